@@ -1,0 +1,59 @@
+"""What a reviewer says, before it has a number or a state."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["critical", "major", "minor", "unclassified"]
+Verdict = Literal["approved", "findings"]
+
+SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor", "unclassified")
+
+
+def at_least(severity: Severity, threshold: Severity) -> bool:
+    """Unclassified reaches no threshold but its own: it is for a person to rate."""
+    return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One replacement. Lines and columns count from 1, in characters; the end is exclusive."""
+
+    file: str
+    start_line: int
+    start_column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    severity: Severity
+    title: str
+    body: str = ""
+    file: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    label: str = ""  # the reviewer's own word for the severity
+    confidence: Literal["confirmed", "plausible"] | None = None
+    category: str = ""  # a rule id, defect class or the like
+    evidence: str = ""
+    suggestion: str = ""
+    edits: tuple[Edit, ...] = ()  # a ready replacement, which needs no author
+    repeats: int | None = None  # the earlier finding that the reviewer says this is
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reply holds.
+
+    `verdict` is set only where the reply states one: a verdict line, or the verdict field or
+    completion mark of a structured form. `outcome` is the reader's conclusion with or without it.
+    """
+
+    outcome: Literal["findings", "approved_with_findings", "clean", "unreadable", "cut_off"]
+    verdict: Verdict | None = None
+    claims: tuple[Claim, ...] = ()
+    summary: str = ""
+    examined: str = ""
+    not_examined: str = ""
