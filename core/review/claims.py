@@ -24,6 +24,7 @@ class Edit:
     end_line: int
     end_column: int
     text: str
+    byte_columns: bool = False  # reviewdog counts UTF-8 bytes, which only the file can convert
 
 
 @dataclass(frozen=True)

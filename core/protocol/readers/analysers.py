@@ -1,0 +1,190 @@
+"""The formats of static analysers: SARIF 2.1.0, and reviewdog's rdjson and rdjsonl."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from reviewtui.core.protocol.readers import limits
+from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
+from reviewtui.core.protocol.readers.values import Record, dig, headline, positive, records, string
+from reviewtui.core.protocol.readers.verdicts import conclude
+from reviewtui.core.review.claims import Claim, Edit, Reading, Severity
+
+_LEVELS: dict[str, Severity] = {
+    "error": "critical",
+    "warning": "major",
+    "note": "minor",
+    "info": "minor",
+}
+
+
+def read_sarif(value: object) -> Reading | None:
+    if not isinstance(dig(value, "runs"), list):
+        return None
+    runs = records(dig(value, "runs"))
+    if not any("tool" in run or "results" in run for run in runs):
+        return None
+    limits.check_findings(sum(len(records(run.get("results"))) for run in runs))
+    claims = [claim for run in runs for claim in _results(run)]
+    # The standard tells a run that found nothing (an empty list) from one that failed (no list).
+    if not all(map(_finished, runs)):
+        return Reading("cut_off", claims=tuple(claims)) if claims else Reading("unreadable")
+    return conclude("findings" if claims else "approved", claims)
+
+
+def read_rdjson(value: object) -> Reading | None:
+    """A whole result, or one line of rdjsonl."""
+    if isinstance(value, dict) and "message" in value and dig(value, "location", "path"):
+        return conclude("findings", [_diagnostic(value, "")])
+    listed = dig(value, "diagnostics")
+    if not isinstance(listed, list) or not all(dig(item, "message") for item in listed):
+        return None
+    limits.check_findings(len(listed))
+    claims = [_diagnostic(item, string(dig(value, "severity"))) for item in listed]
+    return conclude("findings" if claims else "approved", claims)
+
+
+def _finished(run: Record) -> bool:
+    return isinstance(run.get("results"), list) and not any(
+        call.get("executionSuccessful") is False for call in records(run.get("invocations"))
+    )
+
+
+def _level(word: str) -> Rating:
+    return Rating(_LEVELS[word.lower()], word) if word.lower() in _LEVELS else rate(word)
+
+
+def _nth(items: object, index: object) -> object:
+    found = isinstance(items, list) and isinstance(index, int) and 0 <= index < len(items)
+    return items[index] if found and isinstance(items, list) and isinstance(index, int) else None
+
+
+def _results(run: Record) -> Iterator[Claim]:
+    listed = dig(run, "tool", "driver", "rules")
+    tools = [dig(run, "tool", "driver"), *records(dig(run, "tool", "extensions"))]
+    rules = {string(rule.get("id")): rule for tool in tools for rule in records(dig(tool, "rules"))}
+    for result in records(run.get("results")):
+        if not _stands(result):
+            continue
+        name = string(result.get("ruleId") or dig(result, "rule", "id"))
+        rule = rules.get(name) or _nth(listed, result.get("ruleIndex"))
+        level = result.get("level") or dig(rule, "defaultConfiguration", "level") or "warning"
+        own = string(dig(result, "properties", "severity"))
+        rating = _level(own or string(level))
+        label = dig(result, "properties", "label")
+        where = dig(_nth(result.get("locations"), 0), "physicalLocation")
+        title, body = headline(_message(result, rule))
+        fix = _nth(result.get("fixes"), 0)
+        yield Claim(
+            severity=rating.severity,
+            title=title or name or "Untitled finding",
+            body=body,
+            file=_artifact(dig(where, "artifactLocation"), run),
+            line=positive(dig(where, "region", "startLine")),
+            end_line=positive(dig(where, "region", "endLine")),
+            label=label if isinstance(label, str) else rating.label,
+            category=name or string(dig(rule, "id")),
+            suggestion=string(dig(fix, "description", "text")),
+            edits=_replacements(fix, run),
+        )
+
+
+def _stands(result: Record) -> bool:
+    suppressed = any(
+        entry.get("status") in (None, "accepted") for entry in records(result.get("suppressions"))
+    )
+    # Our own export marks settled findings as suppressed, and must read back whole.
+    ours = dig(result, "properties", "label") is not None
+    return (
+        result.get("kind") not in ("pass", "notApplicable")
+        and result.get("baselineState") != "absent"
+        and (ours or not suppressed)
+    )
+
+
+def _message(result: Record, rule: object) -> str:
+    message = result.get("message")
+    text = (
+        string(dig(message, "text") or dig(message, "markdown"))
+        or string(dig(rule, "messageStrings", string(dig(message, "id")), "text"))
+        or string(dig(rule, "shortDescription", "text"))
+    )
+    arguments = dig(message, "arguments")
+    if not arguments:
+        return text
+    return re.sub(
+        r"\{(\d{1,3})\}", lambda n: string(_nth(arguments, int(n[1]))) or n[0], text, count=20
+    )
+
+
+def _artifact(location: object, run: Record) -> str | None:
+    listed = _nth(run.get("artifacts"), dig(location, "index"))
+    uri = string(dig(location, "uri") or dig(listed, "location", "uri"))
+    base = string(dig(run, "originalUriBaseIds", string(dig(location, "uriBaseId")), "uri"))
+    if uri and ":" not in base and not re.match(r"/|\w+:", uri):
+        uri = base + uri
+    path = re.sub(r"^file://(?:localhost)?(?:/(?=[A-Za-z]:))?", "", uri)
+    # Surrogates that stand for bytes cannot pass through `unquote`'s ASCII runs, and need not.
+    return unquote(path, errors="surrogateescape") or None
+
+
+def _replacements(fix: object, run: Record) -> tuple[Edit, ...]:
+    """All or none. Offsets, and regions that run to a line's end, would need the file's text."""
+    edits = []
+    for change in records(dig(fix, "artifactChanges")):
+        file = _artifact(change.get("artifactLocation"), run)
+        for replacement in records(change.get("replacements")):
+            region = replacement.get("deletedRegion")
+            line, end_column = (
+                positive(dig(region, "startLine")),
+                positive(dig(region, "endColumn")),
+            )
+            if not (file and line and end_column) or dig(replacement, "insertedContent", "binary"):
+                return ()
+            column = positive(dig(region, "startColumn")) or 1
+            end_line = positive(dig(region, "endLine")) or line
+            if (end_line, end_column) < (line, column):
+                return ()
+            text = string(dig(replacement, "insertedContent", "text"))
+            edits.append(Edit(file, line, column, end_line, end_column, text))
+    return tuple(edits)
+
+
+def _diagnostic(item: Record, default: str) -> Claim:
+    level = item.get("severity") or default
+    level = _nth(["", "ERROR", "WARNING", "INFO"], level) or level
+    rating = _level(string(level)) if level else UNRATED
+    title, body = headline(string(item.get("message")))
+    span = dig(item, "location", "range")
+    claim = Claim(
+        severity=rating.severity,
+        title=title or "Untitled finding",
+        body=body,
+        file=string(dig(item, "location", "path")) or None,
+        line=positive(dig(span, "start", "line")),
+        end_line=positive(dig(span, "end", "line")),
+        label=rating.label,
+        category=string(dig(item, "code", "value")),
+    )
+    suggestions = records(item.get("suggestions"))
+    edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
+    if len(edits) == len(suggestions):
+        return replace(claim, edits=tuple(edits))
+    return replace(claim, suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
+
+
+def _suggestion(entry: Record, file: str | None) -> Edit | None:
+    start, end = dig(entry, "range", "start"), dig(entry, "range", "end")
+    line, column = positive(dig(start, "line")), positive(dig(start, "column"))
+    end_line, end_column = positive(dig(end, "line")) or line, positive(dig(end, "column"))
+    text = string(entry.get("text"))
+    if not (file and line and end_line) or end_line < line:
+        return None
+    if column is None and end_column is None:  # whole lines, the last one included
+        return Edit(file, line, 1, end_line + 1, 1, text and text + "\n")
+    column = column or 1
+    end_column = end_column or (column if end is None else 1)
+    if (end_line, end_column) < (line, column):
+        return None
+    return Edit(file, line, column, end_line, end_column, text, byte_columns=True)

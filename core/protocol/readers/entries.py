@@ -1,0 +1,187 @@
+"""One finding from the part of a Markdown outline that holds it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from textwrap import dedent
+
+from reviewtui.core.protocol.readers.fields import Field, field_named, labelled
+from reviewtui.core.protocol.readers.outline import NUMBERED, Node
+from reviewtui.core.protocol.readers.places import Place, find_places, line_range, mentioned_line
+from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
+from reviewtui.core.protocol.readers.values import title_from
+from reviewtui.core.review.claims import Claim
+
+_EDGES = " \t:：—–-|·,、"
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A possible finding, taken apart."""
+
+    head: str  # its first line, without number and rating
+    rating: Rating | None
+    fields: dict[Field, str]
+    prose: str  # all but the code blocks
+    body: str
+    number: str = ""
+
+
+def heading_of(node: Node) -> tuple[str, Rating | None, str]:
+    """A node's number or id, its rating, and what else its first line says."""
+    line = _CHECKBOX.sub("", node.head.partition("\n")[0])
+    rating, rest = take_rating(line)
+    number = NUMBERED.match(rest)
+    if number:
+        rest = "**" * (number[0].count("**") % 2) + rest[number.end() :].lstrip()
+        rest = number[0][-1] + rest.lstrip("*") if number[0][-1] in "([" else rest
+        if rating is None:
+            rating, rest = take_rating(rest)
+    return re.sub(r"\W", "", number[0]) if number else "", rating, rest
+
+
+def field_of(node: Node) -> tuple[Field, str] | None:
+    if node.kind == "row" and len(node.cells) == 2:
+        name = field_named(node.cells[0][1])
+        return (name, node.cells[1][1]) if name else None
+    found = labelled(node.head)
+    if found is None and node.kind in ("heading", "lead") and (name := field_named(node.head)):
+        return name, ""
+    return found
+
+
+def fields_in(nodes: Sequence[Node]) -> Iterator[tuple[Field, str]]:
+    """The labelled values among `nodes`; a line may hold several."""
+    for index, node in enumerate(nodes):
+        if found := field_of(node):
+            name, value = found
+            if not value:
+                below = node.children or nodes[index + 1 : index + 4]
+                value = "\n".join(part.head for part in below[:20] if not field_of(part))
+            value, *others = re.split(r"\s[|·/]?\s?(?=\*\*[\w ]{1,20}(?::\*\*|\*\*:))", value)
+            yield name, value
+            yield from filter(None, map(labelled, others))
+        elif node.kind == "lead" and take_rating(node.head)[0] is None:
+            yield from fields_in(node.children)
+
+
+def entry_of(node: Node, lines: Sequence[str]) -> Entry:
+    number, rating, head = heading_of(node)
+    fields = dict(reversed(list(fields_in(node.children))))
+    if not head.strip(_EDGES + "*") and not fields and node.children:
+        head = node.children[0].head.partition("\n")[0]
+    body = dedent("\n".join(lines[node.start + bool(node.head) : node.end])).strip()
+    return Entry(
+        head, rating, fields, "\n".join(_texts(node)), body.removesuffix("---").strip(), number
+    )
+
+
+def row_entry(node: Node) -> Entry:
+    fields: dict[Field, str] = {}
+    others = []
+    for column, cell in node.cells:
+        name = field_named(column) or next(
+            filter(None, map(field_named, re.split(r"[\s/]", column)[:4])), None
+        )
+        if name and name not in fields and len(cell) > (3 if name == "problem" else 0):
+            fields[name] = cell
+        else:
+            others.append(cell)
+    marked = (take_rating(cell) for cell in others if len(cell) < 30)
+    rating = next((found for found, rest in marked if found and len(rest) < 8), None)
+    head = fields.get("title") or fields.get("problem") or max(others, key=len, default="")
+    if rating is None and "severity" not in fields:
+        rating, head = take_rating(head)
+    body = "\n".join(f"{column}: {cell}" for column, cell in node.cells if cell)
+    prose = "\n".join(cell for _, cell in node.cells)
+    first = node.cells[0][1] if node.cells else ""
+    return Entry(
+        head, rating, fields, prose, body, re.sub(r"\W", "", first) if len(first) < 12 else ""
+    )
+
+
+def rating_of(entry: Entry) -> Rating | None:
+    """A labelled severity outranks a mark on the first line, unless it is no known word."""
+    given = (
+        rate(entry.fields["severity"].partition("\n")[0]) if "severity" in entry.fields else None
+    )
+    return (
+        given if given and (given.severity != "unclassified" or not entry.rating) else entry.rating
+    )
+
+
+def place_of(entry: Entry, inherited: str | None) -> Place:
+    """The most deliberate location wins: labelled, then in the title, then the parent's file."""
+    given = entry.fields.get("place", "")
+    named = list(find_places(given)) or list(find_places(entry.head))
+    place = next((place for place in named if place.line), named[0] if named else Place(inherited))
+    if place.line:
+        return place
+    lines = line_range(entry.fields.get("line", ""))
+    lines = lines if lines.line else mentioned_line(f"{given}\n{entry.head}")
+    cited = list(find_places(entry.prose))
+    exact = [other for other in cited if other.line]
+    if place.file and not lines.line:
+        same = (other for other in exact if _same_name(other.file or "", place.file or ""))
+        if other := next(same, None):
+            return replace(other, file=max(place.file, other.file or "", key=len))
+        # A file in a title may be only its subject; a labelled or inherited one is the location.
+        if exact and not given and place.file != inherited:
+            return exact[0]
+    if place.file is None and exact and not lines.line:
+        return exact[0]
+    file = place.file or (cited[0].file if cited else None)
+    if not lines.line and not exact:
+        lines = mentioned_line(entry.prose)
+    return Place(file, lines.line, lines.end_line)
+
+
+def claim_of(entry: Entry, inherited: Rating | None, place: Place) -> Claim:
+    rating = rating_of(entry) or inherited or UNRATED
+    fields = entry.fields
+    said = _without_place(entry.head)
+    bold = re.match(r"\*\*([^*]{12,})\*\*", said)
+    title = _tidy(bold[1] if bold else said)
+    rest = fields.get("title") or fields.get("problem") or entry.body
+    title = title_from(title) if len(title) > 100 else title or _tidy(title_from(rest))
+    whole = len(_tidy(said)) <= len(title) or said in entry.body
+    return Claim(
+        severity=rating.severity,
+        title=title or _tidy(entry.head) or "Untitled finding",
+        body=entry.body if whole else f"{said}\n{entry.body}".strip(),
+        file=place.file,
+        line=place.line,
+        end_line=place.end_line,
+        label=rating.label,
+        category=_tidy(fields.get("category", "")),
+        evidence=fields.get("evidence", ""),
+        suggestion=fields.get("suggestion", ""),
+    )
+
+
+def _texts(node: Node) -> Iterator[str]:
+    yield node.head or " ".join(cell for _, cell in node.cells)
+    for child in node.children:
+        yield from _texts(child)
+
+
+def _same_name(one: str, other: str) -> bool:
+    return one.rpartition("/")[2] == other.rpartition("/")[2]
+
+
+def _without_place(head: str) -> str:
+    """A location that opens or closes the line is no part of the title."""
+    for place in find_places(head):
+        before, after = head[: place.span[0]], head[place.span[1] :]
+        opens = not re.search(r"\w", before)
+        closes = not re.search(r"\w", after) and re.search(r"[(（—–:|@-][\s*]*$", before[-8:])
+        if (opens and (place.line or not re.match(r"\s?\w", after))) or closes:
+            head = after.lstrip("*)]） ") if opens else before.rstrip("(（@ ")
+            break
+    return head.strip(_EDGES)
+
+
+def _tidy(title: str) -> str:
+    title = re.sub(r"(`[^`]*`)|\*\*|\[\s?\]", lambda found: found[1] or "", title)
+    return " ".join(title.split()).strip(_EDGES)

@@ -1,0 +1,120 @@
+"""Reviewers' words and colours for how bad a finding is."""
+
+import re
+from dataclasses import dataclass
+
+from reviewtui.core.review.claims import Severity
+
+_SCALE: dict[Severity, str] = {
+    "critical": "critical|crit|high|highest|blocker|blocking|severe|fatal|urgent|must fix|must"
+    "|p0|p1|致命的|致命|重大|緊急|最重要|必須|高|クリティカル|ブロッカー|严重",
+    "major": "major|medium|med|moderate|important|significant|warning|warn|error|should fix"
+    "|should|p2|重要|警告|中程度|中|要修正|メジャー",
+    "minor": "minor|low|lowest|nit|nitpick|trivial|info|informational|note|suggestion|optional"
+    "|cosmetic|non blocking|nonblocking|non critical|nice to have|consider|p3|p4"
+    "|軽微|軽度|低|提案|改善提案|推奨|任意|情報|参考|マイナー|建议",
+    "unclassified": "unclassified",
+}
+_WORDS = {word: severity for severity, words in _SCALE.items() for word in words.split("|")}
+_COLOURS: dict[str, Severity] = {
+    **dict.fromkeys("🔴🟥🚨⛔🛑", "critical"),
+    **dict.fromkeys("🟡🟠🟨🟧", "major"),
+    **dict.fromkeys("🟢🔵🟩🟦⚪💡", "minor"),
+}
+# These also open ordinary sentences and remarks, so they need brackets, a colour or capitals.
+_EVERYDAY = {"note", "info", "error", "warning", "warn", "must", "should", "consider", "optional"}
+_EVERYDAY |= {"suggestion", "参考", "情報", "提案", "推奨", "改善提案"}
+
+COLOUR = f"[{''.join(_COLOURS)}]"
+_ANY = "|".join(word.replace(" ", "[ _-]") for word in sorted(_WORDS, key=len, reverse=True))
+WORD = rf"(?<![A-Za-z0-9])(?:{_ANY})(?![A-Za-z0-9])"
+_NOUN = r"(?:severity|priority|risk|issue|bug|finding|重要度|重大度|深刻度|優先度)"
+_RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[ -]?{_NOUN})?"
+_COLOUR = re.compile(COLOUR)
+_WORD = re.compile(WORD, re.I)
+_SYMBOLS = r"[\s*_\u2190-\u2bff\ufe0f\U0001f300-\U0001faff]{0,12}"
+_TAG = re.compile(
+    rf"[\[(（【]{_SYMBOLS}{_RATED}\**(?:\s?[,/|·:、／—–-]?\s[^\[\]()（）【】]{{1,40}}?"
+    rf"|[,/|:、／・][^\[\]()（）【】]{{1,40}}?)?[\])）】](?!\()",
+    re.I,
+)
+_LEAD = re.compile(
+    rf"{_SYMBOLS}`?{_RATED}(?:[ -]?#?\d{{1,3}}\b)?`?"
+    r"(?P<stop>\s?\*\*|\s?[:：|·—–]|\s-\s|\.\s|\s?[(（\[]|\s`|\s*$)?",
+    re.I,
+)
+_TAIL = re.compile(rf"(?:[—–|·]|\s-|{COLOUR}){_SYMBOLS}{_RATED}[\s*]{{0,4}}$", re.I)
+_INLINE = re.compile(
+    rf"\**(?:severity|重要度|重大度|深刻度)[*\s]{{0,3}}[:：]{_SYMBOLS}{_RATED}\**", re.I
+)
+_CODE = re.compile(r"`[^`]{12,}`|`[^`]*[\[(.][^`]*`")
+_HEAD = 600
+
+
+@dataclass(frozen=True)
+class Rating:
+    severity: Severity
+    label: str
+
+
+UNRATED = Rating("unclassified", "")
+
+
+def rate(label: str) -> Rating:
+    """The rating in text that is known to be one: a field, a cell or a section's name."""
+    label = label[:_HEAD].strip(" \t*`")
+    if word := _WORD.search(label):
+        negated = re.search(r"(?:\bnot |\bnon[ -]?|非)$", label[: word.start()], re.I)
+        return Rating("minor", label) if negated else _rating(word[0])
+    if colour := _COLOUR.search(label):
+        return Rating(_COLOURS[colour[0]], colour[0])
+    return Rating("unclassified", label[:40])
+
+
+def take_rating(line: str) -> tuple[Rating | None, str]:
+    """The rating that marks a finding's first line, and the line without it."""
+    head = line[:_HEAD]
+    masked = _CODE.sub(lambda code: "\x00" * len(code[0]), head)
+    colour = _COLOUR.search(masked)
+    found = _marker(masked, colour)
+    if found:
+        rest = line[: found.start()] + " " + line[found.end() :]
+        if found.re is _LEAD and (found["stop"] or "").endswith(("`", "(", "（", "[")):
+            rest = line[found.end() - 1 :]
+        return _rating(found["word"]), _COLOUR.sub("", rest, 1).strip()
+    if colour and not re.search(r"[^\W\d]{2}", masked[: colour.start()]):
+        return rate(colour[0]), _COLOUR.sub("", line, 1).strip()
+    return None, line
+
+
+def _marker(head: str, colour: re.Match[str] | None) -> re.Match[str] | None:
+    """A word outranks a colour, but only where it is set off as a label."""
+    if lead := _LEAD.match(head):
+        word = lead["word"]
+        shouted = word.isupper() and not head.startswith("-", lead.end())
+        coloured = colour is not None and colour.start() < lead.start("word")
+        everyday = word.lower() in _EVERYDAY
+        if everyday and lead["stop"] is not None and (coloured or _bold_warning(head, word)):
+            return lead
+        if not everyday and (lead["stop"] is not None or shouted or (coloured and word.islower())):
+            return lead
+    for tag in _TAG.finditer(head):
+        opens = not re.search(r"[^\W\d]{3}", head[: tag.start()])
+        attached = re.match(r"\w", head[tag.start() - 1 : tag.start()], re.A)
+        exact = len(tag[0]) - len(tag["word"]) <= 14 or tag["word"].isupper()
+        closes = not head[tag.end() :].strip(" *.:") or head.startswith("**", tag.end())
+        everyday = tag["word"].lower() in _EVERYDAY and tag[0][0] in "(（"
+        if opens or (not attached and not everyday and (exact or closes)):
+            return tag
+    if colour and (beside := _LEAD.match(head, colour.start())):
+        return beside if beside["stop"] is not None or beside["word"].islower() else None
+    return _INLINE.search(head) or _TAIL.search(head)
+
+
+def _bold_warning(head: str, word: str) -> bool:
+    """A bare `WARNING:` is a program's log line; a bold one is a reviewer's."""
+    return head.startswith("**") and word.lower() in ("warning", "must", "should")
+
+
+def _rating(word: str) -> Rating:
+    return Rating(_WORDS.get(re.sub("[_-]", " ", word.casefold()), "unclassified"), word)
