@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from reviewtui.core.protocol.readers.fields import Field, field_named, labelled
+from reviewtui.core.protocol.readers.vocabulary import Field, field_named, labelled
+from reviewtui.core.protocol.readers.fields import fields_in
 from reviewtui.core.protocol.readers.outline import NUMBERED, Node
 from reviewtui.core.protocol.readers.places import Place, find_places, line_range, mentioned_line
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
@@ -39,31 +40,6 @@ def heading_of(node: Node) -> tuple[str, Rating | None, str]:
         if rating is None:
             rating, rest = take_rating(rest)
     return re.sub(r"\W", "", number[0]) if number else "", rating, rest
-
-
-def field_of(node: Node) -> tuple[Field, str] | None:
-    if node.kind == "row" and len(node.cells) == 2:
-        name = field_named(node.cells[0][1])
-        return (name, node.cells[1][1]) if name else None
-    found = labelled(node.head)
-    if found is None and node.kind in ("heading", "lead") and (name := field_named(node.head)):
-        return name, ""
-    return found
-
-
-def fields_in(nodes: Sequence[Node]) -> Iterator[tuple[Field, str]]:
-    """The labelled values among `nodes`; a line may hold several."""
-    for index, node in enumerate(nodes):
-        if found := field_of(node):
-            name, value = found
-            if not value:
-                below = node.children or nodes[index + 1 : index + 4]
-                value = "\n".join(part.head for part in below[:20] if not field_of(part))
-            value, *others = re.split(r"\s[|·/]?\s?(?=\*\*[\w ]{1,20}(?::\*\*|\*\*:))", value)
-            yield name, value
-            yield from filter(None, map(labelled, others))
-        elif node.kind == "lead" and take_rating(node.head)[0] is None:
-            yield from fields_in(node.children)
 
 
 def entry_of(node: Node, lines: Sequence[str]) -> Entry:
@@ -176,7 +152,7 @@ def _without_place(head: str) -> str:
         before, after = head[: place.span[0]], head[place.span[1] :]
         opens = not re.search(r"\w", before)
         closes = not re.search(r"\w", after) and re.search(r"[(（—–:|@-][\s*]*$", before[-8:])
-        if (opens and (place.line or not re.match(r"\s?\w", after))) or closes:
+        if (opens and not re.match(r"\w" if place.line else r"\s?\w", after)) or closes:
             head = after.lstrip("*)]） ") if opens else before.rstrip("(（@ ")
             break
     return head.strip(_EDGES)

@@ -7,9 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.fields import field_named, labelled, topic_of
+from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, topic_of
 from reviewtui.core.protocol.readers.places import find_places
 from reviewtui.core.protocol.readers.severity import take_rating
+from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, fenced
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -23,6 +24,11 @@ NUMBERED = re.compile(
     r"|\d{1,3}(?:\.\d{1,2})?)(?:[.):：\]】．]|\*\*|\s[—–·(\[-])",
     re.I,
 )
+_BULLET = re.compile(r"^(\s*+)(?:([0-9０-９]{1,3})[．）]\s?|[・•]\s?)")
+_HTML = re.compile(r"</?(?:details|summary|blockquote|b|strong)>|<!--.{0,300}?-->")
+# Streamed narration can run straight into the review.
+_RUN_ON = re.compile(r"(?<=[a-z][.!:])(?=(?:- )?\*\*Severity(?::\*\*|\*\*:)|#{2,3} [A-Z])")
+_UNWRAPPED = 130  # a line this long was not wrapped, so its end is the end of a thought
 # Leads rank below the six levels of real headings.
 _SECTION, _ENTRY, _DETAIL = 7, 8, 9
 
@@ -39,11 +45,39 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     cells: Sequence[tuple[str, str]] = ()  # of a row: each column's name and value
 
+    @property
+    def is_detail(self) -> bool:
+        """A lead by its bold type or its location alone, with no rating, number or topic."""
+        return self.rank == _DETAIL
 
-def outline(lines: Sequence[str]) -> list[Node]:
+
+def outline(text: str) -> tuple[list[str], list[Node]]:
+    """The lines of `text` as they were parsed, and the tree over them."""
+    limits.check(text.count("\n"), limits.MAX_MARKDOWN_LINES, "lines of prose")
+    lines = _prepared(text)
     tokens = _parser().parse("\n".join(lines))
     limits.check_nesting(max((token.level for token in tokens), default=0))
-    return _nest(_blocks(iter(tokens), None))
+    return lines, _nest(_blocks(iter(tokens), None))
+
+
+def _prepared(text: str) -> list[str]:
+    """Respell what Markdown does not know, and keep a fence left open from hiding the rest."""
+    lines = _RUN_ON.sub("\n\n", text).split("\n")
+    code: set[int] = set()
+    for first, last in list(fenced(lines)):
+        if last is None:
+            lines[first] = ""
+        else:
+            code.update(range(first, last))
+    for number, line in enumerate(lines):
+        if number not in code:
+            line = "" if VERDICT_LINE.fullmatch(line) else _HTML.sub(_as_markdown, line)
+            lines[number] = _BULLET.sub(lambda m: m[1] + (f"{int(m[2])}. " if m[2] else "- "), line)
+    return lines
+
+
+def _as_markdown(tag: re.Match[str]) -> str:
+    return "**" if tag[0].strip("</>") in ("b", "strong") else ""
 
 
 @cache
@@ -58,6 +92,7 @@ def _parser() -> "MarkdownIt":
 def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
     nodes: list[Node] = []
     columns: list[str] = []
+    numbered: Node | None = None
     for token in tokens:
         start, end = token.map or (0, 0)
         match token.type:
@@ -66,7 +101,20 @@ def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
             case "paragraph_open":
                 nodes += _paragraph(next(tokens).content.split("\n"), start)
             case "list_item_open":
-                nodes.append(_item(_blocks(tokens, "list_item_close"), start, end))
+                item = _item(_blocks(tokens, "list_item_close"), start, end)
+                if token.info:
+                    numbered = item
+                # Bullets right under a numbered item are its details, though nobody indented them.
+                if (
+                    not token.info
+                    and numbered
+                    and nodes[-1] is numbered
+                    and not take_rating(item.head)[0]
+                ):
+                    numbered.children.append(item)
+                    numbered.end = end
+                else:
+                    nodes.append(item)
             case "thead_open":
                 columns = _cells(tokens, "thead_close")
             case "tr_open":
@@ -100,8 +148,7 @@ def _paragraph(lines: list[str], start: int) -> list[Node]:
     for number, line in enumerate(map(str.strip, lines), start):
         is_field = labelled(line) is not None
         rank = 0 if is_field else _rank(line, opens=not parts)
-        after_title = parts and parts[-1][1] and _stands_alone(parts[-1][2][-1])
-        if not parts or rank or is_field or after_title:
+        if not parts or rank or is_field or _ends_part(*parts[-1][1:]):
             parts.append((number, rank, []))
         parts[-1][2].append(line)
     return [
@@ -110,8 +157,10 @@ def _paragraph(lines: list[str], start: int) -> list[Node]:
     ]
 
 
-def _stands_alone(line: str) -> bool:
-    return line.endswith(("**", ":", "："))
+def _ends_part(rank: int, part: Sequence[str]) -> bool:
+    if rank and part[-1].endswith(("**", ":", "：")):
+        return True
+    return len(part[-1]) > _UNWRAPPED and part[-1].endswith((".", "。")) and not labelled(part[0])
 
 
 def _rank(line: str, opens: bool) -> int:
@@ -134,12 +183,20 @@ def _rank(line: str, opens: bool) -> int:
     return _DETAIL if cites and (opens or re.match(r"\S+:\d+:", line)) else 0
 
 
+def _is_remark(node: Node) -> bool:
+    """A paragraph that is whole in itself, and so no title and no detail of the one before."""
+    plain = node.kind in ("text", "lead") and not (node.head.startswith("*") or labelled(node.head))
+    return plain and len(node.head) > _UNWRAPPED
+
+
 def _nest(blocks: list[Node]) -> list[Node]:
     top: list[Node] = []
     owners: list[Node] = []
     for node in blocks:
         # A rule ends a lead's part, but not a real heading's.
         rank = _SECTION + 1 if node.kind == "rule" else node.rank
+        if owners and owners[-1].is_detail and _is_remark(owners[-1]) and _is_remark(node):
+            rank = _DETAIL
         while rank and owners and owners[-1].rank >= rank:
             owners.pop()
         (owners[-1].children if owners else top).append(node)

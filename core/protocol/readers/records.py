@@ -113,7 +113,7 @@ def _list_rating(key: str) -> Rating:
 def _holds_findings(key: str, items: object) -> bool:
     if not isinstance(items, list) or _SETTLED.match(key):
         return False
-    named = _LISTS.search(key) or _list_rating(key) != UNRATED
+    named = _LISTS.search(key) or (key != "errors" and _list_rating(key) != UNRATED)
     return bool(named) or any(map(_is_finding, records(items)))
 
 

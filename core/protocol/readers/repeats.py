@@ -1,72 +1,109 @@
 """Closing tables and summaries say a review's findings again; each should count once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from reviewtui.core.review.claims import Claim, at_least
+
+# marked: by a rating, fields or its section. guessed: a list item that points at code.
+# tabled: a row. prose: a paragraph that points at code. restated: in a summary or a plan.
+Standing = Literal["marked", "guessed", "tabled", "prose", "restated"]
 
 
 @dataclass(frozen=True)
 class Found:
     claim: Claim
     number: str  # the reviewer's own number or id for it
-    restates: bool  # whether it stands where reviews repeat themselves
+    standing: Standing
 
 
 def without_restatements(found: Sequence[Found]) -> list[Claim]:
-    """A table or summary adds only what is plainly new, and fills in what the details left out."""
-    claims = list(dict.fromkeys(one.claim for one in found if not one.restates))
-    others = [one for one in found if one.restates]
-    if not claims:
-        return _first_of_each(others)
-    numbers = {one.claim: one.number for one in found if not one.restates}
-    index: dict[object, int] = {}
-    for position, claim in enumerate(claims):
-        for key in _keys(claim, numbers[claim]):
-            index.setdefault(key, position)
-    detailed = len(claims)
-    severe = any(at_least(claim.severity, "major") for claim in claims)
-    levels = {claim.severity for claim in claims}
-    files = {_name(claim) for claim in claims}
-    added = []
-    for one in others:
+    """The surest findings, then what the less sure add to them, in the order of the text."""
+    kept: dict[int, Claim] = {}
+    index: dict[object, list[int]] = {}
+    for standing in ("marked", "tabled", "guessed", "restated", "prose"):
+        surer = list(kept.values())
+        adds = _Addition(surer)
+        fresh: dict[Claim, int] = {}
+        for position, one in enumerate(found):
+            if one.standing != standing:
+                continue
+            candidates = (other for key in _keys(one) for other in index.get(key, ())[:20])
+            same = next((n for n in candidates if _compatible(kept[n], one.claim)), None)
+            if same is not None:
+                kept[same] = _completed(kept[same], one.claim)
+            elif not surer or adds.is_new(one):
+                fresh.setdefault(one.claim, position)
+        for claim, position in fresh.items():
+            kept[position] = claim
+            for key in _keys(found[position]):
+                index.setdefault(key, []).append(position)
+    return [kept[position] for position in sorted(kept)]
+
+
+class _Addition:
+    """Decides whether something that matches none of the surer findings is one more."""
+
+    def __init__(self, surer: Sequence[Claim]) -> None:
+        self._levels = {claim.severity for claim in surer}
+        self._files = {_name(claim) for claim in surer}
+        self._titles = [_words(claim.title) for claim in surer[:300]]
+
+    def is_new(self, one: Found) -> bool:
         claim = one.claim
-        same = next((index[key] for key in _keys(claim, one.number) if key in index), None)
-        if same is not None:
-            claims[same] = _completed(claims[same], claim)
-        elif claim.line and (_name(claim) not in files or claim.severity not in levels):
-            added.append(one)
-        elif claim.severity not in levels and claim.file and "unclassified" not in levels:
-            added.append(one)
-        elif at_least(claim.severity, "major") and not severe and levels == {"minor"}:
-            added.append(one)
-    return claims[:detailed] + _first_of_each(added)
+        # Whatever else happens, a serious finding is not lost behind harmless ones.
+        if at_least(claim.severity, "major") and self._levels == {"minor"}:
+            return True
+        words = _words(claim.title)
+        if any(
+            len(words & title) * 2 >= max(3, min(len(words), len(title))) for title in self._titles
+        ):
+            return False
+        if one.standing == "tabled":
+            return (
+                bool(claim.line)
+                or claim.severity not in self._levels
+                or _name(claim) not in self._files
+            )
+        if one.standing == "guessed":
+            return bool(claim.line) or self._levels == {"unclassified"}
+        rated = claim.severity != "unclassified"
+        return (
+            one.standing == "restated"
+            and rated
+            and bool(claim.line)
+            and _name(claim) not in self._files
+        )
 
 
-def _first_of_each(found: Sequence[Found]) -> list[Claim]:
-    return list(
-        {(one.claim.title, one.claim.file, one.claim.line): one.claim for one in found}.values()
-    )
+def _words(title: str) -> set[str]:
+    return set(re.findall(r"[a-z_]{4,}|[^\W\x00-\x7f\u3040-\u309f]{2}", title.lower()))
 
 
 def _name(claim: Claim) -> str:
     return re.split(r"[/\\]", claim.file or "")[-1]
 
 
-def _keys(claim: Claim, number: str) -> list[object]:
-    keys: list[object] = [("title", claim.title.casefold())]
-    if claim.line:
-        keys.append((_name(claim), claim.line))
-    if number:
-        keys.append(re.sub(r"(?i)^(?:finding|issue|指摘)", "", number))
-    return keys
+def _keys(one: Found) -> Iterator[object]:
+    if one.claim.line:
+        yield _name(one.claim), one.claim.line
+    if one.number:
+        yield re.sub(r"(?i)^(?:finding|issue|指摘)", "", one.number)
+    yield (one.claim.title.casefold(),)
+
+
+def _compatible(claim: Claim, summary: Claim) -> bool:
+    """A shared number or line is not enough if the two differ in severity or in file."""
+    levels = {claim.severity, summary.severity} - {"unclassified"}
+    return len(levels) < 2 and len({_name(claim), _name(summary)} - {""}) < 2
 
 
 def _completed(claim: Claim, summary: Claim) -> Claim:
     if claim.severity == "unclassified":
         claim = replace(claim, severity=summary.severity, label=summary.label)
-    if claim.line is None and summary.file and _name(claim) in ("", _name(summary)):
+    if claim.line is None and summary.file:
         file = claim.file or summary.file
         claim = replace(claim, file=file, line=summary.line, end_line=summary.end_line)
     return claim

@@ -161,25 +161,29 @@ def _read_events(spans: Sequence[Span], depth: int) -> tuple[Reading | None, lis
 def _read_prose(text: str, depth: int) -> Reading:
     if codex := read_codex(text):
         return codex
-    claims = read_markdown(text)
     lines = text.split("\n")
     fences = list(fenced(lines))
+    said = _outside(lines, fences)
+    verdict = stated_verdict(text)
+    claims = read_markdown(text, verdict == "approved" or (verdict is None and all_clear(said)))
     if not claims and (inner := _wrapped(lines, fences)):
         reading = _read(inner, depth + 1)
         if reading.claims or len(inner) > len(text.strip()) - 24:
             return reading
-    if fences and fences[-1][1] is None and claims and stated_verdict(text) is None:
+    if fences and fences[-1][1] is None and claims and verdict is None:
         unclosed = fences[-1][0]
         if len(read_markdown("\n".join(lines[:unclosed]))) == len(claims):
             return Reading("cut_off", claims=tuple(claims[:-1] if len(fences) == 1 else claims))
-    for first, last in fences:
-        lines[first : last or first] = [""] * ((last or first) - first)
-    said = "\n".join(lines)
     if not claims:
         return Reading("clean", summary=text.strip()) if all_clear(said) else _UNREADABLE
     harmless = all(claim.severity == "minor" for claim in claims)
     outcome = conclude("approved" if harmless and approves(said) else None, claims)
     return replace(outcome, verdict=None)
+
+
+def _outside(lines: Sequence[str], fences: Sequence[tuple[int, int | None]]) -> str:
+    code = {n for first, last in fences for n in range(first, last or len(lines))}
+    return "\n".join(line for number, line in enumerate(lines) if number not in code)
 
 
 def _wrapped(lines: Sequence[str], fences: Sequence[tuple[int, int | None]]) -> str:

@@ -29,7 +29,7 @@ COLOUR = f"[{''.join(_COLOURS)}]"
 _ANY = "|".join(word.replace(" ", "[ _-]") for word in sorted(_WORDS, key=len, reverse=True))
 WORD = rf"(?<![A-Za-z0-9])(?:{_ANY})(?![A-Za-z0-9])"
 _NOUN = r"(?:severity|priority|risk|issue|bug|finding|重要度|重大度|深刻度|優先度)"
-_RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[ -]?{_NOUN})?"
+_RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[-/]{WORD})?(?:[ -]?{_NOUN})?"
 _COLOUR = re.compile(COLOUR)
 _WORD = re.compile(WORD, re.I)
 _SYMBOLS = r"[\s*_\u2190-\u2bff\ufe0f\U0001f300-\U0001faff]{0,12}"
@@ -48,6 +48,9 @@ _INLINE = re.compile(
     rf"\**(?:severity|重要度|重大度|深刻度)[*\s]{{0,3}}[:：]{_SYMBOLS}{_RATED}\**", re.I
 )
 _CODE = re.compile(r"`[^`]{12,}`|`[^`]*[\[(.][^`]*`")
+_TALLY = re.compile(
+    rf"{WORD}|\b(?:{_NOUN}s?|total|none|found|and|nits|suggestions)\b|件|なし|合計", re.I
+)
 _HEAD = 600
 
 
@@ -69,6 +72,17 @@ def rate(label: str) -> Rating:
     if colour := _COLOUR.search(label):
         return Rating(_COLOURS[colour[0]], colour[0])
     return Rating("unclassified", label[:40])
+
+
+def section_rating(heading: str) -> Rating | None:
+    rating = rate(re.sub(r"(?i)\b(nit|nitpick|blocker|warning|suggestion)s\b", r"\1", heading))
+    everyday = rating.label.lower() in ("error", "note", "情報")
+    return None if rating.severity == "unclassified" or everyday else rating
+
+
+def is_tally(text: str) -> bool:
+    """Whether `text` holds only ratings and counts."""
+    return len(text) < 200 and not re.search(r"[^\W\d_]", _TALLY.sub("", text))
 
 
 def take_rating(line: str) -> tuple[Rating | None, str]:

@@ -24,10 +24,10 @@ _NO = (
 )
 _LABEL = (
     r"^[\W_]{0,12}(?:(?:final|overall|review|総合|最終)[ _]?)?"
-    r"(?:verdict|result|decision|status|recommendation|assessment|判定|結論|結果|評価)[\W_]{1,16}"
+    r"(?:verdict|(?<=review )(?:result|status)|decision|recommendation|assessment|判定|結論)[\W_]{1,16}"
 )
 _APPROVAL = re.compile(
-    rf"{_LABEL}(?:{_YES})(?![A-Za-z])|^[^\w>\n]{{0,8}}(?:lgtm\b|approved?[^\w\n]{{0,8}}$)",
+    rf"{_LABEL}(?:{_YES})(?![A-Za-z])|^[#*✅👍 ]{{0,8}}(?:lgtm\b|approved?[*.!✅👍 ]{{0,8}}$)",
     re.I | re.M,
 )
 _REJECTION = re.compile(
