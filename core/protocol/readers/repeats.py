@@ -23,12 +23,15 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
     """The surest findings, then what the less sure add to them, in the order of the text."""
     kept: dict[int, Claim] = {}
     index: dict[object, list[int]] = {}
-    for standing in ("marked", "tabled", "guessed", "restated", "prose"):
+    sure = any(one.standing in ("marked", "tabled") for one in found)
+    # Paragraphs count only in a review that has nothing better.
+    tiers = [{"marked"}, {"tabled"}, {"guessed"} if sure else {"guessed", "prose"}, {"restated"}]
+    for tier in tiers:
         surer = list(kept.values())
         adds = _Addition(surer)
         fresh: dict[Claim, int] = {}
         for position, one in enumerate(found):
-            if one.standing != standing:
+            if one.standing not in tier:
                 continue
             candidates = (other for key in _keys(one) for other in index.get(key, ())[:20])
             same = next((n for n in candidates if _compatible(kept[n], one.claim)), None)
@@ -68,14 +71,9 @@ class _Addition:
                 or _name(claim) not in self._files
             )
         if one.standing == "guessed":
-            return bool(claim.line) or self._levels == {"unclassified"}
+            return True
         rated = claim.severity != "unclassified"
-        return (
-            one.standing == "restated"
-            and rated
-            and bool(claim.line)
-            and _name(claim) not in self._files
-        )
+        return rated and bool(claim.line) and _name(claim) not in self._files
 
 
 def _words(title: str) -> set[str]:

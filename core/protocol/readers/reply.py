@@ -166,7 +166,7 @@ def _read_prose(text: str, depth: int) -> Reading:
     said = _outside(lines, fences)
     verdict = stated_verdict(text)
     claims = read_markdown(text, verdict == "approved" or (verdict is None and all_clear(said)))
-    if not claims and (inner := _wrapped(lines, fences)):
+    if not claims and len(inner := _wrapped(lines, fences)) > len(text) / 4:
         reading = _read(inner, depth + 1)
         if reading.claims or len(inner) > len(text.strip()) - 24:
             return reading

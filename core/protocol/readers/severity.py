@@ -85,6 +85,18 @@ def is_tally(text: str) -> bool:
     return len(text) < 200 and not re.search(r"[^\W\d_]", _TALLY.sub("", text))
 
 
+def is_legend(text: str) -> bool:
+    """Whether `text` explains the scale, or counts findings along it."""
+    text = text[:_HEAD]
+    if re.match(rf"[^\w=＝]*+(?:{WORD}[^\w=＝]*+)?[=＝]", text, re.I):
+        return True
+    marks = re.findall(
+        rf"{COLOUR}|\bP[0-3]\b|\b(?:critical|high|major|medium|minor|low)\b", text, re.I
+    )
+    counted = len(re.findall(r"\b\d+\b", text)) >= len(marks) > 1
+    return len({rate(mark).severity for mark in marks}) > 2 or (counted and len(text) < 80)
+
+
 def take_rating(line: str) -> tuple[Rating | None, str]:
     """The rating that marks a finding's first line, and the line without it."""
     head = line[:_HEAD]

@@ -62,7 +62,7 @@ _FILLER = (
     r"|and|or|to|for|of|the|in|is|what|before|merge|merging|be|fix(?:es)?|address|impact|risk|notes"
     r"|observations|recommendations|areas?|security|performance|quality|correctness|style|design"
     r"|unresolved|outstanding|confirmed|inline|specific|general|ordered|ranked|none|total|changes"
-    r"|polish|partial|事項|一覧|内容|詳細|項目|新規|新た|優先度|重要度|重大度|深刻度|優先|対応|発見|検出"
+    r"|polish|partial|haves|事項|一覧|内容|詳細|項目|新規|新た|優先度|重要度|重大度|深刻度|優先|対応|発見|検出"
     r"|された|される|すべき|レビュー|必要|残存|未解決|変更|アクション(?!$)|[点件なのが度要]"
 )
 _GROUP_WORD = re.compile(rf"(?<![a-z])(?:{_GROUP})(?![a-z])|{WORD}|{COLOUR}", re.I)
@@ -100,10 +100,11 @@ _NOTHING = re.compile(
     re.I,
 )
 _SETTLED = re.compile(
-    r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:is|are|was|been)(?= ))[\s*]{0,4}"
-    r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn|(?<!is )closed"
+    r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
+    r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn|(?<!now )(?<!been )closed"
     r"|false positive|(?-i:PASS|OK)|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
-    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复",
+    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复"
+    r"|^[\W_]{0,4}(?:good|praise|positive|strength|良い点)[*\s]{0,3}[:：\]】]",
     re.I,
 )
 _UNSETTLED = re.compile(
@@ -139,7 +140,8 @@ def topic_of(heading: str) -> Topic | None:
         return None
     if _ASIDE.search(name) or (name.lstrip("* ").startswith("✅") and not _RECAP.search(name)):
         return "aside"
-    if _GROUP_WORD.search(name) and not own:
+    # The word "improvement" alone does not make recommendations into findings.
+    if _GROUP_WORD.search(re.sub("(?i)improvement(?= recommend)", "", name)) and not own:
         return "findings"
     if _RECAP.search(name):
         return "recap"
