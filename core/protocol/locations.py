@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 # Where the system and installed packages live; a namesake there is not the repository's file.
 _FOREIGN = re.compile(
-    r"^/(?:etc|proc|sys|dev|bin|sbin|boot|lib|lib64|usr/(?:bin|include|lib|lib64|share)|windows)/"
+    r"^/(?:etc|proc|sys|dev|bin|sbin|boot|lib|lib64|usr/(?:bin|include|lib|lib64|share)|:/windows)/"
     r"|/(?:site-packages|dist-packages|node_modules|\.git|\.ssh)/",
     re.IGNORECASE,
 )
@@ -61,7 +61,7 @@ class Locator:
     def _find(self, path: str) -> str | None:
         if path.startswith(self._root + "/"):
             return self._whole(posixpath.normpath(path[len(self._root) + 1 :]))
-        path = posixpath.normpath(_DRIVE.sub("", path))
+        path = posixpath.normpath(_DRIVE.sub("/:", path))
         if path.startswith(("/", "~/")):
             return self._from_elsewhere(path)
         if not is_inside(path):

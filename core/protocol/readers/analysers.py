@@ -30,6 +30,10 @@ def read_sarif(value: object) -> Reading | None:
     # The standard tells a run that found nothing (an empty list) from one that failed (no list).
     if not all(map(_finished, runs)):
         return Reading("cut_off", claims=tuple(claims)) if claims else Reading("unreadable")
+    if dig(runs[0], "tool", "driver", "name") == "reviewtui":
+        if dig(runs[0], "properties", "status") in ("approved", "converged"):
+            return conclude("approved", claims)
+        return conclude("findings", claims) if claims else Reading("unreadable")
     return conclude("findings" if claims else "approved", claims)
 
 
@@ -56,8 +60,9 @@ def _level(word: str) -> Rating:
 
 
 def _nth(items: object, index: object) -> object:
-    found = isinstance(items, list) and isinstance(index, int) and 0 <= index < len(items)
-    return items[index] if found and isinstance(items, list) and isinstance(index, int) else None
+    if isinstance(items, list) and isinstance(index, int) and 0 <= index < len(items):
+        return items[index]
+    return None
 
 
 def _results(run: Record) -> Iterator[Claim]:
@@ -125,7 +130,6 @@ def _artifact(location: object, run: Record) -> str | None:
     if uri and ":" not in base and not re.match(r"/|\w+:", uri):
         uri = base + uri
     path = re.sub(r"^file://(?:localhost)?(?:/(?=[A-Za-z]:))?", "", uri)
-    # Surrogates that stand for bytes cannot pass through `unquote`'s ASCII runs, and need not.
     return unquote(path, errors="surrogateescape") or None
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from reviewtui.core.protocol.readers.vocabulary import Field, field_named, labelled
 from reviewtui.core.protocol.readers.fields import fields_in
 from reviewtui.core.protocol.readers.outline import NUMBERED, Node
 from reviewtui.core.protocol.readers.places import Place, find_places, line_range, mentioned_line
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
 from reviewtui.core.protocol.readers.values import title_from
+from reviewtui.core.protocol.readers.vocabulary import Field, field_named
 from reviewtui.core.review.claims import Claim
 
 _EDGES = " \t:：—–-|·,、"
@@ -94,6 +94,8 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
     place = next((place for place in named if place.line), named[0] if named else Place(inherited))
     if place.line:
         return place
+    if inherited and not given:
+        place = Place(inherited)  # any other file in the text is only mentioned
     lines = line_range(entry.fields.get("line", ""))
     lines = lines if lines.line else mentioned_line(f"{given}\n{entry.head}")
     cited = list(find_places(entry.prose))

@@ -102,7 +102,8 @@ class _Walk:
 
 def _is_complete(node: Node) -> bool:
     """What has a rating and a line of its own is never a detail of another finding."""
-    return not field_of(node) and heading_of(node)[1] is not None and cites_line(node)
+    opens = node.kind != "text" and not field_of(node)
+    return opens and heading_of(node)[1] is not None and cites_line(node)
 
 
 def _standing(
@@ -113,7 +114,8 @@ def _standing(
     labelled = bool({"place", "severity"} & set(entry.fields))
     if not (labelled or cites_line(node)) and _is_filler(node, entry):
         return None
-    if (field := field_of(node)) and not (field[0] == "problem" and (place.line or context.topic)):
+    field = field_of(node)
+    if field and not (entry.rating or (field[0] == "problem" and (place.line or context.topic))):
         return None
     if context.topic == "aside":
         return "restated" if rated and place.line else None
@@ -137,8 +139,10 @@ def _standing(
 
 
 def _is_filler(node: Node, entry: Entry) -> bool:
-    """A word for "none", a tally or a legend."""
+    """A word for "none", a tally, a legend or a verdict."""
     if says_nothing(entry.head) or is_tally(entry.head) or is_legend(node.head):
+        return True
+    if node.kind == "lead" and not entry.rating and topic_of(node.head) == "recap":
         return True
     return entry.rating is not None and bool(_COUNT.match(entry.head))
 

@@ -7,10 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, topic_of
 from reviewtui.core.protocol.readers.places import find_places
 from reviewtui.core.protocol.readers.severity import take_rating
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, fenced
+from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, topic_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -170,9 +170,17 @@ def _rank(line: str, opens: bool) -> int:
         or (bold is not None and len(line) - bold.end() < 6)
         or (opens and len(line.split()) < 4 and not line.endswith((".", "。")))
     )
+    if (
+        bold
+        and opens
+        and re.match(r"\W*(?:final |overall )?(?:verdict|conclusion|判定|結論)", line, re.I)
+    ):
+        return _SECTION
     if alone and topic_of(line) and not (field_named(line) and line[0] == "*"):
         return _SECTION
-    if (opens or not line[:1].islower()) and take_rating(line)[0]:
+    # Inside a paragraph, a rating amid a sentence does not begin a finding.
+    amid = not opens and re.match(r"[A-Za-z][a-z]*,? [a-z]+ ", line)
+    if not amid and take_rating(line)[0]:
         return _ENTRY
     if (bold or opens) and NUMBERED.match(line):
         return _ENTRY

@@ -119,9 +119,7 @@ def _code(code: str) -> Place:
     place = split_place(code)
     file = place.file or ""
     # Spaces may belong to a name, but more often this is a command or a path with a remark.
-    spaced = " " in file and (
-        place.line is None or not re.match(r"[^\s.]*[/\\]|[\w ]+\.\w+$", file)
-    )
+    spaced = " " in file and (place.line is None or re.search(r"^(?:at|see|in) |\.\w+,? | -", file))
     if not spaced and not re.search(r"""[=<>"';|]|::|\(\)|\.\w+[:#]""", file):
         return place
     first = next(find_places(code), Place())

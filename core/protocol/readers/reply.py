@@ -7,10 +7,11 @@ from dataclasses import replace
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.analysers import read_rdjson, read_sarif
+from reviewtui.core.protocol.readers.exported import read_export
 from reviewtui.core.protocol.readers.jsontext import Span, encodable, json_spans
 from reviewtui.core.protocol.readers.markdown import read_markdown
 from reviewtui.core.protocol.readers.records import read_records
-from reviewtui.core.protocol.readers.tools import read_coderabbit, read_codex, read_export
+from reviewtui.core.protocol.readers.tools import read_coderabbit, read_codex
 from reviewtui.core.protocol.readers.values import dig, title_from
 from reviewtui.core.protocol.readers.verdicts import (
     FENCE,
@@ -71,7 +72,11 @@ def _read_mixed(text: str, depth: int) -> Reading:
     spans = list(json_spans(text))
     structured, used = _read_json(text, spans, depth)
     if structured is None:
-        return _read_prose(text, depth)
+        # Words inside JSON that is no review, such as an error, say nothing about the code.
+        only_json = (
+            sum(span.end - span.start for span in spans if span.whole) > len(text.strip()) * 0.9
+        )
+        return _UNREADABLE if only_json else _read_prose(text, depth)
     starts, ends = [0, *(span.end for span in used)], [*(span.start for span in used), len(text)]
     around = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
     if structured.outcome == "cut_off" and text.lstrip().startswith(("{", "[{", "[\n")):

@@ -11,11 +11,12 @@ _SCALE: dict[Severity, str] = {
     "major": "major|medium|med|moderate|important|significant|warning|warn|error|should fix"
     "|should|p2|重要|警告|中程度|中|要修正|メジャー",
     "minor": "minor|low|lowest|nit|nitpick|trivial|info|informational|note|suggestion|optional"
-    "|cosmetic|non blocking|nonblocking|non critical|nice to have|consider|p3|p4"
+    "|cosmetic|non blocking|non critical|nice to have|consider|p3|p4"
     "|軽微|軽度|低|提案|改善提案|推奨|任意|情報|参考|マイナー|建议",
     "unclassified": "unclassified",
 }
 _WORDS = {word: severity for severity, words in _SCALE.items() for word in words.split("|")}
+_SQUEEZED = {word.replace(" ", ""): severity for word, severity in _WORDS.items()}
 _COLOURS: dict[str, Severity] = {
     **dict.fromkeys("🔴🟥🚨⛔🛑", "critical"),
     **dict.fromkeys("🟡🟠🟨🟧", "major"),
@@ -26,7 +27,7 @@ _EVERYDAY = {"note", "info", "error", "warning", "warn", "must", "should", "cons
 _EVERYDAY |= {"suggestion", "参考", "情報", "提案", "推奨", "改善提案"}
 
 COLOUR = f"[{''.join(_COLOURS)}]"
-_ANY = "|".join(word.replace(" ", "[ _-]") for word in sorted(_WORDS, key=len, reverse=True))
+_ANY = "|".join(word.replace(" ", "[ _-]?") for word in sorted(_WORDS, key=len, reverse=True))
 WORD = rf"(?<![A-Za-z0-9])(?:{_ANY})(?![A-Za-z0-9])"
 _NOUN = r"(?:severity|priority|risk|issue|bug|finding|重要度|重大度|深刻度|優先度)"
 _RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[-/]{WORD})?(?:[ -]?{_NOUN})?"
@@ -143,4 +144,4 @@ def _bold_warning(head: str, word: str) -> bool:
 
 
 def _rating(word: str) -> Rating:
-    return Rating(_WORDS.get(re.sub("[_-]", " ", word.casefold()), "unclassified"), word)
+    return Rating(_SQUEEZED.get(re.sub("[ _-]", "", word.casefold()), "unclassified"), word)

@@ -1,11 +1,11 @@
-"""The fixed text layouts of particular tools: Codex's review, CodeRabbit's, and our own export."""
+"""The fixed text layouts of particular tools: Codex's review, and CodeRabbit's plain output."""
 
 import re
 from itertools import pairwise
 from textwrap import dedent
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.places import Place, line_range, split_place
+from reviewtui.core.protocol.readers.places import line_range, split_place
 from reviewtui.core.protocol.readers.severity import UNRATED, rate, take_rating
 from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.protocol.readers.verdicts import conclude
@@ -99,38 +99,4 @@ def _rabbit_claim(record: re.Match[str], text: str) -> Claim:
         label=rating.label,
         category=kind,
         suggestion=prompt if comment else "",
-    )
-
-
-_EXPORT_HEADING = re.compile(r"^### \d+\. \[(critical|major|minor|unclassified)\] (.*)$", re.M)
-_EXPORT_PLACE = re.compile(r"(`+) ?(.+?) ?\1(?!`).*")
-_EXPORT_FIELD = re.compile(r"^- (Evidence|Suggestion|State): ?(.*(?:\n(?:  .*|(?=\n  )))*)", re.M)
-
-
-def read_export(text: str) -> Reading | None:
-    """Our own Markdown, whose titles and quoted bodies come back exactly as they went out."""
-    before, *pieces = _EXPORT_HEADING.split(text)
-    sections = list(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True))
-    if not sections or not all("\n- State:" in section for _, _, section in sections):
-        return None
-    limits.check_findings(len(sections))
-    summary = "\n".join(line for line in before.split("\n") if not line.startswith("#")).strip()
-    return conclude(None, [_export_claim(*section) for section in sections], summary)
-
-
-def _export_claim(severity: str, title: str, section: str) -> Claim:
-    lines = section.strip("\n").split("\n")
-    written = _EXPORT_PLACE.fullmatch(lines[0][:5000])
-    place = split_place(written[2]) if written else Place()
-    fields = {name: value.replace("\n  ", "\n") for name, value in _EXPORT_FIELD.findall(section)}
-    return Claim(
-        rate(severity).severity,
-        title,
-        "\n".join(line[1:].removeprefix(" ") for line in lines if line.startswith(">")),
-        place.file,
-        place.line,
-        place.end_line,
-        label=severity,
-        evidence=fields.get("Evidence", ""),
-        suggestion=fields.get("Suggestion", ""),
     )

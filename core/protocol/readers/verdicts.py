@@ -54,7 +54,7 @@ _FAILURE = re.compile(
 )
 _RESERVATION = re.compile(
     r"\b(?:but|however|except|although|other than|apart from|aside from|otherwise|must|should"
-    r"|needs? to|if)\b|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
+    r"|needs? to|if|no (?:other|further|critical|major|serious|high|blocking)\w*)\b|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
     re.I,
 )
 

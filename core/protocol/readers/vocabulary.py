@@ -103,7 +103,7 @@ _SETTLED = re.compile(
     r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
     r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn|(?<!now )(?<!been )closed"
     r"|false positive|(?-i:PASS|OK)|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
-    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复"
+    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|(?:解決|解消|修正|対応)済み?\W{0,3}$"
     r"|^[\W_]{0,4}(?:good|praise|positive|strength|良い点)[*\s]{0,3}[:：\]】]",
     re.I,
 )

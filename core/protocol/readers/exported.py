@@ -1,0 +1,54 @@
+"""Our own Markdown export, whose titles and quoted bodies come back exactly as they went out."""
+
+import re
+
+from reviewtui.core.protocol.readers import limits
+from reviewtui.core.protocol.readers.places import Place, split_place
+from reviewtui.core.protocol.readers.severity import rate
+from reviewtui.core.protocol.readers.verdicts import conclude
+from reviewtui.core.review.claims import Claim, Reading
+
+_TITLE = re.compile(
+    r"# Review [0-9a-f]{4,32}: (?:incomplete|stale|cancelled|held|reviewing|fixing)$", re.M
+)
+_HEADING = re.compile(r"^### \d+\. \[(critical|major|minor|unclassified)\] ?(.*)$", re.M)
+_PLACE = re.compile(r"(`++) ?(.+?) ?\1")
+_FIELD = re.compile(r"^- (Evidence|Suggestion): (.*)", re.M)
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+def read_export(text: str) -> Reading | None:
+    before, *pieces = _HEADING.split(text)
+    sections = list(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True))
+    if not sections:
+        # The report of a review that never finished must not pass for a clean one.
+        return Reading("unreadable") if _TITLE.match(text) else None
+    if not all("\n- State: " in section for _, _, section in sections):
+        return None
+    limits.check_findings(len(sections))
+    paragraphs = (part.strip() for part in before.split("\n\n"))
+    summary = next((part for part in paragraphs if part and not part.startswith("#")), "")
+    return conclude(None, [_claim(*section) for section in sections], _unescaped(summary))
+
+
+def _claim(severity: str, title: str, section: str) -> Claim:
+    lines = section.strip("\n").split("\n")
+    written = _PLACE.fullmatch(lines[0].strip()[:5000])
+    place = split_place(written[2]) if written else Place()
+    fields = dict(_FIELD.findall(section))
+    body = "\n".join(line[1:].removeprefix(" ") for line in lines if line.startswith(">"))
+    return Claim(
+        rate(severity).severity,
+        _unescaped(title) or "Untitled finding",
+        _unescaped(body),
+        place.file,
+        place.line,
+        place.end_line,
+        label=severity,
+        evidence=_unescaped(fields.get("Evidence", "")),
+        suggestion=_unescaped(fields.get("Suggestion", "")),
+    )
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(r"\1", text)

@@ -1,0 +1,216 @@
+"""No false pass, no crash, and no input that takes long."""
+
+import json
+import time
+from dataclasses import astuple
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.readers import limits
+from reviewtui.core.protocol.readers.reply import read_reply
+
+SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
+LINES = (Path(__file__).parent / "data" / "layouts.txt").read_text("utf-8").split("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "OpenAI Codex v1\n--------\nreasoning effort: high\napproval: never",
+        "Sorry, I could not read the diff, so I found no issues.",
+        "Review was interrupted. Please re-run /review and wait for it to complete.",
+        "ERROR: usage limit reached",
+        "WARNING: no sandbox found",
+        "The change adds a retry loop.",
+        "No issues found in the parser, but the writer drops the last row.",
+        "I see no critical issues. The writer drops the last row.",
+        "申し訳ありませんが、差分を確認できません。",
+        "[]",
+        "{}",
+        '{"error": {"message": "overloaded"}}',
+        '{"is_error": true, "result": "No issues found.", "errors": ["Out of budget"]}',
+        '{"verdict": "unsure", "findings": []}',
+        '{"verdict": "approved", "findings": "one, in a.py"}',
+        '{"verdict": "approved|findings", "findings": []}',
+        'I was told to answer `{"verdict": "approved", "findings": []}`.',
+        "End with REVIEW_RESULT: approved if all is well.",
+        "> REVIEW_RESULT: approved",
+        "The format that you asked of me is this:\n```\nREVIEW_RESULT: approved\n```\nWorking on it.",
+        "End with one of:\nREVIEW_RESULT: findings\nREVIEW_RESULT: approved",
+        "# Review 0a1b2c3d: incomplete\n\nNo findings.",
+    ],
+)
+def test_nothing_read_is_not_clean(text):
+    reading = read_reply(text)
+    assert (reading.outcome, reading.verdict, reading.claims) == ("unreadable", None, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("No issues found.", None),
+        ("I did not find any actionable regressions in `a.py:3`.", None),
+        ("LGTM", None),
+        ("## Findings\nNone.\n\n**Verdict:** APPROVE", None),
+        ("指摘事項はありません。", None),
+        ('{"findings": []}', None),
+        ('{"verdict": "approve", "findings": [], "next_steps": ["Ship"]}', "approved"),
+        ('{"findings": [], "overall_correctness": "patch is correct"}', "approved"),
+        ("The fix at a.py:3 is right.\n  review_result: APPROVED  \nThanks.", "approved"),
+        ("REVIEW_RESULT: findings\n\nOn reflection, no.\n\nREVIEW_RESULT: approved", "approved"),
+        ("```\nAll is well.\nREVIEW_RESULT: approved\n```", "approved"),
+    ],
+)
+def test_clean(text, verdict):
+    reading = read_reply(text)
+    assert (reading.outcome, reading.verdict, reading.claims) == ("clean", verdict, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It feels wrong.\nREVIEW_RESULT: findings", '{"verdict": "findings", "findings": []}'],
+)
+def test_a_findings_verdict_alone_keeps_the_text(text):
+    (claim,) = read_reply(text).claims
+    assert (claim.severity, claim.body) == ("unclassified", text)
+
+
+def test_an_approval_keeps_its_findings():
+    reading = read_reply("- 🔴 `a.py:1` loses data\n\nREVIEW_RESULT: approved")
+    assert (reading.outcome, len(reading.claims)) == ("approved_with_findings", 1)
+    assert read_reply("LGTM\n\n- nit: `a.py:1` typo").outcome == "approved_with_findings"
+
+
+def test_json_cut_anywhere_is_never_whole_and_keeps_whole_findings():
+    text = json.dumps({"verdict": "approved", "findings": [FINDING, FINDING | {"line": 4}]})
+    for end in range(len('{"verdict":'), len(text)):
+        reading = read_reply(f"Here it is:\n```json\n{text[:end]}")
+        assert (reading.outcome, reading.verdict) == ("cut_off", None)
+        assert [claim.line for claim in reading.claims] == [3, 4][: text[:end].count("}")]
+
+
+def test_prose_cut_inside_a_fence():
+    reading = read_reply("1. [P1] `a.py:1` leaks\n2. [P2] `b.py:2` is slow:\n```py\nfor x in")
+    assert (reading.outcome, [claim.file for claim in reading.claims]) == ("cut_off", ["a.py"])
+
+
+def test_a_fence_left_open_hides_no_finding():
+    text = "1. [P1] `a.py:1` leaks\n```\nx\n2. [P2] `b.py:2` is slow\n\nREVIEW_RESULT: findings"
+    assert [claim.file for claim in read_reply(text).claims] == ["a.py", "b.py"]
+
+
+def test_only_the_surrogates_of_file_names_survive():
+    finding = FINDING | {"file": "caf\udce9.py", "title": "x\ud800"}
+    for escaped in (True, False):
+        (claim,) = read_reply(json.dumps([finding], ensure_ascii=escaped)).claims
+        assert (claim.file, claim.title) == ("caf\udce9.py", "x\ufffd")
+
+
+def many(count):
+    return "".join(f"- [P2] `a.py:{n + 1}` fault {n}\n" for n in range(count))
+
+
+TOO_LARGE = {
+    "size": lambda: "x" * (limits.MAX_CHARACTERS + 1),
+    "lines": lambda: "x\n" * (limits.MAX_MARKDOWN_LINES + 1),
+    "JSON nesting": lambda: "[" * 100_000,
+    "Markdown nesting": lambda: "> " * 500 + "- 🔴 a.py:1 x\nREVIEW_RESULT: approved",
+    "JSON findings": lambda: json.dumps({"findings": [FINDING] * (limits.MAX_FINDINGS + 1)}),
+    "Markdown findings": lambda: many(limits.MAX_FINDINGS + 1),
+}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE)
+def test_past_a_limit_is_refused(name):
+    with pytest.raises(UserError) as refusal:
+        read_reply(TOO_LARGE[name]())
+    assert refusal.value.code == "too_large"
+
+
+def test_five_thousand_findings_are_all_read():
+    assert [claim.line for claim in read_reply(many(5000)).claims] == list(range(1, 5001))
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", "`", "*", "[a](", '{"a":1 x', '"', "a/", "a.py:1 ", "🔴 ", "|", "1", "no "]
+)
+def test_long_runs_take_no_quadratic_time(unit):
+    started = time.process_time()
+    read_reply(f"## Findings\n- High: x{unit * (200_000 // len(unit))}y")
+    assert time.process_time() - started < 3
+
+
+def check(text):
+    reading = read_reply(text)
+    assert bool(reading.claims) == ("findings" in reading.outcome) or reading.outcome == "cut_off"
+    for claim in reading.claims:
+        assert claim.title
+        assert claim.line is None or claim.line > 0
+        for value in astuple(claim):
+            str(value).encode("utf-8", "surrogateescape")
+
+
+@SEEDED
+@given(
+    st.lists(st.sampled_from(LINES) | st.text(st.characters()), max_size=25), st.sampled_from("\n ")
+)
+def test_no_text_crashes(lines, separator):
+    check(separator.join(lines))
+
+
+KEYS = st.sampled_from(
+    [
+        "findings",
+        "verdict",
+        "severity",
+        "priority",
+        "file",
+        "line",
+        "lines",
+        "location",
+        "title",
+        "body",
+        "edits",
+        "status",
+        "schema",
+        "result",
+        "runs",
+        "results",
+        "tool",
+        "message",
+        "text",
+        "locations",
+        "fixes",
+        "diagnostics",
+        "path",
+        "range",
+        "start",
+        "suggestions",
+        "level",
+        "kind",
+        "properties",
+    ]
+)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
+    max_leaves=12,
+)
+
+
+@SEEDED
+@given(st.dictionaries(KEYS, VALUES, max_size=6))
+def test_no_json_crashes(record):
+    for value in (
+        record,
+        {"findings": [record]},
+        {"runs": [{"results": [record]}]},
+        {"diagnostics": [record | {"message": "m"}]},
+    ):
+        check(json.dumps(value))
