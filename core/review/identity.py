@@ -25,17 +25,21 @@ _KINDS = {
     "injection": r"\binject\w*|インジェクション|注入",
     "xss": r"\bxss\b|cross.site scripting",
     "traversal": r"\btraversal|\.\./|トラバーサル",
-    "race": r"\brac(?:e|es|y)\b(?: condition)?|\bconcurren\w+|thread.safe\w*|\bunsynchroni\w+|競合|同時|並行",
+    "race": r"\brac(?:e|es|y)\b(?: condition)?|\bconcurren\w+|thread.safe\w*|\bunsynchroni\w+"
+    r"|競合|同時|並行",
     "deadlock": r"\bdeadlock\w*|デッドロック",
     "zero": r"\bdivi\w+ by zero|\bzerodivision\w*|(?:ゼロ|0 ?)(?:除算|で割)",
     "bounds": r"off.by.one|out.of.(?:bounds|range)|\bindexerror|past the end|範囲外",
     "overflow": r"\boverflow\w*|オーバーフロー|桁あふれ",
     "swallow": r"\bswallow\w*|\bsilent\w*|\bsuppress\w*|握り[つ潰]|黙殺",
-    "unused": r"\bunused|\b(?:never|not) (?:used|read|called|referenced)|\bdead code|未使用|使われ(?:てい)?ない",
+    "unused": r"\bunused|\b(?:never|not) (?:used|read|called|referenced)|\bdead code"
+    r"|未使用|使われ(?:てい)?ない",
     "hardcoded": r"\bhard.?cod\w+|ハードコード|直書き|埋め込",
     "timeout": r"\btime.?outs?\b|\btimes? out|\bdeadline|タイムアウト",
-    "endless": r"\binfinite\w*|\bforever|\bendless\w*|\bindefinite\w*|never (?:ends|terminates|stops)|無限",
-    "unbounded": r"\bunbounded|\bunlimited|(?:without|no) (?:a |any )?(?:size )?(?:bound|limit)|上限|際限",
+    "endless": r"\binfinite\w*|\bforever|\bendless\w*|\bindefinite\w*"
+    r"|never (?:ends|terminates|stops)|無限",
+    "unbounded": r"\bunbounded|\bunlimited|(?:without|no) (?:a |any )?(?:size )?(?:bound|limit)"
+    r"|上限|際限",
     "stale": r"\bstale|\boutdated|out.of.date|古い",
     "validation": r"\b(?:un)?validat\w+|\b(?:un)?saniti[sz]\w+|検証|バリデーション",
     "access": r"\b(?:un)?authori[sz]\w+|\bpermission\w*|access control|認可|権限",
@@ -46,7 +50,8 @@ _KINDS = {
 _SYNONYMS = {
     "crash": r"\b(?:crash|panic|throw|rais)\w*|クラッシュ|落ち",
     "error": r"\b(?:errors?|exceptions?|failures?)\b|エラー|例外",
-    "lose": r"\b(?:los[est]\w*|drop\w*|discard\w*|skip\w*|omit\w*|miss(?:es|ed))\b|失われ|欠落|消え",
+    "lose": r"\b(?:los[est]\w*|drop\w*|discard\w*|skip\w*|omit\w*|miss(?:es|ed))\b"
+    r"|失われ|欠落|消え",
     "last": r"\b(?:last|final|trailing)\b|最後|末尾",
     "wrong": r"\b(?:wrong|incorrect)\w*|誤|間違",
     "check": r"\b(?:un)?(?:check|guard|verif)\w*|チェック|確認",
@@ -62,7 +67,8 @@ _FILLER = re.compile(
     "|or|but|so|if|when|which|can|could|may|might|will|would|should|must|do|does|has|have|not|no"
     "|never|without|missing|lacks?|there|here|into|than|then|still|also|any|because|via|use[sd]?"
     "|using|possible|possibly|potential|potentially|issue|bug|problem|risk|add|fix|causes?|leads?"
-    "|gets?|makes?|allows?|enables?|through|instead|rather|while|handle|line|code|設定|可能性|問題|場合|発生|必要|不足|処理|使用"
+    "|gets?|makes?|allows?|enables?|through|instead|rather|while|handle|line|code"
+    "|設定|可能性|問題|場合|発生|必要|不足|処理|使用"
 )
 _OPPOSITES = (
     "before after|first last|min max|minimum maximum|lower upper|read write|start end|input output"
@@ -70,7 +76,8 @@ _OPPOSITES = (
     "|open close|success error|source destination|前 後|上限 下限|最小 最大|読 書|入力 出力|開始 終了"
 )
 _WORD = re.compile(
-    r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+|[^\W\d_\x00-\x7f\u3040-\u30ff]+"
+    r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+"
+    r"|[^\W\d_\x00-\x7f\u3040-\u30ff]+"
 )
 _NAME = re.compile(
     r"`([^`\n]{1,60})`|(?<!\w)['\"]([\w.-]{1,40})['\"]|\b(\w+(?=\()|\w*[a-z](?:_\w|[A-Z])\w*)",
@@ -146,7 +153,7 @@ def _likeness(new: Sighting, old: Sighting) -> float:
 def _same_place(new: Sighting, old: Sighting) -> bool:
     if new.line is None or old.line is None:
         return len(new.code.strip()) > 3 and new.code.split() == old.code.split()
-    first, second = sorted((new, old), key=lambda sighting: sighting.line or 0)
+    first = new if new.line < old.line else old
     length = (first.claim.end_line or 0) - (first.claim.line or 0)
     return abs(new.line - old.line) <= max(0, length if length <= _DRIFT else 0)
 

@@ -41,7 +41,7 @@ LINES = (Path(__file__).parent / "data" / "layouts.txt").read_text("utf-8").spli
         'I was told to answer `{"verdict": "approved", "findings": []}`.',
         "End with REVIEW_RESULT: approved if all is well.",
         "> REVIEW_RESULT: approved",
-        "The format that you asked of me is this:\n```\nREVIEW_RESULT: approved\n```\nWorking on it.",
+        "The format you asked for is this:\n```\nREVIEW_RESULT: approved\n```\nWorking on it.",
         "End with one of:\nREVIEW_RESULT: findings\nREVIEW_RESULT: approved",
         "# Review 0a1b2c3d: incomplete\n\nNo findings.",
     ],

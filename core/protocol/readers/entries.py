@@ -104,8 +104,9 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
         same = (other for other in exact if _same_name(other.file or "", place.file or ""))
         if other := next(same, None):
             return replace(other, file=max(place.file, other.file or "", key=len))
+        lines = mentioned_line(_without(entry.prose, exact))
         # A file in a title may be only its subject; a labelled or inherited one is the location.
-        if exact and not given and place.file != inherited:
+        if exact and not (lines.line or given) and place.file != inherited:
             return exact[0]
     if place.file is None and exact and not lines.line:
         return exact[0]
@@ -142,6 +143,12 @@ def _texts(node: Node) -> Iterator[str]:
     yield node.head or " ".join(cell for _, cell in node.cells)
     for child in node.children:
         yield from _texts(child)
+
+
+def _without(text: str, places: Sequence[Place]) -> str:
+    for place in reversed(places[:50]):
+        text = text[: place.span[0]] + text[place.span[1] :]
+    return text
 
 
 def _same_name(one: str, other: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reviewtui.core.protocol.readers.outline import Node
 from reviewtui.core.protocol.readers.severity import take_rating
@@ -33,8 +34,9 @@ def fields_in(nodes: Sequence[Node]) -> Iterator[tuple[Field, str]]:
             yield from fields_in(node.children)
 
 
-def field_blocks(nodes: Sequence[Node]) -> Iterator[Node]:
+def field_blocks(nodes: Sequence[Node]) -> list[Node]:
     """`nodes`, with each run of fields that has no title gathered into one item."""
+    gathered: list[Node] = []
     run: list[Node] = []
     seen: list[Field] = []
     for node in nodes:
@@ -42,15 +44,16 @@ def field_blocks(nodes: Sequence[Node]) -> Iterator[Node]:
         name = found[0] if found else None
         again = name in seen and (name in ("severity", "title") or name == seen[0])
         if run and (again or not (name or _continues(run, node))):
-            yield from _block(run, seen)
+            _close(run, seen, gathered)
             run, seen = [], []
         if name or run:
             run.append(node)
             seen += [name] if name else []
             seen += [inner for inner, _ in fields_in(node.children)]
         else:
-            yield node
-    yield from _block(run, seen)
+            gathered.append(node)
+    _close(run, seen, gathered)
+    return gathered
 
 
 def _continues(run: Sequence[Node], node: Node) -> bool:
@@ -62,11 +65,23 @@ def _continues(run: Sequence[Node], node: Node) -> bool:
     return node.kind != "lead" or node.is_detail
 
 
-def _block(run: list[Node], names: Sequence[Field]) -> list[Node]:
-    said = {"problem", "title", "suggestion"} & set(names)
-    if ("severity" in names and (said or "place" in names)) or (
-        "place" in names and said - {"title"}
+def _close(run: list[Node], names: Sequence[Field], gathered: list[Node]) -> None:
+    """Add `run` as a finding of its own, as the details of the item above it, or as it is."""
+    given = set(names)
+    above = gathered[-1] if gathered else None
+    untitled = bool(given & {"place", "severity"}) and not given & {"problem", "title"}
+    if (
+        untitled
+        and above
+        and above.kind == run[0].kind == "item"
+        and above.head
+        and not above.children
+    ):
+        gathered[-1] = replace(above, children=run, end=run[-1].end)
+    elif ("severity" in given and given & {"place", "problem", "title", "suggestion"}) or (
+        "place" in given and given & {"problem", "suggestion"}
     ):
         parts = [part for node in run for part in (node, *node.children)]
-        return [Node("item", "", run[0].start, run[-1].end, children=parts)]
-    return run
+        gathered.append(Node("item", "", run[0].start, run[-1].end, children=parts))
+    else:
+        gathered += run

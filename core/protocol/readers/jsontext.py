@@ -11,7 +11,7 @@ _START = re.compile(r'\{(?=\s*+["}])|\[(?=\s*+(?:[\[\]{"\d-]|true|false|null))')
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(
     rf"\s*+(?:(?P<open>[\[{{])|(?P<close>[\]}}])|(?P<string>{_STRING})|(?P<comma>,)"
-    r"|:|-?\d[\d.eE+-]*+|true|false|null|NaN)",
+    r"|:|-?\d[\d.eE+-]*+|true|false|null|NaN|-?Infinity)",
     re.DOTALL,
 )
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)

@@ -51,7 +51,7 @@ class _Walk:
         self._next = (0, "")  # the rank and number of a heading that would continue the findings
 
     def among(self, siblings: Sequence[Node], context: Context) -> Iterator[Found]:
-        nodes = with_numbered_headings(list(field_blocks(siblings)))
+        nodes = with_numbered_headings(field_blocks(siblings))
         headings = [node for node in nodes if node.kind == "heading"]
         titled_only = context.topic == "findings" and not context.rating
         if titled_only and any(map(is_rated_section, headings)):
@@ -81,12 +81,12 @@ class _Walk:
             return
         entry = entry_of(node, self._lines)
         if is_settled(entry.head) or is_settled(entry.fields.get("status", "")):
-            yield from self.among(node.children, Context("aside"))
+            yield from self.among(_inner(node), Context("aside"))
             return
         place = place_of(entry, context.file)
         standing = "marked" if follows else _standing(node, entry, place, context, listed)
         if standing is None:
-            yield from self.among(node.children, context)
+            yield from self.among(_inner(node), context)
             return
         if entry.number.isdecimal() and standing == "marked":
             self._next = (node.rank, str(int(entry.number) + 1))
@@ -98,6 +98,11 @@ class _Walk:
         yield Found(claim_of(entry, context.rating, place), entry.number, standing)
         if split is not None:
             yield from self.among(node.children[split:], replace(context, topic=None))
+
+
+def _inner(node: Node) -> list[Node]:
+    """What may hold findings below `node`. A field block's own fields would only form it again."""
+    return [child for child in node.children if node.head or not field_of(child)]
 
 
 def _is_complete(node: Node) -> bool:
@@ -126,14 +131,15 @@ def _standing(
         return "restated" if rated or place.line or planned else None
     if rated or ("place" in entry.fields and (entry.number or "problem" in entry.fields)):
         return "marked"
+    guess: Standing = "cited" if cites_line(node) else "guessed"
     if context.topic == "findings":
         if node.kind in ("text", "lead") and not entry.number:
             return _paragraph_standing(node, place, context, listed)
-        return "guessed" if context.inferred else "marked"
+        return guess if context.inferred else "marked"
     if node.kind == "heading":
         return "marked" if place.line and (entry.number or labelled or cites_line(node)) else None
     if place.line and (node.kind != "lead" or cites_line(node) or labelled or entry.number):
-        return "prose" if node.kind == "text" else "guessed"
+        return "prose" if node.kind == "text" else guess
     tagged = node.kind == "item" and entry.head.startswith(("[", "【"))
     return "guessed" if context.file and tagged else None
 
@@ -165,6 +171,7 @@ def _row(node: Node, context: Context) -> Iterator[Found]:
     place, rating = place_of(entry, context.file), rating_of(entry)
     rated = rating is not None and rating.severity != "unclassified"
     described = "problem" in entry.fields or "title" in entry.fields
+    wanted: object
     if context.topic == "findings":
         wanted = described or place.line or rated or context.rating
     elif context.topic == "aside":

@@ -35,7 +35,7 @@ _SECTION, _ENTRY, _DETAIL = 7, 8, 9
 
 @dataclass
 class Node:
-    """Lines `start` to `end` (exclusive). A lead is a line of a paragraph that acts as a heading."""
+    """Lines `start` to `end`, exclusive. A lead is a paragraph's line that acts as a heading."""
 
     kind: Kind
     head: str
@@ -62,18 +62,23 @@ def outline(text: str) -> tuple[list[str], list[Node]]:
 
 def _prepared(text: str) -> list[str]:
     """Respell what Markdown does not know, and keep a fence left open from hiding the rest."""
-    lines = _RUN_ON.sub("\n\n", text).split("\n")
+    lines = _RUN_ON.sub("\n\n", text.replace("\xa0", " ")).split("\n")
     code: set[int] = set()
     for first, last in list(fenced(lines)):
         if last is None:
             lines[first] = ""
         else:
             code.update(range(first, last))
+    prepared: list[str] = []
     for number, line in enumerate(lines):
         if number not in code:
             line = "" if VERDICT_LINE.fullmatch(line) else _HTML.sub(_as_markdown, line)
-            lines[number] = _BULLET.sub(lambda m: m[1] + (f"{int(m[2])}. " if m[2] else "- "), line)
-    return lines
+            line = _BULLET.sub(lambda m: m[1] + (f"{int(m[2])}. " if m[2] else "- "), line)
+            # In Markdown only "1." may break into a paragraph; reviews count on across sections.
+            if prepared and prepared[-1][:1].strip() and re.match(r"\d{1,3}[.)] ", line):
+                prepared.append("")
+        prepared.append(line)
+    return prepared
 
 
 def _as_markdown(tag: re.Match[str]) -> str:
@@ -168,7 +173,7 @@ def _rank(line: str, opens: bool) -> int:
     alone = len(line) < 80 and (
         line.endswith((":", "："))
         or (bold is not None and len(line) - bold.end() < 6)
-        or (opens and len(line.split()) < 4 and not line.endswith((".", "。")))
+        or (opens and len(line.split()) < 8 and not line.endswith((".", "。")))
     )
     if (
         bold

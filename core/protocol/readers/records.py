@@ -172,8 +172,8 @@ def _rating(item: Record) -> Rating:
     word = _first(item, "severity", "priority", "level", "importance", "重要度")
     if word in SEVERITIES:
         return rate(str(word))
-    if word is not None and word is item.get("priority") and prose(word).isdecimal():
-        return rate(f"P{word}")
+    if word is item.get("priority") and re.fullmatch(r"\d(?:\.0)?", prose(word)):
+        return rate(f"P{prose(word)[0]}")
     return rate(prose(word))
 
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from reviewtui.core.review.claims import Claim, at_least
 
-# marked: by a rating, fields or its section. guessed: a list item that points at code.
-# tabled: a row. prose: a paragraph that points at code. restated: in a summary or a plan.
-Standing = Literal["marked", "guessed", "tabled", "prose", "restated"]
+# marked: by a rating, fields or its section. tabled: a row. cited: a list item that points at a
+# line. guessed: a neighbour of those. prose: a paragraph. restated: in a summary or a plan.
+Standing = Literal["marked", "cited", "guessed", "tabled", "prose", "restated"]
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,7 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
     """The surest findings, then what the less sure add to them, in the order of the text."""
     kept: dict[int, Claim] = {}
     index: dict[object, list[int]] = {}
-    sure = any(one.standing in ("marked", "tabled") for one in found)
-    # Paragraphs count only in a review that has nothing better.
-    tiers = [{"marked"}, {"tabled"}, {"guessed"} if sure else {"guessed", "prose"}, {"restated"}]
-    for tier in tiers:
+    for tier in _tiers(found):
         surer = list(kept.values())
         adds = _Addition(surer)
         fresh: dict[Claim, int] = {}
@@ -46,6 +43,15 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
     return [kept[position] for position in sorted(kept)]
 
 
+def _tiers(found: Sequence[Found]) -> list[set[Standing]]:
+    """What counts, surest first. The more a review marks its findings, the less is guessed."""
+    sure = {one.claim.severity for one in found if one.standing in ("marked", "tabled")}
+    loose: set[Standing] = {"cited"}
+    if len(sure - {"unclassified"}) < 2:
+        loose |= {"guessed"} if sure else {"guessed", "prose"}
+    return [{"marked"}, {"tabled"}, loose, {"restated"}]
+
+
 class _Addition:
     """Decides whether something that matches none of the surer findings is one more."""
 
@@ -58,6 +64,8 @@ class _Addition:
         claim = one.claim
         # Whatever else happens, a serious finding is not lost behind harmless ones.
         if at_least(claim.severity, "major") and self._levels == {"minor"}:
+            return True
+        if one.standing == "cited":
             return True
         words = _words(claim.title)
         if any(
@@ -99,6 +107,8 @@ def _compatible(claim: Claim, summary: Claim) -> bool:
 
 
 def _completed(claim: Claim, summary: Claim) -> Claim:
+    if _name(claim) != (_name(summary) or None) and not _words(claim.title) & _words(summary.title):
+        return claim  # only a number joins them
     if claim.severity == "unclassified":
         claim = replace(claim, severity=summary.severity, label=summary.label)
     if claim.line is None and summary.file:

@@ -48,7 +48,8 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     if not (rating or labelled) and _is_file_section(node, rest, place, bool(entries)):
         return replace(context, file=place.file)
     enumerated = follows or bool(number and context.topic == "findings")
-    titled = enumerated and own_words(rest) > 0 and not entries
+    explained = node.kind == "item" and names.count("problem") == 1
+    titled = (enumerated or explained) and own_words(rest) > 0 and not entries
     if not divided and (place.line or (number and labelled) or titled):
         return None
     topic = None if "\n" in node.head else topic_of(node.head)

@@ -27,8 +27,11 @@ _EVERYDAY = {"note", "info", "error", "warning", "warn", "must", "should", "cons
 _EVERYDAY |= {"suggestion", "参考", "情報", "提案", "推奨", "改善提案"}
 
 COLOUR = f"[{''.join(_COLOURS)}]"
-_ANY = "|".join(word.replace(" ", "[ _-]?") for word in sorted(_WORDS, key=len, reverse=True))
-WORD = rf"(?<![A-Za-z0-9])(?:{_ANY})(?![A-Za-z0-9])"
+_LONGEST_FIRST = sorted((word for word in _WORDS if len(word) > 1), key=len, reverse=True)
+_ANY = "|".join(word.replace(" ", "[ _-]?") for word in _LONGEST_FIRST)
+# 高 and 中 are also parts of other words, and 重要度 is the scale's name.
+_KANJI = r"(?:(?<![一-鿿])|(?<=度))[高中低](?=優|[^一-鿿ぁ-ん]|$)"
+WORD = rf"(?<![A-Za-z0-9])(?:{_ANY}|{_KANJI})(?![A-Za-z0-9度])"
 _NOUN = r"(?:severity|priority|risk|issue|bug|finding|重要度|重大度|深刻度|優先度)"
 _RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[-/]{WORD})?(?:[ -]?{_NOUN})?"
 _COLOUR = re.compile(COLOUR)
@@ -94,8 +97,12 @@ def is_legend(text: str) -> bool:
     marks = re.findall(
         rf"{COLOUR}|\bP[0-3]\b|\b(?:critical|high|major|medium|minor|low)\b", text, re.I
     )
-    counted = len(re.findall(r"\b\d+\b", text)) >= len(marks) > 1
-    return len({rate(mark).severity for mark in marks}) > 2 or (counted and len(text) < 80)
+    levels = len({rate(mark).severity for mark in marks})
+    if re.match(r"\W*(?:\w+ )?(?:legend|scale|key|凡例)\W*[:：]", text, re.I):
+        return levels > 1
+    counted = len(re.findall(r"\b\d+\b", text)) >= levels > 1
+    words = len(re.findall(r"[^\W\d]+", _TALLY.sub("", text)))
+    return (counted and words < 4) or (levels > 2 and words < 10)
 
 
 def take_rating(line: str) -> tuple[Rating | None, str]:

@@ -24,7 +24,8 @@ _NO = (
 )
 _LABEL = (
     r"^[\W_]{0,12}(?:(?:final|overall|review|総合|最終)[ _]?)?"
-    r"(?:verdict|(?<=review )(?:result|status)|decision|recommendation|assessment|判定|結論)[\W_]{1,16}"
+    r"(?:verdict|(?<=review )(?:result|status)|decision|recommendation|assessment"
+    r"|判定|結論)[\W_]{1,16}"
 )
 _APPROVAL = re.compile(
     rf"{_LABEL}(?:{_YES})(?![A-Za-z])|^[#*✅👍 ]{{0,8}}(?:lgtm\b|approved?[*.!✅👍 ]{{0,8}}$)",
@@ -54,7 +55,8 @@ _FAILURE = re.compile(
 )
 _RESERVATION = re.compile(
     r"\b(?:but|however|except|although|other than|apart from|aside from|otherwise|must|should"
-    r"|needs? to|if|no (?:other|further|critical|major|serious|high|blocking)\w*)\b|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
+    r"|needs? to|if|no (?:other|further|critical|major|serious|high|blocking)\w*)\b"
+    r"|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
     re.I,
 )
 

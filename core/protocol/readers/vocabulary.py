@@ -26,20 +26,22 @@ _FIELDS: dict[Field, str] = {
     "|重要度|重大度|深刻度|優先度|レベル|严重程度|严重性|优先级",
     "place": r"locations?|loc|where|files?|file\(s\)|path|file ?[/ ] ?path|file ?[:/&+] ?lines?"
     r"|file and line|affected (?:files?|code)|code location|at|site|場所|箇所|位置|該当|対象"
-    r"|(?:該当|対象|問題|指摘|関連)(?:箇所|ファイル)|ファイル(?:名|パス|[:/・]行)?|(?:相关)?文件(?:路径)?",
+    r"|(?:該当|対象|問題|指摘|関連)(?:箇所|ファイル|コード)|ファイル(?:名|パス|[:/・]行)?"
+    r"|(?:相关)?文件(?:路径)?",
     "line": r"lines?|line\(s\)|line numbers?|line range|行|行番号|該当行|行号",
     "title": "title|summary|タイトル|件名|概要|要約",
     "problem": "problem|issue|finding|description|what|details?|comment|concern|defect|bug|message"
     "|observation|explanation|問題点?|内容|指摘(?:内容)?|説明|詳細|问题(?:描述)?|描述",
     "suggestion": "fix|(?:suggested|recommended|proposed|required) (?:fix|change|action)|suggestion"
     "|recommendation|remediation|remedy|solution|action(?: required)?|how to fix"
-    "|(?:修正|改善|対応)(?:案|方法|方針|提案|例)|提案|対策|推奨(?:対応|修正)?|修正|(?:建议)?修复(?:方案|建议)?",
+    "|(?:修正|改善|対応)(?:案|方法|方針|提案|例)|提案|対策|推奨(?:対応|修正)?|修正"
+    "|(?:建议)?修复(?:方案|建议)?",
     "evidence": "evidence|proof|repro|reproduction|根拠|証拠|再現手順",
     "category": "category|type|kind|rule|カテゴリー?|分類|種別|観点",
     "status": "status|state|resolution|disposition|ステータス|状態|状況|対応状況",
-    "other": "id|impact|why(?: (?:it|this) matters)?|reason|rationale|confidence|risk|code(?: snippet)?"
-    "|current(?: code)?|before|after|example|expected|actual|(?:failure )?scenario|effort|root cause"
-    "|影響(?:範囲)?|理由|現状|原因|リスク|影响(?:范围)?",
+    "other": "id|impact|why(?: (?:it|this) matters)?|reason|rationale|confidence|risk|effort"
+    "|code(?: snippet)?|current(?: code)?|before|after|example|expected|actual|root cause"
+    "|(?:failure )?scenario|影響(?:範囲)?|理由|現状|原因|リスク|影响(?:范围)?",
 }
 _NAMES = [(field, re.compile(names, re.I)) for field, names in _FIELDS.items()]
 _LABELLED = re.compile(
@@ -76,18 +78,21 @@ _ASIDE = re.compile(
     r"|methodology|(?<!not )(?<!partially )(?<!partly )(?<!be )"
     r"(?:resolved|fixed|addressed|verified|checked|completed|achieved)|withdrawn|refuted|dismissed"
     r"|rejected|false positives?|non-? ?(?:issues|findings)|no (?:issues|findings)|passed|passing"
-    r"|clean|correct|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files|what changed"
-    r"|verification|validation (?:performed|results)|commands|test results|checks|references"
-    r"|metrics|statistics)\b|^\W*(?:validation|changes|tests? run)\W*$"
+    r"|clean|correct|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files"
+    r"|what changed|what works|verification|validation (?:performed|results)|commands|test results"
+    r"|checks|references|metrics|statistics)\b|^\W*(?:validation|changes|tests? run)\W*$"
     r"|良い|良かった|良好|優れ|評価でき|長所|凡例|(?<!未)(?:解決|解消|修正|対応|確認)済|問題な[しい]"
-    r"|レビュー対象|対象ファイル|変更ファイル|検証|確認事項|確認した|参考資料|优点|范围",
+    r"|レビュー対象|対象(?:ファイル|範囲)|変更ファイル|検証|確認事項|確認した|参考(?:資料|情報)"
+    r"|优点|范围",
     re.I,
 )
 _RECAP = re.compile(
-    r"\b(?:summary|overview|conclusions?|verdicts?|assessment|next steps|action (?:items|plan)|tl;dr"
-    r"|recommendations?|order|priorit(?:y|ies|ised|ized)|triage|roadmap|top \d+|first|bottom line"
-    r"|questions|assumptions|residual|coverage|disposition|checklist|guide|estimates?)\b"
-    r"|まとめ|総評|概要|結論|サマリ|総合|要約|判定|次の|アクション|優先順|順序|総括|対応状況|質問|总结|状态",
+    r"\b(?:summary|overview|conclusions?|verdicts?|assessment|next steps|action (?:items|plan)"
+    r"|tl;dr|recommendations?|order|priorit(?:y|ies|ised|ized)|triage|roadmap|top \d+|first"
+    r"|bottom line|questions|assumptions|residual|coverage(?! gaps)|disposition|checklist|guide"
+    r"|estimates?|if you (?:want|like))\b"
+    r"|まとめ|総評|概要|結論|サマリ|総合|要約|判定|次の|アクション|優先順|順序|総括"
+    r"|対応状況|質問|总结|状态",
     re.I,
 )
 _FAULTS = "issues?|findings?|problems?|concerns?|bugs?|blockers?|defects?"
@@ -101,9 +106,11 @@ _NOTHING = re.compile(
 )
 _SETTLED = re.compile(
     r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
-    r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn|(?<!now )(?<!been )closed"
-    r"|false positive|(?-i:PASS|OK)|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
-    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|(?:解決|解消|修正|対応)済み?\W{0,3}$"
+    r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn"
+    r"|(?<!now )(?<!been )closed|false positive|(?-i:PASS|OK)"
+    r"|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
+    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})"
+    r"|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|(?:解決|解消|修正|対応)済み?\W{0,3}$"
     r"|^[\W_]{0,4}(?:good|praise|positive|strength|良い点)[*\s]{0,3}[:：\]】]",
     re.I,
 )
@@ -136,6 +143,8 @@ def own_words(heading: str) -> int:
 def topic_of(heading: str) -> Topic | None:
     """What a heading announces; None if it says something of its own, as a finding's title does."""
     name = _REMARK.sub("", heading[:200])
+    if re.match(rf"\W*{WORD}[ -](?:priority|severity)\s?[/—–-]", name, re.I):
+        return "findings"
     if len(name) > 80 or (own := own_words(name)) > 5:
         return None
     if _ASIDE.search(name) or (name.lstrip("* ").startswith("✅") and not _RECAP.search(name)):
