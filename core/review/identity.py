@@ -73,7 +73,8 @@ _FILLER = re.compile(
 _OPPOSITES = (
     "before after|first last|min max|minimum maximum|lower upper|read write|start end|input output"
     "|request response|client server|width height|high low|large small|long short|encode decode"
-    "|open close|success error|source destination|前 後|上限 下限|最小 最大|読 書|入力 出力|開始 終了"
+    "|open close|success error|source destination|前 後"
+    "|上限 下限|最小 最大|読 書|入力 出力|開始 終了"
 )
 _WORD = re.compile(
     r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+"
@@ -195,7 +196,8 @@ def _contradict(one: _Wording, other: _Wording, code: frozenset[str]) -> bool:
         return True
     if one.title == other.title:  # a stock title leaves it to the bodies
         shorter = min(len(one.body), len(other.body))
-        return len(one.body & other.body) < shorter * (0.5 if len(one.title) < 4 else 0.2)
+        needed = {0: 0.5, 1: 0.5, 2: 0.2}.get(len(one.title), 0)
+        return len(one.body & other.body) < shorter * needed
     return bool(own and others) and len(one.title ^ other.title) <= 2
 
 

@@ -61,6 +61,12 @@ def test_each_hit_of_a_lint_rule_matches_only_itself():
     assert match(seen("Do not use bare `except`", "", "except:", 3, category="B001"), hits) is None
 
 
+def test_a_specific_title_needs_no_matching_body_but_a_stock_one_does():
+    bodies = "The slice stops early.", "Uploads end up truncated."
+    for title, expected in (("Retry drops the last chunk", 0), ("Potential bug", None)):
+        assert match(seen(title, bodies[0]), [seen(title, bodies[1])]) == expected
+
+
 def test_another_file_never_matches():
     assert match(seen("Cache grows", file="b.py"), [seen("Cache grows")]) is None
 

@@ -53,8 +53,9 @@ class _Walk:
     def among(self, siblings: Sequence[Node], context: Context) -> Iterator[Found]:
         nodes = with_numbered_headings(field_blocks(siblings))
         headings = [node for node in nodes if node.kind == "heading"]
-        titled_only = context.topic == "findings" and not context.rating
-        if titled_only and any(map(is_rated_section, headings)):
+        # A document's title may say "findings", but its rated sections say where they are.
+        only_title = context.topic == "findings" and not context.rating
+        if only_title and any(node.rank == 2 and is_rated_section(node) for node in headings):
             context = replace(context, topic=None)
         by_theme = context.topic is None and any(
             is_theme(node) and mostly_cite_lines(node.children) for node in headings

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
@@ -44,6 +45,7 @@ class Node:
     rank: int = 0  # of a heading or a lead; the lower owns the higher
     children: list["Node"] = field(default_factory=list)
     cells: Sequence[tuple[str, str]] = ()  # of a row: each column's name and value
+    ordinal: int = 0  # of a numbered item
 
     @property
     def is_detail(self) -> bool:
@@ -97,7 +99,6 @@ def _parser() -> "MarkdownIt":
 def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
     nodes: list[Node] = []
     columns: list[str] = []
-    numbered: Node | None = None
     for token in tokens:
         start, end = token.map or (0, 0)
         match token.type:
@@ -106,20 +107,8 @@ def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
             case "paragraph_open":
                 nodes += _paragraph(next(tokens).content.split("\n"), start)
             case "list_item_open":
-                item = _item(_blocks(tokens, "list_item_close"), start, end)
-                if token.info:
-                    numbered = item
-                # Bullets right under a numbered item are its details, though nobody indented them.
-                if (
-                    not token.info
-                    and numbered
-                    and nodes[-1] is numbered
-                    and not take_rating(item.head)[0]
-                ):
-                    numbered.children.append(item)
-                    numbered.end = end
-                else:
-                    nodes.append(item)
+                blocks = _blocks(tokens, "list_item_close")
+                nodes.append(_item(blocks, start, end, int(token.info or 0)))
             case "thead_open":
                 columns = _cells(tokens, "thead_close")
             case "tr_open":
@@ -131,7 +120,35 @@ def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
                 nodes.append(Node("rule", "", start, end))
             case closing if closing == until:
                 break
-    return nodes
+    return _with_details(nodes)
+
+
+def _with_details(nodes: list[Node]) -> list[Node]:
+    """Give each numbered item the details under it that nobody indented."""
+    result: list[Node] = []
+    position, explained = 0, False
+    while position < len(nodes):
+        item = nodes[position]
+        result.append(item)
+        end = position = position + 1
+        while item.ordinal and end < len(nodes) and _is_detail(nodes[end]):
+            end += 1
+        details = nodes[position:end]
+        goes_on = end < len(nodes) and nodes[end].ordinal == item.ordinal + 1
+        # Prose after a list is a closing remark, unless the item before had some too.
+        if not (goes_on or explained):
+            details = list(takewhile(lambda node: node.kind == "item", details))
+        explained = goes_on and any(node.kind == "text" for node in details)
+        if details:
+            item.children += details
+            item.end = details[-1].end
+            position += len(details)
+    return result
+
+
+def _is_detail(node: Node) -> bool:
+    bullet = node.kind == "item" and not node.ordinal and not take_rating(node.head)[0]
+    return bullet or node.kind in ("text", "code")
 
 
 def _cells(tokens: Iterator["Token"], until: str) -> list[str]:
@@ -142,9 +159,9 @@ def _cells(tokens: Iterator["Token"], until: str) -> list[str]:
     return cells
 
 
-def _item(blocks: list[Node], start: int, end: int) -> Node:
+def _item(blocks: list[Node], start: int, end: int, ordinal: int) -> Node:
     head = blocks.pop(0).head if blocks and blocks[0].head else ""
-    return Node("item", head, start, end, children=_nest(blocks))
+    return Node("item", head, start, end, children=_nest(blocks), ordinal=ordinal)
 
 
 def _paragraph(lines: list[str], start: int) -> list[Node]:

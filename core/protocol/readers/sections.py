@@ -49,7 +49,8 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
         return replace(context, file=place.file)
     enumerated = follows or bool(number and context.topic == "findings")
     explained = node.kind == "item" and names.count("problem") == 1
-    titled = (enumerated or explained) and own_words(rest) > 0 and not entries
+    praise = own_words(rest) < 3 and topic_of(rest) == "aside"
+    titled = (enumerated or explained) and own_words(rest) > 0 and not (entries or praise)
     if not divided and (place.line or (number and labelled) or titled):
         return None
     topic = None if "\n" in node.head else topic_of(node.head)

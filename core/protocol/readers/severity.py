@@ -48,6 +48,7 @@ _LEAD = re.compile(
     re.I,
 )
 _TAIL = re.compile(rf"(?:[—–|·]|\s-|{COLOUR}){_SYMBOLS}{_RATED}[\s*]{{0,4}}$", re.I)
+_BETWEEN = re.compile(rf"(?:[—–|·]|\s-|(?<=[\d`]):)\s\**{_RATED}\**(?=\s?[—–|·:]|\s-\s)", re.I)
 _INLINE = re.compile(
     rf"\**(?:severity|重要度|重大度|深刻度)[*\s]{{0,3}}[:：]{_SYMBOLS}{_RATED}\**", re.I
 )
@@ -142,7 +143,7 @@ def _marker(head: str, colour: re.Match[str] | None) -> re.Match[str] | None:
             return tag
     if colour and (beside := _LEAD.match(head, colour.start())):
         return beside if beside["stop"] is not None or beside["word"].islower() else None
-    return _INLINE.search(head) or _TAIL.search(head)
+    return _INLINE.search(head) or _TAIL.search(head) or _BETWEEN.search(head)
 
 
 def _bold_warning(head: str, word: str) -> bool:

@@ -76,7 +76,8 @@ _REMARK = re.compile(
 _ASIDE = re.compile(
     r"\b(?:strengths?|strong|positives?|praise|good|well|liked?|highlights|kudos|legend|scope"
     r"|methodology|(?<!not )(?<!partially )(?<!partly )(?<!be )"
-    r"(?:resolved|fixed|addressed|verified|checked|completed|achieved)|withdrawn|refuted|dismissed"
+    r"(?:resolved|fixed|addressed|checked|completed|achieved)|withdrawn|refuted|dismissed"
+    r"|verified(?!.*(?:findings|issues|bugs|observations))"
     r"|rejected|false positives?|non-? ?(?:issues|findings)|no (?:issues|findings)|passed|passing"
     r"|clean|correct|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files"
     r"|what changed|what works|verification|validation (?:performed|results)|commands|test results"
@@ -107,7 +108,7 @@ _NOTHING = re.compile(
 _SETTLED = re.compile(
     r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
     r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn"
-    r"|(?<!now )(?<!been )closed|false positive|(?-i:PASS|OK)"
+    r"|^closed$|false positive|(?-i:PASS|OK)"
     r"|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
     r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})"
     r"|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|(?:解決|解消|修正|対応)済み?\W{0,3}$"
