@@ -1,0 +1,224 @@
+"""The events of the ledger. Their names and fields are the stored format.
+
+Events record what was decided, not what to decide, so an old review folds to the same state when
+the rules change. A new field needs a default that is empty, zero or None.
+"""
+
+from typing import Literal, NamedTuple
+
+from reviewtui.core.review.claims import Claim, Verdict
+from reviewtui.core.review.patches import Change, Check, Patch
+from reviewtui.core.review.settings import Limits, Settings
+from reviewtui.core.review.workflows import Workflow
+
+State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
+Todo = Literal[
+    "verify",
+    "gate",
+    "judge",
+    "draft",
+    "rule",
+    "ask",
+    "split",
+    "fix",
+    "edit",
+    "apply",
+    "check",
+    "undo",
+]
+Phase = Literal["opening", "reviewing", "deciding", "closing"]
+Outcome = Literal["approved", "converged", "unresolved", "stale", "cancelled"]
+PERSON = "you"
+ENGINE = "reviewtui"
+
+
+class Failure(NamedTuple):
+    kind: str  # such as not_logged_in, limit, timeout or bad_reply
+    message: str  # the cause and the remedy
+
+
+class Usage(NamedTuple):
+    """None is unknown, which is not zero."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    partial: bool = False
+
+
+class Anchor(NamedTuple):
+    """The code that a finding pointed at when it was raised."""
+
+    source: str = ""  # the blob of the whole file
+    code: str = ""
+
+
+class Started(NamedTuple):
+    settings: Settings
+
+
+class RoundOpened(NamedTuple):
+    number: int
+    snapshot: str  # a blob: the user's tree as the round began
+    files: tuple[str, ...]
+    diff: str = ""  # a blob
+    added: int = 0
+    removed: int = 0
+    left_out: tuple[str, ...] = ()
+
+
+class CallStarted(NamedTuple):
+    key: str
+    task: str
+    role: str
+    agent: str
+    findings: tuple[int, ...] = ()
+    prompt: str = ""  # a blob
+
+
+class CallEnded(NamedTuple):
+    key: str
+    reply: str = ""  # a blob
+    usage: Usage | None = None
+    failure: Failure | None = None
+    characters: int = 0  # sent and received; stands in for tokens where none are reported
+
+
+class Reviewed(NamedTuple):
+    role: str
+    verdict: Verdict
+    summary: str = ""
+    examined: str = ""
+    not_examined: str = ""
+
+
+class Missed(NamedTuple):
+    """A reviewer gave no usable reply. Unless this is final, it is asked again."""
+
+    role: str
+    failure: Failure
+    final: bool = False
+
+
+class Raised(NamedTuple):
+    """A finding arrives. With the number of an earlier one, it is that one again."""
+
+    n: int
+    role: str
+    claim: Claim
+    anchor: Anchor
+    remembered: str = ""  # the earlier decision that carries over
+
+
+class Moved(NamedTuple):
+    """A step in a finding's life: its state, and the work that it now waits for."""
+
+    n: int
+    state: State
+    by: str
+    act: str  # a word for the history, such as skip, withdraw or confirmed
+    reason: str = ""
+    todo: Todo | None = None
+    note: str = ""  # words for the agent that does `todo`
+    suggestion: str = ""
+    failure: Failure | None = None
+
+
+class Watching(NamedTuple):
+    """An edit in place begins, measured from this snapshot. With none, it is over."""
+
+    n: int
+    snapshot: str = ""
+
+
+class Proposed(NamedTuple):
+    n: int
+    patch: Patch
+
+
+class Written(NamedTuple):
+    """The finding's proposed patch went into the tree, or its latest one came out."""
+
+    n: int
+    changes: tuple[Change, ...]
+    undo: bool = False
+
+
+class Checked(NamedTuple):
+    findings: tuple[int, ...]
+    check: Check
+
+
+class Sealed(NamedTuple):
+    """A frozen round's code is proven unchanged."""
+
+
+class RoundClosed(NamedTuple):
+    changed: bool
+    files: tuple[str, ...] = ()  # what the next round would cover
+    stray: tuple[str, ...] = ()  # changed files that no fix accounts for
+    checks: tuple[Check, ...] = ()  # on those files
+
+
+class Entered(NamedTuple):
+    phase: Phase
+    reason: str = ""
+
+
+class TakenOver(NamedTuple):
+    """A person goes on from where an automatic or report-only run ended."""
+
+
+class Switched(NamedTuple):
+    workflow: Workflow
+    limits: Limits
+
+
+class Held(NamedTuple):
+    cause: Literal["rounds", "minutes", "cost", "scope"]
+    reason: str
+
+
+class Resumed(NamedTuple):
+    limits: Limits
+
+
+class Stalled(NamedTuple):
+    """Our own work failed, such as taking a snapshot."""
+
+    failure: Failure
+
+
+class Retried(NamedTuple):
+    pass
+
+
+class Ended(NamedTuple):
+    outcome: Outcome
+    reason: str
+
+
+Event = (
+    Started
+    | RoundOpened
+    | CallStarted
+    | CallEnded
+    | Reviewed
+    | Missed
+    | Raised
+    | Moved
+    | Watching
+    | Proposed
+    | Written
+    | Checked
+    | Sealed
+    | RoundClosed
+    | Entered
+    | TakenOver
+    | Switched
+    | Held
+    | Resumed
+    | Stalled
+    | Retried
+    | Ended
+)

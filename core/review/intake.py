@@ -1,0 +1,191 @@
+"""Taking a reviewer's claims in: numbering new ones and recognising repeats."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.fold import apply
+from reviewtui.core.review.identity import Sighting, match
+from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.steps import is_secondary
+
+VERIFIED_PREFIX = 64
+
+
+class Located(NamedTuple):
+    claim: Claim
+    anchor: ev.Anchor
+
+    @property
+    def sighting(self) -> Sighting:
+        return Sighting(self.claim, self.claim.line, self.anchor.code)
+
+
+class Memory(NamedTuple):
+    """A decision from an earlier review."""
+
+    key: str  # review id and finding number
+    claim: Claim
+    anchor: ev.Anchor
+    state: ev.State
+    reason: str
+    withdrawn: bool
+
+
+def worth_remembering(review: Review, finding: Finding) -> Memory | None:
+    """Refutations carry over, and so do a person's skips that give a reason."""
+    skip = finding.latest("skip", "ignore", "duplicate", "uncertain", "split")
+    explained = finding.state == "skipped" and skip and skip.by == ev.PERSON and skip.text
+    if finding.remembered or not finding.anchor.source or review.outcome == "stale":
+        return None
+    if not (finding.state == "refuted" or explained):
+        return None
+    key = f"{review.id}:{finding.n}"
+    return Memory(
+        key, finding.claim, finding.anchor, finding.state, finding.reason, finding.withdrawn
+    )
+
+
+def wording(claim: Claim) -> str:
+    return " ".join(f"{claim.title} {claim.body}".lower().split())
+
+
+def repeats(one: Sighting, other: Sighting) -> bool:
+    """The same line, or the same cause."""
+    if one.claim.file != other.claim.file:
+        return False
+    return (one.line is not None and one.line == other.line) or match(one, [other]) is not None
+
+
+def admit(
+    review: Review,
+    role: str,
+    arrivals: Sequence[Located],
+    line_now: Callable[[Finding], int | None],
+    memories: Sequence[tuple[Memory, int | None]] = (),
+) -> list[ev.Event]:
+    """`memories` are those whose code is unchanged, each with the line where it is now."""
+    earlier: dict[str | None, list[tuple[int, Sighting]]] = {}
+    for finding in review.findings:
+        if finding.rounds[0] < review.number:
+            seen = Sighting(finding.claim, line_now(finding), finding.anchor.code)
+            earlier.setdefault(finding.claim.file, []).append((finding.n, seen))
+    this_round = {_whole(f.claim): f.n for f in review.findings if review.number in f.rounds}
+    verified = {_start(f.claim) for f in review.findings if f.latest(*SKEPTIC_VERDICTS)}
+    events: list[ev.Event] = []
+    for arrival in arrivals:
+        claim = arrival.claim
+        if claim.severity == "unclassified":
+            claim = replace(claim, severity=review.workflow.unrated)
+        arrival = arrival._replace(claim=claim)
+        twin = this_round.get(_whole(claim)) or _same_place(review, role, arrival)
+        if twin:
+            step = _joined(review, role, review.finding(twin), claim)
+        else:
+            n = _repeat_of(review, arrival, earlier.get(claim.file, []))
+            if n is not None:
+                # One earlier finding absorbs one claim of a reply, so a second cannot hide in it.
+                earlier[claim.file] = [pair for pair in earlier[claim.file] if pair[0] != n]
+            memory = None if n else _recall(arrival, memories)
+            memories = [pair for pair in memories if pair[0] is not memory]
+            raised = ev.Raised(
+                n or len(review.findings) + 1, role, *arrival, memory.key if memory else ""
+            )
+            this_round[_whole(claim)] = raised.n
+            step = [raised, *_first_move(review, raised, memory, _start(claim) in verified)]
+        for event in step:
+            review = apply(review, event, review.updated)
+        events += step
+    return events
+
+
+def _whole(claim: Claim) -> tuple[str | None, int | None, str]:
+    return claim.file, claim.line, wording(claim)
+
+
+def _start(claim: Claim) -> tuple[str | None, int | None, str]:
+    return claim.file, claim.line, wording(claim)[:VERIFIED_PREFIX]
+
+
+def _same_place(review: Review, role: str, arrival: Located) -> int | None:
+    if not review.workflow.merge_by_place:
+        return None
+    for each in review.findings:
+        peers = is_secondary(review, each.roles[0]) == is_secondary(review, role)
+        seen = Located(each.claim, each.anchor).sighting
+        if peers and each.todo == "verify" and repeats(arrival.sighting, seen):
+            return each.n
+    return None
+
+
+def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Event]:
+    """Two reviewers' claims as one finding, with the words of both."""
+    body = old.claim.body
+    if wording(claim) not in wording(old.claim):
+        body = f"{body}\n\nAlso from {role}: {claim.title}\n{claim.body}".strip()
+    confidence = "confirmed" if claim.confidence == "confirmed" else old.claim.confidence
+    merged = replace(old.claim, body=body, severity=claim.severity, confidence=confidence)
+    raised = ev.Raised(old.n, role, merged, old.anchor)
+    todo = _first_todo(review, apply(review, raised, review.updated).finding(old.n).claim)
+    if old.todo in ("gate", "verify") and old.todo != todo:
+        return [raised, ev.Moved(old.n, old.state, ev.ENGINE, "queued", old.reason, todo)]
+    return [raised]
+
+
+def _repeat_of(review: Review, arrival: Located, earlier: list[tuple[int, Sighting]]) -> int | None:
+    claim = arrival.claim
+    for n, seen in earlier:
+        exact = (seen.line, wording(seen.claim)) == (claim.line, wording(claim))
+        # The reviewer's word can reopen a finding, but cannot file a claim under a dismissed one.
+        named = n == claim.repeats and review.finding(n).state in ("open", "fixed")
+        if exact or named:
+            return n
+    index = match(arrival.sighting, [seen for _, seen in earlier]) if earlier else None
+    return None if index is None else earlier[index][0]
+
+
+def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> Memory | None:
+    here = [(each, line) for each, line in memories if each.claim.file == arrival.claim.file]
+    for each, line in here:
+        if (line, wording(each.claim)) == (arrival.claim.line, wording(arrival.claim)):
+            return each
+    seen = [Sighting(each.claim, line, each.anchor.code) for each, line in here]
+    index = match(arrival.sighting, seen) if seen else None
+    return None if index is None else here[index][0]
+
+
+def _first_todo(review: Review, claim: Claim) -> ev.Todo:
+    doubted = {
+        "none": False,
+        "plausible-critical": claim.severity == "critical" and claim.confidence == "plausible",
+        "inferred": claim.confidence != "confirmed",
+        "all": True,
+    }[review.workflow.skeptic]
+    return "verify" if doubted else "gate"
+
+
+def _first_move(
+    review: Review, raised: ev.Raised, memory: Memory | None, verified_before: bool
+) -> list[ev.Event]:
+    n = raised.n
+    if memory:
+        why = f"Remembered from review {memory.key[:8]}: {memory.reason or memory.state}"
+        act = "withdraw" if memory.withdrawn else "remembered"
+        return [ev.Moved(n, memory.state, ev.ENGINE, act, why)]
+    old = review.finding(n) if n <= len(review.findings) else None
+    if old and (old.todo or old.state in ("skipped", "flagged")):
+        return []
+    if verified_before and review.workflow.skeptic != "none":
+        why = "Needs a person: it was verified before in this review and came back."
+        return [ev.Moved(n, "open", ev.ENGINE, "reopened", why)]
+    if old and old.state == "refuted":
+        return []
+    todo = _first_todo(review, raised.claim)
+    if old and old.state == "fixed":
+        why = f"Came back in round {review.number} after its fix."
+        return [ev.Moved(n, "open", ev.ENGINE, "reopened", why, todo)]
+    if old and old.state == "excluded" and old.severity == raised.claim.severity:
+        return []
+    return [ev.Moved(n, "open", ev.ENGINE, "queued", old.reason if old else "", todo)]

@@ -1,0 +1,67 @@
+"""What a review is fixed to when it starts."""
+
+from typing import Literal, NamedTuple
+
+from reviewtui.core.review.claims import Severity
+from reviewtui.core.review.workflows import Mode, Workflow
+
+KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
+LINT = "lint"
+IMPORTED = "import"  # the role of findings that came from elsewhere
+
+
+def is_live(agent: str | None) -> bool:
+    """A live agent is named `codex-live` or `claude-live`, then `:` and its session once bound."""
+    return agent is not None and agent.partition(":")[0] in ("codex-live", "claude-live")
+
+
+def agent_label(agent: str | None) -> str:
+    return agent.partition(":")[0] if agent and is_live(agent) else agent or "none"
+
+
+class Target(NamedTuple):
+    kind: Literal["diff", "branch", "files", "commit", "import"]
+    base: str | None = None  # the pinned commit; None before the first commit
+    base_name: str = ""
+    commit: str | None = None
+    files: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        return {
+            "diff": "uncommitted changes",
+            "branch": f"branch since {self.base_name}",
+            "files": "whole files",
+            "commit": f"commit {(self.commit or '')[:7]}",
+            "import": "imported review",
+        }[self.kind]
+
+
+class Limits(NamedTuple):
+    rounds: int
+    minutes: float | None = None
+    cost: float | None = None
+
+
+class Settings(NamedTuple):
+    kind: str
+    workflow: Workflow
+    mode: Mode
+    gate: Severity
+    target: Target
+    checkout: str
+    branch: str | None
+    limits: Limits
+    timeout: float
+    parallel: int
+    token_price: float  # USD per million tokens, for agents that report no cost
+    reviewer: str | None = None
+    author: str | None = None
+    verifier: str | None = None
+    asker: str | None = None  # the live session that asked, which learns the outcome
+    rounds_given: bool = False
+    docs: tuple[str, ...] = ()
+    spec: str = ""  # a blob
+    purpose: str = ""
+    language: str = ""
+    notes: tuple[str, ...] = ()  # warnings and skipped axes, repeated in the report
+    skip_untrusted: bool = False

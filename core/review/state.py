@@ -1,0 +1,186 @@
+"""A review as its events leave it. Every value is immutable, so threads can share them."""
+
+from typing import NamedTuple
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.claims import Claim, Severity
+from reviewtui.core.review.patches import Check, Patch, Write
+from reviewtui.core.review.settings import IMPORTED, LINT, Limits, Settings
+from reviewtui.core.review.workflows import Mode, Workflow
+
+SETTLED = ("fixed", "skipped", "refuted")
+SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
+RULINGS = ("withdraw", "restate", "compromise")
+DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep")
+
+
+class HistoryEntry(NamedTuple):
+    at: float
+    round: int
+    by: str
+    act: str
+    state: ev.State
+    text: str
+
+
+class Finding(NamedTuple):
+    n: int
+    claim: Claim
+    anchor: ev.Anchor
+    roles: tuple[str, ...]  # who raised it
+    rounds: tuple[int, ...]  # when
+    state: ev.State = "open"
+    reason: str = ""
+    todo: ev.Todo | None = None
+    ticket: int = 0  # changes with each move, so that a late result can tell that it is late
+    requested: bool = False  # a person asked for the work under way
+    note: str = ""
+    suggestion: str = ""
+    failure: ev.Failure | None = None
+    failed_todo: ev.Todo | None = None
+    watching: str = ""
+    patch: Patch | None = None  # the latest attempt, applied or not
+    applied: tuple[int, ...] = ()  # its patches that are in the tree
+    remembered: str = ""
+    history: tuple[HistoryEntry, ...] = ()
+
+    @property
+    def severity(self) -> Severity:
+        return self.claim.severity
+
+    @property
+    def remains(self) -> bool:
+        return self.state not in SETTLED
+
+    @property
+    def is_repeat(self) -> bool:
+        return len(self.rounds) > 1 or bool(self.remembered)
+
+    @property
+    def withdrawn(self) -> bool:
+        """Taken back by the reviewer or a skeptic, rather than on a person's word."""
+        last = self.latest("withdraw", "refuted", "refute", "overrule")
+        return self.state == "refuted" and last is not None and last.act in ("withdraw", "refuted")
+
+    @property
+    def story(self) -> tuple[HistoryEntry, ...]:
+        """The history without the engine's bookkeeping."""
+        return tuple(
+            e for e in self.history if e.act not in ("queued", "patched", "applied", "lifted")
+        )
+
+    def latest(self, *acts: str) -> HistoryEntry | None:
+        return next((entry for entry in reversed(self.history) if entry.act in acts), None)
+
+
+class Call(NamedTuple):
+    request: ev.CallStarted
+    round: int
+    started: float
+    ended: float | None = None
+    result: ev.CallEnded | None = None
+
+
+class Round(NamedTuple):
+    opened: ev.RoundOpened
+    workflow: Workflow
+    at: float
+    answers: tuple[ev.Reviewed, ...] = ()
+    misses: tuple[ev.Missed, ...] = ()
+    failed: tuple[ev.Missed, ...] = ()  # final misses that no retry has cleared
+    checks: tuple[Check, ...] = ()  # runs of the project's check
+    sealed: bool = False
+    closed: ev.RoundClosed | None = None
+
+    @property
+    def number(self) -> int:
+        return self.opened.number
+
+    @property
+    def approved(self) -> bool:
+        return bool(self.answers) and all(each.verdict == "approved" for each in self.answers)
+
+
+class Review(NamedTuple):
+    id: str
+    settings: Settings
+    created: float
+    updated: float
+    workflow: Workflow  # the stages in force; `settings.workflow` is how it began
+    mode: Mode
+    limits: Limits
+    seq: int = 1
+    phase: ev.Phase = "opening"
+    reason: str = ""
+    rounds: tuple[Round, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    calls: tuple[Call, ...] = ()
+    writes: tuple[Write, ...] = ()
+    scope: tuple[str, ...] = ()  # the changed files at the start, or as last accepted
+    hold: ev.Held | None = None
+    stall: ev.Failure | None = None
+    outcome: ev.Outcome | None = None
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:8]
+
+    @property
+    def round(self) -> Round:
+        return self.rounds[-1]
+
+    @property
+    def number(self) -> int:
+        return self.rounds[-1].number if self.rounds else 0
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        files = self.round.opened.files if self.rounds else ()
+        if self.settings.target.kind != "import":
+            return files
+        named = (
+            each.claim.file
+            for each in self.findings
+            if each.anchor.source and IMPORTED in each.roles
+        )
+        return tuple(sorted({*files, *filter(None, named)}))
+
+    @property
+    def automatic(self) -> bool:
+        return self.mode in ("auto", "auto-critical")
+
+    @property
+    def abandoned(self) -> bool:
+        return self.outcome in ("stale", "cancelled")
+
+    @property
+    def shown_findings(self) -> tuple[Finding, ...]:
+        """A stale review's findings describe code that is gone."""
+        return () if self.outcome == "stale" else self.findings
+
+    @property
+    def patched_files(self) -> set[str]:
+        """The files of the fixes that are in the tree."""
+        applied = {patch for finding in self.findings for patch in finding.applied}
+        return {c.path for write in self.writes if write.patch in applied for c in write.changes}
+
+    def finding(self, n: int) -> Finding:
+        if not 1 <= n <= len(self.findings):
+            have = f"1 to {len(self.findings)}" if self.findings else "none"
+            raise UserError(
+                "unknown_finding",
+                f"Review {self.short_id} has no finding {n} (it has {have}). "
+                f"`reviewtui show {self.short_id}` lists them.",
+            )
+        return self.findings[n - 1]
+
+    def agent_of(self, role: str) -> str | None:
+        reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
+        chosen = next((each.agent for each in reviewers if each.role == role), None)
+        return chosen or self.settings.reviewer
+
+    def ruler_of(self, finding: Finding) -> str | None:
+        """The agent that answers for a finding, if there is one that can."""
+        agent = self.agent_of(finding.roles[0])
+        return None if agent == LINT else agent

@@ -1,0 +1,176 @@
+"""The work that a review's state calls for."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from reviewtui.core.review.settings import is_live
+from reviewtui.core.review.spending import spent_budget
+from reviewtui.core.review.state import Finding, Review
+
+AGENT_TASKS = ("review", "verify", "judge", "draft", "rule", "ask", "split", "fix")
+
+
+class Step(NamedTuple):
+    task: str  # a finding's todo, or open, review, seal, measure or close
+    tickets: tuple[tuple[int, int], ...] = ()  # each finding's number and ticket
+    role: str = ""
+    requested: bool = False  # by a person; budgets stop only automatic work
+
+    @property
+    def findings(self) -> tuple[int, ...]:
+        return tuple(n for n, _ in self.tickets)
+
+    @property
+    def budgeted(self) -> bool:
+        return self.task in AGENT_TASKS and not self.requested
+
+
+def step_for(task: str, findings: Iterable[Finding]) -> Step:
+    group = list(findings)
+    tickets = tuple((each.n, each.ticket) for each in group)
+    return Step(task, tickets, requested=all(each.requested for each in group))
+
+
+def current(review: Review, step: Step) -> list[Finding]:
+    """The step's findings that have not moved since it began."""
+    if review.abandoned:
+        return []
+    return [review.finding(n) for n, ticket in step.tickets if review.finding(n).ticket == ticket]
+
+
+def unanswered(review: Review) -> list[str]:
+    """The roles whose reply this round still waits for."""
+    if review.phase != "reviewing":
+        return []
+    done = {a.role for a in review.round.answers} | {miss.role for miss in review.round.failed}
+    return [each.role for each in review.workflow.reviewers if each.role not in done]
+
+
+def is_secondary(review: Review, role: str) -> bool:
+    return any(each.role == role and each.secondary for each in review.workflow.reviewers)
+
+
+def pending(review: Review) -> list[Step]:
+    """Everything that can be done now without a person."""
+    # An edit in place is measured whatever else has happened, so that it can be undone.
+    watched = [each for each in review.findings if each.watching]
+    steps = [
+        step_for("measure", [each]) for each in watched if each.todo != "fix" or review.abandoned
+    ]
+    if review.abandoned or review.stall:
+        return steps
+    if review.phase == "opening":
+        return steps or [Step("open")]
+    if roles := unanswered(review):
+        reviews = [Step("review", role=role) for role in roles]
+        if not review.hold:
+            return steps + reviews
+    this = review.round
+    unsealed = (
+        review.phase == "reviewing" and this.workflow.frozen and not (this.sealed or this.failed)
+    )
+    # A fix that was queued on a frozen review would make it stale, so it waits for the seal.
+    steps += [step for step in _finding_steps(review) if step.task == "verify" or not unsealed]
+    if review.hold:
+        return [step for step in steps if not step.budgeted]
+    if steps or any(each.failure for each in review.findings):
+        return steps
+    if review.phase == "closing" and review.round.closed is None:
+        return [Step("close")]
+    return [Step("seal")] if unsealed else []
+
+
+def _finding_steps(review: Review) -> list[Step]:
+    waiting: dict[str, list[Finding]] = {}
+    for finding in review.findings:
+        if finding.todo:
+            waiting.setdefault(finding.todo, []).append(finding)
+
+    def each(task: str) -> list[Step]:
+        return [step_for(task, [finding]) for finding in waiting.get(task, [])]
+
+    def together(task: str, findings: list[Finding]) -> list[Step]:
+        return [step_for(task, findings)] if findings else []
+
+    steps = [step_for("verify", [finding]) for finding in _to_verify(review, waiting)]
+    steps += each("undo") + each("apply") + each("draft") + each("ask") + each("split")
+    steps += together("judge", waiting.get("judge", []))
+    disputes: dict[tuple[str | None, int], list[Finding]] = {}
+    for finding in waiting.get("rule", []):
+        # A person's rebuttal goes at once; the author's go in one call for each reviewer.
+        batch = (review.ruler_of(finding), finding.n if finding.requested else 0)
+        disputes.setdefault(batch, []).append(finding)
+    steps += [step_for("rule", group) for group in disputes.values()]
+    rulings_due = review.workflow.rulings_first and ("rule" in waiting or "judge" in waiting)
+    steps += [step for step in each("fix") if step.requested or not rulings_due]
+    if not any(step.task in ("fix", "apply", "undo") for step in steps) or review.hold:
+        steps += together("check", waiting.get("check", []))
+    return steps
+
+
+def _to_verify(review: Review, waiting: dict[str, list[Finding]]) -> list[Finding]:
+    candidates = waiting.get("verify", [])
+    asked = [each for each in candidates if each.requested]
+    if unanswered(review) or (review.round.failed and not review.workflow.per_class):
+        return asked
+    automatic = [each for each in candidates if not each.requested]
+    first = [each for each in automatic if not is_secondary(review, each.roles[0])]
+    return asked + (first or automatic)
+
+
+def edits_in_place(review: Review, finding: Finding) -> bool:
+    return is_live(review.settings.author) and not uses_replacement(finding)
+
+
+def uses_replacement(finding: Finding) -> bool:
+    """A note asks for something else, and a replacement that conflicted is not tried twice."""
+    last = finding.history[-1]
+    return bool(finding.claim.edits) and not finding.note and last.act != "conflict"
+
+
+def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
+    """What to start now, beside what is running."""
+    taken = {n for step in running for n in step.findings}
+    # Fixes to one file go in turn: each starts from the one before it.
+    files = {each.claim.file for each in review.findings if each.todo == "apply"}
+    files |= {review.finding(step.findings[0]).claim.file for step in running if step.task == "fix"}
+    calls = sum(step.task in AGENT_TASKS for step in running)
+    writing = any(_writes(review, step) for step in running)
+    watched = {each.n for each in review.findings if each.watching}
+    over_budget = spent_budget(review) is not None
+    chosen = []
+    for step in pending(review):
+        if step in running or taken.intersection(step.findings):
+            continue
+        if step.task in AGENT_TASKS and calls >= review.settings.parallel:
+            continue
+        if step.budgeted and over_budget:
+            continue
+        writes = _writes(review, step)
+        if writes and (writing or (watched and watched.isdisjoint(step.findings))):
+            continue
+        if step.task == "fix" and step.findings[0] not in watched:
+            file = review.finding(step.findings[0]).claim.file
+            if file in files:
+                continue
+            files.add(file)
+        calls += step.task in AGENT_TASKS
+        writing = writing or writes
+        chosen.append(step)
+    return chosen
+
+
+def _writes(review: Review, step: Step) -> bool:
+    """Whether the step needs the user's tree to itself."""
+    if step.task == "fix":
+        return edits_in_place(review, review.finding(step.findings[0]))
+    return step.task in ("apply", "undo", "check", "measure", "open", "close")
+
+
+def still_wanted(review: Review, step: Step) -> bool:
+    """A running step that is not is cancelled."""
+    if review.abandoned:
+        return step.task == "measure"
+    if step.task == "review":
+        return step.role in unanswered(review)
+    return step.task not in AGENT_TASKS or bool(current(review, step))
