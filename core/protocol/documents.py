@@ -1,0 +1,98 @@
+"""A review as JSON: the public form that `--json` prints and that lists are built from."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from reviewtui.core.review import status, trends
+from reviewtui.core.review.claims import SEVERITIES
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.spending import Spending, spending
+from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+
+SCHEMA = 1
+Document = dict[str, Any]
+Lines = Mapping[int, int | None]  # by finding: where its code is now
+
+
+def review_summary(review: Review) -> Document:
+    settings = review.settings
+    remaining = Counter(each.severity for each in review.shown_findings if each.remains)
+    agents = {
+        "reviewer": settings.reviewer,
+        "author": settings.author,
+        "verifier": settings.verifier,
+    }
+    return {
+        "schema": SCHEMA,
+        "id": review.id,
+        "kind": settings.kind,
+        "workflow": settings.workflow.name,
+        "mode": settings.mode,
+        "status": status.status(review),
+        "reason": status.reason(review),
+        "round": review.number,
+        "max_rounds": review.limits.rounds,
+        "target": settings.target.kind,
+        "base": settings.target.base,
+        "branch": settings.branch,
+        "checkout": settings.checkout,
+        "files": list(review.files),
+        **{role: agent and agent_label(agent) for role, agent in agents.items()},
+        "total": len(review.shown_findings),
+        "remaining": {severity: remaining[severity] for severity in SEVERITIES},
+        "created": review.created,
+        "updated": review.updated,
+    }
+
+
+def review_document(review: Review, lines: Lines, report: str) -> Document:
+    return {
+        **review_summary(review),
+        "findings": [_finding(each, lines) for each in review.shown_findings],
+        "rounds": [
+            {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
+            for t in trends.tallies(review)
+        ],
+        "usage": _spent(spending(review.calls)),
+        "left_out": list(review.round.opened.left_out) if review.rounds else [],
+        "coverage": [row._asdict() for row in trends.coverage(review)],
+        "warnings": [*review.settings.notes, *trends.warnings(review)],
+        "report": report,
+    }
+
+
+def _spent(spent: Spending) -> Document:
+    return {**spent._asdict(), "seconds": round(spent.seconds, 2)}
+
+
+def _finding(finding: Finding, lines: Lines) -> Document:
+    claim, patch = finding.claim, finding.patch
+    skeptic, ruling = finding.latest(*SKEPTIC_VERDICTS), finding.latest(*RULINGS)
+    return {
+        "n": finding.n,
+        "severity": claim.severity,
+        "label": claim.label or None,
+        "file": claim.file,
+        "line": lines.get(finding.n, claim.line),
+        "title": claim.title,
+        "body": claim.body,
+        "state": finding.state,
+        "reason": finding.reason or None,
+        "confidence": claim.confidence,
+        "category": claim.category or None,
+        "evidence": claim.evidence or None,
+        "suggestion": finding.suggestion or claim.suggestion or None,
+        "raised_by": list(finding.roles),
+        "rounds": list(finding.rounds),
+        "repeat": finding.is_repeat,
+        "skeptic": skeptic and skeptic.act,
+        "ruling": ruling and ruling.act,
+        "fix": patch
+        and {
+            "applied": bool(finding.applied),
+            "files": [change.path for change in patch.changes],
+            "explanation": patch.explanation,
+            "checks": [check._asdict() for check in patch.checks],
+        },
+    }
