@@ -1,0 +1,141 @@
+"""What every agent is given, and what it gives back."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from reviewtui.core import process
+from reviewtui.core.review.events import Failure, Usage
+
+
+class AgentSpec(NamedTuple):
+    """An agent as configured: one of the clients with its model, or a command."""
+
+    name: str
+    client: str = ""
+    model: str = ""
+    command: tuple[str, ...] = ()
+
+
+class Request(NamedTuple):
+    task: str
+    role: str
+    round: int
+    findings: tuple[int, ...]
+    prompt: str
+    schema: Mapping[str, Any] | None
+    cwd: str
+    attachments: str  # a folder that the agent may read, such as for the diff
+    private: str  # an empty folder for this call alone
+    timeout: float
+    cancel: threading.Event
+    on_activity: Callable[[str], None]
+    keep_fds: tuple[int, ...] = ()
+
+
+class Answer(NamedTuple):
+    text: str = ""
+    usage: Usage | None = None
+    failure: Failure | None = None
+
+
+# The clients give no error codes, only words. The first pattern that matches decides.
+_CAUSES = (
+    (
+        "not_logged_in",
+        r"\b40[13]\b|unauthorized|not logged in|authenticat|invalid api key|/login"
+        r"|missing environment variable",
+        "is not logged in. {login}, then retry.",
+    ),
+    (
+        "limit",
+        r"\b429\b|usage limit|rate.?limit|quota|hit your .{0,20}limit|credit balance",
+        "hit a rate or usage limit. Retry when it resets, or start a review with another agent.",
+    ),
+    (
+        "context",
+        r"context window|too long|exceeds the maximum length|too large",
+        "ran out of context. Review less at once, with --files or --commit.",
+    ),
+    (
+        "too_old",
+        r"unknown option|unexpected argument|unknown feature",
+        "does not know an option that reviewtui needs. Update it, then retry.",
+    ),
+    (
+        "unavailable",
+        r"\b5\d\d\b|overloaded|high demand|disconnected|connection|network",
+        "could not reach its service. Check the network, then retry.",
+    ),
+)
+_LOGIN = {"codex": "Run `codex login`", "claude": "Run `claude` and /login"}
+INSTALL = {
+    "codex": "npm install -g @openai/codex",
+    "claude": "npm install -g @anthropic-ai/claude-code",
+}
+
+
+def diagnose(spec: AgentSpec, said: str) -> Failure:
+    said = " ".join(said.split())[-600:] or "nothing"
+    for kind, pattern, advice in _CAUSES:
+        # Leave out addresses: a port number is no status code.
+        if re.search(pattern, re.sub(r"\S+:\d+\S*", "", said), re.IGNORECASE):
+            login = _LOGIN.get(spec.client, "Check its credentials")
+            return Failure(kind, f"{spec.name} {advice.replace('{login}', login)} It said: {said}")
+    return Failure("failed", f"{spec.name} failed. Mend the cause, then retry. It said: {said}")
+
+
+def not_installed(spec: AgentSpec) -> Failure:
+    if spec.client:
+        remedy = f"Install it with `{INSTALL[spec.client]}`."
+    else:
+        remedy = f"Check `command` under [agents.{spec.name}]."
+    program = spec.client or spec.command[0]
+    return Failure("not_installed", f"{program} is not installed, or not on PATH. {remedy}")
+
+
+def launch(
+    spec: AgentSpec,
+    argv: Sequence[str],
+    request: Request,
+    on_line: Callable[[bytes], None],
+    env: Mapping[str, str] | None = None,
+) -> tuple[process.Finished, Failure | None]:
+    """Run an agent. The failure is set for the ways of failing that all agents share."""
+    environment = {
+        **process.clean_environment(),
+        "PWD": request.cwd,
+        "REVIEWTUI_TASK": request.task,
+        "REVIEWTUI_ROUND": str(request.round),
+        "REVIEWTUI_ROLE": request.role,
+        "REVIEWTUI_FINDINGS": ",".join(map(str, request.findings)),
+        **(env or {}),
+    }
+    prompt = request.prompt.encode("utf-8", "backslashreplace")
+    done = process.run(
+        argv,
+        request.cwd,
+        request.timeout,
+        prompt,
+        environment,
+        request.cancel,
+        on_line,
+        request.keep_fds,
+    )
+    if done.timed_out:
+        return done, Failure("timeout", f"{spec.name} timed out.")
+    if done.overflowed:
+        limit = process.OUTPUT_LIMIT >> 20
+        return done, Failure("failed", f"{spec.name} printed over {limit} MB and was stopped.")
+    if done.code in (126, 127) and done.stderr.startswith(b"reviewtui:"):
+        return done, not_installed(spec)
+    return done, None
+
+
+def count(value: object) -> int | None:
+    return value if isinstance(value, int) and not isinstance(value, bool) and value >= 0 else None
+
+
+def amount(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e9 else None

@@ -1,0 +1,102 @@
+"""The Claude Code CLI, headless."""
+
+import json
+import os
+from typing import Any
+
+from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
+from reviewtui.core.protocol.answers import json_object, lenient
+from reviewtui.core.review.events import Failure, Usage
+
+_INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+# --restricted drops the user's settings, hooks and all. These are how they reach their model.
+_KEPT_SETTINGS = ("env", "apiKeyHelper", "model", "awsAuthRefresh", "awsCredentialExport")
+
+
+def config_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def call(spec: AgentSpec, request: Request) -> Answer:
+    results: list[dict[str, Any]] = []
+    usages: dict[str, dict[str, Any]] = {}
+
+    def on_line(line: bytes) -> None:
+        event = json_object(line)
+        if event.get("type") == "result":
+            results.append(event)
+        elif event.get("type") == "assistant":
+            usages[str(event["message"].get("id"))] = event["message"].get("usage") or {}
+        if activity := _activity(event):
+            request.on_activity(activity)
+
+    env = {
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in reviewed text would inline that file
+        "CLAUDE_CODE_MAX_RETRIES": os.environ.get(
+            "CLAUDE_CODE_MAX_RETRIES", "3"
+        ),  # 10 take 3 minutes
+    }
+    done, failure = launch(spec, _arguments(spec, request), request, on_line, env)
+    if not results:
+        partial = _usage(list(usages.values()), None)._replace(partial=True) if usages else None
+        cause = failure or diagnose(spec, done.stderr.decode("utf-8", "replace"))
+        return Answer(done.output, partial, cause)
+    result = results[-1]
+    usage = _usage([result.get("usage") or {}], amount(result.get("total_cost_usd")))
+    text = str(result.get("result") or " ".join(result.get("errors", [])))
+    if "structured_output" in result:
+        text = json.dumps(result["structured_output"], ensure_ascii=False)
+    if failure is None and result.get("subtype") == "error_max_structured_output_retries":
+        failure = Failure("bad_reply", f"{spec.name} could not answer in the format asked of it.")
+    elif failure is None and (done.code or result.get("is_error")):  # SIGINT exits 0
+        failure = diagnose(spec, text)
+    return Answer(text, usage._replace(partial=done.timed_out), failure)
+
+
+def _arguments(spec: AgentSpec, request: Request) -> list[str]:
+    argv = ["claude", "--print", "--output-format", "stream-json", "--verbose", "--restricted"]
+    argv += ["--strict-mcp-config", "--permission-prompts", "none", "--no-session-persistence"]
+    if request.task == "fix":
+        argv += ["--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits"]
+    else:
+        argv += ["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"]
+        argv += ["--add-dir", request.attachments]
+    if settings := _user_settings():
+        path = os.path.join(request.private, "settings.json")  # they may hold keys: not in argv
+        with open(path, "w") as file:
+            json.dump(settings, file)
+        argv += ["--settings", path]
+    if spec.model:
+        argv.append(f"--model={spec.model}")
+    if request.schema:
+        argv += ["--json-schema", json.dumps(lenient(dict(request.schema)))]
+    return argv
+
+
+def _user_settings() -> dict[str, Any]:
+    try:
+        with open(os.path.join(config_folder(), "settings.json"), "rb") as file:
+            settings = json_object(file.read())
+    except OSError:
+        return {}
+    return {key: settings[key] for key in _KEPT_SETTINGS if key in settings}
+
+
+def _usage(parts: list[dict[str, Any]], cost: float | None) -> Usage:
+    sent = sum(count(part.get(key)) or 0 for part in parts for key in _INPUT_TOKENS)
+    return Usage(sent, sum(count(part.get("output_tokens")) or 0 for part in parts), cost)
+
+
+def _activity(event: dict[str, Any]) -> str:
+    if event.get("subtype") == "api_retry":
+        return f"retrying after {event.get('error_status') or 'an'} error: {event.get('error')}"
+    if event.get("type") != "assistant":
+        return "thinking" if event.get("subtype") == "init" else ""
+    for block in event["message"].get("content", []):
+        if block.get("type") == "tool_use":
+            given = block.get("input") or {}
+            subject = os.path.basename(str(given.get("file_path", ""))) or given.get("pattern", "")
+            return f"{block.get('name')} {subject}"
+        if block.get("type") == "text":
+            return str(block.get("text"))
+    return "thinking"

@@ -1,0 +1,76 @@
+"""The Codex CLI, headless."""
+
+import json
+import os
+from typing import Any
+
+from reviewtui.core.agents.base import AgentSpec, Answer, Request, count, diagnose, launch
+from reviewtui.core.protocol.answers import json_object
+from reviewtui.core.review.events import Usage
+
+
+def call(spec: AgentSpec, request: Request) -> Answer:
+    events: list[dict[str, Any]] = []
+
+    def on_line(line: bytes) -> None:
+        if event := json_object(line):
+            events.append(event)
+            request.on_activity(_activity(event))
+
+    done, failure = launch(
+        spec, _arguments(spec, request), request, on_line, {"TMPDIR": request.private}
+    )
+    items = [event.get("item", {}) for event in events if event.get("type") == "item.completed"]
+    messages = [item for item in items if item.get("type") == "agent_message"]
+    final = [item for item in messages if item.get("phase") != "commentary"]
+    text = str(final[-1].get("text", "")) if final else ""
+    completed = next((event for event in events if event.get("type") == "turn.completed"), None)
+    usage = None
+    if completed:
+        used = completed.get("usage", {})
+        tokens = count(used.get("input_tokens")), count(used.get("output_tokens"))
+        usage = Usage(*tokens, partial=failure is not None)
+    # A dropped stream can deliver a final answer and still fail, so the text alone proves nothing.
+    if failure is None and (done.code or completed is None):
+        errors = [
+            e.get("error", {}).get("message") for e in events if e.get("type") == "turn.failed"
+        ]
+        failure = diagnose(
+            spec, str(errors[-1]) if errors else done.stderr.decode("utf-8", "replace")
+        )
+    return Answer(text or (done.output if failure else ""), usage, failure)
+
+
+def _arguments(spec: AgentSpec, request: Request) -> list[str]:
+    # The sandbox is always named: in a trusted project the default would allow writing.
+    sandbox = "workspace-write" if request.task == "fix" else "read-only"
+    settings = (
+        'approval_policy="never"',
+        "features.unbounded_connection_retries=false",
+        "sandbox_workspace_write.exclude_slash_tmp=true",
+        "sandbox_workspace_write.writable_roots=[]",
+    )
+    argv = ["codex", "exec", "--json", "--ephemeral", "--sandbox", sandbox, "--cd", request.cwd]
+    argv += ["--disable", "hooks"]
+    argv += [part for setting in settings for part in ("-c", setting)]
+    if spec.model:
+        argv.append(f"--model={spec.model}")
+    if request.schema:
+        path = os.path.join(request.private, "schema.json")
+        with open(path, "w") as file:
+            json.dump(request.schema, file)
+        argv += ["--output-schema", path]
+    return [*argv, "-"]
+
+
+def _activity(event: dict[str, Any]) -> str:
+    item = event.get("item", {})
+    if item.get("type") == "command_execution":
+        return (
+            f"running {str(item.get('command', '')).partition(' -lc ')[2] or item.get('command')}"
+        )
+    if item.get("type") == "file_change":
+        return "editing " + ", ".join(os.path.basename(c["path"]) for c in item.get("changes", []))
+    if item.get("type") == "agent_message" and item.get("phase") != "commentary":
+        return "answering"
+    return str(item.get("text") or event.get("message") or "thinking")

@@ -1,0 +1,122 @@
+"""The built-in reviewer, with no model: ruff's findings, syntax errors and conflict markers."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from reviewtui.core import process
+from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.review.events import Failure
+
+NOTICE = (
+    "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers."
+)
+_CRITICAL = re.compile(r"invalid-syntax|E9|F82[123]|F7|F50|PLE")
+_MAJOR = re.compile(r"F(?!541)|B|E7(1[1-4]|22)|S\d|ASYNC|PLW|W605|DTZ|RUF00[689]")
+_MARKERS = re.compile(rb"(?m)^(<{7}|={7}|>{7})(?: .*)?\r?$")
+_BATCH = 200
+
+Finding = dict[str, Any]
+
+
+def review(
+    request: Request,
+    ruff: str,
+    files: dict[str, bytes],
+    syntax_error: Callable[[str, bytes], str | None],
+) -> Answer:
+    """Answers in the same JSON as any other reviewer."""
+    findings: list[Finding] = []
+    python = []
+    for path, data in files.items():
+        request.on_activity(f"checking {path}")
+        if conflicts := _conflicts(path, data):
+            findings += conflicts
+        elif path.endswith((".py", ".pyi")) and _is_utf8(data):
+            python.append(path)
+        elif error := syntax_error(path, data):
+            line = re.search(r"(?:line |:)(\d+)", error)
+            findings.append(
+                _finding("critical", path, int(line[1]) if line else None, "Syntax error", error)
+            )
+    for start in range(0, len(python), _BATCH):
+        argv = [ruff, "check", "--no-cache", "--no-fix", "--no-fix-only", "--force-exclude"]
+        argv += ["--output-format=json", "--", *python[start : start + _BATCH]]
+        done = process.run(argv, request.cwd, request.timeout, cancel=request.cancel)
+        if done.code not in (0, 1):
+            cause = f"ruff failed. Mend the project's ruff settings. It said: {done.output[:600]}"
+            return Answer(done.output, failure=Failure("failed", cause))
+        findings += _from_ruff(json.loads(done.stdout or b"[]"), request.cwd, python)
+    reply = {"verdict": "findings" if findings else "approved", "summary": NOTICE}
+    return Answer(json.dumps({**reply, "findings": findings}, indent=1))
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _finding(severity: str, path: str, line: int | None, title: str, body: str) -> Finding:
+    place = {"file": path, "line": line}
+    return {"severity": severity, **place, "title": title, "body": body, "confidence": "confirmed"}
+
+
+def _conflicts(path: str, data: bytes) -> list[Finding]:
+    markers = list(_MARKERS.finditer(data))
+    body = "Both sides of a merge are still in the file. Keep the right one and remove the markers."
+    return [
+        _finding(
+            "critical", path, data.count(b"\n", 0, a.start()) + 1, "Unresolved merge conflict", body
+        )
+        for a, b, c in zip(markers, markers[1:], markers[2:], strict=False)
+        if a[1][:1] + b[1][:1] + c[1][:1] == b"<=>"
+    ]
+
+
+def _from_ruff(reports: Iterable[Finding], cwd: str, asked: Sequence[str]) -> list[Finding]:
+    # ruff prints a name that is not UTF-8 with replacement characters.
+    paths = {os.fsencode(path).decode("utf-8", "replace"): path for path in asked}
+    findings: dict[str, Finding] = {}
+    for report in reports:
+        shown = os.path.relpath(report["filename"], cwd)
+        path, code = paths.get(shown, shown), report.get("code") or "invalid-syntax"
+        fix = report.get("fix") or {}
+        edits = [_edit(path, each) for each in fix.get("edits", [])]
+        if fix.get("applicability", "").lower() not in ("safe", "unsafe"):
+            edits = []
+        # One replacement can answer several reports, and one syntax error sets off many.
+        key = json.dumps(edits or (path if code == "invalid-syntax" else [path, report]))
+        if key in findings:
+            findings[key]["body"] += f"\nLine {report['location']['row']}: {report['message']}"
+            continue
+        severity = (
+            "critical" if _CRITICAL.match(code) else "major" if _MAJOR.match(code) else "minor"
+        )
+        body = f"ruff {code}" + (f": {report['url']}" if report.get("url") else "")
+        suggestion = fix.get("message") or ""
+        if fix.get("applicability", "").lower() == "unsafe":
+            suggestion += " (ruff marks this fix as one that may change behaviour)"
+        findings[key] = {
+            **_finding(severity, path, report["location"]["row"], report["message"], body),
+            "end_line": report["end_location"]["row"],
+            "category": code,
+            "suggestion": suggestion,
+            "edits": edits,
+        }
+    return list(findings.values())
+
+
+def _edit(path: str, edit: Finding) -> Finding:
+    return {
+        "file": path,
+        "start_line": edit["location"]["row"],
+        "start_column": edit["location"]["column"],
+        "end_line": edit["end_location"]["row"],
+        "end_column": edit["end_location"]["column"],
+        "text": edit["content"],
+    }

@@ -1,0 +1,152 @@
+"""tmux and cmux behind one interface. Pane ids change, so none is ever kept."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+from reviewtui.core import process
+
+TIMEOUT = 15
+Pane = tuple[str, ...]  # the arguments that address it
+
+
+class PaneError(Exception):
+    pass
+
+
+class Multiplexer(Protocol):
+    name: str
+
+    def panes_running(self, client: str, root: str) -> list[Pane]: ...
+
+    def read(self, pane: Pane) -> str: ...
+
+    def type(self, pane: Pane, text: str) -> None: ...
+
+    def enter(self, pane: Pane) -> None: ...
+
+    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None: ...
+
+
+def current() -> Multiplexer | None:
+    """The one that we run inside. Another, such as a stranger's tmux server, is never used."""
+    if os.environ.get("TMUX") and shutil.which("tmux"):
+        return Tmux()
+    return Cmux() if inside_cmux() else None
+
+
+def inside_cmux() -> bool:
+    marks = ("CMUX_WORKSPACE_ID", "CMUX_SOCKET_PATH")
+    return any(map(os.environ.get, marks)) and shutil.which("cmux") is not None
+
+
+def call(*argv: str) -> str:
+    done = process.run(argv, "/", TIMEOUT)
+    if done.code:
+        raise PaneError(
+            f"`{' '.join(argv[:2])}` failed: {done.output.strip()[:200] or 'no answer'}"
+        )
+    return done.stdout.decode("utf-8", "replace")
+
+
+def _is_client(program: str, client: str) -> bool:
+    name = os.path.basename(program).lower().removesuffix(".js").removesuffix(".exe")
+    return name == client or name.startswith(f"{client}-")
+
+
+def _within(folder: object, root: str) -> bool:
+    return isinstance(folder, str) and f"{os.path.realpath(folder)}/".startswith(f"{root}/")
+
+
+class Tmux:
+    name = "tmux"
+
+    def panes_running(self, client: str, root: str) -> list[Pane]:
+        terminals = set()
+        for row in call("ps", "-A", "-o", "tty=,pgid=,tpgid=,args=").splitlines():
+            tty, group, foreground, *words = row.split()
+            script = words[1:2] if words and os.path.basename(words[0]) == "node" else []
+            if group == foreground and any(
+                _is_client(each, client) for each in [*words[:1], *script]
+            ):
+                terminals.add(f"/dev/{tty}")
+        layout = "#{pane_id} #{pane_tty} #{pane_in_mode} #{pane_current_path}"
+        rows = (
+            row.split(" ", 3) for row in call("tmux", "list-panes", "-a", "-F", layout).splitlines()
+        )
+        found = {
+            row[0]
+            for row in rows
+            if len(row) == 4 and row[1] in terminals and _within(row[3], root)
+        }
+        return [("-t", pane) for pane in sorted(found)]
+
+    def read(self, pane: Pane) -> str:
+        if call("tmux", "display-message", "-p", *pane, "#{pane_in_mode}").strip() != "0":
+            return ""  # in copy mode, keys would be commands
+        return call("tmux", "capture-pane", "-p", *pane)
+
+    def type(self, pane: Pane, text: str) -> None:
+        call("tmux", "send-keys", *pane, "-l", "--", text)
+
+    def enter(self, pane: Pane) -> None:
+        call("tmux", "send-keys", *pane, "Enter")
+
+    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None:
+        here = ["-t", os.environ["TMUX_PANE"]] if os.environ.get("TMUX_PANE") else []
+        size = ["-f", "-l", str(columns)] if columns else []
+        command = f"cd {shlex.quote(root)} && exec {shlex.join(argv)}"
+        call("tmux", "split-window", "-h", "-d", *size, *here, "/bin/sh", "-c", command)
+
+
+class Cmux:
+    name = "cmux"
+
+    def _ask(self, *arguments: str) -> Any:
+        try:
+            return json.loads(call("cmux", *arguments, "--json", "--id-format", "uuids"))
+        except ValueError as error:
+            raise PaneError(f"`cmux {arguments[0]}` did not answer in JSON") from error
+
+    def panes_running(self, client: str, root: str) -> list[Pane]:
+        try:
+            return [
+                ("--workspace", space["id"], "--surface", surface)
+                for space in self._ask("workspace", "list")["workspaces"]
+                if _within(space.get("current_directory"), root)
+                for surface in self._surfaces(space["id"], client, root)
+            ]
+        except (KeyError, TypeError, AttributeError) as error:
+            raise PaneError(f"cmux answered in a form that is not known: {error!r}") from error
+
+    def _surfaces(self, workspace: str, client: str, root: str) -> Iterator[str]:
+        here = {
+            each["id"]
+            for each in self._ask("list-panels", "--workspace", workspace)["surfaces"]
+            if _within(each.get("requested_working_directory"), root)
+            or _within((each.get("resume_binding") or {}).get("cwd"), root)
+        }
+        top = self._ask("top", "--workspace", workspace, "--processes")
+        spaces = (space for window in top["windows"] for space in window["workspaces"])
+        for surface in (s for space in spaces for pane in space["panes"] for s in pane["surfaces"]):
+            attached = (
+                p for p in surface["processes"] if p.get("cmux_surface_id") == surface["id"]
+            )
+            if surface["id"] in here and any(_is_client(each["name"], client) for each in attached):
+                yield surface["id"]
+
+    def read(self, pane: Pane) -> str:
+        return call("cmux", "read-screen", *pane)
+
+    def type(self, pane: Pane, text: str) -> None:
+        call("cmux", "send", *pane, "--", text)
+
+    def enter(self, pane: Pane) -> None:
+        call("cmux", "send-key", *pane, "enter")
+
+    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None:
+        command = f"cd {shlex.quote(root)} && exec {shlex.join(argv)}"
+        call("cmux", "new-split", "right", "--focus", "false", "--command", command)

@@ -1,0 +1,77 @@
+"""A small throwaway repository whose uncommitted change has real faults."""
+
+import os
+import tempfile
+
+from reviewtui.core.repo.git import Git
+
+_COMMITTED = {
+    "pyproject.toml": """\
+[project]
+name = "shop"
+requires-python = ">=3.11"
+
+[tool.ruff.lint]
+select = ["F", "B", "E7", "SIM118"]
+""",
+    "shop/cart.py": '''\
+"""A shopping cart."""
+
+
+def total(prices):
+    return sum(prices.values())
+''',
+}
+_CHANGED = {
+    "shop/cart.py": '''\
+"""A shopping cart."""
+
+import json
+import os
+
+
+def add(item, cart=[]):
+    cart.append(item)
+    return cart
+
+
+def total(prices, coupon=None):
+    amount = sum(prices[name] for name in prices.keys())
+    if coupon is "HALF":
+        amount /= 2
+    return round(amount, digits)
+''',
+    "shop/receipt.py": '''\
+"""Printing receipts."""
+
+
+def receipt(customer, amount):
+    return "Thank you, {name}: {amount:.2f}".format(name=customer, amount=amount, shop="Shop")
+''',
+}
+
+
+def make_demo() -> str:
+    root = os.path.realpath(tempfile.mkdtemp(prefix="reviewtui-demo-"))
+    git = Git(root, {"GIT_CONFIG_GLOBAL": os.devnull})  # no signing or hooks of the user's
+    git.run("init", "-q", "-b", "main")
+    _write(root, _COMMITTED)
+    git.run("add", ".")
+    git.run(
+        "-c",
+        "user.name=demo",
+        "-c",
+        "user.email=demo@example.invalid",
+        "commit",
+        "-qm",
+        "Add a cart",
+    )
+    _write(root, _CHANGED)
+    return root
+
+
+def _write(root: str, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        os.makedirs(os.path.dirname(path := os.path.join(root, name)), exist_ok=True)
+        with open(path, "w") as file:
+            file.write(text)

@@ -1,0 +1,117 @@
+"""Reading a checkout through git. No call here changes HEAD, a ref, the index or the stash."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.process import clean_environment
+
+PATHSPEC_LIMIT = 500  # beyond this many paths, asking about everything is quicker and always fits
+
+
+class Status(NamedTuple):
+    head: str | None
+    branch: str | None
+    dirty: tuple[str, ...]  # tracked files that differ from HEAD or the index
+    untracked: tuple[str, ...]
+    nested: tuple[str, ...]  # changed submodules and nested repositories
+    unmerged: bool
+
+
+def fields(output: bytes) -> list[str]:
+    return [os.fsdecode(each) for each in output.split(b"\0") if each]
+
+
+def pathspec(paths: Iterable[str]) -> list[str]:
+    listed = sorted(paths)
+    return ["--", *listed] if len(listed) <= PATHSPEC_LIMIT else []
+
+
+class Git:
+    def __init__(self, root: str, env: Mapping[str, str] | None = None) -> None:
+        self.root = root
+        self._env = {
+            **clean_environment(),
+            "GIT_OPTIONAL_LOCKS": "0",  # or `status` would rewrite the index
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_TERMINAL_PROMPT": "0",
+            **(env or {}),
+        }
+
+    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                ["git", "-C", self.root, "-c", "core.quotePath=false", *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=self._env,
+                check=False,
+            )
+        except FileNotFoundError as error:
+            raise UserError("no_git", "git is not on PATH. Install git and try again.") from error
+
+    def run(self, *arguments: str) -> bytes:
+        done = self._run(arguments)
+        if done.returncode:
+            said = done.stderr.decode("utf-8", "replace").strip()
+            raise UserError("git_failed", f"`git {arguments[0]}` failed in {self.root}: {said}")
+        return done.stdout
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output of a query, or None where git's answer is no."""
+        done = self._run(arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def commit(self, name: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+    def branch(self) -> str | None:
+        name = self.ask("symbolic-ref", "-q", "HEAD")
+        return name and name.removeprefix("refs/heads/")
+
+    def contains(self, descendant: str, ancestor: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", ancestor, descendant) is not None
+
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def files(self) -> list[str]:
+        return fields(self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+
+    def changed_between(self, old: str | None, new: str | None) -> list[str]:
+        if old == new:
+            return []
+        trees = (old or self.empty_tree(), new or self.empty_tree())
+        return fields(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", *trees))
+
+    def status(self) -> Status:
+        output = self.run(
+            "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+            "--untracked-files=all", "--ignore-submodules=untracked",
+        )  # fmt: skip
+        headers: dict[str, str] = {}
+        dirty: list[str] = []
+        untracked: list[str] = []
+        nested: list[str] = []
+        unmerged = False
+        for record in fields(output):
+            kind, _, rest = record.partition(" ")
+            if kind == "#":
+                name, _, headers[name] = rest.partition(" ")
+            elif kind == "?":
+                (nested if rest.endswith("/") else untracked).append(rest.rstrip("/"))
+            else:
+                parts = rest.split(" ", 9 if kind == "u" else 7)
+                (nested if parts[1].startswith("S") else dirty).append(parts[-1])
+                unmerged = unmerged or kind == "u"
+        head, branch = headers["branch.oid"], headers["branch.head"]
+        return Status(
+            None if head == "(initial)" else head,
+            None if branch == "(detached)" else branch,
+            tuple(dirty),
+            tuple(untracked),
+            tuple(nested),
+            unmerged,
+        )

@@ -1,0 +1,179 @@
+"""Scratch copies of a checkout, where agents work instead of in the user's tree.
+
+They live in the user's cache folder, because both clients refuse to edit anything under `.git`.
+"""
+
+import contextlib
+import fcntl
+import hashlib
+import itertools
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewtui.core.repo.files import is_unread, write_all
+from reviewtui.core.repo.git import Git
+from reviewtui.core.repo.snapshots import Snapshot, since
+from reviewtui.core.review.patches import Blobs, Change
+
+_COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode|sparsecheckout(cone)?)$"
+_TOOL_LITTER = b"\n__pycache__/\n.pytest_cache/\n.ruff_cache/\n.mypy_cache/\n.DS_Store\n"
+_CONFIG = "[core]\nhooksPath = /dev/null\nfsmonitor = false\n[gc]\nauto = 0\n"
+_READY = ".git/reviewtui-ready"
+
+
+class Scratch(NamedTuple):
+    git: Git
+    start: Snapshot
+    lock: int  # a child that inherits it keeps the copy reserved for as long as it lives
+
+    def changes(self, blobs: Blobs) -> list[Change]:
+        return since(self.git, blobs, self.start)
+
+
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.realpath(os.path.join(base, "reviewtui"))
+
+
+class Pool:
+    """A checkout's copies. Resetting one is far cheaper than making one, so they are reused."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        name = hashlib.sha256(os.fsencode(git.root)).hexdigest()[:16]
+        self.folder = os.path.join(cache_folder(), name)
+
+    @contextlib.contextmanager
+    def lease(self, snapshot: Snapshot, blobs: Blobs, keep: bool = True) -> Iterator[Scratch]:
+        """A copy that holds exactly `snapshot`. Unless kept for reuse, it is removed afterwards."""
+        path, lock = self._reserve("copy" if keep else "frozen")
+        try:
+            yield Scratch(*self._fill(path, snapshot, blobs), lock)
+        finally:
+            if not keep:
+                _delete(path)
+            os.close(lock)
+
+    def _reserve(self, kind: str) -> tuple[str, int]:
+        os.makedirs(cache_folder(), 0o700, exist_ok=True)
+        for number in itertools.count(1):
+            path = os.path.join(self.folder, f"{kind}-{number}")
+            with contextlib.suppress(FileNotFoundError):  # another process is clearing the pool
+                os.makedirs(path, 0o700, exist_ok=True)
+                if (lock := _lock(path)) is not None:
+                    return path, lock
+        raise AssertionError
+
+    def _fill(self, path: str, snapshot: Snapshot, blobs: Blobs) -> tuple[Git, Snapshot]:
+        git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
+        ready = os.path.join(path, _READY)
+        reusable = snapshot.head and os.path.exists(ready)
+        if reusable and not os.path.exists(os.path.join(path, ".git/index.lock")):
+            os.unlink(ready)
+        else:
+            self._create(path, git)
+        if snapshot.head:
+            git.run("reset", "-q", "--hard", "--no-recurse-submodules", snapshot.head)
+            git.run("clean", "-q", "-ffdx")
+        entries = {p: entry for p, entry in snapshot.entries.items() if not is_unread(entry)}
+        # Removals go first: a file may have taken a folder's name, or the other way round.
+        write_all(path, {p: None for p, entry in entries.items() if entry is None}, blobs)
+        write_all(path, {p: entry for p, entry in entries.items() if entry}, blobs)
+        with open(ready, "wb") as file:
+            file.write(os.fsencode(self._git.root))
+        return git, Snapshot(snapshot.head, entries)
+
+    def _create(self, path: str, git: Git) -> None:
+        """An empty repository that borrows the user's objects and runs none of their filters."""
+        for name in os.listdir(path):
+            _delete(os.path.join(path, name))
+        wanted = ("objects", "shallow", "info/exclude", "info/sparse-checkout")
+        asked = (part for name in wanted for part in ("--git-path", name))
+        answer = os.fsdecode(self._git.run("rev-parse", "--show-object-format", *asked))
+        hash_name, *places = answer.splitlines()
+        theirs = {n: os.path.join(self._git.root, p) for n, p in zip(wanted, places, strict=True)}
+        git.run("init", "-q", "--template=", f"--object-format={hash_name}")
+        settings = (self._git.ask("config", "--get-regexp", _COPIED_SETTINGS) or "").splitlines()
+        copied = "".join(
+            f"{each.removeprefix('core.').replace(' ', '=', 1)}\n" for each in settings
+        )
+        additions = {
+            "objects/info/alternates": os.fsencode(theirs["objects"]) + b"\n",
+            "info/attributes": b"* -filter\n",
+            "info/exclude": _read(theirs["info/exclude"]) + _TOOL_LITTER,
+            "info/sparse-checkout": _read(theirs["info/sparse-checkout"]),
+            "shallow": _read(theirs["shallow"]),
+            "config": f"[core]\n{copied}{_CONFIG}".encode(),
+        }
+        for name, data in additions.items():
+            if data:
+                os.makedirs(
+                    os.path.dirname(place := os.path.join(path, ".git", name)), exist_ok=True
+                )
+                with open(place, "ab") as file:
+                    file.write(data)
+
+    def clear(self, keep_reusable: bool) -> None:
+        """Remove the copies that nobody is using."""
+        _clear(self.folder, keep_reusable)
+
+
+def clear_orphans() -> None:
+    """Remove the copies of checkouts that are gone."""
+    for name in _names(cache_folder()):
+        _clear(os.path.join(cache_folder(), name), keep_reusable=True)
+
+
+def _clear(folder: str, keep_reusable: bool) -> None:
+    for name in _names(folder):
+        path = os.path.join(folder, name)
+        if not name.startswith(("copy-", "frozen-")):
+            continue
+        with contextlib.suppress(FileNotFoundError):
+            if (lock := _lock(path)) is None:
+                continue
+            origin = _read(os.path.join(path, _READY))
+            if not (keep_reusable and name.startswith("copy-") and os.path.isdir(origin)):
+                _delete(path)
+            os.close(lock)
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
+
+
+def _lock(path: str) -> int | None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+            return descriptor
+    except (BlockingIOError, FileNotFoundError):
+        pass
+    os.close(descriptor)
+    return None
+
+
+def _names(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def _read(path: str) -> bytes:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
+        return file.read()
+    return b""
+
+
+def _delete(path: str) -> None:
+    if os.path.islink(path) or not os.path.isdir(path):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.exists(path):  # some tools leave read-only folders
+        for parent, folders, _ in os.walk(path):
+            for each in (os.path.join(parent, name) for name in folders):
+                if not os.path.islink(each):
+                    os.chmod(each, stat.S_IRWXU)
+        shutil.rmtree(path, ignore_errors=True)

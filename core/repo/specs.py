@@ -1,0 +1,55 @@
+"""Reading the spec that `--spec` names: a file, a folder, a name, or a GitHub issue."""
+
+import os
+import re
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.repo.targets import gh
+
+NAMED_SPECS = ".mjun/specs"
+SIZE_LIMIT = 600_000  # with the rest of a prompt, the most that Codex accepts
+_ISSUE = '"# " + .title + "\\n\\n" + .body'
+
+
+def read(root: str, cwd: str, source: str) -> tuple[str, str]:
+    """The spec's whole text, or nothing and the reason."""
+    named = os.path.join(root, NAMED_SPECS, source)
+    path = next(
+        (p for p in (os.path.join(cwd, source), named, f"{named}.md") if os.path.exists(p)), None
+    )
+    try:
+        if path:
+            text = "\n\n".join(_file(each, root) for each in _files(path))
+        elif number := re.fullmatch(r"#?(\d+)", source):
+            text = (
+                gh(root, "issue", "view", number[1], "--json", "title,body", "--jq", _ISSUE) or ""
+            )
+            if not text:
+                return "", f"`gh` could not read issue {number[1]}"
+        else:
+            return "", f"{source} is no file, folder, name under {NAMED_SPECS} or issue number"
+    except (OSError, UserError) as error:
+        return "", f"{source} cannot be read ({error})"
+    if len(text) > SIZE_LIMIT:
+        return "", f"{source} is over {SIZE_LIMIT:,} characters"
+    return (text, "") if text.strip() else ("", f"{source} is empty")
+
+
+def _files(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    found = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
+    return sorted(each for each in found if not os.path.islink(each) and _is_text(each))
+
+
+def _is_text(path: str) -> bool:
+    with open(path, "rb") as file:
+        start = file.read(4000)
+    return b"\0" not in start or start.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+def _file(path: str, root: str) -> str:
+    with open(path, "rb") as file:
+        text = decode(file.read(), path)
+    return f"--- {os.path.relpath(path, root)} ---\n{text}" if text.strip() else ""

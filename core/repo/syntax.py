@@ -1,0 +1,207 @@
+"""Syntax checks on a patch, each against the file as it was before."""
+
+import io
+import json
+import os
+import re
+import shutil
+import tempfile
+import tokenize
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from reviewtui.core import process
+from reviewtui.core.repo.files import content, is_unread, read_bytes
+from reviewtui.core.review.patches import Blobs, Change, Check
+
+TIMEOUT = 30
+Checker = Callable[[str, bytes], list[str]]  # a file's name and content, to its errors
+
+# Each only parses. Tools that would run the file's code, such as `perl -c`, are left out.
+_TOOLS: dict[tuple[str, ...], tuple[str, ...]] = {
+    (".sh", ".bash"): ("bash", "-O", "extglob", "-n", "{file}"),
+    (".zsh",): ("zsh", "-n", "{file}"),
+    (".fish",): ("fish", "--no-execute", "{file}"),
+    (".mjs", ".cjs"): ("node", "--check", "{file}"),
+    (".go",): ("gofmt", "-e", "-l", "{file}"),
+    (".rs",): ("rustfmt", "--edition", "2021"),
+    (".rb",): ("ruby", "-c", "{file}"),
+    (".php",): ("php", "-l", "{file}"),
+    (".lua",): ("luac", "-p", "{file}"),
+    (".swift",): ("swiftc", "-frontend", "-parse", "{file}"),
+}
+_SHEBANGS = {b"python": ".py", b"bash": ".sh", b"zsh": ".zsh", b"/sh": ".sh", b" sh": ".sh"}
+
+
+class Unchecked(Exception):
+    pass
+
+
+def check_syntax(
+    root: str, change: Change, blobs: Blobs, configured: Mapping[str, Sequence[str]]
+) -> Check | None:
+    """None where nothing is left to parse."""
+    if change.after is None or change.after.is_link:
+        return None
+    path, data = change.path, content(change.after, blobs)
+    try:
+        if is_unread(change.after):
+            raise Unchecked("the file is too large")
+        checker = _checker(root, path, data, configured)
+        errors = checker(path, data)
+        old = checker(path, content(change.before, blobs)) if errors and change.before else []
+    except Unchecked as why:
+        return Check("syntax", "unchecked", f"{path}: {why}")
+    if not errors:
+        return Check("syntax", "passed", path)
+    new = Counter(map(_without_place, errors)) - Counter(map(_without_place, old))
+    if not new:
+        return Check("syntax", "preexisting", f"{path} did not parse before either: {errors[0]}")
+    first = next(error for error in errors if _without_place(error) in new)
+    return Check("syntax", "failed", f"{path}: {first}")
+
+
+def _without_place(error: str) -> str:
+    return re.sub(r"\d+", "0", error)
+
+
+def _checker(root: str, path: str, data: bytes, configured: Mapping[str, Sequence[str]]) -> Checker:
+    for ending, argv in configured.items():
+        if path.endswith(ending):
+            return partial(_tool, argv)
+    suffix = os.path.splitext(path)[1].lower()
+    if not suffix and data.startswith(b"#!"):
+        first = data.partition(b"\n")[0]
+        suffix = next((kind for word, kind in _SHEBANGS.items() if word in first), "")
+    own: dict[tuple[str, ...], Checker] = {
+        (".py", ".pyi"): partial(_python, root),
+        (".json", ".ipynb"): partial(_parsed, _json),
+        (".toml",): partial(_parsed, _toml),
+        (".yaml", ".yml"): partial(_parsed, _yaml),
+        (".md", ".markdown", ".mdx"): partial(_parsed, _front_matter),
+        (".js",): _javascript,
+        (".ts", ".tsx", ".mts", ".cts", ".jsx"): _typescript,
+        **{suffixes: partial(_tool, argv) for suffixes, argv in _TOOLS.items()},
+    }
+    for suffixes, checker in own.items():
+        if suffix in suffixes:
+            return checker
+    raise Unchecked("no checker for this type of file")
+
+
+def _parsed(parse: Callable[[bytes], object], path: str, data: bytes) -> list[str]:
+    try:
+        parse(data)
+    except (ValueError, RecursionError) as error:
+        return [" ".join(str(error).split())]
+    return []
+
+
+def _json(data: bytes) -> None:
+    def refuse(word: str) -> None:
+        raise ValueError(f"{word} is not JSON")
+
+    json.loads(data, parse_constant=refuse)
+
+
+def _toml(data: bytes) -> None:
+    tomllib.loads(data.decode("utf-8-sig"))
+
+
+def _yaml(data: bytes) -> None:
+    import yaml
+
+    try:
+        list(yaml.compose_all(io.BytesIO(data), yaml.SafeLoader))  # builds nothing, so tags pass
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error
+
+
+def _front_matter(data: bytes) -> None:
+    lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    fence = lines[0].rstrip() if lines else b""
+    if fence not in (b"---", b"+++"):
+        return
+    end = next((i for i, line in enumerate(lines) if i and line.rstrip() in (fence, b"...")), None)
+    if end is None:
+        raise ValueError("the front matter is never closed")
+    (_yaml if fence == b"---" else _toml)(b"\n".join(lines[1:end]))
+
+
+def ruff_program() -> str:
+    from ruff import find_ruff_bin  # type: ignore[import-untyped]
+
+    return str(find_ruff_bin())
+
+
+def _python(root: str, path: str, data: bytes) -> list[str]:
+    """Through ruff's parser, which knows versions of Python newer than the one that we run on."""
+    try:
+        source = data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+    except (SyntaxError, ValueError) as error:
+        return [str(error)]
+    base = [ruff_program(), "check", "--isolated", "--no-cache", "--output-format=json"]
+    base += ["--select=E902,F404,F701,F702,F706,F707", "--ignore-noqa", "--stdin-filename"]
+    base += ["file.pyi" if path.endswith(".pyi") else "file.py"]
+    version = python_version(root)
+    for target in (["--target-version", f"py3{version}"] if version else [], ["--preview"]):
+        done = process.run([*base, *target, "-"], "/", TIMEOUT, source.encode())
+        if done.code in (0, 1):  # otherwise the version is newer than this ruff's newest
+            found = json.loads(done.stdout)
+            return [f"line {each['location']['row']}: {each['message']}" for each in found]
+    raise Unchecked(f"ruff could not parse it: {done.output.strip()[:200]}")
+
+
+def python_version(root: str) -> int | None:
+    """The oldest minor version of Python 3 that the project says it supports."""
+    declared = (
+        ("pyproject.toml", rb"""(?m)^(?:requires-)?python\s*=\s*["'][^"']*?[>~=^]=?\s*3\.(\d+)"""),
+        ("setup.cfg", rb"python_requires\s*=\s*>=\s*3\.(\d+)"),
+        (".python-version", rb"3\.(\d+)"),
+    )
+    for name, pattern in declared:
+        if found := re.search(pattern, read_bytes(root, name) or b""):
+            return max(int(found[1]), 7)
+    return None
+
+
+def _run_tool(argv: Sequence[str], path: str, data: bytes) -> tuple[int, str]:
+    if not shutil.which(argv[0]):
+        raise Unchecked(f"{argv[0]} is not installed")
+    with tempfile.TemporaryDirectory(prefix="reviewtui-syntax-") as folder:
+        name = "file" + os.path.splitext(path)[1]
+        with open(os.path.join(folder, name), "wb") as file:
+            file.write(data)
+        done = process.run([part.replace("{file}", name) for part in argv], folder, TIMEOUT, data)
+    if done.timed_out:
+        raise Unchecked(f"{argv[0]} timed out")
+    return done.code, done.output.replace(os.path.realpath(folder), "").replace(folder, "")
+
+
+def _tool(argv: Sequence[str], path: str, data: bytes) -> list[str]:
+    code, output = _run_tool(argv, path, data)
+    if code == 0:
+        return []
+    if code in (126, 127) or "rustup" in output:
+        raise Unchecked(f"{argv[0]} could not run: {output.strip()[:200]}")
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    named = [line for line in lines if re.search(r"error|expected", line, re.IGNORECASE)]
+    return named or lines[:1] or [f"{argv[0]} exited {code}"]
+
+
+def _javascript(path: str, data: bytes) -> list[str]:
+    """A .js file may be a module or a script, and need only be one of them."""
+    node = ("node", "--check", "{file}")
+    as_module = _tool(node, "file.mjs", data)
+    return as_module if as_module and _tool(node, "file.cjs", data) else []
+
+
+def _typescript(path: str, data: bytes) -> list[str]:
+    argv = ("tsc", "--noEmit", "--noResolve", "--target", "esnext", "--jsx", "preserve", "{file}")
+    code, output = _run_tool(argv, path, data)
+    if code and "error TS" not in output:
+        raise Unchecked(f"tsc failed: {output.strip()[:200]}")
+    # Errors of syntax are numbered 1000 to 1999 and 17000 up; the rest need the whole project.
+    return re.findall(r"(?m)^.*error TS(?:1\d{3}|17\d{3}):.*$", output)

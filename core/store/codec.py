@@ -1,0 +1,47 @@
+"""Values to and from JSON data, guided by their annotations."""
+
+import types
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from reviewtui.core.review import events as ev
+
+T = TypeVar("T")
+EVENT_TYPES: dict[str, type[ev.Event]] = {each.__name__: each for each in typing.get_args(ev.Event)}
+
+
+def encode(value: Any) -> Any:
+    if hasattr(value, "__match_args__"):  # a named tuple or a dataclass
+        defaults = _defaults(type(value))
+        pairs = ((name, getattr(value, name)) for name in value.__match_args__)
+        # Only empty defaults are left out: another default could change in a later release.
+        return {k: encode(v) for k, v in pairs if v or k not in defaults or v != defaults[k]}
+    return [encode(each) for each in value] if isinstance(value, tuple) else value
+
+
+def decode(kind: type[T], data: Any) -> T:
+    value: T = _decoder(typing.cast(Any, kind))(data)
+    return value
+
+
+def _defaults(kind: Any) -> dict[str, Any]:
+    if hasattr(kind, "_field_defaults"):
+        return dict(kind._field_defaults)
+    return {name: field.default for name, field in kind.__dataclass_fields__.items()}
+
+
+@cache
+def _decoder(kind: Any) -> Callable[[Any], Any]:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is tuple:
+        item = _decoder(arguments[0])
+        return lambda data: tuple(map(item, data))
+    if origin in (typing.Union, types.UnionType):
+        present = _decoder(arguments[0])  # unions here are all `X | None`
+        return lambda data: None if data is None else present(data)
+    if hasattr(kind, "__match_args__"):
+        parts = {name: _decoder(hint) for name, hint in kind.__annotations__.items()}
+        return lambda data: kind(**{name: parts[name](each) for name, each in data.items()})
+    return lambda data: data

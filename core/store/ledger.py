@@ -1,0 +1,218 @@
+"""The ledger: each review's events, the projection that lists read, and raw bytes."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.documents import review_summary
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import fold
+from reviewtui.core.review.advance import settle
+from reviewtui.core.review.intake import Memory, worth_remembering
+from reviewtui.core.review.state import Review
+from reviewtui.core.store import codec, database
+from reviewtui.core.store.places import folder, write_private
+
+CACHED_REVIEWS = 32
+
+
+def blob_key(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Ledger:
+    """One connection, safe to share between threads."""
+
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self._lock = threading.RLock()
+        self._reviews: dict[str, Review] = {}
+        try:
+            self._db = database.connect(home)
+        except sqlite3.Error as error:
+            raise database.explain(error, home) from error
+        except OSError as error:
+            raise database.not_writable(home, error) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._db
+            except sqlite3.Error as error:
+                raise database.explain(error, self.home) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Nested transactions are part of the outermost one."""
+        with self.connection() as db:
+            if db.in_transaction:
+                yield db
+                return
+            try:
+                with db:
+                    db.execute("BEGIN IMMEDIATE")
+                    yield db
+            except BaseException:
+                self._reviews.clear()
+                raise
+        # A watcher of SQLite's own files can wake before the commit is visible; this comes after.
+        with suppress(OSError):
+            write_private(os.path.join(self.signal_folder, "commit"), b".")
+
+    @property
+    def signal_folder(self) -> str:
+        return folder(self.home, "signal")
+
+    def query(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self.connection() as db:
+            return db.execute(sql, values).fetchall()
+
+    def version(self) -> tuple[int, int]:
+        """Changes with every commit, ours or another process's."""
+        with self.connection() as db:
+            return db.execute("PRAGMA data_version").fetchone()[0], db.total_changes
+
+    def put(self, data: bytes) -> str:
+        key, now = blob_key(data), time.time()
+        rows = self.query("SELECT used FROM blobs WHERE key = ?", key)
+        if not rows or rows[0]["used"] < now - 3600:  # `prune` spares what was used lately
+            self.query("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", key, now, data)
+        return key
+
+    def get(self, key: str) -> bytes:
+        rows = self.query("SELECT data FROM blobs WHERE key = ?", key)
+        if not rows:
+            raise database.explain(sqlite3.DatabaseError(f"no stored file {key[:12]}"), self.home)
+        return bytes(rows[0]["data"])
+
+    def put_text(self, text: str) -> str:
+        return self.put(text.encode("utf-8", "backslashreplace")) if text else ""
+
+    def get_text(self, key: str) -> str:
+        return self.get(key).decode("utf-8", "replace") if key else ""
+
+    def has(self, review_id: str) -> bool:
+        return bool(self.query("SELECT 1 FROM reviews WHERE id = ?", review_id))
+
+    def load(self, review_id: str) -> Review:
+        """The review as of now. Only events that are new since the last load are read."""
+        with self._lock:
+            review = self._reviews.pop(review_id, None)
+            rows = self.query(
+                "SELECT at, type, data FROM events WHERE review = ? AND seq > ? ORDER BY seq",
+                review_id,
+                review.seq if review else 0,
+            )
+            for row in rows:
+                event = self._decode(row)
+                if isinstance(event, ev.Started):
+                    review = fold.begin(review_id, event, row["at"])
+                elif review:
+                    review = fold.apply(review, event, row["at"])
+            if review is None:
+                raise UserError("unknown_review", f"There is no review {review_id}.")
+            self._reviews[review_id] = review
+            if len(self._reviews) > CACHED_REVIEWS:
+                del self._reviews[next(iter(self._reviews))]
+            return review
+
+    def _decode(self, row: sqlite3.Row) -> ev.Event:
+        try:
+            return codec.decode(codec.EVENT_TYPES[row["type"]], json.loads(row["data"]))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            damage = sqlite3.DatabaseError(f"an event cannot be read: {error!r}")
+            raise database.explain(damage, self.home) from error
+
+    def create(self, review_id: str, timeline: Sequence[tuple[float, ev.Event]]) -> Review:
+        """Store a review's first events as they are, beginning with `Started`."""
+        with self.transaction():
+            self._insert(review_id, 0, timeline)
+            review = self.load(review_id)
+            self._project(review, None)
+            return review
+
+    def update(self, review_id: str, decide: Callable[[Review], Iterable[ev.Event]]) -> Review:
+        """Append what `decide` makes of the latest state, and all that follows from it."""
+        with self.transaction():
+            before, now = self.load(review_id), time.time()
+            review, events = settle(before, list(decide(before)), now)
+            if events:
+                self._insert(review_id, before.seq, [(now, event) for event in events])
+                self._project(review, before)
+                self._reviews[review_id] = review
+            return review
+
+    def _insert(self, review_id: str, seq: int, timeline: Iterable[tuple[float, ev.Event]]) -> None:
+        rows = (
+            (review_id, number, at, type(event).__name__, json.dumps(codec.encode(event)))
+            for number, (at, event) in enumerate(timeline, seq + 1)
+        )
+        self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _project(self, review: Review, before: Review | None) -> None:
+        summary = review_summary(review)
+        self.query(
+            "INSERT INTO reviews (id, checkout, created, updated, status, busy, summary)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET updated = excluded.updated,"
+            " status = excluded.status, busy = excluded.busy, summary = excluded.summary",
+            review.id,
+            os.fsencode(review.settings.checkout),
+            review.created,
+            review.updated,
+            summary["status"],
+            True,  # until a worker has seen this change and found nothing left to do
+            json.dumps(summary),
+        )
+        known = before.findings if before and before.outcome == review.outcome else ()
+        for finding in review.findings:
+            if finding.n <= len(known) and known[finding.n - 1] is finding:
+                continue
+            if memory := worth_remembering(review, finding):
+                self.query(
+                    "INSERT INTO memory (key, file, data) VALUES (?, ?, ?)"
+                    " ON CONFLICT (key) DO UPDATE SET data = excluded.data",
+                    memory.key,
+                    json.dumps(finding.claim.file),
+                    json.dumps(codec.encode(memory)),
+                )
+            else:
+                self.query("DELETE FROM memory WHERE key = ?", f"{review.id}:{finding.n}")
+            if finding.remembered and finding.state not in ("skipped", "refuted"):
+                self.query("UPDATE memory SET forgotten = 1 WHERE key = ?", finding.remembered)
+
+    def memories(self, files: Iterable[str], but: str) -> list[Memory]:
+        """Standing decisions on these files, from every review but one."""
+        rows = self.query(
+            "SELECT data FROM memory WHERE NOT forgotten AND key NOT LIKE ?"
+            " AND file IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC",
+            f"{but}:%",
+            json.dumps([json.dumps(file) for file in files]),
+        )
+        return [codec.decode(Memory, json.loads(row["data"])) for row in rows]
+
+    def summaries(self, limit: int) -> list[dict[str, Any]]:
+        rows = self.query("SELECT summary FROM reviews ORDER BY created DESC LIMIT ?", limit)
+        return [json.loads(row["summary"]) for row in rows]
+
+    def newest(self, checkout: str) -> tuple[float, str] | None:
+        rows = self.query(
+            "SELECT created, id FROM reviews WHERE checkout = ? ORDER BY created DESC LIMIT 1",
+            os.fsencode(checkout),
+        )
+        return (rows[0]["created"], rows[0]["id"]) if rows else None
+
+    def starting_with(self, prefix: str) -> list[str]:
+        sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 5"
+        return [row["id"] for row in self.query(sql, prefix, prefix + "\U0010ffff")]

@@ -1,0 +1,143 @@
+"""Live sessions and their mail. The hook imports this, so it stays light.
+
+A message is `queued`; `claimed` by a hook; `sent` once the hook has printed it; `mixed` if a prompt
+came in between, so that the next answer may be to something else; then `answered` or `failed`; and
+`done` once the ledger has acted on it. Callers hold the transaction.
+"""
+
+import os
+import sqlite3
+import time
+
+from reviewtui.core.protocol import messages
+
+OUT = ("claimed", "sent", "mixed")
+MOST_DELIVERIES = 10
+INTAKE = "intake"  # the worker that starts the reviews which sessions ask for through the hook
+_OPEN = "state IN ('queued', 'claimed', 'sent', 'mixed')"
+
+
+def see_session(
+    db: sqlite3.Connection, session: str, client: str, checkout: str, pid: int | None, state: str
+) -> None:
+    db.execute(
+        "INSERT INTO sessions (id, client, checkout, pid, state, seen) VALUES (?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET checkout = excluded.checkout, state = excluded.state,"
+        " pid = coalesce(excluded.pid, pid), seen = excluded.seen, successor = NULL",
+        (session, client, os.fsencode(checkout), pid, state, time.time()),
+    )
+
+
+def succeed(db: sqlite3.Connection, session: str, pid: int) -> None:
+    """One Claude Code process has one session: after /clear or /resume, mail follows it."""
+    others = "SELECT id FROM sessions WHERE client = 'claude' AND pid = ? AND id != ?"
+    db.execute(
+        f"UPDATE mail SET session = ?, state = 'queued' WHERE {_OPEN} AND session IN ({others})",
+        (session, pid, session),
+    )
+    db.execute(
+        f"UPDATE sessions SET state = 'gone', successor = ? WHERE id IN ({others})",
+        (session, pid, session),
+    )
+
+
+def find_session(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
+    """The session, or the one that took its place."""
+    row: sqlite3.Row | None = db.execute(
+        "SELECT * FROM sessions WHERE id = (SELECT coalesce(successor, id) FROM sessions WHERE id = ?)",
+        (session,),
+    ).fetchone()
+    return row
+
+
+def is_alive(session: sqlite3.Row) -> bool:
+    try:
+        if session["pid"]:
+            os.kill(session["pid"], 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return bool(session["state"] != "gone")
+
+
+def live_sessions(db: sqlite3.Connection, checkout: str) -> list[sqlite3.Row]:
+    """The sessions open in a checkout, the most recently active first."""
+    rows = db.execute(
+        "SELECT * FROM sessions WHERE checkout = ? AND state != 'gone' ORDER BY seen DESC",
+        (os.fsencode(checkout),),
+    )
+    return [row for row in rows if is_alive(row)]
+
+
+def post(
+    db: sqlite3.Connection,
+    review: str,
+    key: str,
+    session: str,
+    header: str,
+    body: str,
+    expects: str,
+) -> int:
+    """Queue a message, unless this call's message is already on its way or answered."""
+    row = db.execute(
+        f"SELECT id FROM mail WHERE review = ? AND key = ? AND ({_OPEN} OR state = 'answered')",
+        (review, key),
+    ).fetchone()
+    if row:
+        return int(row["id"])
+    cursor = db.execute(
+        "INSERT INTO mail (review, key, session, header, body, expects, state, at)"
+        " VALUES (?, ?, ?, ?, ?, ?, 'queued', ?)",
+        (review, key, session, header, body, expects, time.time()),
+    )
+    return cursor.lastrowid or 0
+
+
+def last_of(db: sqlite3.Connection, review: str, session: str) -> int | None:
+    """The message that the next one in this thread replies to."""
+    sql = "SELECT max(id) FROM mail WHERE review = ? AND session = ?"
+    found: int | None = db.execute(sql, (review, session)).fetchone()[0]
+    return found
+
+
+def head(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
+    """The one message that a session has been given, or else the next that it will get."""
+    row: sqlite3.Row | None = db.execute(
+        f"SELECT * FROM mail WHERE session = ? AND {_OPEN} ORDER BY state = 'queued', id LIMIT 1",
+        (session,),
+    ).fetchone()
+    return row
+
+
+def mark(db: sqlite3.Connection, mail: int, state: str, reply: str = "") -> None:
+    db.execute(
+        f"UPDATE mail SET state = ?, reply = ?, at = ? WHERE id = ? AND {_OPEN}",
+        (state, reply, time.time(), mail),
+    )
+
+
+def claim(db: sqlite3.Connection, mail: int, turn: str) -> None:
+    db.execute("UPDATE mail SET deliveries = deliveries + 1, turn = ? WHERE id = ?", (turn, mail))
+    mark(db, mail, "claimed")
+
+
+def finish(db: sqlite3.Connection, review: str, key: str) -> None:
+    """The ledger holds the prompt and the reply, so the mailbox need not."""
+    db.execute(
+        "UPDATE mail SET state = 'done', body = '', reply = '' WHERE review = ? AND key = ?",
+        (review, key),
+    )
+
+
+def unfinished(db: sqlite3.Connection, review: str) -> list[sqlite3.Row]:
+    sql = (
+        "SELECT key, state, session FROM mail WHERE review = ? AND state != 'done' AND expects != ?"
+    )
+    return db.execute(sql, (review, messages.NOTHING)).fetchall()
+
+
+def send_again(db: sqlite3.Connection, review: str) -> int:
+    """Queue the messages that a session was given and has not answered."""
+    sql = f"UPDATE mail SET state = 'queued', at = ? WHERE review = ? AND {_OPEN}"
+    return db.execute(sql, (time.time(), review)).rowcount
