@@ -1,0 +1,153 @@
+"""What a key press, a command or a script does to a review. Each records its events and returns."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reviewtui.core.engine.job import Decide, require_same_branch
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.review import decisions, fold, gate
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.steps import pending
+from reviewtui.core.store import mailbox
+from reviewtui.core.store.locks import log_path, start_worker
+
+POLL_SECONDS = 0.02
+REVIVE_SECONDS = 0.5
+MOST_RESTARTS = 5
+
+
+class Decided(NamedTuple):
+    review: Review
+    refusals: dict[int, str]  # by finding: why the action does not apply to it
+
+
+def adopt(workspace: Workspace, review_id: str) -> Review:
+    """The review in our own ledger. The first action on a forge thread brings it there."""
+    if workspace.forge and not workspace.ledger.has(review_id):
+        workspace.forge.adopt(review_id)
+    return workspace.ledger.load(review_id)
+
+
+def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
+    adopt(workspace, review_id)
+    review = workspace.ledger.update(review_id, decide)
+    workspace.revive()
+    return review
+
+
+def decide(
+    workspace: Workspace, review_id: str, action: str, numbers: Sequence[int], note: str = ""
+) -> Decided:
+    """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
+    before = workspace.load(review_id)
+    findings = [before.finding(n) for n in dict.fromkeys(numbers)]
+    decisions.require_active(before)
+    undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
+    if action == "fix" or undoes_fix:
+        own = workspace.of(before)
+        require_same_branch(own, adopt(workspace, review_id))
+        if action == "fix":
+            own.config(before.settings.skip_untrusted).require_trust("check", "checkers")
+    refusals: dict[int, str] = {}
+
+    def events(review: Review) -> list[ev.Event]:
+        decisions.require_active(review)
+        made: list[ev.Event] = []
+        for n in (each.n for each in findings):
+            try:
+                step = decisions.ON_FINDINGS[action](review, review.finding(n), note.strip())
+            except Refused as refusal:
+                refusals[n] = refusal.message
+                continue
+            for event in step:
+                review = fold.apply(review, event, review.updated)
+            made += step
+        return made
+
+    return Decided(_act(workspace, review_id, events), refusals)
+
+
+def undo_last(workspace: Workspace, review_id: str) -> tuple[Decided, list[int]]:
+    numbers = decisions.last_decided(workspace.load(review_id))
+    if not numbers:
+        raise Refused("There is no decision of yours to undo.")
+    return decide(workspace, review_id, "take_back", numbers), numbers
+
+
+def admitted(review: Review) -> list[int]:
+    """The undecided findings that the gate would let an automatic mode fix."""
+    return [
+        f.n for f in review.findings if f.state == "open" and not f.todo and gate.admits(review, f)
+    ]
+
+
+def undecided_minor(review: Review) -> list[int]:
+    return [
+        f.n for f in review.findings if f.state in ("open", "excluded") and f.severity == "minor"
+    ]
+
+
+def submit(workspace: Workspace, review_id: str) -> Review:
+    return _act(workspace, review_id, decisions.submit)
+
+
+def resume(workspace: Workspace, review_id: str, rounds: int | None = None) -> Review:
+    return _act(workspace, review_id, lambda review: decisions.resume(review, rounds))
+
+
+def end(workspace: Workspace, review_id: str) -> Review:
+    return _act(workspace, review_id, decisions.end)
+
+
+def retry(workspace: Workspace, review_id: str) -> Review:
+    return _act(workspace, review_id, decisions.retry)
+
+
+def cancel(workspace: Workspace, review_id: str) -> Review:
+    return _act(workspace, review_id, decisions.cancel)
+
+
+def wake(workspace: Workspace, review_id: str) -> Review:
+    """Send a live session its unanswered message again, and wake it."""
+    with workspace.ledger.transaction() as db:
+        if not mailbox.send_again(db, review_id):
+            raise Refused("No message is waiting for a live session.")
+    return _act(workspace, review_id, lambda _: [])
+
+
+def wait(
+    workspace: Workspace,
+    review_id: str,
+    timeout: float | None = None,
+    on_tick: Callable[[Review], bool | None] = lambda _: None,
+) -> Review:
+    """Wait until the work has settled, the time has run out, or `on_tick` returns true."""
+    deadline = None if timeout is None else time.monotonic() + timeout
+    next_revival, restarts, seen = 0.0, 0, 0
+    while True:
+        review, now = workspace.load(review_id), time.monotonic()
+        ours = workspace.ledger.query("SELECT busy FROM reviews WHERE id = ?", review_id)
+        if not pending(review):
+            # The worker still tells people and clears up; a slow notifier must not keep us.
+            settled = time.time() - review.updated > 1 or not (ours and ours[0]["busy"])
+            if settled or (deadline is not None and now >= deadline):
+                return review
+        elif on_tick(review) or (deadline is not None and now >= deadline):
+            return review
+        if ours and now >= next_revival and pending(review):
+            next_revival = now + REVIVE_SECONDS
+            restarts = (restarts if review.seq == seen else 0) + start_worker(
+                workspace.home, review_id
+            )
+            seen = review.seq
+            if restarts > MOST_RESTARTS:
+                raise UserError(
+                    "worker_failed",
+                    f"The worker keeps stopping; {log_path(workspace.home)} says why, and a full "
+                    "disk is the usual cause. Nothing is lost: mend it, then run `reviewtui retry`.",
+                    70,
+                )
+        time.sleep(POLL_SECONDS)

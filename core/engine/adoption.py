@@ -1,0 +1,195 @@
+"""forge's threads as reviews: told as our events in memory, and stored only when adopted."""
+
+import time
+from collections.abc import Callable
+
+from reviewtui.core.engine import arrivals, asking, roster, start
+from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol import forge_reports
+from reviewtui.core.protocol.documents import Document, review_summary
+from reviewtui.core.repo import diffs, targets
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import fold, results
+from reviewtui.core.review.advance import settle
+from reviewtui.core.review.intake import admit
+from reviewtui.core.review.settings import KINDS, Limits, Settings, Target
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.steps import unanswered
+from reviewtui.core.review.workflows import ROUNDTRIP
+from reviewtui.core.store import forge
+
+ROLE = ROUNDTRIP.reviewers[0].role
+NOTE = "This thread began in forge. Its fixes there are as their author reported, not measured."
+
+
+class ForgeThreads:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._stamp: object = None
+        self._threads: dict[str, forge.Thread] = {}
+        self._reviews: dict[str, Review] = {}
+        self._resolve = arrivals.resolver(workspace)
+
+    def _current(self) -> dict[str, forge.Thread]:
+        root = self._workspace.root
+        if (stamp := forge.stamp(root)) != self._stamp:
+            self._threads, self._reviews, self._stamp = forge.threads(root), {}, stamp
+        return self._threads
+
+    def unadopted(self) -> list[forge.Thread]:
+        threads = self._current()
+        ours = {row["id"] for row in self._workspace.ledger.query("SELECT id FROM reviews")}
+        return sorted((t for t in threads.values() if t.id not in ours), key=lambda t: -t.created)
+
+    def summaries(self, limit: int) -> list[Document]:
+        newest = self.unadopted()[:limit]
+        return [{**review_summary(self.review(each.id)), "source": "forge"} for each in newest]
+
+    def _thread(self, review_id: str) -> tuple[forge.Thread, list[forge.Message]]:
+        if (thread := self._current().get(review_id)) is None:
+            raise UserError("unknown_review", f"There is no review {review_id}.")
+        return thread, forge.messages(self._workspace.root, thread)
+
+    def review(self, review_id: str) -> Review:
+        self._current()
+        if review_id not in self._reviews:
+            thread, messages = self._thread(review_id)
+            settings = Settings(
+                _kind(thread), ROUNDTRIP, "interactive", "major",
+                Target("branch", base_name="its base") if thread.kind == "branch" else Target("diff"),
+                self._workspace.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
+                reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
+            )  # fmt: skip
+            story = _Story(self._workspace, thread, settings, self._resolve)
+            self._reviews[review_id] = story.tell(messages, None)
+        return self._reviews[review_id]
+
+    def adopt(self, review_id: str) -> None:
+        workspace, (thread, messages) = self._workspace, self._thread(review_id)
+        seen, git = self.review(review_id), workspace.git
+        status, config = git.status(), workspace.config()
+        target = Target("diff", status.head)
+        if thread.kind == "branch":
+            target = targets.branch_target(git, status, config.base, fallback=False)[0]
+        change = diffs.collect(git, workspace.ledger, target, status, True)
+        named = tuple(
+            sorted({f.claim.file for f in seen.findings if f.claim.file and f.anchor.source})
+        )
+        if not change.files or (named and thread.kind not in ("diff", "branch")):
+            target = Target("files", status.head, files=named)
+            change = diffs.collect(git, workspace.ledger, target, status, True)
+        session = roster.calling_session(workspace)
+        asked = start.Asked(
+            _kind(thread),
+            purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
+            asker=roster.live_name(session) if session else None,
+        )
+        settings = start.settings_for(workspace, config, asked, ROUNDTRIP, target, status)
+        story = _Story(
+            workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
+        )
+        story.tell(messages, opened_event(workspace, 0, change))
+        with workspace.ledger.transaction():
+            if not workspace.ledger.has(review_id):
+                workspace.ledger.create(review_id, story.timeline)
+
+
+def _kind(thread: forge.Thread) -> str:
+    return (
+        thread.kind if thread.kind in KINDS else "generic" if thread.kind == "secrets" else "code"
+    )
+
+
+class _Story:
+    """Builds the events that would have left a review where a forge thread stands."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        thread: forge.Thread,
+        settings: Settings,
+        resolve: Callable[[str], str],
+    ) -> None:
+        self._workspace, self._resolve = workspace, resolve
+        self._read = arrivals.tree_reader(workspace)
+        self.timeline: list[tuple[float, ev.Event]] = [(thread.created, ev.Started(settings))]
+        self._review = fold.begin(thread.id, ev.Started(settings), thread.created)
+
+    def _add(self, at: float, *events: ev.Event) -> None:
+        self._review, recorded = settle(self._review, list(events), at)
+        self.timeline += [(at, event) for event in recorded]
+
+    def tell(self, messages: list[forge.Message], now: ev.RoundOpened | None) -> Review:
+        """`now` is the tree at adoption, which stands in for the last round's snapshot."""
+        asker = messages[0].sender
+        for index, message in enumerate(messages):
+            if message.sender != asker:
+                self._reply(message)
+                continue
+            last = not any(each.sender == asker for each in messages[index + 1 :])
+            self._request(message, now if last else None, now.files if now else ())
+        if now and (calls := [each for each in self._review.calls if not each.result]):
+            moved = ev.Failure("killed", "The thread was adopted, and the request is sent again.")
+            self._add(
+                time.time(), *(ev.CallEnded(each.request.key, failure=moved) for each in calls)
+            )
+        return self._review
+
+    def _request(
+        self, message: forge.Message, now: ev.RoundOpened | None, files: tuple[str, ...]
+    ) -> None:
+        review, at = self._review, message.sent_at
+        resend = review.rounds and review.phase == "reviewing"
+        if review.rounds and not resend:
+            self._add(at, *self._reported(message.body))
+        if message.held and review.rounds and not resend:
+            why = f"forge held the request for round {review.number + 1} at its round limit."
+            self._add(at, ev.Entered("closing"), ev.Held("rounds", why))
+            return
+        number = review.number + (not resend)
+        opened = now._replace(number=number) if now else ev.RoundOpened(number, "", files)
+        unanswered_calls = (ev.CallEnded(c.request.key) for c in review.calls if not c.result)
+        prompt = self._workspace.ledger.put_text(message.body)
+        call = ev.CallStarted(message.id, "review", ROLE, message.recipient, prompt=prompt)
+        self._add(at, *unanswered_calls, ev.Entered("opening"), opened, call)
+
+    def _reported(self, report: str) -> list[ev.Event]:
+        waiting = [
+            f for f in self._review.findings if f.remains and self._review.number in f.rounds
+        ]
+        said = forge_reports.outcomes(report, [each.claim for each in waiting])
+        return [
+            ev.Moved(
+                waiting[index].n,
+                "fixed" if done else "skipped",
+                "forge",
+                "reported",
+                f"Reported in forge: {words}",
+            )
+            for index, (done, words) in said.items()
+        ]
+
+    def _reply(self, message: forge.Message) -> None:
+        review, workspace = self._review, self._workspace
+        reading = asking.usable_reading(message.body, needs_verdict_line=True)
+        reply = workspace.ledger.put_text(message.body)
+        key = next((c.request.key for c in review.calls if not c.result), None)
+        call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]
+        events: list[ev.Event] = [*call, ev.CallEnded(key or message.id, reply)]
+        if isinstance(reading, ev.Failure):
+            events += [ev.Missed(ROLE, reading, final=True)] if unanswered(review) else []
+        elif review.phase == "reviewing":
+            located = arrivals.locate(workspace, reading.claims, self._resolve, self._read)
+            if reading.verdict == "approved":
+                # forge kept no state for a finding; that its reviewer approved is all there is.
+                why = "forge recorded no outcome for it, and its reviewer approved afterwards."
+                events += [
+                    ev.Moved(f.n, "skipped", "forge", "reported", why)
+                    for f in review.findings
+                    if f.remains
+                ]
+            events += admit(review, ROLE, located, lambda finding: finding.claim.line)
+            events.append(results.reviewed(review, ROLE, reading))
+        self._add(message.sent_at, *events)

@@ -1,0 +1,118 @@
+"""What a worker does around its steps: telling people, and keeping scratch files in order."""
+
+import contextlib
+import os
+import shutil
+import threading
+
+from reviewtui.core.engine import live, views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.writing import tree_lock
+from reviewtui.core.errors import UserError
+from reviewtui.core.panes import notify
+from reviewtui.core.protocol import messages, prompts, summary
+from reviewtui.core.protocol.wording import plural
+from reviewtui.core.repo import scratch, snapshots
+from reviewtui.core.review import status
+from reviewtui.core.review.settings import LINT, is_live
+from reviewtui.core.review.state import Review
+from reviewtui.core.store import mailbox
+
+_warming = threading.Lock()
+
+
+def notice(review: Review) -> str:
+    """One line for a notification, in our own words only."""
+    now, short = status.status(review), review.short_id
+    if now == "triage":
+        waiting = sum(each.remains for each in review.findings)
+        return f"Review {short}, round {review.number}: {plural(waiting, 'finding')} to decide."
+    if now == "held" and review.hold:
+        limit = {"rounds": "its round limit", "scope": "a change of scope"}.get(
+            review.hold.cause, "its budget"
+        )
+        return f"Review {short} is held at {limit}. To go on: {summary.next_command(review)}"
+    if now == "incomplete":
+        return f"Review {short} is incomplete: something failed. To go on: {summary.next_command(review)}"
+    return f"Review {short}: {summary.headline(review)}"
+
+
+def announce(workspace: Workspace, review: Review) -> None:
+    """Tell the user once for each state that needs them, and the session that asked at the end."""
+    now, ledger = status.status(review), workspace.ledger
+    mark = f"{now} {review.number} {tuple(review.limits)}"
+    session = review.settings.asker or (
+        review.settings.author if is_live(review.settings.author) else None
+    )
+    with ledger.transaction() as db:
+        sql = "UPDATE reviews SET told = ?1 WHERE id = ?2 AND told != ?1"
+        if not db.execute(sql, (mark, review.id)).rowcount:
+            return
+        found = mailbox.find_session(db, session.partition(":")[2]) if session else None
+        # A failure is the user's to mend. Mail about it would only keep the author from stopping.
+        mailed = session and found and now not in ("triage", "incomplete")
+        if session and mailed:
+            report = summary.report(review, views.lines_now(workspace, review))
+            live.send(
+                workspace, review, session, mark, prompts.outcome_notice(report), messages.NOTHING
+            )
+    if mailed and found and mailbox.is_alive(found):
+        live.wake(workspace, found, tried=0)
+    with contextlib.suppress(UserError):
+        if now != "cancelled" and workspace.config(skip_untrusted=True).notify:
+            notify.notify(notice(review))
+
+
+def show_progress(review: Review, shown: str) -> str:
+    """Keep cmux's sidebar current. Returns what it shows now."""
+    now = status.status(review)
+    text = f"{now}, round {review.number}/{review.limits.rounds}"
+    if text != shown:
+        progress = None if review.outcome else min(review.number / review.limits.rounds, 1)
+        notify.show_in_sidebar(text, progress)
+    return text
+
+
+def warm_pool(workspace: Workspace, review: Review) -> None:
+    """Make the first scratch copy while the reviewer works, so that the first fix need not."""
+    settings = review.settings
+    pool = scratch.Pool(workspace.git)
+    fixes = settings.author and not is_live(settings.author) and review.mode != "report"
+    if not fixes or settings.reviewer == LINT or os.path.isdir(pool.folder):
+        return
+
+    def warm() -> None:
+        # A fault here will come again, and be reported, when a fix needs the copy.
+        with contextlib.suppress(UserError, OSError):
+            snapshot = snapshots.load(review.round.opened.snapshot, workspace.ledger)
+            with pool.lease(snapshot, workspace.ledger):
+                pass
+        _warming.release()
+
+    if review.round.opened.snapshot and _warming.acquire(blocking=False):
+        threading.Thread(target=warm).start()
+
+
+def tidy(workspace: Workspace, review: Review) -> None:
+    """Remove what this review no longer needs, and what killed workers left."""
+    ledger = workspace.ledger
+    if ledger.query("SELECT 1 FROM journal"):
+        with contextlib.suppress(UserError), tree_lock(workspace, None):
+            pass  # taking the lock puts half-written files back
+    with ledger.connection() as db:
+        db.execute("DELETE FROM activity WHERE review = ?", (review.id,))
+        mail = db.execute(
+            "SELECT 1 FROM mail WHERE review = ? AND state != 'done'", (review.id,)
+        ).fetchone()
+    work = os.path.join(workspace.home, "work", review.id)
+    for folder in (f"{work}-calls", *(() if mail else (work,))):
+        shutil.rmtree(folder, ignore_errors=True)
+    going_on = ledger.query(
+        "SELECT 1 FROM reviews WHERE status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing')"
+        " AND checkout = ? LIMIT 1",
+        os.fsencode(workspace.root),
+    )
+    if not going_on:
+        with _warming:
+            scratch.Pool(workspace.git).clear(keep_reusable=False)
+    scratch.clear_orphans()

@@ -1,0 +1,119 @@
+"""Tying a reply's claims to the repository's files, and taking them into a review."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from reviewtui.core.engine import rounds, views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol.locations import Locator
+from reviewtui.core.repo import snapshots
+from reviewtui.core.repo.files import content, read_bytes
+from reviewtui.core.repo.scratch import cache_folder
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import merge
+from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.intake import Located, Memory, admit
+from reviewtui.core.review.state import Review
+
+CONTEXT_LINES = 3
+LONGEST_SPAN = 30
+Reader = Callable[[str | None], bytes | None]
+
+
+def tree_reader(workspace: Workspace) -> Reader:
+    return cache(lambda path: read_bytes(workspace.root, path))
+
+
+def round_reader(workspace: Workspace, review: Review) -> Reader:
+    """Files as this round's reviewers saw them."""
+    sent, blobs = rounds.reviewed_snapshot(workspace, review), workspace.ledger
+
+    @cache
+    def read(path: str | None) -> bytes | None:
+        now = read_bytes(workspace.root, path)
+        if path in sent.entries:
+            entry = sent.entries[path]
+        elif path and rounds.reviews_commit(review) and (now is not None or path in review.files):
+            entry = snapshots.committed(workspace.git, blobs, sent.head, {path}).get(path)
+        else:
+            return now
+        return content(entry, blobs) if entry and not entry.is_link else None
+
+    return read
+
+
+def resolver(workspace: Workspace, known: Sequence[str] = ()) -> Callable[[str], str]:
+    """From a path as written to the repository's; one that matches no file stays as written."""
+    exact = frozenset(known)
+    locator = cache(lambda: Locator([*known, *workspace.git.files()], workspace.root))
+
+    def resolve(written: str) -> str:
+        if written.startswith(f"{cache_folder()}/"):  # a path in a scratch copy
+            written = written.removeprefix(cache_folder()).split("/", 3)[-1]
+        return written if written in exact else locator().resolve(written) or written
+
+    return resolve
+
+
+def locate(
+    workspace: Workspace, claims: Sequence[Claim], resolve: Callable[[str], str], read: Reader
+) -> list[Located]:
+    source = cache(
+        lambda path: (workspace.ledger.put(read(path) or b""), _lines(read(path) or b""))
+    )
+    located = []
+    for claim in claims:
+        file = claim.file and resolve(claim.file)
+        edits = tuple(replace(each, file=resolve(each.file)) for each in claim.edits)
+        if read(file) is None:
+            located.append(Located(replace(claim, file=file, edits=()), ev.Anchor()))
+            continue
+        # A replacement is kept only if all of it is in the one file whose bytes are on record.
+        claim = replace(claim, file=file, edits=edits if all(e.file == file for e in edits) else ())
+        located.append(Located(claim, _anchor(claim, *source(file))))
+    return located
+
+
+def _lines(data: bytes) -> list[str]:
+    return data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
+
+
+def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
+    if claim.line is None or not 1 <= claim.line <= len(lines):
+        return ev.Anchor(source)
+    first = claim.line - 1
+    end = min(max(claim.end_line or 0, claim.line), first + LONGEST_SPAN)
+    return ev.Anchor(source, "\n".join(line[:500] for line in lines[first:end]))
+
+
+def standing_memories(
+    workspace: Workspace, review: Review, files: Sequence[str], read: Reader
+) -> list[tuple[Memory, int | None]]:
+    """Earlier reviews' decisions whose code is unchanged, each with its line now."""
+    ledger, found = workspace.ledger, []
+
+    @cache
+    def changes(source: str, file: str) -> list[merge.Hunk]:
+        return merge.hunks(merge.split(ledger.get(source)), merge.split(read(file) or b""))
+
+    for memory in ledger.memories(set(files), but=review.id):
+        claim = memory.claim
+        if read(claim.file) is not None and merge.untouched(
+            changes(memory.anchor.source, claim.file), claim.line, claim.end_line, CONTEXT_LINES
+        ):
+            line = claim.line and merge.follow(
+                changes(memory.anchor.source, claim.file), claim.line
+            )
+            found.append((memory, line))
+    return found
+
+
+def taking_in(
+    workspace: Workspace, review: Review, role: str, located: Sequence[Located], read: Reader
+) -> Callable[[Review], list[ev.Event]]:
+    """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
+    files = [each.claim.file for each in located if each.claim.file]
+    memories = standing_memories(workspace, review, files, read)
+    lines = {f.n: views.line_in(workspace.ledger, f, read(f.claim.file)) for f in review.findings}
+    return lambda now: admit(now, role, located, lambda f: lines.get(f.n, f.claim.line), memories)

@@ -1,0 +1,225 @@
+"""One call to an agent: where it runs, and its record in the ledger."""
+
+import contextlib
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from reviewtui.core.agents import claude, codex, command, lint
+from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.engine import live, roster, rounds, texts, views
+from reviewtui.core.engine.job import Job, work_folder
+from reviewtui.core.engine.measuring import checkers
+from reviewtui.core.errors import UserError
+from reviewtui.core.process import Cancelled
+from reviewtui.core.protocol import prompts
+from reviewtui.core.protocol.answers import SCHEMAS
+from reviewtui.core.protocol.wording import duration, flowed
+from reviewtui.core.repo import snapshots
+from reviewtui.core.repo.files import read_bytes, read_entry
+from reviewtui.core.repo.scratch import Pool, Scratch
+from reviewtui.core.repo.syntax import check_syntax, ruff_program
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.patches import Change, same
+from reviewtui.core.review.settings import LINT, is_live
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.steps import Step
+from reviewtui.core.store import mailbox
+from reviewtui.core.store.places import write_private
+
+ACTIVITY_INTERVAL = 0.25
+_CLIENTS = {"codex": codex.call, "claude": claude.call, "": command.call}
+_TASK_NAMES = {"draft": "judge", "split": "review"}  # agents know these by the reply that they give
+
+
+class Said(NamedTuple):
+    answer: Answer
+    characters: int
+    changes: tuple[Change, ...] = ()  # what it changed in its scratch copy, where that matters
+
+
+def call_key(review: Review, step: Step) -> str:
+    """The same for a call that is redone after a kill or a timeout, so its mail is not sent twice."""
+    if step.task == "review":
+        mine = [each for each in review.round.misses if each.role == step.role]
+        return (
+            f"review/{review.number}/{step.role}/{sum(m.failure.kind == 'bad_reply' for m in mine)}"
+        )
+    return f"{step.task}/{'+'.join(f'{n}.{ticket}' for n, ticket in step.tickets[:20])}"
+
+
+def ask(job: Job, agent: str, role: str, write_prompt: Callable[[prompts.Context], str]) -> Said:
+    """Call an agent. The caller must `conclude`; if this raises, the worker closes the call."""
+    review, key = job.review, call_key(job.review, job.step)
+    task = _TASK_NAMES.get(job.step.task, job.step.task)
+    with _workplace(job, agent) as scratch, _private_folder(job) as private:
+        cwd = scratch.git.root if scratch else job.workspace.root
+        prompt = "" if agent == LINT else write_prompt(_context(job, cwd))
+        request = Request(
+            task=task,
+            role=role,
+            round=review.number,
+            findings=job.step.findings,
+            prompt=prompt,
+            schema=SCHEMAS.get(task),
+            cwd=cwd,
+            attachments=work_folder(job.workspace.home, review.id),
+            private=private,
+            timeout=review.settings.timeout,
+            cancel=job.cancel,
+            on_activity=_reporter(job, key),
+            keep_fds=(scratch.lock,) if scratch else (),
+        )
+        started = ev.CallStarted(
+            key, job.step.task, role, agent, job.step.findings, job.ledger.put_text(prompt)
+        )
+        with job.ledger.transaction():
+            if job.record(lambda now: [] if now.abandoned else [started]).abandoned:
+                raise Cancelled
+            mail = live.post(job, agent, key, request) if is_live(agent) else None
+            live.report(job, key, "picked up" if mail is None else "queued", "")
+        answer = _dispatch(job, agent, request) if mail is None else live.wait(job, mail, key)
+        measured = scratch and (task == "fix" or _frozen(review))
+        changes = tuple(scratch.changes(job.ledger)) if scratch and measured else ()
+    return Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text), changes)
+
+
+def conclude(
+    job: Job,
+    said: Said,
+    decide: Callable[[Review], Iterable[ev.Event]],
+    failure: ev.Failure | None = None,
+) -> None:
+    """Record the reply and what it means in one transaction, so it is acted on exactly once."""
+    key, answer = call_key(job.review, job.step), said.answer
+    failure = failure or answer.failure
+    ended = ev.CallEnded(
+        key, job.ledger.put_text(answer.text), answer.usage, failure, said.characters
+    )
+    tainted = said.changes and job.step.task != "fix"
+
+    def events(review: Review) -> list[ev.Event]:
+        if review.abandoned:
+            return [ended]
+        return [ended, rounds.STALE] if tainted else [ended, *decide(review)]
+
+    with job.ledger.transaction() as db:
+        job.record(events)
+        # A review that timed out stays in the mailbox, so that a late reply is still taken in.
+        if not (job.step.task == "review" and failure and failure.kind == "timeout"):
+            mailbox.finish(db, job.review.id, key)
+
+
+def _frozen(review: Review) -> bool:
+    return review.round.workflow.frozen and review.phase == "reviewing"
+
+
+@contextlib.contextmanager
+def _workplace(job: Job, agent: str) -> Iterator[Scratch | None]:
+    """A scratch copy, unless the agent may safely see the user's own tree."""
+    review, workspace, task = job.review, job.workspace, job.step.task
+    as_sent = review.phase == "reviewing" and task in ("review", "verify")
+    if is_live(agent):
+        yield None
+        return
+    if agent == LINT:
+        # Its replacements go by line and column, so it must see the very bytes of the snapshot.
+        sent = rounds.reviewed_snapshot(workspace, review).entries
+        confined = all(
+            same(sent.get(p), read_entry(workspace.root, p, job.ledger)) for p in review.files
+        )
+    else:
+        confined = task != "fix" and bool(roster.spec(job.config, agent).client)
+    if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
+        yield None
+        return
+    if as_sent:
+        snapshot = rounds.reviewed_snapshot(workspace, review)
+    else:
+        named = [each.claim.file for each in job.findings if each.claim.file and each.anchor.source]
+        named += [c.path for each in job.findings if each.patch for c in each.patch.changes]
+        snapshot = snapshots.take(workspace.git, job.ledger, [*review.files, *named])
+    with Pool(workspace.git).lease(snapshot, job.ledger, keep=not _frozen(review)) as scratch:
+        yield scratch
+
+
+def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
+    parent = work_folder(job.workspace.home, job.review.id) + "-calls"
+    os.makedirs(parent, 0o700, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
+
+
+def _context(job: Job, cwd: str) -> prompts.Context:
+    review, opened = job.review, job.review.round.opened
+    path = os.path.join(
+        work_folder(job.workspace.home, review.id), f"change-{opened.diff[:12]}.diff"
+    )
+    if opened.diff and not os.path.exists(path):
+        draft = f"{path}.{id(job)}"
+        fenced = prompts.fence("diff", job.ledger.get_text(opened.diff)) + "\n"
+        write_private(draft, fenced.encode())
+        os.replace(draft, path)
+    return prompts.Context(
+        lambda name: texts.text(job.workspace.root, name),
+        views.lines_under(job.ledger, cwd, job.findings or review.findings),
+        path,
+        job.ledger.get_text(review.settings.spec),
+    )
+
+
+def _reporter(job: Job, key: str) -> Callable[[str], None]:
+    last = 0.0
+
+    def report(text: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= ACTIVITY_INTERVAL:
+            last = time.monotonic()
+            live.report(job, key, "working", flowed(text[:400]))
+
+    return report
+
+
+def _dispatch(job: Job, agent: str, request: Request) -> Answer:
+    if agent != LINT:
+        spec = roster.spec(job.config, agent)
+        if (
+            spec.command and "/" in spec.command[0]
+        ):  # a script that git ignores is in no scratch copy
+            program = os.path.join(job.workspace.root, spec.command[0])
+            spec = spec._replace(command=(program, *spec.command[1:]))
+        return _CLIENTS[spec.client](spec, request)
+
+    def syntax_error(path: str, data: bytes) -> str | None:
+        change = Change(path, None, read_entry(request.cwd, path, job.ledger))
+        check = check_syntax(job.workspace.root, change, job.ledger, checkers(job.config))
+        return (
+            check.detail.removeprefix(f"{path}: ") if check and check.result == "failed" else None
+        )
+
+    contents = {path: read_bytes(request.cwd, path) for path in job.review.files}
+    files = {
+        path: data for path, data in contents.items() if data is not None and b"\0" not in data
+    }
+    return lint.review(request, ruff_program(), files, syntax_error)
+
+
+def _with_timeout_explained(review: Review, answer: Answer) -> Answer:
+    if answer.failure is None or answer.failure.kind != "timeout":
+        return answer
+    settings = review.settings
+    message = (
+        f"{answer.failure.message} No reply within {duration(settings.timeout)} to the "
+        f"{settings.kind} review {review.short_id} of {settings.target.describe()} "
+        f"(--{settings.target.kind}). Retry, or start it with a longer --timeout."
+    )
+    return answer._replace(failure=ev.Failure("timeout", message))
+
+
+def required(agent: str | None, part: str) -> str:
+    if agent is None:
+        raise UserError(
+            "no_agent", f"No agent is available as {part}. Start a review with --{part}."
+        )
+    return agent

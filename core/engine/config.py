@@ -1,0 +1,201 @@
+"""Configuration: the user's file, then the repository's, whose commands need trust."""
+
+import difflib
+import hashlib
+import json
+import os
+import shlex
+import tomllib
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.store.places import folder, write_private
+
+REPOSITORY_FILE = ".reviewtui.toml"
+Table = dict[str, Any]
+_SEVERITY = ("critical", "major", "minor")
+_COMMAND = "command"
+_POSITIVE = "positive"
+_COUNT = "count"
+
+# A tuple lists the allowed words; a list, the shape of its items; "*" stands for any key.
+SHAPE: Table = {
+    "reviewer": str,
+    "author": str,
+    "verifier": str,
+    "workflow": str,
+    "base": str,
+    "check": _COMMAND,
+    "check_timeout": _POSITIVE,
+    "timeout": _POSITIVE,
+    "parallel": _COUNT,
+    "token_price": _POSITIVE,
+    "language": str,
+    "docs": [str],
+    "notify": bool,
+    "theme": str,
+    "keys": {"*": str},
+    "agents": {"*": {"command": _COMMAND, "client": ("codex", "claude"), "model": str}},
+    "checkers": {"*": _COMMAND},
+    "defects": {"*": str},
+    "workflows": {
+        "*": {
+            "extends": str,
+            "reviewers": [{"role": str, "agent": str, "prompt": str, "focus": str}],
+            "target": ("diff", "branch"),
+            "mode": ("interactive", "auto-critical", "auto", "report"),
+            "rounds": _COUNT,
+            "gate": (*_SEVERITY, "none"),
+            "threshold": _SEVERITY,
+            "skeptic": ("none", "plausible-critical", "inferred", "all"),
+            "judge": bool,
+        }
+    },
+}
+
+
+class Config(NamedTuple):
+    reviewer: str | None = None
+    author: str | None = None
+    verifier: str | None = None
+    workflow: str = "roundtrip"
+    base: str | None = None
+    check: str | list[str] | None = None
+    check_timeout: float = 600
+    timeout: float = 1620
+    parallel: int = 8
+    token_price: float = 5.0
+    language: str = ""
+    docs: Collection[str] = ()
+    notify: bool = True
+    theme: str = ""
+    keys: Table = {}  # noqa: RUF012
+    agents: Table = {}  # noqa: RUF012
+    checkers: Table = {}  # noqa: RUF012
+    defects: Table = {}  # noqa: RUF012
+    workflows: Table = {}  # noqa: RUF012
+    untrusted: Table = {}  # noqa: RUF012  # the repository's commands, by key, until trusted
+
+    def require_trust(self, *keys: str) -> None:
+        """Refuse if one of these keys, or one under them, holds an untrusted command."""
+        for key, command in self.untrusted.items():
+            if any(key == each or key.startswith(f"{each}.") for each in keys):
+                raise UserError(
+                    "untrusted",
+                    f"{REPOSITORY_FILE} sets a command that you have not trusted: {key} = "
+                    f"{json.dumps(command, ensure_ascii=False)}. Read it, then run `reviewtui "
+                    "trust`; or start the review with --skip-untrusted to do without it.",
+                )
+
+
+def words(command: str | list[str]) -> tuple[str, ...]:
+    return tuple(shlex.split(command) if isinstance(command, str) else command)
+
+
+def user_file() -> str:
+    base = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return os.path.join(base, "reviewtui", "config.toml")
+
+
+def load(root: str, home: str, skip_untrusted: bool = False) -> Config:
+    try:
+        with open(user_file(), "rb") as file:
+            mine = _parse(file.read(), user_file())
+    except FileNotFoundError:
+        mine = {}
+    except OSError as error:
+        raise UserError("bad_config", f"Cannot read {user_file()}: {error.strerror}.") from error
+    theirs = _repository_table(root)
+    commands = dict(_commands(theirs))
+    untrusted = {} if os.path.exists(_trust_path(home, commands)) else commands
+    if untrusted:
+        agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
+        theirs = {**theirs, "agents": agents}
+        theirs = {key: value for key, value in theirs.items() if key not in ("check", "checkers")}
+    merged = {**mine, **theirs}
+    for key in (key for key, value in merged.items() if isinstance(value, dict)):
+        merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
+    return Config(**merged, untrusted={} if skip_untrusted else untrusted)
+
+
+def trust(root: str, home: str) -> Table:
+    """Allow the repository's commands as they are now, and return them."""
+    commands = dict(_commands(_repository_table(root)))
+    if commands:
+        folder(home, "trusted")
+        write_private(_trust_path(home, commands), json.dumps(commands).encode())
+    return commands
+
+
+def _trust_path(home: str, commands: Table) -> str:
+    digest = hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
+    return os.path.join(home, "trusted", digest)
+
+
+def _commands(table: Table) -> Iterator[tuple[str, Any]]:
+    if "check" in table:
+        yield "check", table["check"]
+    for name, agent in table.get("agents", {}).items():
+        if "command" in agent:
+            yield f"agents.{name}", agent["command"]
+    for ending, command in table.get("checkers", {}).items():
+        yield f"checkers.{ending}", command
+
+
+def _repository_table(root: str) -> Table:
+    path = os.path.join(root, REPOSITORY_FILE)
+    data = read_bytes(root, os.path.relpath(os.path.realpath(path), root))
+    if data is None and os.path.lexists(path):
+        raise UserError("bad_config", f"{path} must be a readable file inside the repository.")
+    return _parse(data or b"", path)
+
+
+def _parse(data: bytes, path: str) -> Table:
+    try:
+        table = tomllib.loads(decode(data, path) if data.strip() else "")
+        _validate(table, SHAPE, "")
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            "bad_config", f"{path} is not valid TOML: {error}. Mend that line."
+        ) from error
+    except ValueError as error:
+        raise UserError("bad_config", f"{path}: {error}") from error
+    return table
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word, known, 1, 0.5)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def _validate(value: Any, shape: Any, key: str) -> None:
+    if isinstance(shape, dict) and isinstance(value, dict):
+        for name, inner in value.items():
+            full = f"{key}.{name}" if key else name
+            if name not in shape and "*" not in shape:
+                hint = nearest(name, shape) or f" The keys here are: {', '.join(shape)}."
+                raise ValueError(f"unknown key `{full}`.{hint}")
+            _validate(inner, shape.get("*") or shape[name], full)
+    elif isinstance(shape, list) and isinstance(value, list):
+        for item in value:
+            _validate(item, shape[0], key)
+    elif wanted := _mismatch(value, shape):
+        raise ValueError(f"`{key}` must be {wanted}, not {value!r}.")
+
+
+def _mismatch(value: Any, shape: Any) -> str | None:
+    if isinstance(shape, dict | list):
+        return "a table" if isinstance(shape, dict) else "a list"
+    if isinstance(shape, tuple):
+        return None if value in shape else f"one of {', '.join(shape)}"
+    if shape == _COMMAND:
+        parts = words(value) if isinstance(value, str | list) else ()
+        good = parts and all(isinstance(each, str) and "\0" not in each for each in parts)
+        return None if good else "a command: a string, or a list of strings"
+    if shape in (_COUNT, _POSITIVE):
+        good = type(value) in ((int,) if shape == _COUNT else (int, float)) and 0 < value < 1e9
+        return None if good else "a whole number above 0" if shape == _COUNT else "a number above 0"
+    return None if isinstance(value, shape) else "true or false" if shape is bool else "a string"

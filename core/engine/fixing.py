@@ -1,0 +1,228 @@
+"""The steps that make a fix, put it into the user's tree, and take it out again."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from reviewtui.core.engine import calls, views
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.measuring import make_patch
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.writing import TreeMoved, tree_lock, write
+from reviewtui.core.errors import Refused
+from reviewtui.core.protocol import prompts
+from reviewtui.core.repo import patching, snapshots
+from reviewtui.core.repo.files import locate, read_bytes
+from reviewtui.core.review import decisions, merge, results
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.patches import Change, Entry, Patch
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.steps import current, edits_in_place, uses_replacement
+from reviewtui.core.store.locks import start_worker
+
+_PLAIN_FILE = 0o100644
+
+
+def fix(job: Job) -> None:
+    (finding,) = job.findings
+    require_same_branch(job.workspace, job.review)
+    if uses_replacement(finding):
+        _replace(job, finding)
+    elif edits_in_place(job.review, finding):
+        with tree_lock(job.workspace, job.cancel):
+            _fix_in_place(job, finding)
+    else:
+        _fix_in_scratch(job, finding)
+
+
+def _replace(job: Job, finding: Finding) -> None:
+    """The finding's own replacement, as a patch on the file as it was reviewed."""
+    path, source = finding.claim.file or "", finding.anchor.source
+    try:
+        after = merge.apply_edits(job.ledger.get(source), finding.claim.edits)
+    except merge.Conflict:
+        job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
+        return
+    change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
+    changes = [change] if change.before != change.after else []
+    said = finding.claim.suggestion or "The finding's own replacement."
+    by = agent_label(job.review.agent_of(finding.roles[0]) or finding.roles[0])
+    patch = make_patch(job.workspace, job.config, job.review, changes, by, said)
+    job.record(job.for_each(lambda _, each: results.proposed(each, patch)))
+
+
+def _ask_author(job: Job, finding: Finding) -> tuple[calls.Said, str]:
+    author = calls.required(job.review.settings.author, "author")
+    said = calls.ask(job, author, "author", lambda c: prompts.fix_prompt(job.review, finding, c))
+    return said, agent_label(author)
+
+
+def _fix_in_scratch(job: Job, finding: Finding) -> None:
+    said, by = _ask_author(job, finding)
+    if failure := said.answer.failure:
+        calls.conclude(
+            job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)])
+        )
+        return
+    patch = make_patch(job.workspace, job.config, job.review, said.changes, by, said.answer.text)
+    calls.conclude(job, said, job.for_each(lambda _, each: results.proposed(each, patch)))
+
+
+def _fix_in_place(job: Job, finding: Finding) -> None:
+    before = finding.watching or _baseline(job.workspace, job.review, finding)
+    if not current(job.record(job.for_each(lambda _, f: [ev.Watching(f.n, before)])), job.step):
+        return
+    said, by = _ask_author(job, finding)
+    failure = said.answer.failure
+    patch = _measure(job.workspace, job.review, before, by, said.answer.text)
+
+    def decide(now: Review, each: Finding) -> list[ev.Event]:
+        if failure and not patch.changes:
+            return [ev.Watching(each.n), results.failed(now, each, by, failure)]
+        return [
+            ev.Watching(each.n),
+            *results.proposed(each, patch, failure.message if failure else ""),
+        ]
+
+    calls.conclude(job, said, job.for_each(decide))
+
+
+def _baseline(workspace: Workspace, review: Review, finding: Finding) -> str:
+    named = [finding.claim.file] if finding.claim.file and finding.anchor.source else []
+    return snapshots.take(workspace.git, workspace.ledger, [*review.files, *named]).save(
+        workspace.ledger
+    )
+
+
+def _measure(workspace: Workspace, review: Review, before: str, by: str, said: str = "") -> Patch:
+    changes = snapshots.since(
+        workspace.git, workspace.ledger, snapshots.load(before, workspace.ledger)
+    )
+    config = workspace.config(review.settings.skip_untrusted)
+    return make_patch(workspace, config, review, changes, by, said, in_place=True)
+
+
+def measure(job: Job) -> None:
+    """Account for an edit in place that was cut off. What it changed stays, flagged."""
+    (n,) = job.step.findings
+    with tree_lock(job.workspace, job.cancel):  # an open editor holds this until it is closed
+        review = job.ledger.load(job.review.id)
+        finding = review.finding(n)
+        if not finding.watching or finding.todo == "fix":
+            return
+        edited = finding.latest("edit", "fix", "admitted")
+        by = ev.PERSON if edited and edited.act == "edit" else agent_label(review.settings.author)
+        patch = _measure(job.workspace, review, finding.watching, by)
+        moves = results.proposed(finding, patch, "the edit was interrupted")
+        job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])
+
+
+@contextlib.contextmanager
+def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str, int]]:
+    """A person fixes a finding in the body of this block. Yields the full path and the line."""
+    review = workspace.ledger.load(review_id)
+    workspace, finding = workspace.of(review), review.finding(n)
+    path = finding.claim.file and locate(workspace.root, finding.claim.file)
+    code = read_bytes(workspace.root, finding.claim.file)
+    if not path or code is None:
+        raise Refused(f"Finding {n} names no file of this repository to open.")
+    require_same_branch(workspace, review)
+    workspace.config(review.settings.skip_untrusted)  # a broken file is reported before any editing
+
+    def begin(now: Review) -> list[ev.Event]:
+        decisions.require_active(now)
+        return [*decisions.edit(now, now.finding(n), ""), ev.Watching(n, before)]
+
+    try:
+        with tree_lock(workspace, None):
+            before = _baseline(workspace, review, finding)
+            ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
+            yield os.path.normpath(path), views.line_in(workspace.ledger, finding, code) or 1
+            patch = _measure(workspace, review, before, ev.PERSON)
+            workspace.ledger.update(
+                review_id,
+                lambda now: (
+                    [ev.Watching(n), *results.proposed(now.finding(n), patch)]
+                    if now.finding(n).ticket == ticket
+                    else []
+                ),
+            )
+    finally:
+        start_worker(workspace.home, review_id)
+
+
+def put_in(job: Job, n: int) -> bool:
+    """Apply a finding's patch, if it is still to be applied. The caller holds the tree's lock."""
+
+    def changes(review: Review) -> list[Change]:
+        patch = review.finding(n).patch
+        return patching.applying(job.workspace.root, patch.changes if patch else (), job.ledger)
+
+    def events(made: tuple[Change, ...], review: Review) -> list[ev.Event]:
+        if not made:
+            return [results.dropped(review.finding(n), "the files already hold this change.")]
+        return [ev.Written(n, made), ev.Moved(n, "fixing", ev.ENGINE, "applied", "", "check")]
+
+    try:
+        return _rewrite(job, n, "apply", changes, events)
+    except patching.PatchConflict as conflict:
+        path = conflict.path
+        job.record(
+            lambda now: (
+                [results.conflicted(now, now.finding(n), path)]
+                if now.finding(n).todo == "apply"
+                else []
+            )
+        )
+        return False
+
+
+def take_out(job: Job, n: int, todo: ev.Todo, move: Callable[[Finding], ev.Moved]) -> bool:
+    """Undo a finding's latest patch. The caller holds the tree's lock. Raises PatchConflict."""
+
+    def changes(review: Review) -> list[Change]:
+        patch = review.finding(n).applied[-1]
+        return patching.undoing(job.workspace.root, review.writes, patch, job.ledger)
+
+    return _rewrite(
+        job,
+        n,
+        todo,
+        changes,
+        lambda made, now: [ev.Written(n, made, undo=True), move(now.finding(n))],
+    )
+
+
+def _rewrite(
+    job: Job,
+    n: int,
+    todo: ev.Todo,
+    plan: Callable[[Review], list[Change]],
+    events: Callable[[tuple[Change, ...], Review], list[ev.Event]],
+) -> bool:
+    def wanted(review: Review) -> bool:
+        return review.finding(n).todo == todo
+
+    while wanted(review := job.ledger.load(job.review.id)):
+        made = tuple(plan(review))
+        with contextlib.suppress(TreeMoved):  # the user saved a file just then: merge again
+            return write(job.workspace, review.id, made, wanted, partial(events, made))
+    return False
+
+
+def apply(job: Job) -> None:
+    with tree_lock(job.workspace, job.cancel):
+        require_same_branch(job.workspace, job.review)
+        put_in(job, job.step.findings[0])
+
+
+def undo(job: Job) -> None:
+    with tree_lock(job.workspace, job.cancel):
+        require_same_branch(job.workspace, job.review)
+        try:
+            take_out(job, job.step.findings[0], "undo", results.undone)
+        except patching.PatchConflict as conflict:
+            path = conflict.path
+            job.record(job.for_each(lambda _, each: [results.undo_conflicted(each, path)]))

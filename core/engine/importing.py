@@ -1,0 +1,99 @@
+"""Reviews made elsewhere: starting from one, or handing one in as the reply that is awaited."""
+
+import time
+
+from reviewtui.core.engine import actions, arrivals, asking, start, texts
+from reviewtui.core.engine.calls import call_key
+from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.repo import diffs
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import results
+from reviewtui.core.review.settings import IMPORTED, Target
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.steps import Step, unanswered
+
+
+def _recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:
+    key = f"import/{time.time()}"
+    return [
+        ev.CallStarted(key, "review", role, IMPORTED),
+        ev.CallEnded(key, workspace.ledger.put_text(text)),
+    ]
+
+
+def _require_text(text: str) -> None:
+    if not text.strip():
+        raise UserError(
+            "empty_import", "There is nothing to import: the text is empty. Check the file."
+        )
+
+
+def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
+    _require_text(text)
+    reading = results.whole_import(read_reply(text), text)
+    config, status, read = (
+        workspace.config(asked.skip_untrusted),
+        workspace.git.status(),
+        arrivals.tree_reader(workspace),
+    )
+    located = arrivals.locate(workspace, reading.claims, arrivals.resolver(workspace), read)
+    files = tuple(
+        sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
+    )
+    target = Target("import", status.head, files=files)
+    workflow = texts.workflow(workspace.root, config._replace(workflows={}), "roundtrip")
+    settings = start.settings_for(
+        workspace, config, asked, workflow, target, status, needs_reviewer=False
+    )
+    opened = opened_event(
+        workspace, 1, diffs.collect(workspace.git, workspace.ledger, target, status, True)
+    )
+    role, now = workflow.reviewers[0].role, time.time()
+    with workspace.ledger.transaction():
+        review = workspace.ledger.create(
+            start.new_id(), [(now, ev.Started(settings)), (now, opened)]
+        )
+        admit = arrivals.taking_in(workspace, review, IMPORTED, located, read)
+        review = workspace.ledger.update(
+            review.id,
+            lambda new: [
+                *_recorded(workspace, IMPORTED, text),
+                *admit(new),
+                results.reviewed(new, role, reading),
+            ],
+        )
+    workspace.revive()
+    return review
+
+
+def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
+    """For a reply that reached the user another way, such as in a session whose hook is off."""
+    _require_text(text)
+    began = actions.adopt(workspace, review_id)
+    reading = asking.usable_reading(text, needs_verdict_line=False)
+    if isinstance(reading, ev.Failure):
+        raise UserError(
+            reading.kind, f"That is no complete review, so it was not taken in. {reading.message}"
+        )
+
+    def awaited(review: Review) -> str:
+        roles = [*unanswered(review), *(each.role for each in review.round.failed)]
+        if not roles or review.abandoned:
+            raise UserError("not_waiting", f"Review {review.short_id} is waiting for no reply.")
+        return roles[0]
+
+    role = awaited(began)
+    take = asking.taking_reply(workspace.of(began), began, role, reading)
+
+    def events(review: Review) -> list[ev.Event]:
+        step = Step("review", role=role)
+        if (awaited(review), call_key(review, step)) != (role, call_key(began, step)):
+            raise UserError("not_waiting", "Another reply has just come in. Look at it first.")
+        return [*_recorded(workspace, role, text), *take(review)]
+
+    review = workspace.ledger.update(review_id, events)
+    workspace.revive()
+    return review

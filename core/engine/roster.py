@@ -1,0 +1,170 @@
+"""Which agents there are, and which of them take each part in a review."""
+
+import os
+import shutil
+import sqlite3
+from typing import NamedTuple
+
+from reviewtui.core.agents import lint
+from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.engine.config import Config, nearest, words
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.review.settings import LINT, is_live
+from reviewtui.core.review.workflows import Workflow
+from reviewtui.core.store import mailbox
+
+CLIENTS = ("codex", "claude")
+SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+
+
+class Cast(NamedTuple):
+    reviewer: str | None
+    author: str | None
+    verifier: str | None
+    workflow: Workflow  # with each named reviewer's agent checked and bound
+    notes: tuple[str, ...]
+
+
+def agent_names(config: Config) -> list[str]:
+    untrusted = (
+        key.removeprefix("agents.") for key in config.untrusted if key.startswith("agents.")
+    )
+    live = (f"{client}-live" for client in CLIENTS)
+    return list(dict.fromkeys([*CLIENTS, *live, LINT, *config.agents, *untrusted]))
+
+
+def spec(config: Config, agent: str) -> AgentSpec:
+    """A headless agent. `codex:MODEL` picks a model."""
+    name, _, model = (agent, "", "") if agent in config.agents else agent.partition(":")
+    config.require_trust(f"agents.{name}")
+    names = agent_names(config)
+    if name not in names:
+        raise UserError(
+            "unknown_agent",
+            f"There is no agent `{name}`.{nearest(name, names)} The agents: {', '.join(names)}.",
+        )
+    table = config.agents.get(name, {})
+    if "command" in table:
+        return AgentSpec(agent, command=words(table["command"]))
+    client = table.get("client", name)
+    if client not in CLIENTS:
+        raise UserError("bad_config", f"[agents.{name}] needs a `command`, or a `client`.")
+    return AgentSpec(agent, client, model or table.get("model", ""))
+
+
+def live_name(session: sqlite3.Row) -> str:
+    return f"{session['client']}-live:{session['id']}"
+
+
+def sessions(workspace: Workspace) -> list[sqlite3.Row]:
+    with workspace.ledger.connection() as db:
+        return mailbox.live_sessions(db, workspace.root)
+
+
+def calling_session(workspace: Workspace) -> sqlite3.Row | None:
+    """The live session in whose shell this command runs, if any."""
+    with workspace.ledger.connection() as db:
+        found = (mailbox.find_session(db, os.environ.get(name, "")) for name in SESSION_VARIABLES)
+        return next((each for each in found if each and each["state"] != "gone"), None)
+
+
+class Casting:
+    """Chooses agents and checks that they are there. Nothing is ever swapped without a note."""
+
+    def __init__(self, workspace: Workspace, config: Config, asker: str | None) -> None:
+        self._root, self._config, self._asker = workspace.root, config, asker
+        self._open = [live_name(each) for each in sessions(workspace)]
+        self._notes: list[str] = []
+
+    def cast(
+        self,
+        workflow: Workflow,
+        reviewer: str | None,
+        author: str | None,
+        verifier: str | None,
+        needs_reviewer: bool = True,
+    ) -> Cast:
+        config = self._config
+        if needs_reviewer:
+            reviewer = reviewer or config.reviewer or self._default_reviewer(workflow)
+        reviewer = reviewer and self._reviewer(reviewer, workflow)
+        own = tuple(
+            each._replace(agent=self._reviewer(each.agent, workflow)) if each.agent else each
+            for each in workflow.reviewers
+        )
+        if any((each.agent or reviewer) == LINT for each in own):
+            self._notes.append(lint.NOTICE)
+        author = author or config.author or self._asker or self._installed("claude", "codex")
+        verifier = verifier or config.verifier
+        if LINT in (author, verifier):
+            raise UserError("bad_agent", "lint can only review. Name another author or verifier.")
+        if not verifier and reviewer not in (None, LINT):
+            verifier = self._installed(_headless(reviewer)) if is_live(reviewer) else reviewer
+        verifier = verifier or self._installed(*CLIENTS)
+        return Cast(
+            reviewer,
+            author and self._checked(author),
+            verifier and self._checked(_headless(verifier)),
+            workflow._replace(reviewers=own),
+            tuple(dict.fromkeys(self._notes)),
+        )
+
+    def _installed(self, *clients: str | None) -> str | None:
+        return next((each for each in clients if each and shutil.which(each)), None)
+
+    def _default_reviewer(self, workflow: Workflow) -> str:
+        if workflow.live and self._candidates("codex-live", but=self._asker):
+            return "codex-live"
+        return self._installed(*CLIENTS) or LINT
+
+    def _reviewer(self, agent: str, workflow: Workflow) -> str:
+        if agent == LINT and (workflow.per_class or workflow.confirmed_only):
+            raise UserError(
+                "bad_agent",
+                f"`{workflow.name}` needs an AI reviewer, and lint is none. Install Codex or "
+                "Claude Code, or name an agent with --reviewer.",
+            )
+        if is_live(agent) and not workflow.live:
+            agent = _headless(agent)
+            self._notes.append(
+                f"`{workflow.name}` needs a fresh context, so headless {agent} reviews."
+            )
+        return self._checked(agent, but=self._asker)
+
+    def _candidates(self, agent: str, but: str | None) -> list[str]:
+        return [each for each in self._open if each.startswith(agent) and each != but]
+
+    def _checked(self, agent: str, but: str | None = None) -> str:
+        if is_live(agent):
+            return self._bound(agent, but)
+        if agent != LINT:
+            found = spec(self._config, agent)
+            program = found.client or found.command[0]
+            if not shutil.which(os.path.join(self._root, program) if "/" in program else program):
+                raise UserError("not_installed", not_installed(found).message)
+        return agent
+
+    def _bound(self, agent: str, but: str | None) -> str:
+        if self._asker and self._asker != but and self._asker.startswith(agent):
+            return self._asker
+        candidates, client = self._candidates(agent, but), _headless(agent)
+        if not candidates:
+            other = " other than the one that asked" if but and but.startswith(agent) else ""
+            raise UserError(
+                "no_session",
+                f"No {client} session{other} is open in this checkout. Start {client} here and "
+                f"send it any first prompt, or use headless `{client}`. If one is open, "
+                "`reviewtui doctor` shows why its hook is silent.",
+            )
+        if len(candidates) > 1:
+            self._notes.append(
+                f"{len(candidates)} {client} sessions are open; the most recently active takes "
+                f"part. To pick another, name it: {', '.join(candidates[1:4])}."
+            )
+        return candidates[0]
+
+
+def _headless(agent: str | None) -> str:
+    agent = agent or ""
+    return agent.partition("-live")[0] if is_live(agent) else agent

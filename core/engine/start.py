@@ -1,0 +1,238 @@
+"""Starting a review: from what was asked, through preflight, to its first events."""
+
+import glob
+import os
+import time
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from reviewtui.core.engine import roster, texts
+from reviewtui.core.engine.config import Config
+from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.wording import one_line, plural
+from reviewtui.core.repo import diffs, snapshots, specs, targets
+from reviewtui.core.repo.git import Status
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.settings import LINT, Limits, Settings, Target, agent_label
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.workflows import Mode, Workflow, gate_for
+from reviewtui.core.store.locks import start_worker
+
+LARGE_CHANGE_LINES = 3000
+LARGE_CHANGE_FILES = 100
+RULE_FILES = ("AGENTS.md", "CLAUDE.md")
+
+
+class Asked(NamedTuple):
+    """A request for a review. None leaves the choice to the configuration or the workflow."""
+
+    kind: str = "code"
+    target: Literal["diff", "branch", "files", "commit"] | None = None
+    files: tuple[str, ...] = ()
+    commit: str = ""
+    base: str | None = None
+    mode: Mode | None = None
+    workflow: str | None = None
+    max_rounds: int | None = None
+    reviewer: str | None = None
+    author: str | None = None
+    verifier: str | None = None
+    docs: tuple[str, ...] = ()
+    spec: str | None = None
+    purpose: str = ""
+    timeout: float | None = None
+    max_minutes: float | None = None
+    max_cost: float | None = None
+    skip_untrusted: bool = False
+    cwd: str | None = None  # what relative paths start from; by default the checkout's root
+    asker: str | None = None
+
+
+class Plan(NamedTuple):
+    settings: Settings
+    opened: ev.RoundOpened
+
+    def describe(self) -> dict[str, str]:
+        """What is about to be sent, for the user to see first."""
+        settings, opened, workflow = self.settings, self.opened, self.settings.workflow
+        reviewers = (agent_label(each.agent or settings.reviewer) for each in workflow.reviewers)
+        skeptics = {
+            "none": "",
+            "plausible-critical": ", then 1 for each critical finding that is only plausible",
+            "inferred": ", then 1 for each inferred finding",
+            "all": ", then 1 for each candidate",
+        }[workflow.skeptic]
+        return {
+            "kind": settings.kind,
+            "target": f"{settings.target.describe()} (+{opened.added} -{opened.removed})",
+            "files": _some(opened.files),
+            "workflow": f"{workflow.name}, up to {plural(settings.limits.rounds, 'round')}",
+            "mode": settings.mode,
+            "reviewer": ", ".join(dict.fromkeys(reviewers)),
+            "author": agent_label(settings.author),
+            "verifier": agent_label(settings.verifier),
+            "calls": f"{plural(len(workflow.reviewers), 'agent call')} to review{skeptics}",
+            "docs": _some(settings.docs),
+            "left out": _some(opened.left_out),
+        }
+
+
+def _some(names: tuple[str, ...], most: int = 12) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(one_line, names[:most])) + more or "none"
+
+
+def plan(workspace: Workspace, asked: Asked) -> Plan:
+    """Check everything that can be checked. No agent is called."""
+    config = workspace.config(asked.skip_untrusted)
+    workflow = texts.workflow(workspace.root, config, asked.workflow or config.workflow)
+    status = workspace.git.status()
+    target, note = _target(workspace, config, asked, workflow, status)
+    settings = settings_for(workspace, config, asked, workflow, target, status)
+    change = diffs.collect(workspace.git, workspace.ledger, target, status, first=True)
+    if not change.files:
+        hint = (
+            " To review committed work, use --branch or --commit." if target.kind == "diff" else ""
+        )
+        raise UserError(
+            "nothing_to_review", f"Nothing to review: no changes in {target.describe()}.{hint}", 5
+        )
+    frozen = workflow.frozen and not target.commit
+    if frozen and snapshots.since(workspace.git, workspace.ledger, change.snapshot):
+        raise UserError(
+            "tree_moved",
+            "The files changed while they were being frozen. Try again when they are still.",
+        )
+    large = (
+        change.added + change.removed > LARGE_CHANGE_LINES or len(change.files) > LARGE_CHANGE_FILES
+    )
+    notes = (
+        note,
+        "This is a very large change, and a review of it may miss things." if large else "",
+        "A merge is in progress, and some files have conflicts." if status.unmerged else "",
+    )
+    settings = settings._replace(
+        docs=tuple(dict.fromkeys([*_rules(workspace.root, config, change.files), *settings.docs])),
+        notes=(*settings.notes, *filter(None, notes)),
+    )
+    return Plan(settings, opened_event(workspace, 1, change))
+
+
+def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> Review:
+    now = time.time()
+    timeline: list[tuple[float, ev.Event]] = [
+        (now, ev.Started(planned.settings)),
+        (now, planned.opened),
+    ]
+    review = workspace.ledger.create(review_id or new_id(), timeline)
+    start_worker(workspace.home, review.id)
+    return review
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
+
+
+def settings_for(
+    workspace: Workspace,
+    config: Config,
+    asked: Asked,
+    workflow: Workflow,
+    target: Target,
+    status: Status,
+    needs_reviewer: bool = True,
+) -> Settings:
+    mode, cwd = asked.mode or workflow.mode, asked.cwd or workspace.root
+    if mode != "report":
+        config.require_trust("check", "checkers")
+    casting = roster.Casting(workspace, config, asked.asker)
+    cast = casting.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
+    if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):
+        raise UserError(
+            "no_author",
+            f"{mode} mode needs an author, and neither claude nor codex is installed. "
+            "Name one with --author, or use --interactive.",
+        )
+    notes = list(cast.notes)
+    if asked.skip_untrusted:
+        notes.append("The repository's untrusted commands are not run.")
+    if replaced := texts.replaced(workspace.root):
+        notes.append(f"The repository supplies its own {', '.join(replaced)}.")
+    spec, problem = (
+        specs.read(workspace.root, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
+    )
+    reviewers = tuple(each for each in cast.workflow.reviewers if spec or not each.needs_spec)
+    if len(reviewers) < len(workflow.reviewers):
+        notes.append(f"The contract axis was skipped: {problem}.")
+    elif asked.spec and not spec:
+        notes.append(f"The spec is left out: {problem}.")
+    purpose = asked.purpose
+    if target.commit and not purpose:
+        purpose = (
+            workspace.git.ask("log", "-1", "--format=%B", "--no-show-signature", target.commit)
+            or ""
+        )
+    return Settings(
+        kind=asked.kind,
+        workflow=cast.workflow._replace(reviewers=reviewers),
+        mode=mode,
+        gate=gate_for(workflow, asked.mode),
+        target=target,
+        checkout=workspace.root,
+        branch=status.branch,
+        limits=Limits(asked.max_rounds or workflow.rounds, asked.max_minutes, asked.max_cost),
+        timeout=asked.timeout or config.timeout,
+        parallel=config.parallel,
+        token_price=config.token_price,
+        reviewer=cast.reviewer,
+        author=cast.author,
+        verifier=cast.verifier,
+        asker=asked.asker,
+        rounds_given=asked.max_rounds is not None,
+        docs=tuple(_named_doc(workspace.root, cwd, name) for name in asked.docs),
+        spec=workspace.ledger.put_text(spec),
+        purpose=purpose,
+        language=config.language,
+        notes=tuple(notes),
+        skip_untrusted=asked.skip_untrusted,
+    )
+
+
+def _target(
+    workspace: Workspace, config: Config, asked: Asked, workflow: Workflow, status: Status
+) -> tuple[Target, str]:
+    git, kind = workspace.git, asked.target or ("branch" if asked.base else workflow.target)
+    if kind == "branch":
+        return targets.branch_target(git, status, asked.base or config.base, workflow.base_fallback)
+    note = f"--base is ignored with --{kind}." if asked.base else ""
+    if kind == "commit":
+        return targets.commit_target(git, asked.commit), note
+    if kind == "files":
+        return targets.files_target(
+            git, status.head, asked.files, asked.cwd or workspace.root
+        ), note
+    return Target("diff", status.head), note
+
+
+def _named_doc(root: str, cwd: str, name: str) -> str:
+    full = os.path.realpath(os.path.join(cwd, name))
+    if not os.path.exists(full):
+        raise UserError("missing_file", f"--doc {name} does not exist. Check the path.")
+    return os.path.relpath(full, root) if full.startswith(f"{root}/") else full
+
+
+def _rules(root: str, config: Config, files: Iterable[str]) -> list[str]:
+    """The rule files on the way to the changed files, and what the configured globs match."""
+    folders = {""}
+    for folder in files:
+        while (folder := os.path.dirname(folder)) and folder not in folders:
+            folders.add(folder)
+    paths = [os.path.join(folder, name) for folder in sorted(folders) for name in RULE_FILES]
+    for pattern in config.docs:
+        paths += sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))
+    real = {path: os.path.realpath(os.path.join(root, path)) for path in paths}
+    return [
+        path for path, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full)
+    ]

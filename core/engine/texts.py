@@ -1,0 +1,97 @@
+"""Criteria, prompts and workflows: the package's, unless the repository replaces them."""
+
+import os
+import re
+import tomllib
+
+from reviewtui.core import protocol
+from reviewtui.core.engine.config import Config, Table, nearest
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review.workflows import BUILT_IN, Reviewer, Workflow, contradiction
+
+PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(protocol.__file__)), "data")
+OVERRIDES = ".reviewtui"
+
+
+def text(root: str, name: str) -> str:
+    """`name` is such as "criteria/code" or "prompts/fix"."""
+    path = f"{OVERRIDES}/{name}.md"
+    if (own := read_bytes(root, path)) is not None:
+        return decode(own, path)
+    if (shipped := read_bytes(PACKAGE_DATA, f"{name}.md")) is None:
+        raise UserError("bad_workflow", f"There is no prompt `{name}`. Write it in {path}.")
+    return shipped.decode()
+
+
+def replaced(root: str) -> list[str]:
+    """The texts that the repository supplies itself."""
+    folders = (f"{OVERRIDES}/{each}" for each in ("criteria", "prompts"))
+    return [
+        f"{folder}/{name}"
+        for folder in folders
+        if os.path.isdir(os.path.join(root, folder))
+        for name in sorted(os.listdir(os.path.join(root, folder)))
+    ]
+
+
+def workflow_names(config: Config) -> list[str]:
+    return list({**BUILT_IN, **config.workflows})
+
+
+def workflow(root: str, config: Config, name: str) -> Workflow:
+    """A workflow ready to run, or the reason why it cannot."""
+    names = workflow_names(config)
+    if name not in names:
+        raise UserError(
+            "unknown_workflow",
+            f"There is no workflow `{name}`.{nearest(name, names)} The workflows: {', '.join(names)}.",
+        )
+    chosen = (
+        _customised(name, config.workflows[name]) if name in config.workflows else BUILT_IN[name]
+    )
+    if chosen.per_class:
+        shipped = tomllib.loads((read_bytes(PACKAGE_DATA, "defects.toml") or b"").decode())
+        classes = {**shipped, **config.defects}.items()
+        each_class = (
+            chosen.reviewers[0]._replace(role=role, focus=focus) for role, focus in classes
+        )
+        chosen = chosen._replace(reviewers=tuple(each for each in each_class if each.focus))
+    if cause := contradiction(chosen):
+        raise _refusal(name, cause)
+    for reviewer in chosen.reviewers:
+        if not re.fullmatch(r"[\w.-]+", reviewer.role) or reviewer.role == "import":
+            raise _refusal(name, f"`{reviewer.role}` cannot be a role; use letters, digits and -")
+        text(root, f"prompts/{reviewer.prompt}")
+    return chosen
+
+
+def _customised(name: str, table: Table) -> Workflow:
+    settings = dict(table)
+    parent = settings.pop("extends", name)
+    if parent not in BUILT_IN:
+        raise _refusal(name, f"`extends` must name one of {', '.join(BUILT_IN)}")
+    base = BUILT_IN[parent]
+    if "gate" in settings and (base.threshold or "threshold" in settings):
+        raise _refusal(name, "it fixes what reaches its threshold, so it cannot have a gate too")
+    if settings.get("gate") == "none":
+        settings["gate"] = "unclassified"
+    if "reviewers" in settings:
+        if base.per_class and len(settings["reviewers"]) > 1:
+            raise _refusal(name, "it has a reviewer for each defect class, so list only one")
+        settings["reviewers"] = tuple(_reviewer(name, base, each) for each in settings["reviewers"])
+    return base._replace(name=name, **settings)
+
+
+def _reviewer(name: str, base: Workflow, table: Table) -> Reviewer:
+    if "role" not in table:
+        raise _refusal(name, "each of its reviewers needs a role")
+    like = next((each for each in base.reviewers if each.role == table["role"]), None)
+    return (like or Reviewer(table["role"], base.reviewers[0].prompt))._replace(**table)
+
+
+def _refusal(name: str, cause: str) -> UserError:
+    return UserError(
+        "bad_workflow", f"The workflow `{name}` cannot run: {cause}. See [workflows.{name}]."
+    )

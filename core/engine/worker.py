@@ -1,0 +1,175 @@
+"""The detached process that runs a review's steps, and exits when only a person can move it on."""
+
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+
+from reviewtui.core.engine import aftermath, asking, checking, fixing, requests, rounds
+from reviewtui.core.engine.calls import call_key
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.process import Cancelled
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import results, steps
+from reviewtui.core.review.state import Review
+from reviewtui.core.store import mailbox
+from reviewtui.core.store.ledger import Ledger
+from reviewtui.core.store.locks import lock_path, log_path, try_lock
+from reviewtui.core.store.mailbox import INTAKE
+
+POLL_SECONDS = 0.04
+RUNNERS: dict[str, Callable[[Job], None]] = {
+    "open": rounds.open_round,
+    "review": asking.review,
+    "verify": asking.verify,
+    "seal": rounds.seal,
+    "judge": asking.judge,
+    "draft": asking.judge,
+    "rule": asking.rule,
+    "ask": asking.ask,
+    "split": asking.split,
+    "fix": fixing.fix,
+    "measure": fixing.measure,
+    "apply": fixing.apply,
+    "undo": fixing.undo,
+    "check": checking.check,
+    "close": rounds.close_round,
+}
+
+
+class Worker:
+    def __init__(self, ledger: Ledger, review_id: str) -> None:
+        self._ledger, self._id = ledger, review_id
+        review = ledger.load(review_id)
+        self._workspace = Workspace("", ledger.home, ledger).of(review)
+        self._running: dict[steps.Step, tuple[Job, threading.Thread]] = {}
+        self._finished = threading.Event()
+
+    def run(self) -> None:
+        """Until there is nothing to do and the user has been told."""
+        while True:
+            self._pick_up()
+            review = self._work()
+            aftermath.announce(self._workspace, review)
+            aftermath.tidy(self._workspace, review)
+            with self._ledger.transaction():
+                if self._ledger.load(self._id).seq == review.seq and not self._late_replies():
+                    self._ledger.query("UPDATE reviews SET busy = 0 WHERE id = ?", self._id)
+                    return
+
+    def _late_replies(self) -> list[str]:
+        with self._ledger.connection() as db:
+            return [
+                row["key"] for row in mailbox.unfinished(db, self._id) if row["state"] == "answered"
+            ]
+
+    def _pick_up(self) -> None:
+        """Close the calls of a worker that died, take in late replies, and drop mail that is moot."""
+        killed = ev.Failure("killed", "The worker was stopped, and the call is made again.")
+        with self._ledger.transaction() as db:
+            review = self._ledger.update(
+                self._id,
+                lambda now: [
+                    ev.CallEnded(c.request.key, failure=killed) for c in now.calls if not c.result
+                ],
+            )
+            timed_out = {
+                call_key(review, steps.Step("review", role=each.role))
+                for each in review.round.failed
+                if each.failure.kind == "timeout" and not review.abandoned
+            }
+            if timed_out.intersection(self._late_replies()):
+                review = self._ledger.update(self._id, lambda _: [ev.Retried()])
+            wanted = timed_out | {call_key(review, step) for step in steps.pending(review)}
+            for row in mailbox.unfinished(db, self._id):
+                if row["key"] not in wanted or (review.hold and row["state"] == "answered"):
+                    mailbox.finish(db, self._id, row["key"])
+
+    def _work(self) -> Review:
+        seen, shown = -1, ""
+        while True:
+            self._finished.clear()
+            done = [step for step, (job, _) in self._running.items() if job.done]
+            for step in done:
+                self._running.pop(step)[1].join()
+            review = self._ledger.load(self._id)
+            if done or review.seq != seen:
+                seen = review.seq
+                self._dispatch(review)
+                shown = aftermath.show_progress(review, shown)
+            if not self._running:
+                return review
+            self._finished.wait(POLL_SECONDS)
+
+    def _dispatch(self, review: Review) -> None:
+        for step, (job, _) in self._running.items():
+            if not steps.still_wanted(review, step):
+                job.cancel.set()
+        for step in steps.next_steps(review, self._running):
+            job = Job(self._workspace, review, step)
+            thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
+            self._running[step] = (job, thread)
+            thread.start()
+            if step.task == "review":
+                aftermath.warm_pool(self._workspace, review)
+
+    def _run_step(self, job: Job) -> None:
+        try:
+            try:
+                RUNNERS[job.step.task](job)
+            except Cancelled:
+                _give_up(job, ev.Failure("cancelled", "The call was cancelled."))
+            except UserError as error:
+                _give_up(job, ev.Failure(error.code, error.message))
+            except OSError as error:
+                _give_up(job, ev.Failure("system", f"{error}. Mend that, then retry."))
+            except Exception as error:  # a fault of ours must end the step, not hang the review
+                traceback.print_exc()
+                where = log_path(self._ledger.home)
+                _give_up(job, ev.Failure("internal", f"Internal error: {error!r}. See {where}."))
+        except BaseException:
+            # Not even the failure could be recorded, as on a full disk. The record so far is
+            # whole, and our agents die with us; the next worker goes on from there.
+            traceback.print_exc()
+            os._exit(70)
+        job.done = True
+        self._finished.set()
+
+
+def _give_up(job: Job, failure: ev.Failure) -> None:
+    key, step = call_key(job.review, job.step), job.step
+
+    def events(review: Review) -> list[ev.Event]:
+        open_calls = [c for c in review.calls if c.request.key == key and not c.result]
+        ended: list[ev.Event] = [ev.CallEnded(key, failure=failure) for _ in open_calls[:1]]
+        if failure.kind == "cancelled" or not steps.still_wanted(review, step):
+            return ended
+        return ended + results.step_failed(review, step, failure)
+
+    with job.ledger.transaction() as db:
+        job.record(events)
+        mailbox.finish(db, job.review.id, key)
+
+
+def main(home: str, name: str, inherited_lock: int) -> None:
+    os.set_inheritable(inherited_lock, False)
+    os.closerange(3, inherited_lock)
+    os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
+    ledger = Ledger(home)
+    busy = "SELECT 1 FROM reviews WHERE id = ?1 AND busy UNION SELECT 1 FROM requests WHERE ?1 = ?2 AND NOT done"
+    lock: int | None = inherited_lock
+    while lock is not None:
+        if name == INTAKE:
+            requests.serve(ledger)
+        else:
+            Worker(ledger, name).run()
+        os.close(lock)
+        # An action that came just now found the lock held, and started no worker.
+        lock = try_lock(lock_path(home, name)) if ledger.query(busy, name, INTAKE) else None
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))

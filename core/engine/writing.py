@@ -1,0 +1,102 @@
+"""The one way in which the user's tree is written: under a lock, through a journal."""
+
+import contextlib
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+from reviewtui.core.engine.job import Decide
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.process import Cancelled
+from reviewtui.core.repo import files, patching
+from reviewtui.core.review.patches import Change
+from reviewtui.core.review.state import Review
+from reviewtui.core.store import codec
+from reviewtui.core.store.locks import lock_path, try_lock
+
+
+class TreeMoved(Exception):
+    """A file changed between working out a write and making it."""
+
+
+@contextlib.contextmanager
+def tree_lock(workspace: Workspace, cancel: threading.Event | None) -> Iterator[None]:
+    """The tree, for one writer of any review. With no `cancel` to wait on, a busy tree is refused."""
+    name = "tree-" + hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
+    while (lock := try_lock(lock_path(workspace.home, name))) is None:
+        if cancel is None:
+            raise Refused("A fix or a check is using the files. Try again in a moment.")
+        if cancel.wait(0.02):
+            raise Cancelled
+    try:
+        _roll_back(workspace)
+        yield
+    finally:
+        os.close(lock)
+
+
+def write(
+    workspace: Workspace,
+    review_id: str,
+    changes: Sequence[Change],
+    wanted: Callable[[Review], bool],
+    decide: Decide,
+) -> bool:
+    """Write the files and record the events, both or neither. The caller holds the tree's lock.
+
+    The journal entry commits first and is removed with the events. Whoever finds one knows that
+    the files may be half written and that no event says so, and puts them back.
+    """
+    ledger, checkout = workspace.ledger, os.fsencode(workspace.root)
+    with ledger.connection() as db:
+        db.execute("PRAGMA synchronous = FULL")  # the old bytes must outlast a power cut
+        try:
+            entry = json.dumps(codec.encode(tuple(changes)))
+            db.execute("INSERT INTO journal VALUES (?, ?)", (checkout, entry))
+        finally:
+            db.execute("PRAGMA synchronous = NORMAL")
+    try:
+        with ledger.transaction():
+            if go := wanted(ledger.load(review_id)):
+                _replace_files(workspace, changes)
+                ledger.update(review_id, decide)
+            ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)
+    except TreeMoved:
+        ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)
+        raise
+    except BaseException:
+        _roll_back(workspace)
+        raise
+    return go
+
+
+def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
+    root, ledger = workspace.root, workspace.ledger
+
+    def unmoved() -> None:
+        if any(files.read_entry(root, each.path, ledger) != each.before for each in changes):
+            raise TreeMoved
+
+    try:
+        files.write_all(root, {each.path: each.after for each in changes}, ledger, unmoved)
+    except OSError as error:
+        paths = ", ".join(each.path for each in changes)
+        message = f"Cannot write {paths}: {error.strerror or error}. Nothing was changed; mend that, then retry."
+        raise UserError("cannot_write", message, 1) from error
+
+
+def _roll_back(workspace: Workspace) -> None:
+    ledger, checkout = workspace.ledger, os.fsencode(workspace.root)
+    for row in ledger.query("SELECT changes FROM journal WHERE checkout = ?", checkout):
+        changes = codec.decode(tuple[Change, ...], json.loads(row["changes"]))
+        files.discard_staged(workspace.root, (each.path for each in changes))
+        for change in changes:
+            back = Change(change.path, change.after, change.before)
+            # If the user has since edited the very same lines, the file is theirs and stays.
+            with contextlib.suppress(patching.PatchConflict):
+                steps = patching.applying(workspace.root, [back], ledger)
+                files.write_all(workspace.root, {each.path: each.after for each in steps}, ledger)
+        ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)

@@ -1,0 +1,156 @@
+"""Checks on the set-up, each with its remedy."""
+
+import json
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from reviewtui.core import process
+from reviewtui.core.agents import hook_entries as entries
+from reviewtui.core.agents.base import INSTALL
+from reviewtui.core.engine import roster
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.panes import terminals
+from reviewtui.core.protocol.answers import json_object
+from reviewtui.hooks import setup
+
+TIMEOUT = 10
+
+
+class Diagnosis(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    remedy: str = ""
+
+
+def diagnose(cwd: str) -> list[Diagnosis]:
+    found = _attempt("repository", _repository(cwd))
+    for client in roster.CLIENTS:
+        found += _attempt(f"{client} hooks", _client(client, cwd))
+    if multiplexer := terminals.current():
+        return [*found, Diagnosis("terminal", "ok", multiplexer.name)]
+    why = "Run inside cmux or tmux for `reviewtui pane`, and to wake older clients."
+    return [*found, Diagnosis("terminal", "warning", "neither cmux nor tmux", why)]
+
+
+def _attempt(name: str, checks: Iterator[Diagnosis]) -> list[Diagnosis]:
+    found: list[Diagnosis] = []
+    try:
+        found.extend(checks)
+    except UserError as error:
+        found.append(Diagnosis(name, "failed", error.code.replace("_", " "), error.message))
+    return found
+
+
+def _repository(cwd: str) -> Iterator[Diagnosis]:
+    workspace = Workspace.open(cwd)
+    workspace.git.status()
+    yield Diagnosis("repository", "ok", workspace.root)
+    yield from _attempt("configuration", _configuration(workspace))
+    yield from _attempt("ledger", _ledger(workspace))
+
+
+def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
+    if untrusted := workspace.config().untrusted:
+        detail = f"untrusted commands: {', '.join(untrusted)}"
+        yield Diagnosis(
+            "configuration", "warning", detail, "Read them, then run `reviewtui trust`."
+        )
+    else:
+        yield Diagnosis("configuration", "ok", "valid")
+
+
+def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
+    verdict = workspace.ledger.query("PRAGMA quick_check(1)")[0][0]
+    if verdict != "ok":
+        raise UserError("ledger_corrupt", f"{verdict}. Restore {workspace.home} or move it aside.")
+    yield Diagnosis("ledger", "ok", workspace.home)
+    if workspace.forge:
+        yield Diagnosis(
+            "forge", "ok", f"{len(workspace.forge.unadopted())} threads not yet adopted"
+        )
+    for client in roster.CLIENTS:
+        ids = [each["id"] for each in roster.sessions(workspace) if each["client"] == client]
+        if ids:
+            yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
+        else:
+            remedy = f"For {client}-live, start {client} in this checkout and send it any prompt."
+            yield Diagnosis(f"{client} session", "warning", "none is open", remedy)
+
+
+def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
+    installed = shutil.which(client) is not None
+    if installed:
+        version = process.run([client, "--version"], cwd, TIMEOUT).stdout.decode("utf-8", "replace")
+        yield Diagnosis(client, "ok", f"{version.strip()} (only a first call can check the login)")
+    else:
+        yield Diagnosis(client, "warning", "not installed", f"Run `{INSTALL[client]}`.")
+    name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
+    if conflict := setup.switched_off(client):
+        yield Diagnosis(name, "failed", "switched off", conflict)
+    elif plugin and condition != "absent":
+        yield Diagnosis(name, "warning", "installed twice", "Run `reviewtui setup --remove`.")
+    elif plugin and not shutil.which(entries.PROGRAM):
+        yield Diagnosis(name, "failed", "the plugin cannot find reviewtui-hook", "Put it on PATH.")
+    elif condition == "damaged":
+        yield Diagnosis(name, "failed", "outdated or incomplete", "Run `reviewtui setup`.")
+    elif condition == "absent" and not plugin:
+        yield Diagnosis(
+            name, "warning", "not installed", f"For {client}-live, run `reviewtui setup`."
+        )
+    else:
+        yield Diagnosis(name, "ok", "from the plugin" if plugin else entries.hooks_file(client))
+        if client == "codex" and installed:
+            yield _codex_trust(cwd)
+
+
+def _codex_trust(cwd: str) -> Diagnosis:
+    name, remedy = "codex hook trust", "Start Codex and choose to trust the hooks, or use /hooks."
+    listed = [hook for each in _codex_hooks(cwd).get("data", []) for hook in each.get("hooks", [])]
+    states = {h.get("trustStatus") for h in listed if entries.PROGRAM in str(h.get("command"))}
+    if not states:
+        return Diagnosis(name, "warning", "Codex did not say whether it trusts them", remedy)
+    if states <= {"trusted", "managed"}:
+        return Diagnosis(name, "ok", "trusted")
+    return Diagnosis(name, "failed", ", ".join(sorted(map(str, states - {"trusted"}))), remedy)
+
+
+def _codex_hooks(cwd: str) -> entries.Json:
+    """Ask `codex app-server`, which drops its requests if stdin closes before it has answered."""
+    requests = (
+        {
+            "id": 1,
+            "method": "initialize",
+            "params": {"clientInfo": {"name": "reviewtui", "version": "1"}},
+        },
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [cwd]}},
+    )
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(
+        ["codex", "app-server"],
+        stdin=pipe,
+        stdout=pipe,
+        stderr=quiet,
+        bufsize=0,
+        start_new_session=True,
+    ) as server:
+        assert server.stdin and server.stdout
+        deadline = threading.Timer(TIMEOUT, os.killpg, (server.pid, 9))
+        deadline.start()
+        try:
+            server.stdin.write("".join(f"{json.dumps(each)}\n" for each in requests).encode())
+            answers = (json_object(line) for line in server.stdout)
+            return dict(
+                next((each.get("result", {}) for each in answers if each.get("id") == 2), {})
+            )
+        except BrokenPipeError:
+            return {}
+        finally:
+            deadline.cancel()
+            server.terminate()
