@@ -1,0 +1,203 @@
+"""A real git repository with a home, a PATH and a scripted agent of its own."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+AGENT = Path(__file__).with_name("agent.py")
+# Only these are on a test's PATH, so no client or notifier of the machine is ever found.
+TOOLS = "git sh bash env cat rm sleep ps grep touch chmod ln mv mkdir true false test sed tr"
+TOOL_PATHS = {name: path for name in TOOLS.split() if (path := shutil.which(name))}
+MACHINE_PATH = os.environ["PATH"]
+
+CALC = """\
+def add(a, b):
+    return a - b
+
+
+def divide(a, b):
+    return a / b
+
+
+def mean(values):
+    return sum(values) / len(values)
+"""
+
+
+def finding(severity="major", file="calc.py", line=2, title="add subtracts", **more):
+    body = more.pop("body", f"About: {title}.")
+    return {"severity": severity, "file": file, "line": line, "title": title, "body": body, **more}
+
+
+def findings(*items, verdict="findings", **step):
+    """A review step."""
+    return {"reply": {"verdict": verdict, "findings": list(items)}, **step}
+
+
+ADD = finding("critical")
+DIVIDE = finding("major", line=6, title="divide fails on zero")
+MEAN = finding("minor", line=10, title="mean of nothing crashes")
+FIX_ADD = {"replace": [["calc.py", "a - b", "a + b"]]}
+FIX_DIVIDE = {"replace": [["calc.py", "a / b", "a / b if b else 0"]]}
+FIX_MEAN = {"replace": [["calc.py", "len(values)", "max(len(values), 1)"]]}
+
+
+def until(check, what="a condition", seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.03)
+    return value
+
+
+def alive(pid):
+    state = subprocess.run([TOOL_PATHS["ps"], "-o", "stat=", "-p", str(pid)], capture_output=True)
+    return bool(state.stdout.strip()) and b"Z" not in state.stdout
+
+
+class Result:
+    def __init__(self, done):
+        self.code, self.out, self.err = done.returncode, done.stdout, done.stderr
+        assert "Traceback" not in self.err, self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def status(self):
+        return self.json.get("status") or self.json["error"]
+
+    @property
+    def states(self):
+        return [each["state"] for each in self.json["findings"]]
+
+    def finding(self, n):
+        return self.json["findings"][n - 1]
+
+    def __repr__(self):
+        return f"exit {self.code}\n{self.out[:3000]}\n{self.err[-1500:]}"
+
+
+class Project:
+    """It starts with `calc.py`, which has three faults, as an uncommitted change."""
+
+    def __init__(self, base, seed=True):
+        self.base = base = Path(base).resolve()
+        self.root, self.home, self.bin = base / "repo", base / "home", base / "bin"
+        self.agent = base / "agent"
+        for folder in (self.root, self.home, self.bin, self.agent, base / "tmp"):
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, path in TOOL_PATHS.items():
+            (self.bin / name).symlink_to(path)
+        for name in ("reviewtui", "reviewtui-hook"):
+            (self.bin / name).symlink_to(BIN / name)
+        self.env = {"PATH": str(self.bin), "HOME": str(self.home), "TMPDIR": str(base / "tmp")}
+        self.env |= {"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "REVIEWTUI_DEBUG": "1"}
+        (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.invalid\n")
+        self.script({})
+        self.configure()
+        self.git("init", "-q", "-b", "main")
+        if seed:
+            self.commit({"calc.py": "", "other.py": "LIMIT = 1\n"})
+            self.write({"calc.py": CALC})
+
+    def tool(self, name, script=None):
+        """Put a program of the machine, or a shell script, on the PATH."""
+        if script is None:
+            (self.bin / name).symlink_to(shutil.which(name, path=MACHINE_PATH))
+        else:
+            (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.bin / name).chmod(0o755)
+
+    def configure(self, text="", agents=True):
+        """The user's configuration: `text`, with the scripted agent as reviewer and author."""
+        command = json.dumps([sys.executable, "-IS", str(AGENT), str(self.agent)])
+        roles = 'reviewer = "bot"\nauthor = "bot"\n' if agents else ""
+        path = self.home / ".config/reviewtui/config.toml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{roles}{text}\n[agents.bot]\ncommand = {command}\n")
+
+    def script(self, steps):
+        (self.agent / "draft.json").write_text(json.dumps(steps))
+        (self.agent / "draft.json").replace(self.agent / "script.json")
+
+    def release(self, name="go"):
+        """Let the steps with `"until": name` go on."""
+        (self.agent / name).touch()
+
+    def calls(self, task=None):
+        log = self.agent / "calls.jsonl"
+        lines = log.read_text().split("\n")[:-1] if log.exists() else []
+        return [call for call in map(json.loads, lines) if task in (None, call["task"])]
+
+    def git(self, *arguments, cwd=None, check=True):
+        argv = [TOOL_PATHS["git"], *arguments]
+        done = subprocess.run(argv, cwd=cwd or self.root, env=self.env, capture_output=True)
+        assert not (check and done.returncode), done.stderr
+        return os.fsdecode(done.stdout).strip()
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read(self, name="calc.py"):
+        return (self.root / name).read_bytes().decode()
+
+    def commit(self, files=None, message="Change"):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def git_state(self):
+        """HEAD, the refs with the stash, and the index's very bytes."""
+        index = (self.root / ".git/index").read_bytes()
+        return (self.root / ".git/HEAD").read_text(), self.git("for-each-ref"), index
+
+    def text(self, *arguments, stdin="", cwd=None, env=None):
+        done = subprocess.run(
+            [BIN / "reviewtui", *map(str, arguments)],
+            cwd=cwd or self.root,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        return Result(done)
+
+    def run(self, *arguments, **options):
+        return self.text(*arguments, "--json", **options)
+
+    def review(self, *items, flags=(), script=None):
+        """Start a review whose first round gives these findings."""
+        self.script({"review/1": findings(*items), **(script or {})})
+        return self.run("review", *flags)
+
+    def workers(self):
+        listing = subprocess.run(
+            [TOOL_PATHS["ps"], "-Aww", "-o", "pid=,args="], capture_output=True
+        )
+        rows = listing.stdout.decode(errors="replace").splitlines()
+        return [int(r.split()[0]) for r in rows if "engine.worker" in r and f"{self.base}/" in r]
+
+    def scratch_copies(self):
+        return sorted(self.home.glob(".cache/reviewtui/*/*"))
+
+    def close(self):
+        for pid in self.workers():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def worker_log(self):
+        return "".join(log.read_text() for log in self.base.glob("*/.git/reviewtui/worker.log"))

@@ -1,0 +1,92 @@
+"""Commands that act on a review or its findings."""
+
+from argparse import Namespace
+
+from reviewtui.core.engine import actions
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol.wording import flowed
+from reviewtui.tui.cli import output, sandbox, waiting
+from reviewtui.tui.cli.reading import open_workspace, print_review
+
+_STATE_ASKED = {
+    "fix": "fixed",
+    "skip": "skipped",
+    "refute": "refuted",
+    "keep": "fixed",
+    "undo": "open",
+}
+
+
+def _chosen(options: Namespace) -> tuple[Workspace, str]:
+    workspace = open_workspace()
+    return workspace, workspace.resolve(options.id)
+
+
+def on_findings(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    action = "overrule" if getattr(options, "overrule", False) else options.command
+    review, refusals = actions.decide(workspace, review_id, action, options.numbers, options.note)
+    for refusal in refusals.values():
+        output.progress(refusal)
+    if not options.detach and any(
+        review.finding(n).todo or review.finding(n).watching for n in options.numbers
+    ):
+        review = waiting.settle(workspace, review_id)
+    findings = [review.finding(n) for n in dict.fromkeys(options.numbers)]
+    if options.json:
+        print_review(workspace, review, as_json=True)
+    else:
+        lines = (
+            f"{f.n}. {f.state}" + (f": {flowed(f.reason)}" if f.reason else "") for f in findings
+        )
+        output.result("\n".join([f"Review {review.short_id}", *lines]))
+    reached = all(
+        each.state == _STATE_ASKED[options.command] and each.history[-1].act != "undo failed"
+        for each in findings
+    )
+    return int(bool(refusals) or not (reached or options.detach))
+
+
+def on_review(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    act = {"submit": actions.submit, "retry": actions.retry}[options.command]
+    return waiting.finish(workspace, act(workspace, review_id), options)
+
+
+def wait(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    review = waiting.settle(workspace, review_id, options.timeout)
+    print_review(workspace, review, options.json)
+    return waiting.exit_code(review, options)
+
+
+def resume(options: Namespace) -> int:
+    if go_on := options.go_on or options.rounds is not None:
+        sandbox.divert_resume(options.id, options.rounds)
+    workspace, review_id = _chosen(options)
+    if go_on:
+        return waiting.finish(
+            workspace, actions.resume(workspace, review_id, options.rounds), options
+        )
+    review = workspace.load(review_id)
+    print_review(workspace, review, options.json)
+    return 0 if options.detach else waiting.exit_code(review, options)
+
+
+def cancel(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    review = actions.cancel(workspace, review_id)
+    print_review(
+        workspace, review if options.detach else waiting.settle(workspace, review_id), options.json
+    )
+    return 0
+
+
+COMMANDS = {
+    **dict.fromkeys(_STATE_ASKED, on_findings),
+    "submit": on_review,
+    "retry": on_review,
+    "wait": wait,
+    "resume": resume,
+    "cancel": cancel,
+}

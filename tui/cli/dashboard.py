@@ -1,0 +1,28 @@
+"""Opening the dashboard. Textual is imported only here, and only then."""
+
+import sys
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.tui.cli.reading import open_workspace
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def run(workspace: Workspace, review_id: str | None) -> None:
+    from reviewtui.tui.app import run_dashboard
+
+    run_dashboard(workspace, review_id)
+
+
+def open_default() -> int:
+    workspace = open_workspace()
+    if not on_terminal():
+        raise UserError(
+            "no_terminal",
+            "The dashboard needs a terminal. Try `reviewtui list` or `reviewtui --help`.",
+        )
+    run(workspace, None)
+    return 0

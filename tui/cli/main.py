@@ -1,0 +1,82 @@
+"""`reviewtui`: picks the command, imports only what that needs, and turns errors into exits."""
+
+import importlib
+import os
+import sys
+
+from reviewtui.core.errors import UserError
+from reviewtui.tui.cli import output
+from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
+
+INTERRUPTED = 130
+INTERNAL_ERROR = 70
+_MODULES = {
+    "reading": ("list", "show"),
+    "starting": ("review", "import", "demo"),
+    "acting": (
+        "fix",
+        "skip",
+        "refute",
+        "keep",
+        "undo",
+        "submit",
+        "wait",
+        "resume",
+        "retry",
+        "cancel",
+    ),
+    "tools": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
+}
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    try:
+        code = _run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        code = output.error(error, "--json" in arguments)
+    except KeyboardInterrupt:
+        output.progress("Interrupted. Work under way goes on; `reviewtui cancel` stops it.")
+        code = INTERRUPTED
+    except BrokenPipeError:  # such as `reviewtui list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        code = 128 + 13
+    except OSError as error:
+        code = output.error(
+            UserError("system", f"{error}. Mend that and try again."), "--json" in arguments
+        )
+    except Exception as error:
+        if os.environ.get("REVIEWTUI_DEBUG"):
+            raise
+        message = f"Internal error: {error!r}. Run it again with REVIEWTUI_DEBUG=1, and report it."
+        code = output.error(UserError("internal", message, INTERNAL_ERROR), "--json" in arguments)
+    sys.exit(code)
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["--json"] and len(arguments) > 1:
+        arguments = [arguments[1], "--json", *arguments[2:]]
+    name = arguments[0] if arguments else ""
+    if name in ("-h", "--help", "help"):
+        print(overview())
+        return 0
+    if name in ("-V", "--version"):
+        print(f"reviewtui {output.version()}")
+        return 0
+    if not name:
+        from reviewtui.tui.cli.dashboard import open_default
+
+        return open_default()
+    if name not in COMMANDS:
+        from reviewtui.core.engine.config import nearest
+
+        raise UserError(
+            "usage",
+            f"There is no command `{name}`.{nearest(name, COMMANDS)} See `reviewtui --help`.",
+        )
+    options = command_parser(name).parse_args(arguments[1:])
+    options.command = name
+    module = next(module for module, names in _MODULES.items() if name in names)
+    code: int = importlib.import_module(f"reviewtui.tui.cli.{module}").COMMANDS[name](options)
+    return code

@@ -1,0 +1,243 @@
+"""The command line's grammar and help."""
+
+import argparse
+from collections.abc import Callable
+from typing import NoReturn
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.review.settings import KINDS
+
+_EXAMPLES = """\
+examples:
+  reviewtui demo                       try it on a throwaway repository, with no account
+  reviewtui review                     review uncommitted changes and open the dashboard
+  reviewtui review --branch --auto     fix what is critical or major, unattended
+  reviewtui fix 1 3 && reviewtui submit
+
+exit codes:
+  0 approved   1 findings remain   2 usage or set-up   3 incomplete, stale or cancelled
+  4 held   5 nothing to review   6 the wait ran out   70 internal error"""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError("usage", f"{message}. See `{self.prog} --help`.")
+
+
+def _number(kind: Callable[[str], float], zero: bool = False) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if 0 < (value := kind(text)) < 1e9 or (zero and value == 0):
+                return value
+        except ValueError:
+            pass
+        whole = "whole " if kind is int else ""
+        raise argparse.ArgumentTypeError(f"{text!r} is not a {whole}number above 0")
+
+    return parse
+
+
+def _review_id(parser: Parser) -> None:
+    parser.add_argument(
+        "id", nargs="?", metavar="ID", help="any unique prefix; default: the newest"
+    )
+
+
+def _waiting(parser: Parser) -> None:
+    parser.add_argument("--detach", action="store_true", help="return at once; the work goes on")
+
+
+def _verdict(parser: Parser) -> None:
+    parser.add_argument(
+        "--fail-on",
+        choices=("critical", "major", "minor"),
+        metavar="SEVERITY",
+        help="exit 0 instead of 1 unless something this severe, or unclassified, remains",
+    )
+
+
+def _starting(parser: Parser) -> None:
+    modes = parser.add_mutually_exclusive_group()
+    for mode, about in (
+        ("interactive", "you decide on each finding"),
+        ("auto-critical", "fix critical findings unattended"),
+        ("auto", "fix critical and major findings unattended"),
+    ):
+        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=about)
+    add = parser.add_argument
+    add(
+        "--reviewer", metavar="AGENT", help="codex, claude, codex-live, claude-live, lint, or yours"
+    )
+    add("--author", metavar="AGENT", help="who judges and fixes; CLIENT:MODEL picks a model")
+    add("--verifier", metavar="AGENT", help="the skeptic")
+    add("--max-rounds", type=_number(int), metavar="N", help="hold the review after N rounds")
+    add(
+        "--max-minutes", type=_number(float), metavar="N", help="hold after N minutes of agent time"
+    )
+    add("--max-cost", type=_number(float), metavar="USD", help="hold when it has cost this much")
+    add("--timeout", type=_number(float), metavar="SECONDS", help="for each reply; default 1620")
+    add(
+        "--doc",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a rule or spec to review against",
+    )
+    add(
+        "--skip-untrusted",
+        action="store_true",
+        help="do without the repository's untrusted commands",
+    )
+
+
+def _review(parser: Parser) -> None:
+    add = parser.add_argument
+    add("kind", nargs="?", default="code", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
+    target = parser.add_mutually_exclusive_group().add_argument
+    target("--diff", action="store_true", help="staged, unstaged and untracked changes")
+    target("--branch", action="store_true", help="those, and everything since the merge base")
+    target("--files", action="append", metavar="A,B", help="these files, whole; can be repeated")
+    target("--commit", metavar="REV", help="one commit against its first parent")
+    add("--base", metavar="REF", help="the base of --branch")
+    add(
+        "--workflow", metavar="NAME", help="roundtrip, loop, converge, sweep, adversarial, or yours"
+    )
+    add("--spec", metavar="SOURCE", help="a file, folder, name under .mjun/specs, or issue number")
+    add("--purpose", default="", metavar="TEXT", help="what the change is meant to do")
+    for legacy in ("--codex", "--claude"):
+        add(legacy, dest="ignored", action="append_const", const=legacy, help=argparse.SUPPRESS)
+
+
+def _import(parser: Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the review; - for stdin")
+    parser.add_argument(
+        "--review", metavar="ID", help="hand it in as the reply that this review awaits"
+    )
+
+
+def _findings(parser: Parser) -> None:
+    parser.add_argument(
+        "numbers", nargs="+", type=_number(int), metavar="N", help="finding numbers"
+    )
+    parser.add_argument("--note", default="", metavar="TEXT", help="your reason or instruction")
+    parser.add_argument("--review", dest="id", metavar="ID", help="default: the newest")
+
+
+def _refute(parser: Parser) -> None:
+    parser.add_argument("--overrule", action="store_true", help="your word stands, with no ruling")
+
+
+def _list(parser: Parser) -> None:
+    parser.add_argument("--limit", type=_number(int), default=50, metavar="N", help="default 50")
+
+
+def _show(parser: Parser) -> None:
+    parser.add_argument("--format", choices=("text", "markdown", "sarif"), default="text")
+    parser.add_argument("--raw", action="store_true", help="every prompt and reply, and each diff")
+
+
+def _wait(parser: Parser) -> None:
+    parser.add_argument("--timeout", type=_number(float, zero=True), metavar="SECONDS")
+
+
+def _resume(parser: Parser) -> None:
+    how = parser.add_mutually_exclusive_group().add_argument
+    how("--continue", dest="go_on", action="store_true", help="lift the hold and go on")
+    how("--rounds", type=_number(int), metavar="N", help="go on for up to N more rounds")
+
+
+def _setup(parser: Parser) -> None:
+    parser.add_argument("--remove", action="store_true", help="take our hooks and skills out again")
+
+
+def _pane(parser: Parser) -> None:
+    parser.add_argument("--reviewer", action="store_true", help="open a Codex pane as well")
+    parser.add_argument(
+        "--width", type=_number(int), default=48, metavar="COLUMNS", help="tmux only"
+    )
+
+
+def _prune(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--days", type=_number(float, zero=True), default=30, help="spare newer ones; default 30")
+    add("--keep", type=_number(int, zero=True), default=50, help="spare the newest N; default 50")
+    add("--unfinished", action="store_true", help="also remove those that still wait for you")
+    add("--dry-run", action="store_true", help="only say what would go")
+
+
+def _completion(parser: Parser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+
+
+_ON_REVIEW = (_review_id, _waiting, _verdict)
+_ON_FINDINGS = (_findings, _waiting)
+# Each command's description, example and arguments.
+COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
+    "review": (
+        "start a review",
+        "design --files docs/plan.md --reviewer claude",
+        (_review, _starting, _waiting, _verdict),
+    ),
+    "import": (
+        "start from a review made elsewhere",
+        "report.sarif --reviewer codex",
+        (_import, _starting, _waiting, _verdict),
+    ),
+    "list": ("list the newest reviews", "--limit 10", (_list,)),
+    "show": ("show a review", "3f2a --format markdown", (_review_id, _show)),
+    "fix": (
+        "have findings fixed, and the fixes checked",
+        '1 3 --note "keep the API"',
+        _ON_FINDINGS,
+    ),
+    "skip": ("leave findings as they are", '2 --note "goes away next week"', _ON_FINDINGS),
+    "refute": (
+        "send a rebuttal and get a ruling",
+        '2 --note "the caller locks"',
+        (*_ON_FINDINGS, _refute),
+    ),
+    "keep": ("keep a flagged fix", '1 --note "the caller had to change too"', _ON_FINDINGS),
+    "undo": ("take back a fix or a decision", "1", _ON_FINDINGS),
+    "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
+    "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
+    "resume": (
+        "summarise a held review, or go on with it",
+        "3f2a --rounds 2",
+        (*_ON_REVIEW, _resume),
+    ),
+    "retry": ("redo what failed", "", _ON_REVIEW),
+    "cancel": ("end a review and stop its agents", "", (_review_id, _waiting)),
+    "stats": ("what became of each reviewer's findings", "", ()),
+    "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),
+    "trust": ("allow the commands in .reviewtui.toml", "", ()),
+    "setup": ("install the hooks and skills for live sessions", "--remove", (_setup,)),
+    "doctor": ("check the set-up", "--json", ()),
+    "pane": ("open the dashboard in a cmux or tmux split", "--reviewer", (_pane,)),
+    "demo": ("review a throwaway repository, with no account", "", ()),
+    "completion": ("print a shell completion script", "zsh", (_completion,)),
+}
+
+
+def command_parser(name: str) -> Parser:
+    about, example, parts = COMMANDS[name]
+    parser = Parser(
+        prog=f"reviewtui {name}",
+        description=f"{about[0].upper()}{about[1:]}.",
+        epilog=f"example:\n  reviewtui {name} {example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    for part in parts:
+        part(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    return parser
+
+
+def overview() -> str:
+    commands = "\n".join(f"  {name:<12}{about}" for name, (about, _, _) in COMMANDS.items())
+    return (
+        "usage: reviewtui [COMMAND] [--json] [--help] [--version]\n\n"
+        "One agent reviews, you rule on each finding with one key, and every fix is checked.\n"
+        "With no command, it opens the dashboard.\n\n"
+        f"commands:\n{commands}\n\n{_EXAMPLES}"
+    )

@@ -1,0 +1,89 @@
+"""`list` and `show`."""
+
+import json
+import os
+import time
+from argparse import Namespace
+
+from reviewtui.core.engine import views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import summary
+from reviewtui.core.protocol.wording import age, one_line
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.state import Review
+from reviewtui.tui.cli import output
+
+
+def open_workspace() -> Workspace:
+    """Any command is the next start after a kill, so each takes up work that was left."""
+    workspace = Workspace.open(os.getcwd())
+    workspace.revive()
+    return workspace
+
+
+def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
+    if as_json:
+        output.document(views.document(workspace, review))
+    else:
+        output.result(summary.report(review, views.lines_now(workspace, review)))
+
+
+def list_reviews(options: Namespace) -> int:
+    reviews, problems = open_workspace().summaries(options.limit)
+    for problem in problems:
+        output.progress(f"warning: {problem}")
+    if options.json:
+        output.document({"reviews": reviews, "warnings": problems})
+        return 0
+    rows = [
+        (
+            each["id"][:8],
+            each["status"],
+            f"{each['round']}/{each['max_rounds']}",
+            ", ".join(f"{n} {severity}" for severity, n in each["remaining"].items() if n) or "-",
+            f"{each['kind']} {each['workflow']}",
+            age(time.time() - each["created"]),
+            one_line(each.get("source") or each["branch"] or "-"),
+        )
+        for each in reviews
+    ]
+    if rows:
+        output.table([("ID", "STATUS", "ROUND", "REMAINING", "REVIEW", "AGE", "BRANCH"), *rows])
+    else:
+        output.result("No reviews yet. Start one with `reviewtui review`.")
+    return 0
+
+
+def show(options: Namespace) -> int:
+    workspace = open_workspace()
+    review = workspace.load(workspace.resolve(options.id))
+    if options.raw and not options.json:
+        output.result(_transcript(workspace, review))
+    elif options.json or options.format == "text":
+        print_review(workspace, review, options.json)
+    else:
+        from reviewtui.core.protocol import exports
+
+        lines = views.lines_now(workspace, review)
+        if options.format == "sarif":
+            print(json.dumps(exports.sarif(review, lines, output.version()), indent=1))
+        else:
+            output.result(exports.markdown(review, lines))
+    return 0
+
+
+def _transcript(workspace: Workspace, review: Review) -> str:
+    read, parts = workspace.ledger.get_text, [f"Review {review.id}"]
+    for each in review.rounds:
+        parts.append(f"######## Round {each.number}: diff\n{read(each.opened.diff)}")
+        for call in (call for call in review.calls if call.round == each.number):
+            asked, result = call.request, call.result
+            about = f"Round {each.number}: {asked.task}, {asked.role} ({agent_label(asked.agent)})"
+            parts.append(f"######## {about}: prompt\n{read(asked.prompt)}")
+            if result:
+                failure = f"Failed: {result.failure.message}\n" if result.failure else ""
+                parts.append(f"######## {about}: reply\n{failure}{read(result.reply)}")
+    return "\n\n".join(parts)
+
+
+COMMANDS = {"list": list_reviews, "show": show}

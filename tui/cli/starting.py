@@ -1,0 +1,106 @@
+"""`review`, `import` and `demo`."""
+
+import os
+from argparse import Namespace
+
+from reviewtui.core.engine import roster, start
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.review.state import Review
+from reviewtui.tui.cli import dashboard, output, sandbox, waiting
+from reviewtui.tui.cli.reading import open_workspace, print_review
+
+IMPORT_LIMIT = 64 << 20
+
+
+def _asked(options: Namespace) -> start.Asked:
+    given = {name: getattr(options, name) for name in start.Asked._fields if hasattr(options, name)}
+    targets = [
+        name
+        for name in ("diff", "branch", "files", "commit")
+        if getattr(options, name, None) not in (None, False)
+    ]
+    given.update(
+        target=targets[0] if targets else None,
+        files=tuple(given.get("files") or ()),
+        commit=given.get("commit") or "",
+        docs=tuple(options.doc),
+    )
+    return start.Asked(**given)
+
+
+def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
+    session = roster.calling_session(workspace)
+    return asked._replace(cwd=os.getcwd(), asker=roster.live_name(session) if session else None)
+
+
+def review(options: Namespace) -> int:
+    asked = _asked(options)
+    sandbox.divert_review(asked)
+    workspace, ignored = open_workspace(), options.ignored or []
+    for flag in ignored:
+        output.progress(f"warning: {flag} is ignored. Choose the reviewer with --reviewer.")
+    plan = start.plan(workspace, _from_here(workspace, asked))
+    shown = {**plan.describe(), "ignored": ", ".join(ignored) or "none"}
+    output.progress("\n".join(f"{name + ':':<10}{value}" for name, value in shown.items()))
+    _warn(plan.settings.notes)
+    return _go_on(workspace, start.start(workspace, plan), options)
+
+
+def _warn(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        output.progress(f"warning: {note}")
+
+
+def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
+    watched = dashboard.on_terminal() and not (options.json or options.detach)
+    if not (watched and started.mode == "interactive"):
+        return waiting.finish(workspace, started, options)
+    dashboard.run(workspace, started.id)
+    now = workspace.load(started.id)
+    print_review(workspace, now, as_json=False)
+    return waiting.exit_code(now, options)
+
+
+def import_review(options: Namespace) -> int:
+    from reviewtui.core.engine import importing
+
+    workspace, text = open_workspace(), _read(options.file)
+    if options.review:
+        handed = importing.hand_in(workspace, workspace.resolve(options.review), text)
+        return waiting.finish(workspace, handed, options)
+    started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text)
+    _warn(started.settings.notes)
+    return waiting.finish(workspace, started, options)
+
+
+def _read(name: str) -> str:
+    try:
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
+            data = file.read(IMPORT_LIMIT + 1)
+    except OSError as error:
+        raise UserError(
+            "missing_file", f"Cannot read {name}: {error.strerror}. Check the path."
+        ) from error
+    if len(data) > IMPORT_LIMIT:
+        raise UserError("too_large", f"{name} is over {IMPORT_LIMIT >> 20} MB. Import it in parts.")
+    return decode(data, "standard input" if name == "-" else name)
+
+
+def demo(options: Namespace) -> int:
+    from reviewtui.core.repo.demo import make_demo
+
+    workspace = Workspace.open(make_demo())
+    output.progress(f"The demo repository is {workspace.root}. Delete it when you are done.")
+    plan = start.plan(workspace, start.Asked(reviewer="lint", workflow="roundtrip"))
+    _warn(plan.settings.notes)
+    started = start.start(workspace, plan)
+    if dashboard.on_terminal() and not options.json:
+        dashboard.run(workspace, started.id)
+    else:
+        print_review(workspace, waiting.settle(workspace, started.id), options.json)
+    return 0
+
+
+COMMANDS = {"review": review, "import": import_review, "demo": demo}

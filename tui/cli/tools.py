@@ -1,0 +1,126 @@
+"""Commands about the tool itself: its set-up, its ledger and its panes."""
+
+import json
+import os
+import shutil
+import sys
+from argparse import Namespace
+
+from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.engine import config, upkeep
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.panes import terminals
+from reviewtui.core.protocol.wording import plural
+from reviewtui.hooks import doctor as checks
+from reviewtui.hooks import setup as installer
+from reviewtui.tui.cli import completion, output
+from reviewtui.tui.cli.reading import open_workspace
+
+# Codex announces a session to its hooks only at the first prompt.
+FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
+_MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
+
+
+def stats(options: Namespace) -> int:
+    rows = upkeep.stats(open_workspace())
+    if options.json:
+        output.document({"reviewers": rows})
+    elif rows:
+        cells = (
+            ["unknown" if v is None else f"${v:.2f}" if k == "cost" else v for k, v in row.items()]
+            for row in rows
+        )
+        output.table([[name.upper() for name in rows[0]], *cells])
+    else:
+        output.result("No reviews yet. Start one with `reviewtui review`.")
+    return 0
+
+
+def prune(options: Namespace) -> int:
+    pruned = upkeep.prune(
+        open_workspace(), options.days, options.keep, options.unfinished, options.dry_run
+    )
+    if options.json:
+        output.document({**pruned._asdict(), "dry_run": options.dry_run})
+    else:
+        verb = "Would remove" if options.dry_run else "Removed"
+        size = f"The ledger takes {pruned.bytes_after / 1e6:.1f} MB."
+        output.result(f"{verb} {plural(len(pruned.reviews), 'review')}. {size}")
+    return 0
+
+
+def trust(options: Namespace) -> int:
+    workspace = Workspace.open(os.getcwd())
+    commands = config.trust(workspace.root, workspace.home)
+    if options.json:
+        output.document({"trusted": commands})
+    elif commands:
+        lines = (
+            f"  {key} = {json.dumps(value, ensure_ascii=False)}" for key, value in commands.items()
+        )
+        output.result("\n".join(["Trusted, until any of them changes:", *lines]))
+    else:
+        output.result(f"{config.REPOSITORY_FILE} sets no commands, so there is nothing to trust.")
+    return 0
+
+
+def setup(options: Namespace) -> int:
+    steps = installer.setup(options.remove)
+    if options.json:
+        output.document({"steps": [each._asdict() for each in steps]})
+    else:
+        output.result("\n".join(f"{'✔' if s.ok else '✘'} {s.client}: {s.text}" for s in steps))
+    return 0 if all(each.ok for each in steps) else 2
+
+
+def doctor(options: Namespace) -> int:
+    found = checks.diagnose(os.getcwd())
+    healthy = all(each.status != "failed" for each in found)
+    if options.json:
+        output.document({"ok": healthy, "checks": [each._asdict() for each in found]})
+    else:
+        for each in found:
+            remedy = f"\n    {each.remedy}" if each.remedy else ""
+            output.result(f"{_MARKS[each.status]} {each.name}: {each.detail}{remedy}")
+    return 0 if healthy else 2
+
+
+def pane(options: Namespace) -> int:
+    root, multiplexer = Workspace.open(os.getcwd()).root, terminals.current()
+    if multiplexer is None:
+        raise UserError(
+            "no_multiplexer", "This is neither cmux nor tmux. Run `reviewtui` in a second terminal."
+        )
+    codex = shutil.which("codex")
+    if options.reviewer and not codex:
+        raise UserError("not_installed", not_installed(AgentSpec("codex", "codex")).message)
+    # A new pane starts from the multiplexer's PATH, on which the agents may not be.
+    env = ["env", f"PATH={os.environ.get('PATH', '')}"]
+    try:
+        if options.reviewer and codex:
+            multiplexer.split([*env, codex, FIRST_PROMPT], root, None)
+        multiplexer.split([*env, os.path.abspath(sys.argv[0])], root, options.width)
+    except terminals.PaneError as error:
+        raise UserError(
+            "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
+        ) from error
+    if options.json:
+        output.document({"opened": ["codex"] * options.reviewer + ["dashboard"]})
+    return 0
+
+
+def complete(options: Namespace) -> int:
+    output.result(completion.script(options.shell))
+    return 0
+
+
+COMMANDS = {
+    "stats": stats,
+    "prune": prune,
+    "trust": trust,
+    "setup": setup,
+    "doctor": doctor,
+    "pane": pane,
+    "completion": complete,
+}
