@@ -79,6 +79,7 @@ def test_locations(written, place):
         ("**Blocker:**", "critical", "Blocker"),
         ("🟡 High:", "critical", "High"),
         ("🔴 (low)", "minor", "low"),
+        ("`P1`", "critical", "P1"),
         ("🟡", "major", "🟡"),
         ("MEDIUM", "major", "MEDIUM"),
         ("nit:", "minor", "nit"),
@@ -100,3 +101,8 @@ def test_a_findings_parts():
     assert claim.title == "`List<String>` is shared"
     assert "Two threads write it." in claim.body
     assert (claim.evidence, claim.suggestion) == ("it fails under load", "copy it")
+
+
+def test_a_status_is_no_title():
+    (claim,) = read_reply("1. **PARTIALLY FIXED** — `a.py:3` accepts blanks.").claims
+    assert "accepts blanks" in claim.title

@@ -200,3 +200,29 @@ def test_our_markdown_export():
 def test_json_values_are_whole_and_top_level():
     text = 'See {this}: {"a": [{"b": "}"}]}\n```json\n[1, 2,]\n```\nand {"cut": [{"c": 1}, {"d'
     assert json_values(text) == [{"a": [{"b": "}"}]}, [1, 2]]
+
+
+LEAK = {"line": 3, "severity": "high", "comment": "It leaks"}
+PLACED = LEAK | {"file": "a.py"}
+HOME_MADE = {
+    "by file": {"review": {"files": [{"path": "a.py", "comments": [LEAK]}]}},
+    "under the file's name": {"a.py": [LEAK]},
+    "by severity": {"findings": {"must_fix": [{"title": "It leaks", "evidence": "at a.py:3"}]}},
+    "behind an empty decoy": {"findings": [], "areas": {"security": {"items": [PLACED]}}},
+    "with a list of files": [{"title": "It leaks", "severity": "high", "files": ["a.py:3"]}],
+    "beside praise and a plan": {
+        "strengths": [{"file": "b.py", "line": 1, "description": "Tidy"}],
+        "issues": [PLACED],
+        "recommendations": [{"priority": "high", "description": "Stop the leak"}],
+    },
+    "in a later round": {
+        "findings": [PLACED | {"status": "not_fixed"}, PLACED | {"line": 9, "status": "fixed"}]
+    },
+}
+
+
+@pytest.mark.parametrize("name", HOME_MADE)
+def test_home_made_json(name):
+    (claim,) = read_reply(json.dumps(HOME_MADE[name])).claims
+    assert (claim.severity, claim.file, claim.line) == ("critical", "a.py", 3)
+    assert claim.title == "It leaks"

@@ -8,6 +8,7 @@ from textwrap import dedent
 from reviewtui.core.protocol.readers.fields import fields_in
 from reviewtui.core.protocol.readers.outline import NUMBERED, Node
 from reviewtui.core.protocol.readers.places import Place, find_places, line_range, mentioned_line
+from reviewtui.core.protocol.readers.progress import is_status
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
 from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.protocol.readers.vocabulary import Field, field_named
@@ -92,6 +93,8 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
     given = entry.fields.get("place", "")
     named = list(find_places(given)) or list(find_places(entry.head))
     place = next((place for place in named if place.line), named[0] if named else Place(inherited))
+    if inherited and inherited.endswith(f"/{place.file}"):
+        place = replace(place, file=inherited)
     if place.line:
         return place
     if inherited and not given:
@@ -121,7 +124,7 @@ def claim_of(entry: Entry, inherited: Rating | None, place: Place) -> Claim:
     fields = entry.fields
     said = _without_place(entry.head)
     bold = re.match(r"\*\*([^*]{12,})\*\*", said)
-    title = _tidy(bold[1] if bold else said)
+    title = _tidy(bold[1] if bold and not is_status(bold[1]) else said)
     rest = fields.get("title") or fields.get("problem") or entry.body
     title = title_from(title) if len(title) > 100 else title or _tidy(title_from(rest))
     whole = len(_tidy(said)) <= len(title) or said in entry.body

@@ -17,6 +17,7 @@ from reviewtui.core.protocol.readers.entries import (
 from reviewtui.core.protocol.readers.fields import field_blocks, field_of
 from reviewtui.core.protocol.readers.outline import Node, outline
 from reviewtui.core.protocol.readers.places import Place
+from reviewtui.core.protocol.readers.progress import is_open, is_settled
 from reviewtui.core.protocol.readers.repeats import Found, Standing, without_restatements
 from reviewtui.core.protocol.readers.sections import (
     Context,
@@ -26,9 +27,10 @@ from reviewtui.core.protocol.readers.sections import (
     mostly_cite_lines,
     section,
     with_numbered_headings,
+    within_file,
 )
 from reviewtui.core.protocol.readers.severity import is_legend, is_tally
-from reviewtui.core.protocol.readers.vocabulary import is_settled, says_nothing, topic_of
+from reviewtui.core.protocol.readers.vocabulary import says_nothing, topic_of
 from reviewtui.core.review.claims import Claim
 
 _COUNT = re.compile(r"[\W_]*+\d+\s?(?:件|(?:issues?|findings?)\b|[(（—–]|- )")
@@ -71,7 +73,7 @@ class _Walk:
             if node.kind == "row":
                 yield from _row(node, context)
             elif begun and is_theme(node):
-                yield from self.among(node.children, context.presumed())
+                yield from self.among(node.children, within_file(node, context).presumed())
             elif node.kind not in ("code", "rule"):
                 yield from self._node(node, context if node.kind == "heading" else loose, listed)
 
@@ -118,8 +120,11 @@ def _standing(
     """How sure it is that `node` is a finding; None if it is not one."""
     rated = rating_of(entry) is not None
     labelled = bool({"place", "severity"} & set(entry.fields))
-    if not (labelled or cites_line(node)) and _is_filler(node, entry):
+    if not labelled and _is_filler(node, entry):
         return None
+    stands = node.kind != "text" and is_open(f"{entry.head}\n{entry.fields.get('status', '')}")
+    if stands and (place.file or rated) and context.topic != "recap":
+        return "marked"
     field = field_of(node)
     if field and not (entry.rating or (field[0] == "problem" and (place.line or context.topic))):
         return None
@@ -132,7 +137,7 @@ def _standing(
         return "restated" if rated or place.line or planned else None
     if rated or ("place" in entry.fields and (entry.number or "problem" in entry.fields)):
         return "marked"
-    guess: Standing = "cited" if cites_line(node) else "guessed"
+    guess: Standing = "cited" if cites_line(node) or (context.file and place.line) else "guessed"
     if context.topic == "findings":
         if node.kind in ("text", "lead") and not entry.number:
             return _paragraph_standing(node, place, context, listed)
@@ -147,6 +152,8 @@ def _standing(
 
 def _is_filler(node: Node, entry: Entry) -> bool:
     """A word for "none", a tally, a legend or a verdict."""
+    if cites_line(node):
+        return says_nothing(entry.head)
     if says_nothing(entry.head) or is_tally(entry.head) or is_legend(node.head):
         return True
     if node.kind == "lead" and not entry.rating and topic_of(node.head) == "recap":
@@ -167,7 +174,8 @@ def _paragraph_standing(
 
 def _row(node: Node, context: Context) -> Iterator[Found]:
     entry = row_entry(node)
-    if is_tally(entry.head) or any(is_settled(cell) for _, cell in node.cells):
+    stands = any(is_open(cell[:40]) for _, cell in node.cells)
+    if is_tally(entry.head) or (not stands and any(is_settled(cell) for _, cell in node.cells)):
         return
     place, rating = place_of(entry, context.file), rating_of(entry)
     rated = rating is not None and rating.severity != "unclassified"
@@ -179,6 +187,6 @@ def _row(node: Node, context: Context) -> Iterator[Found]:
         wanted = rated and described and place.line
     else:
         wanted = (described or place.file) if rated else ("problem" in entry.fields and place.line)
-    if wanted:
+    if wanted or (stands and described):
         standing: Standing = "tabled" if context.topic in ("findings", None) else "restated"
         yield Found(claim_of(entry, context.rating, place), entry.number, standing)

@@ -22,7 +22,7 @@ Kind = Literal["heading", "lead", "item", "text", "row", "code", "rule"]
 _BOLD = re.compile(r"[^\w*`]{0,4}\*\*(?:[^*]|\*(?!\*)){1,300}\*\*")
 NUMBERED = re.compile(
     r"[\W_]{0,6}(?:(?:finding|issue|bug|problem|comment|指摘|問題)\s?#?\d{1,3}|[A-Z]{1,4}-?\d{1,3}[a-z]?"
-    r"|\d{1,3}(?:\.\d{1,2})?)(?:[.):：\]】．]|\*\*|\s[—–·(\[-])",
+    r"|\d{1,3}(?:\.\d{1,2})?)(?:[.):：\]】．]|\*\*|\s{1,3}[—–·(\[-])",
     re.I,
 )
 _BULLET = re.compile(r"^(\s*+)(?:([0-9０-９]{1,3})[．）]\s?|[・•]\s?)")

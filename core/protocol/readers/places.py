@@ -93,7 +93,9 @@ def find_places(text: str) -> Iterator[Place]:
                 place, position = _place(file, suffix), suffix.end()
             elif prefix := _PREFIX.search(text, max(0, start - 40), start):
                 place, start = _place(file, prefix), prefix.start()
-        if _is_file(file, place.line is not None):
+        # `self.process (line 3)` names code; only `name.odd:3` is a file of an unknown kind.
+        worded = "/" not in file and re.search(r"\s", text[start:position])
+        if _is_file(file, place.line is not None and not worded):
             yield Place(file, place.line, place.end_line, (start, position))
 
 

@@ -1,69 +1,70 @@
 """Reviews in JSON: ours, Codex's, the Codex plugin's, and home-made schemas of the same kind."""
 
 import re
-from typing import Literal
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.places import Place, find_places, line_range, split_place
-from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
+from reviewtui.core.protocol.readers.json_finding import (
+    FILE_KEYS,
+    is_done,
+    is_finding,
+    record_claim,
+)
+from reviewtui.core.protocol.readers.places import Place, find_places
+from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
 from reviewtui.core.protocol.readers.values import (
     Record,
     dig,
-    positive,
+    first,
+    fold,
+    folded,
     prose,
     records,
     string,
-    title_from,
 )
 from reviewtui.core.protocol.readers.verdicts import conclude, verdict_word
-from reviewtui.core.review.claims import SEVERITIES, Claim, Edit, Reading, Verdict
+from reviewtui.core.review.claims import Claim, Reading, Verdict
 
 # Keys are compared in lower case and without separators.
 _LISTS = re.compile(
     r"findings|issues|comments|problems|violations|defects|bugs|concerns|blockers|nits|nitpicks"
     r"|warnings|suggestions|指摘"
 )
-_SETTLED = re.compile(r"^(?:resolved|fixed|refuted|dismissed|rejected|withdrawn|positive|closed)")
-_FILE = ("file", "path", "filepath", "filename", "absolutefilepath", "relativepath", "relevantfile")
-_LINE = ("line", "linestart", "startline", "linenumber", "lineno", "lines", "linerange", "row")
-_TITLE = ("title", "summary", "headline", "issue", "problem", "finding", "claim", "what")
-_BODY = ("body", "description", "message", "detail", "details", "comment", "explanation", "text")
-_BODY_ELSE = ("problem", "issue", "rationale", "reason", "why", "impact", "content", "note")
-_REMEDY = ("suggestion", "recommendation", "suggestedfix", "fix", "remediation", "requiredfix")
+_ASIDES = re.compile(
+    r"^(?:resolved|fixed|refuted|dismissed|rejected|withdrawn|dropped|closed|positive|strength"
+    r"|praise|falsepositive|suppressed)|references$"
+)
+_PLANS = re.compile(r"recommendation|action|step|priorit|summary|^top")
 _VERDICT = ("verdict", "overallcorrectness", "reviewresult", "decision", "overallverdict")
-_CONFIDENCE: dict[str, Literal["confirmed", "plausible"]] = {
-    "confirmed": "confirmed",
-    "reproduced": "confirmed",
-    "plausible": "plausible",
-    "inferred": "plausible",
-}
 
 
 def read_records(value: object) -> Reading | None:
     """None if `value` is no review."""
     if isinstance(value, list):
-        items = [item for item in records(value) if _is_finding(item)]
-        limits.check_findings(len(items))
-        return conclude(None, [_claim(item, UNRATED) for item in items]) if items else None
+        return _concluded(_findings_in(value))
     if not isinstance(value, dict):
         return None
-    review = _folded(value)
+    review = folded(value)
     if "|" in string(review.get("verdict")):  # the format that a prompt shows, echoed
         return None
     lists = [(key, items) for key, items in review.items() if _holds_findings(key, items)]
-    if not lists and _is_finding(value):
-        return conclude(None, [_claim(value, UNRATED)])
+    if not lists and is_finding(value):
+        return conclude(None, [record_claim(value, UNRATED)])
     limits.check_findings(sum(len(items) for _, items in lists))
-    claims = [
-        _claim(item, _list_rating(key)) for key, items in lists for item in items if prose(item)
-    ]
-    word = _first(review, *_VERDICT)
+    if any(items and _LISTS.search(key) for key, items in lists):
+        lists = [
+            (key, items) for key, items in lists if _LISTS.search(key) or not _PLANS.search(key)
+        ]
+    listed = [(key, item) for key, items in lists for item in items if prose(item)]
+    claims = [claim for key, item in listed for claim in _listed(item, _list_rating(key))]
+    word = first(review, *_VERDICT)
     verdict = _verdict(review)
     failed = bool(review.get("error") or review.get("iserror"))
+    if not listed and (lists or verdict or "findings" in review) and review.get("schema") != 1:
+        # An empty list may be a decoy, with the findings further down.
+        claims = _findings_in(value)
     if not claims:
         status = string(review.get("status"))
-        doubtful = verdict is None and bool(word or (status and not verdict_word(status)))
-        # An empty list beside others that were not understood may be a decoy.
+        doubtful = verdict is None and bool(word or listed or (status and not verdict_word(status)))
         malformed = any(
             items and not isinstance(items, list)
             for key, items in review.items()
@@ -78,10 +79,53 @@ def read_records(value: object) -> Reading | None:
     return conclude(
         verdict,
         claims,
-        summary=prose(_first(review, "summary", "overallexplanation")),
+        summary=prose(first(review, "summary", "overallexplanation")),
         examined=prose(review.get("examined")),
         not_examined=prose(review.get("notexamined")),
     )
+
+
+def read_nested(value: object) -> Reading | None:
+    """Findings at any depth of a document that has no list of them at its top."""
+    is_event = dig(value, "type") is not None
+    return None if is_event else _concluded(_findings_in(value))
+
+
+def _concluded(claims: list[Claim]) -> Reading | None:
+    return conclude(None, claims) if claims else None
+
+
+def _listed(item: object, rating: Rating) -> list[Claim]:
+    """An entry in a list of findings is one, a group of them, or one that is dealt with."""
+    if isinstance(item, dict) and not is_finding(item) and (group := _findings_in(item, rating)):
+        return group
+    return [] if is_done(item) else [record_claim(item, rating)]
+
+
+def _findings_in(
+    value: object, rating: Rating = UNRATED, file: str = "", listed: bool = False
+) -> list[Claim]:
+    """Groups pass down their severity, their file, and whether they are `listed` as findings."""
+    claims: list[Claim] = []
+    if isinstance(value, list):
+        for item in records(value):
+            placed = {"file": file} | item if file else item
+            if not is_finding(placed, rated=listed and rating != UNRATED):
+                claims += _findings_in(item, rating, file, listed)
+            elif not is_done(item):
+                claims.append(record_claim(placed, rating))
+            limits.check_findings(len(claims))
+    elif isinstance(value, dict):
+        file = string(first(folded(value), *FILE_KEYS)) or file
+        for key, inner in value.items():
+            if isinstance(inner, list | dict) and not _ASIDES.search(fold(key)):
+                named = next(find_places(key), Place()).file
+                level = UNRATED if named else _list_rating(fold(key))
+                level = rating if level == UNRATED else level
+                within = listed or fold(key) in ("findings", "issues")
+                claims += _findings_in(inner, level, named or file, within)
+                limits.check_findings(len(claims))
+    return claims
 
 
 def _verdict(review: Record) -> Verdict | None:
@@ -91,16 +135,7 @@ def _verdict(review: Record) -> Verdict | None:
         return "findings" if review.get("findings") else None
     if isinstance(review.get("approved"), bool):
         return "approved" if review["approved"] else "findings"
-    return verdict_word(string(_first(review, *_VERDICT)))
-
-
-def _folded(record: Record) -> Record:
-    return {re.sub(r"[\s_-]", "", key.lower()): value for key, value in record.items()}
-
-
-def _first(record: Record, *keys: str) -> object:
-    """Zero is a value: it is Codex's highest priority."""
-    return next((record[key] for key in keys if record.get(key) not in (None, "", [], {})), None)
+    return verdict_word(string(first(review, *_VERDICT)))
 
 
 def _list_rating(key: str) -> Rating:
@@ -111,110 +146,7 @@ def _list_rating(key: str) -> Rating:
 
 
 def _holds_findings(key: str, items: object) -> bool:
-    if not isinstance(items, list) or _SETTLED.match(key):
+    if not isinstance(items, list) or _ASIDES.search(key) or "." in key:
         return False
     named = _LISTS.search(key) or (key != "errors" and _list_rating(key) != UNRATED)
-    return bool(named) or any(map(_is_finding, records(items)))
-
-
-def _is_finding(record: Record) -> bool:
-    item = _folded(record)
-    said = _first(item, *_TITLE, *_BODY, "codegeninstructions")
-    rated = _first(item, "severity", "priority") is not None
-    placed = _first(item, *_FILE, "location", "codelocation") is not None
-    lined = _first(item, *_LINE, "location", "codelocation") is not None
-    return isinstance(said, str) and (rated or (placed and lined))
-
-
-def _claim(entry: object, inherited: Rating) -> Claim:
-    item = _folded(entry) if isinstance(entry, dict) else {"body": prose(entry)}
-    title = prose(_first(item, *_TITLE)).strip()
-    body = prose(_first(item, *_BODY, "codegeninstructions"))
-    if not body and "body" not in item:
-        parts = (prose(item.get(key)) for key in _BODY_ELSE)
-        body = "\n\n".join(part for part in parts if part.strip() not in ("", title))
-    if "title" not in item and (len(title) > 160 or "\n" in title):
-        title, body = "", f"{title}\n\n{body}".strip()
-    if not title and not body:
-        body = prose(entry)
-    title = title or title_from(body)
-    rating = _rating(item)
-    if rating.severity == "unclassified" and item.get("severity") != "unclassified":
-        tagged, rest = take_rating(title)
-        if tagged:
-            rating, title = tagged, rest.strip(" :*") or title
-        elif not rating.label:
-            rating = inherited
-    elif "codelocation" in item:
-        title = re.sub(r"^\[P\d\]\s*(?=\S)", "", title)
-    place = _place(item)
-    if place.file is None and "file" not in item:
-        place = next(find_places(f"{title}\n{body}"), place)
-    confidence = string(_first(item, "confidence", "evidencelevel")).lower()
-    return Claim(
-        severity=rating.severity,
-        title=title or "Untitled finding",
-        body=body,
-        file=place.file,
-        line=place.line,
-        end_line=place.end_line,
-        label=string(item.get("label")) or ("" if "label" in item else rating.label),
-        confidence=_CONFIDENCE.get(confidence),
-        category=prose(_first(item, "category", "ruleid", "rule")),
-        evidence=prose(item.get("evidence")),
-        suggestion=prose(_first(item, *_REMEDY)),
-        edits=_edits(item.get("edits"), place.file),
-        repeats=positive(item.get("repeats")),
-    )
-
-
-def _rating(item: Record) -> Rating:
-    word = _first(item, "severity", "priority", "level", "importance", "重要度")
-    if word in SEVERITIES:
-        return rate(str(word))
-    if word is item.get("priority") and re.fullmatch(r"\d(?:\.0)?", prose(word)):
-        return rate(f"P{prose(word)[0]}")
-    return rate(prose(word))
-
-
-def _place(item: Record) -> Place:
-    where = _first(item, "codelocation", "location", "locations", "where", "loc", "position")
-    if isinstance(where, list):
-        where = where[0]
-    if isinstance(where, dict):
-        item = item | _folded(where)
-    file = string(_first(item, *_FILE))
-    lines = _first(item, *_LINE, "range", "start")
-    if isinstance(lines, dict):
-        lines = [
-            dig(lines, "start", "line") or lines.get("start") or lines.get("line"),
-            lines.get("end"),
-        ]
-    if isinstance(lines, list):
-        span = Place(None, positive(lines[0]), positive(lines[-1]))
-    else:
-        span = line_range(lines) if isinstance(lines, str) else Place(None, positive(lines))
-    if span.line is None and file:
-        span = split_place(file)
-        file = span.file or ""
-    if isinstance(where, str) and not (file and span.line):
-        written = next(find_places(where), Place() if not file else line_range(where))
-        file, span = file or written.file or "", span if span.line else written
-    end = positive(_first(item, "endline", "lineend")) or span.end_line
-    return Place(file or None, span.line, end if span.line and end and end >= span.line else None)
-
-
-def _edits(value: object, file: str | None) -> tuple[Edit, ...]:
-    """All or none: half of a replacement would break the code."""
-    edits = []
-    for entry in value if isinstance(value, list) else []:
-        keys = ("start_line", "start_column", "end_line", "end_column")
-        line, column, end_line, end_column = (positive(dig(entry, key)) for key in keys)
-        path, text = string(dig(entry, "file")) or file, dig(entry, "text")
-        if not (path and line and column and end_line and end_column and isinstance(text, str)):
-            return ()
-        if (end_line, end_column) < (line, column):
-            return ()
-        in_bytes = dig(entry, "byte_columns") is True
-        edits.append(Edit(path, line, column, end_line, end_column, text, in_bytes))
-    return tuple(edits)
+    return bool(named) or any(map(is_finding, records(items)))

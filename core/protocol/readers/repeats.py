@@ -32,12 +32,15 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
                 continue
             candidates = (other for key in _keys(one) for other in index.get(key, ())[:20])
             same = next((n for n in candidates if _compatible(kept[n], one.claim)), None)
-            if same is not None:
+            if same is not None and (one.standing != "cited" or _alike(kept[same], one.claim)):
                 kept[same] = _completed(kept[same], one.claim)
             elif not surer or adds.is_new(one):
-                fresh.setdefault(one.claim, position)
-        for claim, position in fresh.items():
-            kept[position] = claim
+                # A saved log may hold the review twice, with other text running on after it.
+                fresh.setdefault(
+                    replace(one.claim, body="") if one.claim.line else one.claim, position
+                )
+        for position in fresh.values():
+            kept[position] = found[position].claim
             for key in _keys(found[position]):
                 index.setdefault(key, []).append(position)
     return [kept[position] for position in sorted(kept)]
@@ -104,6 +107,12 @@ def _compatible(claim: Claim, summary: Claim) -> bool:
     """A shared number or line is not enough if the two differ in severity or in file."""
     levels = {claim.severity, summary.severity} - {"unclassified"}
     return len(levels) < 2 and len({_name(claim), _name(summary)} - {""}) < 2
+
+
+def _alike(claim: Claim, other: Claim) -> bool:
+    """Outside a summary, two remarks on one line are two findings unless their words agree."""
+    words = _words(other.title)
+    return len(words & _words(f"{claim.title} {claim.body[:500]}")) * 2 >= len(words)
 
 
 def _completed(claim: Claim, summary: Claim) -> Claim:

@@ -10,7 +10,7 @@ from reviewtui.core.protocol.readers.analysers import read_rdjson, read_sarif
 from reviewtui.core.protocol.readers.exported import read_export
 from reviewtui.core.protocol.readers.jsontext import Span, encodable, json_spans
 from reviewtui.core.protocol.readers.markdown import read_markdown
-from reviewtui.core.protocol.readers.records import read_records
+from reviewtui.core.protocol.readers.records import read_nested, read_records
 from reviewtui.core.protocol.readers.tools import read_coderabbit, read_codex
 from reviewtui.core.protocol.readers.values import dig, title_from
 from reviewtui.core.protocol.readers.verdicts import (
@@ -147,7 +147,7 @@ def _read_value(value: object, depth: int) -> Reading | None:
             reading = _read_value(inner, depth)
         if reading and reading.outcome != "unreadable":
             return reading
-    return None
+    return read_nested(value)
 
 
 def _read_events(spans: Sequence[Span], depth: int) -> tuple[Reading | None, list[Span]]:

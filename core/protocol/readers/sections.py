@@ -9,8 +9,10 @@ from reviewtui.core.protocol.readers.fields import field_of, fields_in
 from reviewtui.core.protocol.readers.outline import Node
 from reviewtui.core.protocol.readers.places import Place, find_places, mentioned_line
 from reviewtui.core.protocol.readers.severity import Rating, section_rating
+from reviewtui.core.protocol.readers.verdicts import rejects
 from reviewtui.core.protocol.readers.vocabulary import Topic, own_words, topic_of
 
+_OPENING = 4  # lines
 _SAMPLE = 200  # of a long list, enough to tell what kind of list it is
 
 
@@ -45,8 +47,14 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     entries = [child for child in node.children if _opens_entry(child)]
     divided = several or any(child.kind == "heading" for child in entries) or _is_document(node)
     place = next(find_places(rest), Place())
-    if not (rating or labelled) and _is_file_section(node, rest, place, bool(entries)):
-        return replace(context, file=place.file)
+    if not (rating or labelled) and _is_file_section(node, bool(entries)):
+        return within_file(node, context)
+    if node.kind == "lead" and rejects(node.head) and not (rating or labelled or place.line):
+        # What follows an opening rejection gives its reasons; after a closing one, a summary.
+        if context.file:
+            return context
+        if node.start < _OPENING and not context.topic:
+            return context.presumed()
     enumerated = follows or bool(number and context.topic == "findings")
     explained = node.kind == "item" and names.count("problem") == 1
     praise = own_words(rest) < 3 and topic_of(rest) == "aside"
@@ -57,7 +65,7 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     if topic == "findings" and not (labelled and re.search(r"\d", rest)):
         return _findings_section(node, context)
     if topic and node.rank != 1 and not _is_title(node, context, bool(rating or labelled)):
-        return Context(topic)
+        return Context(topic, file=context.file if node.kind == "lead" else None)
     if divided:
         brief = node.rank > 1 and own_words(rest) < 3
         return context.rated(rating or (section_rating(node.head) if brief else None))
@@ -65,6 +73,10 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
         return context if entries and not (labelled or rating or context.topic) else None
     listing = sum(map(_is_titled, node.children)) > 1 and node.children[0].kind != "text"
     return context.rated(rating) if listing or len(entries) > bool(rating) else None
+
+
+def within_file(node: Node, context: Context) -> Context:
+    return replace(context, file=_file_named(node) or context.file)
 
 
 def cites_line(node: Node) -> bool:
@@ -113,9 +125,16 @@ def _is_document(node: Node) -> bool:
     return node.rank == 2 and not any(heading_of(node)[:2]) and sum(1 for _ in parts) > 1
 
 
-def _is_file_section(node: Node, text: str, place: Place, has_entries: bool) -> bool:
+def _file_named(node: Node) -> str | None:
+    """The file that a heading is about, if it says little else."""
+    text = heading_of(node)[2]
+    place = next(find_places(text), Place())
     words = re.findall(r"\w+", text[: place.span[0]] + text[place.span[1] :])
-    if not place.file or place.line or len(words) > 3:
+    return None if place.line or len(words) > 3 else place.file
+
+
+def _is_file_section(node: Node, has_entries: bool) -> bool:
+    if not _file_named(node):
         return False
     remarks = has_entries or any(
         mentioned_line(child.head).line or child.head.startswith(("[", "【"))

@@ -10,8 +10,8 @@ _SCALE: dict[Severity, str] = {
     "|p0|p1|致命的|致命|重大|緊急|最重要|必須|高|クリティカル|ブロッカー|严重",
     "major": "major|medium|med|moderate|important|significant|warning|warn|error|should fix"
     "|should|p2|重要|警告|中程度|中|要修正|メジャー",
-    "minor": "minor|low|lowest|nit|nitpick|trivial|info|informational|note|suggestion|optional"
-    "|cosmetic|non blocking|non critical|nice to have|consider|p3|p4"
+    "minor": "minor|low|lowest|nit|nits|nitpick|imo|trivial|info|informational|note|suggestion"
+    "|optional|cosmetic|non blocking|non critical|nice to have|consider|p3|p4"
     "|軽微|軽度|低|提案|改善提案|推奨|任意|情報|参考|マイナー|建议",
     "unclassified": "unclassified",
 }
@@ -52,9 +52,9 @@ _BETWEEN = re.compile(rf"(?:[—–|·]|\s-|(?<=[\d`]):)\s\**{_RATED}\**(?=\s?[�
 _INLINE = re.compile(
     rf"\**(?:severity|重要度|重大度|深刻度)[*\s]{{0,3}}[:：]{_SYMBOLS}{_RATED}\**", re.I
 )
-_CODE = re.compile(r"`[^`]{12,}`|`[^`]*[\[(.][^`]*`")
+_CODE = re.compile(r"(`[^`\[(.]{0,11}`)|`[^`]*`")  # a short plain span may be a label
 _TALLY = re.compile(
-    rf"{WORD}|\b(?:{_NOUN}s?|total|none|found|and|nits|suggestions)\b|件|なし|合計", re.I
+    rf"{WORD}|\b(?:{_NOUN}s?|total|none|found|and|suggestions)\b|件|なし|合計", re.I
 )
 _HEAD = 600
 
@@ -109,7 +109,7 @@ def is_legend(text: str) -> bool:
 def take_rating(line: str) -> tuple[Rating | None, str]:
     """The rating that marks a finding's first line, and the line without it."""
     head = line[:_HEAD]
-    masked = _CODE.sub(lambda code: "\x00" * len(code[0]), head)
+    masked = _CODE.sub(lambda code: code[1] or "\x00" * len(code[0]), head)
     colour = _COLOUR.search(masked)
     found = _marker(masked, colour)
     if found:

@@ -50,3 +50,16 @@ def title_from(body: str) -> str:
     sentence = re.match(r".{12,}?(?:(?<!e\.g)(?<!i\.e)\.(?=\s)|。)", line)
     title = sentence[0] if sentence else line
     return title if len(title) <= 160 else title[:159].rstrip() + "…"
+
+
+def fold(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key.lower())
+
+
+def folded(record: Record) -> Record:
+    return {fold(key): value for key, value in record.items()}
+
+
+def first(record: Record, *keys: str) -> object:
+    """Zero is a value: it is Codex's highest priority."""
+    return next((record[key] for key in keys if record.get(key) not in (None, "", [], {})), None)

@@ -33,7 +33,7 @@ _APPROVAL = re.compile(
 )
 _REJECTION = re.compile(
     rf"{_LABEL}(?:{_NO})(?![A-Za-z])|\b(?:request[ _]changes|changes[ _]re(?:quested|quired)"
-    r"|do not merge|not approved)\b|要修正|不合格",
+    r"|do not (?:merge|ship)|no-ship|not approved)\b|要修正|不合格",
     re.I | re.M,
 )
 _FAULTS = r"(?:issues?|bugs?|problems?|findings?|defects?|regressions?|concerns?)"
@@ -57,6 +57,22 @@ _RESERVATION = re.compile(
     r"\b(?:but|however|except|although|other than|apart from|aside from|otherwise|must|should"
     r"|needs? to|if|no (?:other|further|critical|major|serious|high|blocking)\w*)\b"
     r"|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
+    re.I,
+)
+_CONDITION = re.compile(
+    rf"{_LABEL}(?:{_YES})[^\n.]{{0,12}}?(?<![a-z])(?:after|once|if|pending|provided|subject to"
+    r"|conditional\w*|with[ _-](?:\w+ )?(?:concerns|changes|conditions|fixes|reservations))"
+    r"(?![a-z])|条件付き?(?:で?承認|合格)",
+    re.I | re.M,
+)
+_SERIOUS = re.compile(
+    r"\b(?:critical|major|blocker|(?:high|medium)[ -](?:severity|priority)|must(?: be)? fix"
+    r"|before merg)|重大|致命",
+    re.I,
+)
+_CLEARED = re.compile(
+    r"\b(?:no|none|not|non|nothing|without|zero|0|(?<!be )(?:fixed|resolved|addressed|closed))\b"
+    r"|解消|解決|済|なし|ない|ません",
     re.I,
 )
 
@@ -128,12 +144,23 @@ def stated_verdict(text: str) -> Verdict | None:
 
 def approves(text: str) -> bool:
     """Whether prose without a verdict line gives its approval in so many words."""
-    return bool(_APPROVAL.search(text)) and not _REJECTION.search(text)
+    return bool(_APPROVAL.search(text)) and not _objects(text)
+
+
+def rejects(text: str) -> bool:
+    return bool(_REJECTION.search(text))
+
+
+def _objects(text: str) -> bool:
+    """A rejection, a condition, or talk of something serious that is not said to be gone."""
+    sentences = (one for one in re.split(r"\.\s|。|\n(?=\W)", text) if len(one) > 40)
+    serious = any(_SERIOUS.search(one) and not _CLEARED.search(one) for one in sentences)
+    return serious or rejects(text) or bool(_CONDITION.search(text))
 
 
 def all_clear(text: str) -> bool:
     """Whether prose in which no finding was read also says, unreservedly, that there is none."""
-    if _FAILURE.search(text) or _REJECTION.search(text):
+    if _FAILURE.search(text) or _objects(text):
         return False
     if re.search(_LABEL + f"(?:{_YES})(?![A-Za-z])", text, re.I | re.M):
         return True

@@ -51,6 +51,7 @@ _LABELLED = re.compile(
 
 _PLURALS = (
     "findings|issues|problems|concerns|bugs|defects|gaps|weaknesses|violations|vulnerabilities"
+    "|flaws|mistakes|inaccuracies|inconsistencies|omissions|shortcomings|smells|debt"
     "|指摘|問題点?|問題|懸念点?|不具合|課題|问题"
 )
 _GROUP = (
@@ -87,6 +88,12 @@ _ASIDE = re.compile(
     r"|优点|范围",
     re.I,
 )
+# "Scope" heads an aside, but "Scope issues" does not.
+_FAULTS_OF = re.compile(
+    r"\b(?:strong|scope|clean|verification|checks|references|metrics|statistics|commands)"
+    rf"(?=[ -](?:{_PLURALS}))|検証(?=.{{0,3}}(?:問題|不足|漏れ|不備))",
+    re.I,
+)
 _RECAP = re.compile(
     r"\b(?:summary|overview|conclusions?|verdicts?|assessment|next steps|action (?:items|plan)"
     r"|tl;dr|recommendations?|order|priorit(?:y|ies|ised|ized)|triage|roadmap|top \d+|first"
@@ -104,19 +111,6 @@ _NOTHING = re.compile(
     r"(?:\s?[^\w\s]|$| (?:were|was|found|identified|detected|remain|in|at|with|to|that|from|or)\b)"
     r"|(?:特に|該当|指摘|問題)?(?:事項|点)?は?(?:特に)?(?:なし|無し|ありません)|无\W*$|.{0,4}未发现)",
     re.I,
-)
-_SETTLED = re.compile(
-    r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
-    r"(?:now |fully |confirmed |verified )?(?:resolved|fixed|addressed|withdrawn"
-    r"|^closed$|false positive|(?-i:PASS|OK)"
-    r"|(?:解決|解消|修正|対応)済み?|解消|撤回|問題なし)"
-    r"[\s*✅]{0,4}(?:$|[\])）】.。:：—–(（|]|in [0-9a-f`]{7})"
-    r"|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|(?:解決|解消|修正|対応)済み?\W{0,3}$"
-    r"|^[\W_]{0,4}(?:good|praise|positive|strength|良い点)[*\s]{0,3}[:：\]】]",
-    re.I,
-)
-_UNSETTLED = re.compile(
-    r"\b(?:not|never|partial(?:ly)?|partly|still|but|however)\b|未解|未対|未修|一部|部分", re.I
 )
 
 
@@ -148,7 +142,8 @@ def topic_of(heading: str) -> Topic | None:
         return "findings"
     if len(name) > 80 or (own := own_words(name)) > 5:
         return None
-    if _ASIDE.search(name) or (name.lstrip("* ").startswith("✅") and not _RECAP.search(name)):
+    ticked = name.lstrip("* ").startswith("✅") and not _RECAP.search(name)
+    if ticked or _ASIDE.search(_FAULTS_OF.sub("", name)):
         return "aside"
     # The word "improvement" alone does not make recommendations into findings.
     if _GROUP_WORD.search(re.sub("(?i)improvement(?= recommend)", "", name)) and not own:
@@ -161,8 +156,3 @@ def topic_of(heading: str) -> Topic | None:
 def says_nothing(text: str) -> bool:
     """Whether `text` is empty, a count, or a word for "none"."""
     return bool(_NOTHING.match(text[:300]))
-
-
-def is_settled(text: str) -> bool:
-    """Whether a first line or a status reports a point as dealt with or as fine."""
-    return bool(_SETTLED.search(text[:400])) and not _UNSETTLED.search(text[:400])
