@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.project import Project
+from tests.support.tmux import Tmux
 
 
 @pytest.fixture
@@ -22,3 +23,10 @@ def inside(project, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(project.root)
     return project
+
+
+@pytest.fixture
+def tmux(project):
+    server = Tmux(project)
+    yield server
+    server.close()

@@ -31,7 +31,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
             request.on_activity(activity)
 
     env = {
-        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in reviewed text would inline that file
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in the text would inline that file
         "CLAUDE_CODE_MAX_RETRIES": os.environ.get(
             "CLAUDE_CODE_MAX_RETRIES", "3"
         ),  # 10 take 3 minutes

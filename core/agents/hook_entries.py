@@ -78,7 +78,7 @@ def read(client: str) -> Json:
         message = f"{path} cannot be read ({error}). It was left alone: mend it, then run setup."
         raise UserError("broken_hooks", message) from error
     if client == "codex" and (extra := set(settings) - {"hooks", "description"}):
-        message = f"Codex ignores {path} because of its key `{min(extra)}`. It was left alone: remove that key."
+        message = f"Codex ignores {path} because of its key `{min(extra)}`. Remove that key."
         raise UserError("broken_hooks", message)
     return dict(settings)
 

@@ -147,7 +147,7 @@ def wait(
                 raise UserError(
                     "worker_failed",
                     f"The worker keeps stopping; {log_path(workspace.home)} says why, and a full "
-                    "disk is the usual cause. Nothing is lost: mend it, then run `reviewtui retry`.",
+                    "disk is the usual cause. Nothing is lost: mend it and run `reviewtui retry`.",
                     70,
                 )
         time.sleep(POLL_SECONDS)

@@ -58,7 +58,7 @@ class ForgeThreads:
             thread, messages = self._thread(review_id)
             settings = Settings(
                 _kind(thread), ROUNDTRIP, "interactive", "major",
-                Target("branch", base_name="its base") if thread.kind == "branch" else Target("diff"),
+                Target("branch" if thread.kind == "branch" else "diff", base_name="its base"),
                 self._workspace.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
             )  # fmt: skip

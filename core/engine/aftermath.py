@@ -33,7 +33,7 @@ def notice(review: Review) -> str:
         )
         return f"Review {short} is held at {limit}. To go on: {summary.next_command(review)}"
     if now == "incomplete":
-        return f"Review {short} is incomplete: something failed. To go on: {summary.next_command(review)}"
+        return f"Review {short} is incomplete. To go on: {summary.next_command(review)}"
     return f"Review {short}: {summary.headline(review)}"
 
 
@@ -108,8 +108,8 @@ def tidy(workspace: Workspace, review: Review) -> None:
     for folder in (f"{work}-calls", *(() if mail else (work,))):
         shutil.rmtree(folder, ignore_errors=True)
     going_on = ledger.query(
-        "SELECT 1 FROM reviews WHERE status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing')"
-        " AND checkout = ? LIMIT 1",
+        "SELECT 1 FROM reviews WHERE checkout = ?"
+        " AND status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing') LIMIT 1",
         os.fsencode(workspace.root),
     )
     if not going_on:

@@ -41,7 +41,7 @@ class Said(NamedTuple):
 
 
 def call_key(review: Review, step: Step) -> str:
-    """The same for a call that is redone after a kill or a timeout, so its mail is not sent twice."""
+    """Unchanged when a call is redone after a kill or a timeout, so its mail is sent once."""
     if step.task == "review":
         mine = [each for each in review.round.misses if each.role == step.role]
         return (

@@ -52,7 +52,7 @@ def _run(job: Job, root: str) -> Run:
     command, timeout = job.config.check or "", job.config.check_timeout
     argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
     name = command if isinstance(command, str) else " ".join(command)
-    # Python trusts a cached module whose source has the same size and second, as a fix may leave it.
+    # Python would reuse a cached module if a fix kept its size and came within the second.
     env = {**process.clean_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": root}
     done = process.run(argv, root, timeout, env=env, cancel=job.cancel)
     output = plain(done.output).replace(root, ".")
@@ -123,7 +123,7 @@ def _find_culprits(job: Job, fixes: list[Finding], with_all: Run) -> None:
 
 
 def _run_without(job: Job, fixes: list[Finding]) -> Run:
-    """Edits made in place are never reverted unasked, so their baseline is run in a scratch copy."""
+    """Edits in place are never reverted unasked, so their baseline runs in a scratch copy."""
     snapshot = snapshots.take(job.workspace.git, job.ledger, job.review.files)
     for patch in (each.patch for each in reversed(fixes) if each.patch):
         snapshot.entries.update({change.path: change.before for change in patch.changes})

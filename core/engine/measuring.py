@@ -64,7 +64,7 @@ def _reversals(workspace: Workspace, review: Review, changes: Sequence[Change]) 
         Check(
             "history",
             "failed",
-            f"needs a person: it returns {new.path} to what it was before the fix of finding {write.n}",
+            f"needs a person: it takes back in {new.path} the fix of finding {write.n}",
         )
         for write in review.writes
         if write.patch in in_tree

@@ -46,7 +46,8 @@ def workflow(root: str, config: Config, name: str) -> Workflow:
     if name not in names:
         raise UserError(
             "unknown_workflow",
-            f"There is no workflow `{name}`.{nearest(name, names)} The workflows: {', '.join(names)}.",
+            f"There is no workflow `{name}`.{nearest(name, names)} "
+            f"The workflows: {', '.join(names)}.",
         )
     chosen = (
         _customised(name, config.workflows[name]) if name in config.workflows else BUILT_IN[name]

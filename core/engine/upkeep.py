@@ -90,7 +90,8 @@ def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_ru
         db.execute("DELETE FROM sessions WHERE seen < ?", (now - 90 * DAY,))
         db.execute("DELETE FROM requests WHERE done")
         db.execute(
-            "DELETE FROM memory WHERE forgotten AND substr(key, 1, 32) NOT IN (SELECT id FROM reviews)"
+            "DELETE FROM memory WHERE forgotten"
+            " AND substr(key, 1, 32) NOT IN (SELECT id FROM reviews)"
         )
         # A running step may have stored bytes that no event names yet.
         working = db.execute("SELECT 1 FROM reviews WHERE busy").fetchone()
@@ -116,7 +117,10 @@ def _used_blobs(workspace: Workspace) -> set[str]:
     used: set[str] = set()
     snapshots = set()
     with workspace.ledger.connection() as db:
-        sql = "SELECT type, data FROM events UNION ALL SELECT '', data FROM memory UNION ALL SELECT '', changes FROM journal"
+        sql = (
+            "SELECT type, data FROM events UNION ALL SELECT '', data FROM memory"
+            " UNION ALL SELECT '', changes FROM journal"
+        )
         for kind, data in db.execute(sql):
             used.update(_BLOB_KEY.findall(data))
             if kind in ("RoundOpened", "Watching"):

@@ -67,7 +67,7 @@ class Worker:
             ]
 
     def _pick_up(self) -> None:
-        """Close the calls of a worker that died, take in late replies, and drop mail that is moot."""
+        """Close a dead worker's calls, take in late replies, and drop mail that is moot."""
         killed = ev.Failure("killed", "The worker was stopped, and the call is made again.")
         with self._ledger.transaction() as db:
             review = self._ledger.update(
@@ -159,7 +159,10 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
     ledger = Ledger(home)
-    busy = "SELECT 1 FROM reviews WHERE id = ?1 AND busy UNION SELECT 1 FROM requests WHERE ?1 = ?2 AND NOT done"
+    busy = (
+        "SELECT 1 FROM reviews WHERE id = ?1 AND busy"
+        " UNION SELECT 1 FROM requests WHERE ?1 = ?2 AND NOT done"
+    )
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:

@@ -124,7 +124,8 @@ class Workspace:
     def revive(self) -> list[str]:
         """Start a worker wherever there is work and none is running, as after a kill."""
         rows = self.ledger.query(
-            "SELECT id FROM reviews WHERE busy UNION SELECT review FROM mail WHERE state = 'answered'"
+            "SELECT id FROM reviews WHERE busy"
+            " UNION SELECT review FROM mail WHERE state = 'answered'"
             " UNION SELECT ? FROM requests WHERE NOT done",
             INTAKE,
         )

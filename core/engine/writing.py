@@ -24,7 +24,7 @@ class TreeMoved(Exception):
 
 @contextlib.contextmanager
 def tree_lock(workspace: Workspace, cancel: threading.Event | None) -> Iterator[None]:
-    """The tree, for one writer of any review. With no `cancel` to wait on, a busy tree is refused."""
+    """The tree, for one writer at a time. With no `cancel` to wait on, a busy tree is refused."""
     name = "tree-" + hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
     while (lock := try_lock(lock_path(workspace.home, name))) is None:
         if cancel is None:
@@ -84,7 +84,8 @@ def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
         files.write_all(root, {each.path: each.after for each in changes}, ledger, unmoved)
     except OSError as error:
         paths = ", ".join(each.path for each in changes)
-        message = f"Cannot write {paths}: {error.strerror or error}. Nothing was changed; mend that, then retry."
+        why = error.strerror or error
+        message = f"Cannot write {paths}: {why}. Nothing was changed; mend that, then retry."
         raise UserError("cannot_write", message, 1) from error
 
 

@@ -167,7 +167,8 @@ def review_prompt(
     if review.number > 1:
         style = review.workflow.later_rounds
         report = round_report(review, context, only_unresolved=style == "independent")
-        later = f"## Earlier rounds\n\n{context.text(f'prompts/later-{style}')}\n{fence('report', report)}"
+        task = context.text(f"prompts/later-{style}")
+        later = f"## Earlier rounds\n\n{task}\n{fence('report', report)}"
     settled = "\n".join(
         one_line(f"{place(each.claim.file, each.claim.line)}: {each.claim.title} ({each.reason})")
         for each in memories[:LISTED_FILES]

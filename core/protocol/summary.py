@@ -21,7 +21,7 @@ def headline(review: Review) -> str:
     return {
         "approved": "Approved.",
         "converged": "Converged.",
-        "unresolved": f"Not an approval: the review ended unresolved, in {review.settings.mode} mode.",
+        "unresolved": f"Not an approval: it ended unresolved, in {review.settings.mode} mode.",
         "triage": "Findings await your decision.",
         "incomplete": "Incomplete: this is no approval.",
         "held": "Held: this is no approval yet.",
@@ -68,13 +68,14 @@ def opening(review: Review) -> list[str]:
     words = _AXES["ja" if language.startswith(("ja", "日本")) else "en"]
     first = review.rounds[0]
     target = review.settings.target
+    baseline, snapshot = target.base or "0" * 7, target.commit or first.opened.snapshot
     counts = Counter(f.roles[0] for f in review.findings if f.remains and f.latest("confirmed"))
     axes = [f"{each.role} {counts[each.role]}" for each in first.workflow.reviewers]
     if not any(each.needs_spec for each in first.workflow.reviewers):
         axes.append(f"contract {words[4]}")
     return [
         "PASS" if now == "approved" else "CHANGES_REQUIRED",
-        f"{words[0]} {(target.base or '0' * 7)[:7]} · {words[1]} {(target.commit or first.opened.snapshot)[:7]}",
+        f"{words[0]} {baseline[:7]} · {words[1]} {snapshot[:7]}",
         f"{words[2]}: {', '.join(axes)} · {words[3]}: {sum(map(_uncertain, review.findings))}",
     ]
 

@@ -38,7 +38,7 @@ class _Part(NamedTuple):
 def collect(
     git: Git, blobs: Blobs, target: Target, status: Status, first: bool, also: Collection[str] = ()
 ) -> Reviewed:
-    """`also` are files that findings or fixes brought in; they join a target whose files are otherwise set."""
+    """`also`, the files that findings or fixes brought in, join a target with a fixed list."""
     follows_tree = target.kind in ("diff", "branch")
     if follows_tree:
         paths = {*status.dirty, *status.untracked, *git.changed_between(target.base, status.head)}

@@ -44,7 +44,7 @@ def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> lis
 
 
 def _text_files(change: Change, now: Entry | None) -> tuple[Entry, Entry, Entry]:
-    """Only regular files merge: a file that was created, deleted or linked on one side conflicts."""
+    """Only regular files merge: one that a side created, deleted or linked conflicts."""
     sides = (change.before, change.after, now)
     files = [each for each in sides if each and not each.is_link and not is_unread(each)]
     if len(files) < len(sides):

@@ -30,7 +30,7 @@ def load(key: str, blobs: Blobs) -> Snapshot:
 def take(
     git: Git, blobs: Blobs, also: Iterable[str] = (), status: Status | None = None
 ) -> Snapshot:
-    """`also` names files whose exact bytes matter even if git sees them as clean, or ignores them."""
+    """`also` names files whose exact bytes matter even if they are clean or ignored."""
     status = status or git.status()
     paths = sorted({*status.dirty, *status.untracked, *also})
     return Snapshot(status.head, {path: read_entry(git.root, path, blobs) for path in paths})

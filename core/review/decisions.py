@@ -1,4 +1,4 @@
-"""What a person can do to a finding or a review. Each returns events, or refuses with the reason."""
+"""What a person can do to a finding or a review. Each returns events, or says why not."""
 
 from collections.abc import Callable
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from reviewtui.core.review.claims import Edit
 
+BOM = b"\xef\xbb\xbf"
+
 
 class Conflict(Exception):
     pass
@@ -38,8 +40,13 @@ def hunks(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
     ]
 
 
+def _pieces(data: bytes) -> list[bytes]:
+    """A byte-order mark belongs to the file, not to whichever line comes first."""
+    return [BOM, *split(data[len(BOM) :])] if data.startswith(BOM) else split(data)
+
+
 def _join(lines: Sequence[bytes]) -> bytes:
-    if any(not line.endswith(b"\n") for line in lines[:-1]):
+    if any(not line.endswith(b"\n") and line != BOM for line in lines[:-1]):
         raise Conflict  # two lines would fuse where the file had no final newline
     return b"".join(lines)
 
@@ -52,10 +59,10 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         return ours
     if any(b"\0" in side for side in (base, ours, theirs)):
         raise Conflict
-    lines = split(base)
+    lines = _pieces(base)
     merged: list[bytes] = []
     position, inserted_at = 0, -1
-    for hunk in sorted({*hunks(lines, split(ours)), *hunks(lines, split(theirs))}):
+    for hunk in sorted({*hunks(lines, _pieces(ours)), *hunks(lines, _pieces(theirs))}):
         if hunk.start < position or hunk.start == hunk.end == inserted_at:
             raise Conflict
         merged += [*lines[position : hunk.start], *hunk.lines]
@@ -82,7 +89,7 @@ class Weave:
     """
 
     def __init__(self, content: bytes) -> None:
-        self._threads = [_Thread(line, None) for line in split(content)]
+        self._threads = [_Thread(line, None) for line in _pieces(content)]
         self._other_edits = 0
 
     def content(self) -> bytes:
@@ -95,7 +102,7 @@ class Weave:
             patch = -self._other_edits
         places = [i for i, each in enumerate(self._threads) if each.removed_by is None]
         visible = [self._threads[i] for i in places]
-        for hunk in reversed(hunks([each.text for each in visible], split(content))):
+        for hunk in reversed(hunks([each.text for each in visible], _pieces(content))):
             for thread in visible[hunk.start : hunk.end]:
                 thread.removed_by = patch
             if hunk.end > hunk.start:
@@ -155,7 +162,7 @@ def reverses(earlier: tuple[bytes, bytes], later: tuple[bytes, bytes]) -> bool:
 
 def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
     """Raises Conflict for edits that overlap or lie outside the file."""
-    mark = b"\xef\xbb\xbf" if content.startswith(b"\xef\xbb\xbf") else b""
+    mark = BOM if content.startswith(BOM) else b""
     lines = [line.decode("utf-8", "surrogateescape") for line in split(content[len(mark) :])]
     starts = [0]
     for line in lines:

@@ -65,7 +65,9 @@ def threads(checkout: str) -> dict[str, Thread]:
     found: dict[str, Thread] = {}
     placed: dict[str, tuple[str, int]] = {}
     with _connect(checkout) as db:
-        sql = "SELECT rowid, id, in_reply_to, sent_at, substr(body, 1, 200) FROM messages ORDER BY rowid"
+        sql = (
+            "SELECT rowid, id, in_reply_to, sent_at, substr(body, 1, 200) FROM messages ORDER BY 1"
+        )
         for row, message, parent, sent_at, start in db.execute(sql):
             thread, depth = placed.get(parent, ("", -1))
             if header := read_header(str(start)):

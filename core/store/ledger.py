@@ -165,8 +165,9 @@ class Ledger:
         summary = review_summary(review)
         self.query(
             "INSERT INTO reviews (id, checkout, created, updated, status, busy, summary)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET updated = excluded.updated,"
-            " status = excluded.status, busy = excluded.busy, summary = excluded.summary",
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET updated = excluded.updated, status = excluded.status, busy = excluded.busy,"
+            " summary = excluded.summary",
             review.id,
             os.fsencode(review.settings.checkout),
             review.created,

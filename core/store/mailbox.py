@@ -44,7 +44,8 @@ def succeed(db: sqlite3.Connection, session: str, pid: int) -> None:
 def find_session(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
     """The session, or the one that took its place."""
     row: sqlite3.Row | None = db.execute(
-        "SELECT * FROM sessions WHERE id = (SELECT coalesce(successor, id) FROM sessions WHERE id = ?)",
+        "SELECT * FROM sessions"
+        " WHERE id = (SELECT coalesce(successor, id) FROM sessions WHERE id = ?)",
         (session,),
     ).fetchone()
     return row

@@ -176,6 +176,10 @@ class Project:
         )
         return Result(done)
 
+    def shell(self, command):
+        argv = [TOOL_PATHS["bash"], "-c", command]
+        return subprocess.check_output(argv, cwd=self.root, env=self.env, text=True)
+
     def run(self, *arguments, **options):
         return self.text(*arguments, "--json", **options)
 

@@ -30,6 +30,7 @@ _HTML = re.compile(r"</?(?:details|summary|blockquote|b|strong)>|<!--.{0,300}?--
 # Streamed narration can run straight into the review.
 _RUN_ON = re.compile(r"(?<=[a-z][.!:])(?=(?:- )?\*\*Severity(?::\*\*|\*\*:)|#{2,3} [A-Z])")
 _UNWRAPPED = 130  # a line this long was not wrapped, so its end is the end of a thought
+_NAME = 30
 # Leads rank below the six levels of real headings.
 _SECTION, _ENTRY, _DETAIL = 7, 8, 9
 
@@ -169,8 +170,10 @@ def _paragraph(lines: list[str], start: int) -> list[Node]:
     parts: list[tuple[int, int, list[str]]] = []
     for number, line in enumerate(map(str.strip, lines), start):
         is_field = labelled(line) is not None
-        rank = 0 if is_field else _rank(line, opens=not parts)
-        if not parts or rank or is_field or _ends_part(*parts[-1][1:]):
+        # A section's bare name is a line of its own, and the next one starts afresh.
+        opens = not parts or (parts[-1][1] == _SECTION and len(parts[-1][2][0]) < _NAME)
+        rank = 0 if is_field else _rank(line, opens)
+        if opens or rank or is_field or _ends_part(*parts[-1][1:]):
             parts.append((number, rank, []))
         parts[-1][2].append(line)
     return [

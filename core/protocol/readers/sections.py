@@ -9,7 +9,7 @@ from reviewtui.core.protocol.readers.fields import field_of, fields_in
 from reviewtui.core.protocol.readers.outline import Node
 from reviewtui.core.protocol.readers.places import Place, find_places, mentioned_line
 from reviewtui.core.protocol.readers.severity import Rating, section_rating
-from reviewtui.core.protocol.readers.verdicts import rejects
+from reviewtui.core.protocol.readers.verdicts import rejects, states_verdict
 from reviewtui.core.protocol.readers.vocabulary import Topic, own_words, topic_of
 
 _OPENING = 4  # lines
@@ -49,13 +49,13 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     place = next(find_places(rest), Place())
     if not (rating or labelled) and _is_file_section(node, bool(entries)):
         return within_file(node, context)
-    if node.kind == "lead" and rejects(node.head) and not (rating or labelled or place.line):
+    if node.kind == "lead" and not (rating or labelled or place.line):
+        if context.file and states_verdict(node.head):
+            return context  # the file's own verdict, above the remarks on it
         # What follows an opening rejection gives its reasons; after a closing one, a summary.
-        if context.file:
-            return context
-        if node.start < _OPENING and not context.topic:
+        if node.start < _OPENING and not context.topic and rejects(node.head):
             return context.presumed()
-    enumerated = follows or bool(number and context.topic == "findings")
+    enumerated = follows or bool((number or node.ordinal) and context.topic == "findings")
     explained = node.kind == "item" and names.count("problem") == 1
     praise = own_words(rest) < 3 and topic_of(rest) == "aside"
     titled = (enumerated or explained) and own_words(rest) > 0 and not (entries or praise)

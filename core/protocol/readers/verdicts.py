@@ -147,6 +147,10 @@ def approves(text: str) -> bool:
     return bool(_APPROVAL.search(text)) and not _objects(text)
 
 
+def states_verdict(line: str) -> bool:
+    return bool(re.match(rf"{_LABEL}\w", line, re.I))
+
+
 def rejects(text: str) -> bool:
     return bool(_REJECTION.search(text))
 

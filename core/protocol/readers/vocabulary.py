@@ -52,6 +52,7 @@ _LABELLED = re.compile(
 _PLURALS = (
     "findings|issues|problems|concerns|bugs|defects|gaps|weaknesses|violations|vulnerabilities"
     "|flaws|mistakes|inaccuracies|inconsistencies|omissions|shortcomings|smells|debt"
+    "|(?:bad|weak|pain) points"
     "|指摘|問題点?|問題|懸念点?|不具合|課題|问题"
 )
 _GROUP = (

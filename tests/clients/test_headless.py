@@ -1,0 +1,129 @@
+"""The real `codex` and `claude`, headless."""
+
+import json
+
+import pytest
+
+from tests.clients.models import PATCH, after, headless
+from tests.support.project import ADD, CALC
+
+FIXED = CALC.replace("a - b", "a + b")
+USAGE_LIMIT = {"status": 429, "error": {"type": "usage_limit_reached", "message": "limit reached"}}
+
+
+def script(clients, found=None):
+    for name in ("codex", "claude"):
+        getattr(clients, name).respond = headless(name, found) if found else headless(name)
+
+
+@pytest.mark.parametrize("flags", [[], ["--reviewer", "claude", "--author", "codex"]])
+def test_two_rounds_with_a_fix_a_skip_and_a_refutation(project, clients, flags):
+    script(clients)
+    before = project.git_state()
+    started = project.run("review", *flags)
+    assert started.states == ["open"] * 3, started
+    assert [started.json["reviewer"], started.json["author"]] == (
+        flags[1::2] or ["codex", "claude"]
+    )
+    assert project.run("fix", 1).states[0] == "fixed"
+    project.run("skip", 3)
+    assert project.run("refute", 2, "--note", "b is never zero").code == 0
+    done = project.run("submit")
+    assert (done.code, done.status, done.json["round"]) == (0, "approved", 2)
+    assert (project.read(), project.git_state()) == (FIXED, before)
+    assert done.json["usage"]["tokens"] > 0 and done.json["usage"]["cost"] > 0
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ({"status": 401}, "is not logged in"),
+        (USAGE_LIMIT, "usage limit"),
+        ({"text": "Here is a poem about addition."}, "no readable review"),
+    ],
+)
+def test_failures_end_incomplete(project, clients, client, step, cause):
+    getattr(clients, client).respond = lambda request: step
+    done = project.run("review", "--reviewer", client)
+    assert (done.code, done.status) == (3, "incomplete") and cause in done.json["reason"], done
+    script(clients)
+    assert project.run("retry").status == "triage"
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_a_reviewer_reads_the_diff_cannot_write_and_runs_no_hooks(project, clients, client):
+    hooks = {
+        "hooks": {
+            "Stop": [{"hooks": [{"type": "command", "command": f"touch {project.base}/hook"}]}]
+        }
+    }
+    project.write(
+        {".claude/settings.json": json.dumps(hooks), ".codex/hooks.json": json.dumps(hooks)}
+    )
+    (project.home / ".claude/settings.json").write_text(
+        '{"permissions": {"allow": ["Write", "Bash"]}}'
+    )
+
+    def respond(request):
+        diff = request.text.partition(", in /")[2].split()[0]
+        if client == "codex":
+            steps = [{"shell": f"cat /{diff}; touch made"}, {"patch": PATCH}]
+        else:
+            write = {"tool": "Write", "input": {"file_path": "made", "content": ""}}
+            steps = [{"tool": "Read", "input": {"file_path": f"/{diff}"}}, write]
+        return after(steps, headless(client))(request)
+
+    server = getattr(clients, client)
+    server.respond = respond
+    assert project.run("review", "--reviewer", f"{client}:chosen-model").status == "triage"
+    assert (
+        "+    return a - b" in server.requests[-1].text
+        and server.requests[0].body["model"] == "chosen-model"
+    )
+    assert (
+        project.read() == CALC
+        and not (project.root / "made").exists()
+        and not (project.base / "hook").exists()
+    )
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_an_author_cannot_reach_the_users_tree(project, clients, client):
+    script(clients)
+    target = project.root / "made"
+    escape = (
+        {"shell": f"touch {target}"}
+        if client == "codex"
+        else {"tool": "Write", "input": {"file_path": str(target), "content": ""}}
+    )
+    project.run("review", "--author", client)
+    getattr(clients, client).respond = after([escape], headless(client))
+    assert project.run("fix", 1).code == 0
+    assert project.read() == FIXED and not target.exists()
+
+
+def test_claude_reaches_its_model_through_the_users_settings(project, clients):
+    script(clients)
+    settings = {
+        "env": {name: project.env.pop(name) for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY")}
+    }
+    (project.home / ".claude/settings.json").write_text(json.dumps(settings))
+    assert project.run("review", "--reviewer", "claude").status == "triage"
+
+
+@pytest.mark.parametrize(
+    ("workflow", "flags", "status", "content"),
+    [
+        ("loop", [], "approved", FIXED),
+        ("converge", ["--verifier", "claude"], "converged", FIXED),
+        ("sweep", [], "unresolved", CALC),
+        ("adversarial", ["--reviewer", "claude", "--verifier", "codex"], "unresolved", CALC),
+    ],
+    ids=["loop", "converge", "sweep", "adversarial"],
+)
+def test_each_workflow(project, clients, workflow, flags, status, content):
+    script(clients, [{**ADD, "confidence": "plausible"}])
+    done = project.run("review", "--workflow", workflow, *flags)
+    assert (done.status, project.read()) == (status, content), done
+    assert done.finding(1)["skeptic"] == (None if workflow == "loop" else "confirmed")

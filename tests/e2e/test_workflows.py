@@ -1,0 +1,396 @@
+"""loop, converge, sweep, adversarial, and a repository's own."""
+
+import re
+
+import pytest
+
+from tests.support.project import (
+    ADD,
+    CALC,
+    DIVIDE,
+    FIX_ADD,
+    FIX_DIVIDE,
+    FIX_MEAN,
+    MEAN,
+    finding,
+    findings,
+    until,
+)
+
+FIXES = {"fix/#1": FIX_ADD, "fix/#2": FIX_DIVIDE, "fix/#3": FIX_MEAN}
+APPEND = {"shell": 'echo "x$REVIEWTUI_ROUND = 1" >> calc.py'}
+PLAUSIBLE = {**ADD, "confidence": "plausible"}
+
+
+def run(project, workflow, script, *flags):
+    project.script(script)
+    return project.run("review", "--workflow", workflow, *flags)
+
+
+def verdict(word):
+    return {"reply": {"verdict": word, "reason": f"it is {word}"}}
+
+
+def tasks(project):
+    return [call["task"] for call in project.calls()]
+
+
+def new_each_round(role=""):
+    topics = ("cache", "socket", "parser", "cookie", "thread")
+    return {
+        f"review/{role}{n}": findings(finding(line=n, title=t, body=t))
+        for n, t in enumerate(topics, 1)
+    }
+
+
+def test_loop_has_rulings_in_one_call_before_any_fix(project):
+    words = ("agree", "compromise", "agree", "disagree", "disagree", "ignore")
+    rulings = {2: "compromise", 4: "withdraw", 5: "restate"}
+    more = [
+        finding("minor", line=line, title=f"topic {'xyz'[i]}") for i, line in enumerate((1, 5, 9))
+    ]
+    script = {
+        **FIXES,
+        "review/1": findings(ADD, DIVIDE, MEAN, *more),
+        "judge": {
+            "reply": {
+                "decisions": [
+                    {"n": n, "decision": w, "reason": "so"} for n, w in enumerate(words, 1)
+                ]
+            }
+        },
+        "rule": {
+            "reply": {
+                "rulings": [
+                    {"n": n, "ruling": w, "reason": "so", "suggestion": "guard it"}
+                    for n, w in rulings.items()
+                ]
+            }
+        },
+    }
+    done = run(project, "loop", script)
+    assert done.states == ["fixed", "fixed", "fixed", "refuted", "open", "skipped"]
+    assert tasks(project) == ["review", "judge", "rule", "fix", "fix", "fix", "review"]
+    assert "Suggestion: guard it" in project.calls("fix")[1]["prompt"]
+    second = project.calls("review")[1]["prompt"]
+    assert (
+        "afresh" in second
+        and "Finding 5" in second
+        and "Finding 1 " not in second
+        and "+10 -0" in second
+    )
+    raw = project.text("show", "--raw").out
+    assert all(f"Round 1: {part}" in raw for part in ("diff", "review", "judge", "rule"))
+
+
+def test_loop_makes_no_ruling_call_when_all_agree_and_holds_at_three_rounds(project):
+    done = run(project, "loop", {**new_each_round(), "fix": APPEND})
+    assert (done.status, done.json["round"]) == ("held", 3) and "rule" not in tasks(project)
+
+
+def test_loop_ends_on_a_round_of_minor_findings_or_one_that_fixed_nothing(project):
+    assert run(project, "loop", {"review": findings(MEAN)}).states == ["excluded"]
+    assert tasks(project) == ["review"]
+    done = run(project, "loop", {"review": findings(ADD)})
+    assert (done.status, done.json["round"]) == ("unresolved", 1)
+
+
+def test_loop_with_a_mode_has_a_gate(project):
+    done = run(project, "loop", {"review/1": findings(ADD, MEAN), **FIXES}, "--auto")
+    assert done.states == ["fixed", "excluded"]
+
+
+def test_loop_holds_when_the_scope_drifts_but_not_for_a_kept_fix(project):
+    fix = {
+        **FIX_ADD,
+        "write": {"tests/test_add.py": "assert True\n"},
+        "shell": f"touch {project.root}/stray.py",
+    }
+    held = run(project, "loop", {"review/1": findings(ADD), "fix": fix})
+    assert (
+        held.status == "held"
+        and "stray.py" in held.json["reason"]
+        and "test_add" not in held.json["reason"]
+    )
+    assert project.run("resume", "--continue").status == "approved"
+
+
+def test_converge_joins_two_reviewers_and_fixes_without_a_judge(project):
+    same_line = finding("major", title="belongs in the maths module")
+    script = {
+        "review/code/1": findings(ADD, MEAN, until="design"),
+        "review/design/1": findings(ADD, same_line, shell=f"touch {project.agent}/design"),
+        "fix": [FIX_ADD, APPEND],
+    }
+    done = run(project, "converge", script)
+    assert (done.code, done.status, sorted(done.states)) == (
+        0,
+        "converged",
+        ["excluded", "fixed", "fixed"],
+    )
+    assert sorted(done.finding(1)["raised_by"]) == ["code", "design"] and "judge" not in tasks(
+        project
+    )
+    report = done.json["report"]
+    assert (
+        report.startswith("self_review: complete")
+        and "unchecked" in report
+        and MEAN["body"] in report
+    )
+    assert "confirmation round" in project.calls("review")[-1]["prompt"]
+
+
+def test_converge_tries_a_failed_reviewer_once_more_and_retry_repeats_only_it(project):
+    done = run(project, "converge", {"review/code": findings(MEAN), "review/design": {"exit": 1}})
+    assert (done.code, done.states) == (3, ["open"])
+    assert re.match(
+        r"self_review: incomplete \(No review from design \(bot\) in round 1", done.json["report"]
+    )
+    project.script({})
+    assert project.run("retry").status == "converged"
+    assert sorted(call["role"] for call in project.calls()) == [
+        "code",
+        "design",
+        "design",
+        "design",
+    ]
+
+
+def test_converge_counts_an_unknown_severity_as_critical(project):
+    done = run(project, "converge", {"review/code/1": findings(finding("odd")), **FIXES})
+    assert (done.finding(1)["severity"], done.states) == ("critical", ["fixed"])
+
+
+@pytest.mark.parametrize(
+    ("skeptic", "state", "status"),
+    [
+        (verdict("confirmed"), "fixed", "converged"),
+        (verdict("refuted"), "refuted", "converged"),
+        (verdict("uncertain"), "open", "unresolved"),
+        ({"exit": 1}, "open", "unresolved"),
+    ],
+)
+def test_converge_sends_only_plausible_critical_findings_to_a_skeptic(
+    project, skeptic, state, status
+):
+    script = {
+        "review/code/1": findings(PLAUSIBLE, {**DIVIDE, "confidence": "plausible"}),
+        "verify": skeptic,
+        **FIXES,
+    }
+    done = run(project, "converge", script)
+    assert (done.status, done.states) == (status, [state, "fixed"])
+    (call,) = project.calls("verify")
+    assert (
+        "5: def divide" in call["prompt"]
+        and "6: " not in call["prompt"]
+        and "@@ -0,0" in call["prompt"]
+    )
+
+
+def test_converge_does_not_verify_or_fix_a_finding_twice(project):
+    done = run(project, "converge", {"review/code": findings(PLAUSIBLE), **FIXES})
+    assert (done.status, done.states) == ("unresolved", ["open"])
+    assert (tasks(project).count("verify"), tasks(project).count("fix")) == (1, 1)
+    assert "Needs a person" in done.finding(1)["reason"]
+
+
+@pytest.mark.parametrize("check", ["false", "no-such-tool", "! grep -q 'a + b' calc.py"])
+def test_converge_stops_when_the_check_fails_for_any_cause(project, check):
+    project.configure(f'check = "{check}"')
+    done = run(project, "converge", {"review/code/1": findings(ADD), **FIXES})
+    assert (done.status, done.json["round"]) == ("unresolved", 1)
+    assert done.states != ["fixed"] and "need a person" in done.json["reason"]
+
+
+def test_converge_ends_after_three_repairs_with_the_major_finding_listed(project):
+    project.configure('check = "true"')
+    done = run(project, "converge", {**new_each_round("code/"), "fix": APPEND})
+    assert (done.status, done.json["round"], done.states) == (
+        "unresolved",
+        4,
+        [*["fixed"] * 3, "open"],
+    )
+    assert "cookie" in done.json["report"] and "unchecked:" not in done.json["report"]
+
+
+def test_converge_with_nothing_to_find(project):
+    assert (run(project, "converge", {}).status, tasks(project)) == ("converged", ["review"] * 2)
+
+
+def test_sweep_reports_every_class_and_fixes_nothing(project):
+    project.configure('[defects]\nwrong-sign = "An operator is the wrong way round."')
+    script = {
+        "review/wrong-sign": findings({**ADD, "confidence": "confirmed"}),
+        "review/half-done": findings({**DIVIDE, "confidence": "plausible"}),
+        "verify": verdict("refuted"),
+        "fix": FIX_ADD,
+    }
+    done = run(project, "sweep", script)
+    rows = {row["role"]: row["result"] for row in done.json["coverage"]}
+    assert (done.status, len(rows), project.read()) == ("unresolved", 15, CALC)
+    assert "15 agent calls" in done.err and tasks(project).count("verify") == 1
+    assert (rows["wrong-sign"], rows["half-done"], rows["silent-cut"]) == ("found", "none", "none")
+    (n,) = [each["n"] for each in done.json["findings"] if each["state"] == "open"]
+    project.run("fix", n)
+    again = project.run("submit")
+    assert (again.status, again.json["workflow"], tasks(project).count("review")) == (
+        "approved",
+        "sweep",
+        16,
+    )
+
+
+def test_a_class_that_could_not_be_swept_makes_it_incomplete(project):
+    blind = {
+        "reply": {
+            "verdict": "approved",
+            "findings": [],
+            "examined": "",
+            "not_examined": "no access",
+        }
+    }
+    done = run(project, "sweep", {"review/half-done": {"exit": 1}, "review/empty-pass": blind})
+    unswept = [
+        row["role"] for row in done.json["coverage"] if row["result"] == "could not be swept"
+    ]
+    assert (done.code, unswept) == (3, ["half-done", "empty-pass"])
+    project.script({})
+    assert (project.run("retry").status, len(project.calls())) == ("approved", 16)
+
+
+def test_parallel_agents_keep_to_the_limit(project):
+    project.configure("parallel = 3")
+    run(project, "sweep", {"review": {"until": "go"}}, "--detach")
+    until(lambda: len(project.calls()) == 3)
+    assert (project.run("wait", "--timeout", 0.5).code, len(project.calls())) == (6, 3)
+    project.release()
+    assert project.run("wait").status == "approved"
+
+
+def test_adversarial_reports_only_what_a_skeptic_confirms(project):
+    script = {
+        "review/finder-1": findings(ADD, DIVIDE, MEAN),
+        "review/finder-2": findings(finding("minor", title="wrong operator"), until="go"),
+        "review/standards": findings(finding(title="breaks the arithmetic rule"), until="go"),
+        "verify/#2": verdict("refuted"),
+        "verify/#3": verdict("uncertain"),
+    }
+    run(project, "adversarial", script, "--detach", "--purpose", "Add maths")
+    until(lambda: len(project.run("show").states) == 3)
+    project.release()
+    done = project.run("wait")
+    assert (done.code, done.states) == (1, ["open", "refuted", "skipped", "skipped"])
+    assert tasks(project).count("verify") == 3 and "wrong operator" in done.finding(1)["body"]
+    report = done.json["report"]
+    assert re.match(
+        r"CHANGES_REQUIRED\nbaseline \w{7} · snapshot \w{7}\n.*finder-1 1.*contract skipped · uncertain: 1",
+        report,
+    )
+    assert ADD["title"] in report and DIVIDE["title"] not in report and MEAN["title"] not in report
+    assert all(call["cwd"] != str(project.root) for call in project.calls())
+    assert "Add maths" in project.calls()[0]["prompt"] and project.scratch_copies() == []
+
+
+def test_adversarial_passes_with_only_uncertain_candidates_in_the_configured_language(project):
+    project.configure('language = "ja"')
+    done = run(
+        project, "adversarial", {"review/finder-1": findings(ADD), "verify": verdict("uncertain")}
+    )
+    assert done.code == 0 and done.json["report"].startswith("PASS\n基準")
+
+
+def test_adversarial_is_incomplete_when_a_skeptic_fails(project):
+    done = run(
+        project, "adversarial", {"review/finder-1": findings(MEAN), "verify": {"reply": "hm"}}
+    )
+    assert done.code == 3 and "PASS" not in done.json["report"]
+    project.script({})
+    assert (project.run("retry").status, tasks(project).count("review")) == ("unresolved", 3)
+
+
+@pytest.mark.parametrize("source", ["spec.md", "specs", "login", "#12"])
+def test_a_spec_adds_a_contract_reviewer_who_gets_it_whole_with_its_skeptic(project, source):
+    text = "add MUST add.\n"
+    project.write(
+        {
+            ".git/info/exclude": ".mjun\n",
+            "spec.md": text,
+            "specs/a.md": text,
+            ".mjun/specs/login/a.md": text,
+        }
+    )
+    project.tool("gh", f'test "$3" = 12 && echo "{text}"')
+    run(project, "adversarial", {"review/contract": findings(ADD)}, "--spec", source)
+    assert sorted(c["role"] for c in project.calls() if text in c["prompt"]) == [
+        "contract",
+        "skeptic",
+    ]
+
+
+def test_an_unreadable_spec_is_a_skipped_axis(project):
+    done = run(project, "adversarial", {}, "--spec", "nope")
+    assert done.code == 0 and "contract axis was skipped: nope is no file" in done.json["report"]
+
+
+@pytest.mark.parametrize("where", ["calc.py", "{root}/calc.py"])
+def test_adversarial_is_stale_if_either_tree_moves(project, where):
+    edit = {"shell": f"echo '# x' >> {where.format(root=project.root)}"}
+    done = run(project, "adversarial", {"review/finder-1": findings(ADD), "verify": edit})
+    assert (done.code, done.status, done.states) == (3, "stale", [])
+    assert (
+        ADD["title"]
+        not in project.text("show").out + project.text("show", "--format", "markdown").out
+    )
+    assert project.run("fix", 1).code == 1 and project.scratch_copies() == []
+
+
+def test_a_crash_leaves_no_frozen_checkout_after_the_next_start(project):
+    run(project, "adversarial", {"review": {"until": "go"}}, "--detach")
+    until(lambda: len(project.calls()) == 3)
+    (foreign := project.home / ".cache/reviewtui/not-ours/keep").mkdir(parents=True)
+    project.close()
+    project.release()
+    assert project.run("wait").status == "approved"
+    until(lambda: project.scratch_copies() == [foreign])
+
+
+@pytest.mark.parametrize("workflow", ["loop", "converge", "sweep", "adversarial"])
+def test_interactive_lets_a_person_decide_in_any_workflow(project, workflow):
+    project.script({"review/1": findings(ADD), **FIXES})
+    done = project.run("review", "--workflow", workflow, "--interactive")
+    assert (done.status, done.finding(1)["state"], project.read()) == ("triage", "open", CALC)
+    project.run("fix", 1)
+    assert project.run("submit").code == 0
+
+
+def test_a_repository_defines_its_own_workflow_and_prompts(project):
+    project.write(
+        {
+            ".reviewtui.toml": '[workflows.strict]\nextends = "converge"\nthreshold = "minor"\nskeptic = "all"\n'
+            'reviewers = [{role = "code"}, {role = "security", prompt = "security", agent = "bot"}]\n',
+            ".reviewtui/prompts/security.md": "Think like an attacker.",
+        }
+    )
+    done = run(project, "strict", {"review/security/1": findings(MEAN), "fix": FIX_MEAN})
+    assert (done.status, done.states, tasks(project).count("verify")) == ("converged", ["fixed"], 1)
+    assert {c["role"] for c in project.calls() if "like an attacker" in c["prompt"]} == {"security"}
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("rounds = 2", "`extends` must name"),
+        ('extends = "adversarial"\nskeptic = "none"', 'skeptic must be "all"'),
+        ('extends = "sweep"\nrounds = 3', "rounds must be 1"),
+        ('extends = "loop"\nreviewers = []', "no reviewers"),
+        ('extends = "loop"\nreviewers = [{role = "a"}, {role = "a"}]', "same role"),
+        ('extends = "converge"\ngate = "critical"', "cannot have a gate"),
+        ('extends = "converge"\nreviewers = [{role = "a", agent = "codex-live"}]', "fresh context"),
+        ('extends = "loop"\nreviewers = [{role = "a", prompt = "nope"}]', "no prompt"),
+    ],
+)
+def test_a_contradictory_workflow_is_refused_before_any_call(project, table, cause):
+    project.configure(f"[workflows.mine]\n{table}")
+    done = project.run("review", "--workflow", "mine")
+    assert (done.code, project.calls()) == (2, []) and cause in done.status["message"]

@@ -1,0 +1,58 @@
+"""A tmux server on a private socket."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+
+import pytest
+
+from tests.support.project import MACHINE_PATH, until
+
+
+def require(found, why):
+    """Skip on a user's machine; in CI a skipped test would hide a broken install."""
+    if not found:
+        (pytest.fail if os.environ.get("REVIEWTUI_REQUIRE_CLIENTS") else pytest.skip)(why)
+
+
+class Tmux:
+    def __init__(self, project):
+        require(shutil.which("tmux", path=MACHINE_PATH), "tmux is not installed")
+        project.tool("tmux")
+        self.project = project
+        self.folder = tempfile.mkdtemp(prefix="tmux-")  # a socket's path must be short
+        self.socket = f"{self.folder}/socket"
+        self("new-session", "-d", "-x", "160", "-y", "45", "-c", str(project.root), "sh")
+        project.env["TMUX"] = f"{self.socket},0,0"
+
+    def __call__(self, *arguments):
+        argv = [self.project.bin / "tmux", "-u", "-S", self.socket, "-f", os.devnull, *arguments]
+        env = {**self.project.env, "SHELL": "/bin/sh"}
+        return subprocess.run(argv, env=env, capture_output=True, text=True).stdout
+
+    def open(self, *argv):
+        """A new window that runs `argv`. Returns its pane."""
+        return self(
+            "new-window", "-d", "-P", "-F", "#{pane_id}", "-c", str(self.project.root), *argv
+        ).strip()
+
+    def screen(self, pane):
+        return self("capture-pane", "-p", "-t", pane)
+
+    def expect(self, pane, text, seconds=60):
+        try:
+            until(lambda: text in self.screen(pane), repr(text), seconds)
+        except AssertionError as error:
+            raise AssertionError(f"{error}\n{self.screen(pane)}") from None
+
+    def submit(self, pane, text):
+        self("send-keys", "-t", pane, "-l", text)
+        self.expect(pane, text[-20:])
+        time.sleep(0.5)  # both clients take a quicker Enter as part of a paste
+        self("send-keys", "-t", pane, "Enter")
+
+    def close(self):
+        self("kill-server")
+        shutil.rmtree(self.folder, ignore_errors=True)
