@@ -81,6 +81,7 @@ def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_ru
         if dry_run:
             return Pruned(gone, before, before)
         for table, column in (
+            ("drafts", "review"),
             ("events", "review"),
             ("mail", "review"),
             ("activity", "review"),

@@ -29,10 +29,13 @@ MIGRATIONS = (
     CREATE TABLE activity (
         review TEXT NOT NULL, key TEXT NOT NULL, stage TEXT NOT NULL, text TEXT NOT NULL,
         at REAL NOT NULL, PRIMARY KEY (review, key));
+    CREATE TABLE drafts (
+        review TEXT PRIMARY KEY, action TEXT NOT NULL, findings TEXT NOT NULL, text TEXT NOT NULL);
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY, client TEXT NOT NULL, checkout BLOB NOT NULL, pid INTEGER,
         state TEXT NOT NULL, seen REAL NOT NULL, successor TEXT,
-        streak INTEGER NOT NULL DEFAULT 0, has_bell INTEGER NOT NULL DEFAULT 0);
+        streak INTEGER NOT NULL DEFAULT 0, has_bell INTEGER NOT NULL DEFAULT 0,
+        transcript TEXT NOT NULL DEFAULT '');
     CREATE TABLE mail (
         id INTEGER PRIMARY KEY AUTOINCREMENT, review TEXT NOT NULL, key TEXT NOT NULL,
         session TEXT NOT NULL, header TEXT NOT NULL, body TEXT NOT NULL, expects TEXT NOT NULL,
