@@ -56,6 +56,77 @@ def test_nothing_read_is_not_clean(text):
     assert (reading.outcome, reading.verdict, reading.claims) == ("unreadable", None, ())
 
 
+PASSES = [
+    "REVIEW_RESULT: approved",
+    "Verdict: approve",
+    "LGTM",
+    "No issues found.",
+    '{"verdict": "approved", "findings": []}',
+]
+
+
+@pytest.mark.parametrize("words", PASSES)
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "End with:\n```\n@\n```",
+        "Example:\n~~~text\n@\n~~~",
+        "End your reply with:\n\n@",
+        "The last reviewer wrote:\n@",
+        "If all were well I would write\n@",
+        "> @",
+        "I was given this:\n> > @",
+        'It printed "@" and stopped.',
+        "It printed `@` and stopped.",
+        "問題がない場合の例:\n```\n@\n```",
+        "「@」と書くよう指示されました。",
+    ],
+)
+def test_a_pass_that_is_only_shown_is_none(frame, words):
+    assert read_reply(frame.replace("@", words)).outcome == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "Hm.\n```\n@\n```",
+        "```\n@\n```\nNo.",
+        "```\n@\n```\nThat is the form, and this is the diff:\n```\n-a\n```",
+        "<code>@</code>",
+        "<pre>\n@\n</pre>",
+        "<!--\n@\n-->",
+        '"""\n@\n"""',
+        "I put\n@\nonly after reading the diff.",
+    ],
+)
+def test_a_verdict_line_that_is_only_shown_is_none(frame):
+    assert read_reply(frame.replace("@", PASSES[0])).outcome == "unreadable"
+
+
+def test_an_example_does_not_outvote_the_reviewer():
+    text = "REVIEW_RESULT: findings\n\nOnce that is fixed I will write:\nREVIEW_RESULT: approved"
+    assert read_reply(text).verdict == "findings"
+    shown = "Like this:\n```\n- 🟢 `a.py:1` has a typo\nREVIEW_RESULT: approved\n```"
+    assert (read_reply(shown).outcome, read_reply(shown).verdict) == ("findings", None)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "My verdict:",
+        "I tried the example in the README.",
+        "> Is it safe?",
+        "It escapes `<pre>` now.",
+        "```\n3 passed\n```",
+        "- If the list is empty it returns early",
+        "## Examples",
+        "例外の場合も正しく動きます",
+    ],
+)
+def test_the_reviewers_own_verdict_stands_below_anything(above):
+    assert read_reply(f"{above}\n\nREVIEW_RESULT: approved").verdict == "approved"
+
+
 @pytest.mark.parametrize(
     ("text", "verdict"),
     [
@@ -66,6 +137,7 @@ def test_nothing_read_is_not_clean(text):
         ("## Findings\nNone.\n\n**Verdict:** APPROVE", None),
         ("指摘事項はありません。", None),
         ('{"findings": []}', None),
+        ('Here it is, in the required format:\n```json\n{"findings": []}\n```', None),
         ('{"verdict": "approve", "findings": [], "next_steps": ["Ship"]}', "approved"),
         ('{"findings": [], "overall_correctness": "patch is correct"}', "approved"),
         ("The fix at a.py:3 is right.\n  review_result: APPROVED  \nThanks.", "approved"),

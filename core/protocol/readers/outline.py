@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.places import find_places
+from reviewtui.core.protocol.readers.quoting import fenced
 from reviewtui.core.protocol.readers.severity import take_rating
-from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, fenced
+from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE
 from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, topic_of
 
 if TYPE_CHECKING:

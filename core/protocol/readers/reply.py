@@ -10,16 +10,15 @@ from reviewtui.core.protocol.readers.analysers import read_rdjson, read_sarif
 from reviewtui.core.protocol.readers.exported import read_export
 from reviewtui.core.protocol.readers.jsontext import Span, encodable, json_spans
 from reviewtui.core.protocol.readers.markdown import read_markdown
+from reviewtui.core.protocol.readers.quoting import FENCE, announces_example, fenced
 from reviewtui.core.protocol.readers.records import read_nested, read_records
 from reviewtui.core.protocol.readers.tools import read_coderabbit, read_codex
 from reviewtui.core.protocol.readers.values import dig, title_from
 from reviewtui.core.protocol.readers.verdicts import (
-    FENCE,
     VERDICT_LINE,
     all_clear,
     approves,
     conclude,
-    fenced,
     stated_verdict,
 )
 from reviewtui.core.review.claims import Claim, Reading
@@ -98,6 +97,8 @@ def _read_json(text: str, spans: Sequence[Span], depth: int) -> tuple[Reading | 
     for span in spans:
         if span.whole:
             reading = _read_value(span.value, depth) if _set_apart(text, span) else None
+            if reading and reading.outcome != "findings" and _is_example(text, span):
+                reading = conclude(None, reading.claims) if reading.claims else None
             # A whole review after a clipped one replaces it; a lone finding does not.
             if reading and broken and dig(span.value, "findings") is not None:
                 readings, broken = [], False
@@ -132,6 +133,16 @@ def _opens_line(text: str, span: Span) -> bool:
 def _set_apart(text: str, span: Span) -> bool:
     """Not inline code, which is quoted and not said."""
     return text[max(0, span.start - 2) : span.start].count("`") != 1
+
+
+def _is_example(text: str, span: Span) -> bool:
+    """Whether the JSON is in a quotation, amid a sentence, or announced as a mere form."""
+    *above, start = text[max(0, span.start - 600) : span.start].split("\n")
+    rest = text[span.end : span.end + 40].partition("\n")[0]
+    if start.lstrip().startswith(">") or re.match(r"""["'”」]|,? ?[a-zとをが]""", rest):
+        return True
+    said = [line for line in (*above, start) if line.strip() and not FENCE.match(line)]
+    return bool(said) and not said[-1].rstrip().endswith("}") and announces_example(said[-1])
 
 
 def _read_value(value: object, depth: int) -> Reading | None:
@@ -173,7 +184,12 @@ def _read_prose(text: str, depth: int) -> Reading:
     claims = read_markdown(text, verdict == "approved" or (verdict is None and all_clear(said)))
     if not claims and len(inner := _wrapped(lines, fences)) > len(text) / 4:
         reading = _read(inner, depth + 1)
-        if reading.claims or len(inner) > len(text.strip()) - 24:
+        # Beside other words a fence may be an example, so it can give findings but no pass.
+        if len(fences) == 1 and not said.strip():
+            return reading
+        if reading.claims and reading.outcome == "approved_with_findings":
+            return conclude(None, reading.claims)
+        if reading.claims:
             return reading
     if fences and fences[-1][1] is None and claims and verdict is None:
         unclosed = fences[-1][0]
@@ -187,7 +203,7 @@ def _read_prose(text: str, depth: int) -> Reading:
 
 
 def _outside(lines: Sequence[str], fences: Sequence[tuple[int, int | None]]) -> str:
-    code = {n for first, last in fences for n in range(first, last or len(lines))}
+    code = {n for first, last in fences for n in range(first, (last or len(lines)) + 1)}
     return "\n".join(line for number, line in enumerate(lines) if number not in code)
 
 

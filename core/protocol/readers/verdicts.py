@@ -1,9 +1,10 @@
 """What a reply concludes: its verdict line, or failing that its own words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from reviewtui.core.protocol.readers import limits
+from reviewtui.core.protocol.readers.quoting import fenced, shown, spoken
 from reviewtui.core.review.claims import Claim, Reading, Verdict
 
 VERDICT_LINE = re.compile(
@@ -11,7 +12,6 @@ VERDICT_LINE = re.compile(
     r"(approved|findings)[*_]{0,2}(?:</\w+>)?\s*",
     re.I,
 )
-FENCE = re.compile(r"\s*+(?:[-*] |\d+\. )?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
 _YES = (
     r"approved?|lgtm|pass(?:ed)?|clean|ok|accept(?:ed)?|patch is correct|ship(?: it)?"
@@ -55,8 +55,9 @@ _FAILURE = re.compile(
 )
 _RESERVATION = re.compile(
     r"\b(?:but|however|except|although|other than|apart from|aside from|otherwise|must|should"
+    r"|(?:cannot|can.t|not) (?:say|claim|confirm|mean)|whether|unless|until|would"
     r"|needs? to|if|no (?:other|further|critical|major|serious|high|blocking)\w*)\b"
-    r"|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき",
+    r"|重大な|ただし|しかし|以外|ですが|ますが|んが|必要|べき|言えません|場合",
     re.I,
 )
 _CONDITION = re.compile(
@@ -104,20 +105,6 @@ def verdict_word(word: str) -> Verdict | None:
     return "findings" if re.fullmatch(rf"(?:{_NO})\.?", word, re.I) else None
 
 
-def fenced(lines: Sequence[str]) -> Iterator[tuple[int, int | None]]:
-    """Each code fence's first and last line; None for the last if it is never closed."""
-    opened, mark = 0, ""
-    for number, line in enumerate(lines):
-        if fence := FENCE.match(line):
-            if not mark:
-                opened, mark = number, fence[1]
-            elif fence[1].startswith(mark) and not fence[2].strip():
-                yield opened, number
-                mark = ""
-    if mark:
-        yield opened, None
-
-
 def stated_verdict(text: str) -> Verdict | None:
     """The last verdict line that is the reviewer's own."""
     if "review_result" not in text.lower():
@@ -128,23 +115,24 @@ def stated_verdict(text: str) -> Verdict | None:
         for n, line in enumerate(lines)
         if (found := VERDICT_LINE.fullmatch(line))
     }
-    for first, last in fenced(lines):
-        for number in range(first, len(lines) if last is None else last):
-            # After a fence that was left open, only a pass is too risky to believe.
-            if last is not None or said.get(number) == "approved":
-                said.pop(number, None)
+    code = {n for first, last in fenced(lines) if last for n in range(first, last)}
+    # Where it is in doubt whose words they are, only a pass is too risky to believe.
+    doubtful = shown(lines)
     for number in reversed(said):
-        # Both verdicts side by side are the request's contract, echoed.
-        if all(said.get(near, said[number]) == said[number] for near in (number - 1, number + 1)):
-            return "approved" if said[number] == "approved" else "findings"
-        if said[number] == "findings" and number - 1 in said:
-            return "findings"
+        if number in code:
+            continue
+        if said[number] == "findings":
+            # Both verdicts side by side are the request's contract, echoed.
+            if said.get(number + 1) != "approved":
+                return "findings"
+        elif number not in doubtful and "findings" not in map(said.get, (number - 1, number + 1)):
+            return "approved"
     return None
 
 
 def approves(text: str) -> bool:
     """Whether prose without a verdict line gives its approval in so many words."""
-    return bool(_APPROVAL.search(text)) and not _objects(text)
+    return bool(_APPROVAL.search(spoken(text))) and not _objects(text)
 
 
 def states_verdict(line: str) -> bool:
@@ -166,6 +154,7 @@ def all_clear(text: str) -> bool:
     """Whether prose in which no finding was read also says, unreservedly, that there is none."""
     if _FAILURE.search(text) or _objects(text):
         return False
-    if re.search(_LABEL + f"(?:{_YES})(?![A-Za-z])", text, re.I | re.M):
+    own = spoken(text)
+    if re.search(_LABEL + f"(?:{_YES})(?![A-Za-z])", own, re.I | re.M):
         return True
-    return bool(_ALL_CLEAR.search(text) or _APPROVAL.search(text)) and not _RESERVATION.search(text)
+    return bool(_ALL_CLEAR.search(own) or _APPROVAL.search(own)) and not _RESERVATION.search(text)
