@@ -49,9 +49,10 @@ def entry_of(node: Node, lines: Sequence[str]) -> Entry:
     if not head.strip(_EDGES + "*") and not fields and node.children:
         head = node.children[0].head.partition("\n")[0]
     body = dedent("\n".join(lines[node.start + bool(node.head) : node.end])).strip()
-    return Entry(
-        head, rating, fields, "\n".join(_texts(node)), body.removesuffix("---").strip(), number
-    )
+    prose = "\n".join(_texts(node))
+    if re.fullmatch(r"L\d+", number) and node.rank:  # the first of the low ones, and no line
+        prose = prose.replace(number, "", 1)
+    return Entry(head, rating, fields, prose, body.removesuffix("---").strip(), number)
 
 
 def row_entry(node: Node) -> Entry:

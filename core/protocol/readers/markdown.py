@@ -22,7 +22,10 @@ from reviewtui.core.protocol.readers.repeats import Found, Standing, without_res
 from reviewtui.core.protocol.readers.sections import (
     Context,
     cites_line,
+    explains_line,
+    is_chapter,
     is_rated_section,
+    is_reference,
     is_theme,
     mostly_cite_lines,
     section,
@@ -64,6 +67,8 @@ class _Walk:
         )
         loose = context.presumed() if not context.topic and mostly_cite_lines(nodes) else context
         listed = any(n.kind in ("item", "row", "heading") and not field_of(n) for n in nodes)
+        # Beside "2. Critical issues", a number makes a chapter and not a finding.
+        chapters = any(heading_of(node)[0] and is_rated_section(node) for node in headings)
         begun = False
         for node in nodes:
             if by_theme and not begun:
@@ -71,14 +76,20 @@ class _Walk:
                     is_theme(node) and any(map(cites_line, node.children))
                 )
             if node.kind == "row":
-                yield from _row(node, context)
+                yield from _row(node, context, nodes[0].start)
+            elif chapters and is_chapter(node):
+                yield from self.among(node.children, section(node, context, False) or context)
             elif begun and is_theme(node):
                 yield from self.among(node.children, within_file(node, context).presumed())
             elif node.kind not in ("code", "rule"):
-                yield from self._node(node, context if node.kind == "heading" else loose, listed)
+                around = context if node.kind == "heading" else loose
+                yield from self._node(node, around, listed, nodes[0].start)
 
-    def _node(self, node: Node, context: Context, listed: bool) -> Iterator[Found]:
-        follows = node.rank > 0 and (node.rank, heading_of(node)[0]) == self._next
+    def _node(self, node: Node, context: Context, listed: bool, group: int) -> Iterator[Found]:
+        number = heading_of(node)[0]
+        follows = node.rank > 0 and (node.rank, number) == self._next
+        if number.isdecimal() and node.rank == self._next[0] and not follows:
+            self._next = (0, "")  # another count has begun
         if inner := section(node, context, follows):
             yield from self.among(node.children, inner)
             return
@@ -98,7 +109,8 @@ class _Walk:
             own = replace(node, children=node.children[:split], end=node.children[split].start)
             entry = entry_of(own, self._lines)
             place = place_of(entry, context.file)
-        yield Found(claim_of(entry, context.rating, place), entry.number, standing)
+        bare = node.kind == "item" and not (rating_of(entry) or entry.fields or place.line)
+        yield Found(claim_of(entry, context.rating, place), entry.number, standing, group, bare)
         if split is not None:
             yield from self.among(node.children[split:], replace(context, topic=None))
 
@@ -143,7 +155,9 @@ def _standing(
             return _paragraph_standing(node, place, context, listed)
         return guess if context.inferred else "marked"
     if node.kind == "heading":
-        return "marked" if place.line and (entry.number or labelled or cites_line(node)) else None
+        if place.line and (entry.number or labelled or cites_line(node)):
+            return "marked"
+        return "cited" if explains_line(node) else None
     if place.line and (node.kind != "lead" or cites_line(node) or labelled or entry.number):
         return "prose" if node.kind == "text" else guess
     tagged = node.kind == "item" and entry.head.startswith(("[", "【"))
@@ -153,7 +167,7 @@ def _standing(
 def _is_filler(node: Node, entry: Entry) -> bool:
     """A word for "none", a tally, a legend or a verdict."""
     if cites_line(node):
-        return says_nothing(entry.head)
+        return says_nothing(entry.head) or (node.kind == "item" and is_reference(node))
     if says_nothing(entry.head) or is_tally(entry.head) or is_legend(node.head):
         return True
     if node.kind == "lead" and not entry.rating and topic_of(node.head) == "recap":
@@ -172,7 +186,7 @@ def _paragraph_standing(
     return "marked" if place.file or context.rating or node.kind == "lead" else None
 
 
-def _row(node: Node, context: Context) -> Iterator[Found]:
+def _row(node: Node, context: Context, group: int) -> Iterator[Found]:
     entry = row_entry(node)
     stands = any(is_open(cell[:40]) for _, cell in node.cells)
     if is_tally(entry.head) or (not stands and any(is_settled(cell) for _, cell in node.cells)):
@@ -189,4 +203,4 @@ def _row(node: Node, context: Context) -> Iterator[Found]:
         wanted = (described or place.file) if rated else ("problem" in entry.fields and place.line)
     if wanted or (stands and described):
         standing: Standing = "tabled" if context.topic in ("findings", None) else "restated"
-        yield Found(claim_of(entry, context.rating, place), entry.number, standing)
+        yield Found(claim_of(entry, context.rating, place), entry.number, standing, group)

@@ -22,8 +22,10 @@ Kind = Literal["heading", "lead", "item", "text", "row", "code", "rule"]
 
 _BOLD = re.compile(r"[^\w*`]{0,4}\*\*(?:[^*]|\*(?!\*)){1,300}\*\*")
 NUMBERED = re.compile(
-    r"[\W_]{0,6}(?:(?:finding|issue|bug|problem|comment|指摘|問題)\s?#?\d{1,3}|[A-Z]{1,4}-?\d{1,3}[a-z]?"
-    r"|\d{1,3}(?:\.\d{1,2})?)(?:[.):：\]】．]|\*\*|\s{1,3}[—–·(\[-])",
+    r"[\W_]{0,6}(?:(?:(?:finding|issue|bug|problem|comment|指摘|問題)[\s-]?#?"
+    r"|(?:[A-Z]{1,4}\d?-){0,2}[A-Z]{0,4})\d{1,3}(?:[.–-]\d{1,3})?[a-z]?"
+    r"(?:[.．](?!\d)|[):：\]】]|\*\*|\s{1,3}[—–·(\[-])"
+    r"|\A\d{1,2}[.-]\d{1,2}\s(?=[^a-z\d]))",
     re.I,
 )
 _BULLET = re.compile(r"^(\s*+)(?:([0-9０-９]{1,3})[．）]\s?|[・•]\s?)")
@@ -67,6 +69,7 @@ def outline(text: str) -> tuple[list[str], list[Node]]:
 def _prepared(text: str) -> list[str]:
     """Respell what Markdown does not know, and keep a fence left open from hiding the rest."""
     lines = _RUN_ON.sub("\n\n", text.replace("\xa0", " ")).split("\n")
+    lines = list(_without_margin(lines))
     code: set[int] = set()
     for first, last in list(fenced(lines)):
         if last is None:
@@ -83,6 +86,20 @@ def _prepared(text: str) -> list[str]:
                 prepared.append("")
         prepared.append(line)
     return prepared
+
+
+def _without_margin(lines: Sequence[str]) -> Iterator[str]:
+    """Agents' terminals open a message with a dot, and indent all the rest of it."""
+    inside = False
+    for number, line in enumerate(lines):
+        if line[:2] in ("• ", "⏺ ", "● "):
+            inside = lines[number + 1 : number + 2] == [""] and "".join(
+                lines[number + 2 : number + 3]
+            ).startswith("  ")
+            inside = inside and (line[0] != "•" or number == 0 or topic_of(line) is not None)
+        elif line and not line.startswith("  "):
+            inside = False
+        yield line[2:] if inside else line
 
 
 def _as_markdown(tag: re.Match[str]) -> str:
@@ -193,7 +210,7 @@ def _rank(line: str, opens: bool) -> int:
     bold = _BOLD.match(line)
     alone = len(line) < 80 and (
         line.endswith((":", "："))
-        or (bold is not None and len(line) - bold.end() < 6)
+        or (bold is not None and len(line) - bold.end() < 6 and not line[-1].isdigit())
         or (opens and len(line.split()) < 8 and not line.endswith((".", "。")))
     )
     if (
@@ -201,6 +218,8 @@ def _rank(line: str, opens: bool) -> int:
         and opens
         and re.match(r"\W*(?:final |overall )?(?:verdict|conclusion|判定|結論)", line, re.I)
     ):
+        return _SECTION
+    if opens and re.fullmatch(r"[*_]*(?:Tests|Testing)[*_:]*", line):
         return _SECTION
     if alone and topic_of(line) and not (field_named(line) and line[0] == "*"):
         return _SECTION

@@ -14,7 +14,8 @@ _OPEN = re.compile(
 # "Fixed" also describes sizes and seeds, so the word must stand apart as a label does.
 _SETTLED = re.compile(
     r"(?:^|[\[(（【—–→:：✅|]|\s-|\*\*|\s(?:now|been)(?= ))[\s*]{0,4}"
-    rf"(?:now |fully |confirmed |verified )?(?:{_DONE}|withdrawn|^closed$|false positive"
+    rf"(?:now |already |fully |confirmed |verified )?(?:{_DONE}|withdrawn|^closed$|false positive"
+    r"|not applicable|not an? (?:issue|bug|problem)|won.t fix"
     r"|(?-i:PASS|OK|DONE|CLOSED|SAFE)|解消|撤回|問題なし)"
     r"[\s*✅]{0,4}(?:$|[\])）】.;。:：—–(（|]|-\s|(?:in|at|by) [`\[]|in [0-9a-f]{7}|\d{4}-)"
     r"|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|[:—–] (?:resolved|addressed|withdrawn),"

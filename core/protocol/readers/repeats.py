@@ -17,10 +17,13 @@ class Found:
     claim: Claim
     number: str  # the reviewer's own number or id for it
     standing: Standing
+    group: int  # the same for neighbours under one heading
+    bare: bool = False  # a list item with no rating, fields or line of its own
 
 
 def without_restatements(found: Sequence[Found]) -> list[Claim]:
     """The surest findings, then what the less sure add to them, in the order of the text."""
+    found = _against_the_series(found)
     kept: dict[int, Claim] = {}
     index: dict[object, list[int]] = {}
     for tier in _tiers(found):
@@ -46,6 +49,35 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
     return [kept[position] for position in sorted(kept)]
 
 
+def _against_the_series(found: Sequence[Found]) -> Sequence[Found]:
+    """Where a review has a series of marked findings, what lies outside it must earn its place.
+
+    Before the series, lists describe the code. After it, they are plans if they climb back up the
+    scale without a location, or if half of a list says again what the series said.
+    """
+    series = [n for n, one in enumerate(found) if one.standing == "marked" and not one.bare]
+    if len(series) < 3:
+        return found
+    groups = {found[n].group for n in series}
+    adds = _Addition([found[n].claim for n in series])
+    again: dict[int, list[bool]] = {}
+    for one in found:
+        if one.group not in groups:
+            again.setdefault(one.group, []).append(adds.is_said(one.claim))
+    repeated = {group for group, said in again.items() if 2 * sum(said) >= max(len(said), 3)}
+    last = found[series[-1]].claim.severity
+    result, planning = [], False
+    for position, one in enumerate(found):
+        outside = one.group not in groups
+        if outside and position < series[0] and one.standing in ("cited", "guessed"):
+            continue
+        unplaced = outside and one.bare and position > series[-1] and not one.claim.file
+        planning |= unplaced and last != "unclassified" and not at_least(last, one.claim.severity)
+        restated = (unplaced and planning) or (one.group in repeated and one.standing != "tabled")
+        result.append(replace(one, standing="restated") if restated else one)
+    return result
+
+
 def _tiers(found: Sequence[Found]) -> list[set[Standing]]:
     """What counts, surest first. The more a review marks its findings, the less is guessed."""
     sure = {one.claim.severity for one in found if one.standing in ("marked", "tabled")}
@@ -63,6 +95,12 @@ class _Addition:
         self._files = {_name(claim) for claim in surer}
         self._titles = [_words(claim.title) for claim in surer[:300]]
 
+    def is_said(self, claim: Claim) -> bool:
+        words = _words(claim.title)
+        return any(
+            len(words & title) * 2 >= max(3, min(len(words), len(title))) for title in self._titles
+        )
+
     def is_new(self, one: Found) -> bool:
         claim = one.claim
         # Whatever else happens, a serious finding is not lost behind harmless ones.
@@ -70,10 +108,7 @@ class _Addition:
             return True
         if one.standing == "cited":
             return True
-        words = _words(claim.title)
-        if any(
-            len(words & title) * 2 >= max(3, min(len(words), len(title))) for title in self._titles
-        ):
+        if self.is_said(claim):
             return False
         if one.standing == "tabled":
             return (

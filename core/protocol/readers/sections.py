@@ -46,6 +46,7 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     labelled = bool({"place", "severity", "line"} & set(names)) and not several
     entries = [child for child in node.children if _opens_entry(child)]
     divided = several or any(child.kind == "heading" for child in entries) or _is_document(node)
+    divided = divided or (not (rating or labelled) and sum(map(explains_line, node.children)) > 1)
     place = next(find_places(rest), Place())
     if not (rating or labelled) and _is_file_section(node, bool(entries)):
         return within_file(node, context)
@@ -83,6 +84,28 @@ def cites_line(node: Node) -> bool:
     return any(place.line for place in find_places(node.head))
 
 
+def is_reference(node: Node) -> bool:
+    """Locations and nothing else, which belong to whatever stands above them."""
+    places = list(find_places(node.head[:400])) if not node.children else []
+    rest = node.head
+    for place in reversed(places):
+        rest = rest[: place.span[0]] + rest[place.span[1] :]
+    return bool(places) and not re.search(r"[^\W\d]", rest)
+
+
+def explains_line(node: Node) -> bool:
+    """A heading over prose about one place in the code, as opposed to over a list of remarks."""
+    if node.kind != "heading" or node.rank < 3 or topic_of(node.head) or field_of(node):
+        return False
+    if not node.children or node.children[0].kind in ("item", "heading"):
+        return False
+    parts = [part for child in node.children for part in (child, *child.children)]
+    remarks = [part for part in parts if part.kind == "item" and not is_reference(part)]
+    if any(map(_opens_entry, node.children)) or sum(map(cites_line, remarks)) > 1:
+        return False
+    return any(cites_line(part) for part in parts if part not in remarks)
+
+
 def mostly_cite_lines(nodes: Sequence[Node]) -> bool:
     """Where many neighbours point at lines, those that do not are findings too."""
     for kind, least in (("item", 2), ("text", 3)):
@@ -97,12 +120,18 @@ def is_rated_section(node: Node) -> bool:
     return topic_of(node.head) == "findings" and section_rating(node.head) is not None
 
 
+def is_chapter(node: Node) -> bool:
+    """A heading with no rating, location or fields of its own."""
+    own = heading_of(node)[1] or next(find_places(node.head), None)
+    return node.kind == "heading" and not own and not any(map(field_of, node.children[:2]))
+
+
 def is_theme(node: Node) -> bool:
     """A heading such as "Performance": no rating, number or location, over plain remarks."""
     if node.kind != "heading" or topic_of(node.head) or any(heading_of(node)[:2]):
         return False
     marked = any(field_of(child) or _opens_entry(child) for child in node.children)
-    return not marked and not cites_line(node)
+    return not (marked or cites_line(node) or explains_line(node))
 
 
 def with_numbered_headings(nodes: list[Node]) -> list[Node]:
@@ -129,8 +158,10 @@ def _file_named(node: Node) -> str | None:
     """The file that a heading is about, if it says little else."""
     text = heading_of(node)[2]
     place = next(find_places(text), Place())
-    words = re.findall(r"\w+", text[: place.span[0]] + text[place.span[1] :])
-    return None if place.line or len(words) > 3 else place.file
+    rest = text[: place.span[0]] + text[place.span[1] :]
+    if place.line or len(re.findall(r"\w+", rest)) > 3 or topic_of(rest) == "recap":
+        return None
+    return place.file
 
 
 def _is_file_section(node: Node, has_entries: bool) -> bool:

@@ -56,6 +56,10 @@ _CODE = re.compile(r"(`[^`\[(.]{0,11}`)|`[^`]*`")  # a short plain span may be a
 _TALLY = re.compile(
     rf"{WORD}|\b(?:{_NOUN}s?|total|none|found|and|suggestions)\b|件|なし|合計", re.I
 )
+_NO_RATING = re.compile(
+    r"(?:high|medium|low)[ -](?:level|confidence|value|effort|quality)|critical paths?", re.I
+)
+_JOINED = re.compile(r"(?:issues|bugs|findings|problems|指摘|問題点?) ?(?:and |[&/と・])", re.I)
 _HEAD = 600
 
 
@@ -80,8 +84,11 @@ def rate(label: str) -> Rating:
 
 
 def section_rating(heading: str) -> Rating | None:
+    heading = _NO_RATING.sub("", heading[:_HEAD])
     rating = rate(re.sub(r"(?i)\b(nit|nitpick|blocker|warning|suggestion)s\b", r"\1", heading))
-    everyday = rating.label.lower() in ("error", "note", "情報")
+    # "Bugs and suggestions" are not all minor.
+    mixed = rating.label.lower() in _EVERYDAY and _JOINED.search(heading)
+    everyday = mixed or rating.label.lower() in ("error", "note", "情報")
     return None if rating.severity == "unclassified" or everyday else rating
 
 

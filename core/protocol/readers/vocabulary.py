@@ -25,7 +25,8 @@ _FIELDS: dict[Field, str] = {
     "severity": r"severity(?: level| of \w+)?|sev|priority|prio|pri|level|risk level"
     "|重要度|重大度|深刻度|優先度|レベル|严重程度|严重性|优先级",
     "place": r"locations?|loc|where|files?|file\(s\)|path|file ?[/ ] ?path|file ?[:/&+] ?lines?"
-    r"|file and line|affected (?:files?|code)|code location|at|site|場所|箇所|位置|該当|対象"
+    r"|file and line|(?:affected|relevant) (?:files?|code)|code location|at|site"
+    r"|所在|場所|箇所|位置|該当|対象"
     r"|(?:該当|対象|問題|指摘|関連)(?:箇所|ファイル|コード)|ファイル(?:名|パス|[:/・]行)?"
     r"|(?:相关)?文件(?:路径)?",
     "line": r"lines?|line\(s\)|line numbers?|line range|行|行番号|該当行|行号",
@@ -66,6 +67,7 @@ _FILLER = (
     r"|and|or|to|for|of|the|in|is|what|before|merge|merging|be|fix(?:es)?|address|impact|risk|notes"
     r"|observations|recommendations|areas?|security|performance|quality|correctness|style|design"
     r"|unresolved|outstanding|confirmed|inline|specific|general|ordered|ranked|none|total|changes"
+    r"|secondary|smaller|further|noted|misc"
     r"|polish|partial|haves|事項|一覧|内容|詳細|項目|新規|新た|優先度|重要度|重大度|深刻度|優先|対応|発見|検出"
     r"|された|される|すべき|レビュー|必要|残存|未解決|変更|アクション(?!$)|[点件なのが度要]"
 )
@@ -81,11 +83,11 @@ _ASIDE = re.compile(
     r"(?:resolved|fixed|addressed|checked|completed|achieved)|withdrawn|refuted|dismissed"
     r"|verified(?!.*(?:findings|issues|bugs|observations))"
     r"|rejected|false positives?|non-? ?(?:issues|findings)|no (?:issues|findings)|passed|passing"
-    r"|clean|correct|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files"
+    r"|clean|correct(?:ly)?|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files"
     r"|what changed|what works|verification|validation (?:performed|results)|commands|test results"
     r"|checks|references|metrics|statistics)\b|^\W*(?:validation|changes|tests? run)\W*$"
     r"|良い|良かった|良好|優れ|評価でき|長所|凡例|(?<!未)(?:解決|解消|修正|対応|確認)済|問題な[しい]"
-    r"|レビュー対象|対象(?:ファイル|範囲)|変更ファイル|検証|確認事項|確認した|参考(?:資料|情報)"
+    r"|レビュー対象|対象(?:ファイル|範囲)|変更ファイル|検証|確認事項|確認(?:した|でき[たる])|参考(?:資料|情報)|参照"
     r"|优点|范围",
     re.I,
 )
@@ -99,9 +101,10 @@ _RECAP = re.compile(
     r"\b(?:summary|overview|conclusions?|verdicts?|assessment|next steps|action (?:items|plan)"
     r"|tl;dr|recommendations?|order|priorit(?:y|ies|ised|ized)|triage|roadmap|top \d+|first"
     r"|bottom line|questions|assumptions|residual|coverage(?! gaps)|disposition|checklist|guide"
+    r"|grade|score|plan|follow-? ?ups?|lessons|non-goals|quick wins|actions"
     r"|estimates?|if you (?:want|like))\b"
     r"|まとめ|総評|概要|結論|サマリ|総合|要約|判定|次の|アクション|優先順|順序|総括"
-    r"|対応状況|質問|总结|状态",
+    r"|チェックリスト|計画|ロードマップ|今後|対応状況|質問|总结|状态",
     re.I,
 )
 _FAULTS = "issues?|findings?|problems?|concerns?|bugs?|blockers?|defects?"
@@ -143,7 +146,7 @@ def topic_of(heading: str) -> Topic | None:
         return "findings"
     if len(name) > 80 or (own := own_words(name)) > 5:
         return None
-    ticked = name.lstrip("* ").startswith("✅") and not _RECAP.search(name)
+    ticked = "✅" in (name.lstrip("* ")[:1], name.rstrip("* ")[-1:]) and not _RECAP.search(name)
     if ticked or _ASIDE.search(_FAULTS_OF.sub("", name)):
         return "aside"
     # The word "improvement" alone does not make recommendations into findings.
