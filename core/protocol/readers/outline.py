@@ -12,7 +12,7 @@ from reviewtui.core.protocol.readers.places import find_places
 from reviewtui.core.protocol.readers.quoting import fenced
 from reviewtui.core.protocol.readers.severity import take_rating
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE
-from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, topic_of
+from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, own_words, topic_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -210,7 +210,7 @@ def _rank(line: str, opens: bool) -> int:
     bold = _BOLD.match(line)
     alone = len(line) < 80 and (
         line.endswith((":", "："))
-        or (bold is not None and len(line) - bold.end() < 6 and not line[-1].isdigit())
+        or (bold is not None and len(line) - bold.end() < 6)
         or (opens and len(line.split()) < 8 and not line.endswith((".", "。")))
     )
     if (
@@ -221,7 +221,8 @@ def _rank(line: str, opens: bool) -> int:
         return _SECTION
     if opens and re.fullmatch(r"[*_]*(?:Tests|Testing)[*_:]*", line):
         return _SECTION
-    if alone and topic_of(line) and not (field_named(line) and line[0] == "*"):
+    titled = bold and NUMBERED.match(line) and own_words(line) > 1
+    if alone and topic_of(line) and not (titled or (field_named(line) and line[0] == "*")):
         return _SECTION
     # Inside a paragraph, a rating amid a sentence does not begin a finding.
     amid = not opens and re.match(r"[A-Za-z][a-z]*,? [a-z]+ ", line)

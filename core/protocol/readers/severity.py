@@ -146,11 +146,13 @@ def _marker(head: str, colour: re.Match[str] | None) -> re.Match[str] | None:
         exact = len(tag[0]) - len(tag["word"]) <= 14 or tag["word"].isupper()
         closes = not head[tag.end() :].strip(" *.:") or head.startswith("**", tag.end())
         everyday = tag["word"].lower() in _EVERYDAY and tag[0][0] in "(（"
+        everyday = everyday and not (closes and tag["word"].isascii() and tag["word"].isupper())
         if opens or (not attached and not everyday and (exact or closes)):
             return tag
     if colour and (beside := _LEAD.match(head, colour.start())):
         return beside if beside["stop"] is not None or beside["word"].islower() else None
-    return _INLINE.search(head) or _TAIL.search(head) or _BETWEEN.search(head)
+    found = _INLINE.search(head) or _TAIL.search(head) or _BETWEEN.search(head)
+    return None if found and found["word"] == "Note" else found
 
 
 def _bold_warning(head: str, word: str) -> bool:

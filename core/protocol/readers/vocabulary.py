@@ -149,6 +149,8 @@ def topic_of(heading: str) -> Topic | None:
     ticked = "✅" in (name.lstrip("* ")[:1], name.rstrip("* ")[-1:]) and not _RECAP.search(name)
     if ticked or _ASIDE.search(_FAULTS_OF.sub("", name)):
         return "aside"
+    if re.match(r"\W*total\b", name, re.I):
+        return "recap"
     # The word "improvement" alone does not make recommendations into findings.
     if _GROUP_WORD.search(re.sub("(?i)improvement(?= recommend)", "", name)) and not own:
         return "findings"
