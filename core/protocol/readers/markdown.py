@@ -17,7 +17,7 @@ from reviewtui.core.protocol.readers.entries import (
 from reviewtui.core.protocol.readers.fields import field_blocks, field_of
 from reviewtui.core.protocol.readers.outline import Node, outline
 from reviewtui.core.protocol.readers.places import Place
-from reviewtui.core.protocol.readers.progress import is_open, is_settled
+from reviewtui.core.protocol.readers.progress import is_open, is_praise, is_settled
 from reviewtui.core.protocol.readers.repeats import Found, Standing, without_restatements
 from reviewtui.core.protocol.readers.sections import (
     Context,
@@ -94,7 +94,7 @@ class _Walk:
             yield from self.among(node.children, inner)
             return
         entry = entry_of(node, self._lines)
-        if is_settled(entry.head) or is_settled(entry.fields.get("status", "")):
+        if _is_fine(node, entry, context):
             yield from self.among(_inner(node), Context("aside"))
             return
         place = place_of(entry, context.file)
@@ -113,6 +113,17 @@ class _Walk:
         yield Found(claim_of(entry, context.rating, place), entry.number, standing, group, bare)
         if split is not None:
             yield from self.among(node.children[split:], replace(context, topic=None))
+
+
+def _is_fine(node: Node, entry: Entry, context: Context) -> bool:
+    """Dealt with, praised, or a mere name above a list of ticks."""
+    if is_settled(entry.head) or is_settled(entry.fields.get("status", "")):
+        return True
+    rating = rating_of(entry) or context.rating
+    if rating:
+        return rating.label.lower().startswith(("info", "note")) and is_praise(entry.head)
+    ticks = [child.head.startswith("✅") for child in node.children]
+    return node.kind == "lead" and not cites_line(node) and bool(ticks) and all(ticks)
 
 
 def _inner(node: Node) -> list[Node]:

@@ -27,6 +27,7 @@ _SETTLED = re.compile(
 _CONTRAST = re.compile(
     r"\b(?:still|but|however|except)\b|ただし|しかし|[すた]が|一[部方]|残|新た", re.I
 )
+_PRAISE = re.compile(r"\W*(?:excellent|good|great|strong|solid|clean|nice|well)[ -](?!up|to)", re.I)
 _SENTENCE_END = re.compile(r"(?<=\.[\s*])|(?<=。)")
 
 
@@ -41,6 +42,11 @@ def is_settled(text: str) -> bool:
     if not _SETTLED.search("".join(sentences[:2])):
         return False
     return not (is_open(text) or _CONTRAST.search("".join(sentences[:3])))
+
+
+def is_praise(title: str) -> bool:
+    """Whether a note's title is a compliment, as under "Informational" many are."""
+    return bool(_PRAISE.match(title)) and not _CONTRAST.search(title)
 
 
 def is_status(text: str) -> bool:

@@ -1,8 +1,9 @@
 """Closing tables and summaries say a review's findings again; each should count once."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 from reviewtui.core.review.claims import Claim, at_least
@@ -27,14 +28,16 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
     kept: dict[int, Claim] = {}
     index: dict[object, list[int]] = {}
     for tier in _tiers(found):
-        surer = list(kept.values())
+        surer = dict(kept)
         adds = _Addition(surer)
         fresh: dict[Claim, int] = {}
         for position, one in enumerate(found):
             if one.standing not in tier:
                 continue
             candidates = (other for key in _keys(one) for other in index.get(key, ())[:20])
-            same = next((n for n in candidates if _compatible(kept[n], one.claim)), None)
+            same = next((n for n in candidates if _compatible(kept[n], one)), None)
+            if same is None and one.standing == "tabled" and one.claim.line:
+                same = next((n for n in adds.said_by(one.claim) if not kept[n].file), None)
             if same is not None and (one.standing != "cited" or _alike(kept[same], one.claim)):
                 kept[same] = _completed(kept[same], one.claim)
             elif not surer or adds.is_new(one):
@@ -59,11 +62,11 @@ def _against_the_series(found: Sequence[Found]) -> Sequence[Found]:
     if len(series) < 3:
         return found
     groups = {found[n].group for n in series}
-    adds = _Addition([found[n].claim for n in series])
+    adds = _Addition({n: found[n].claim for n in series})
     again: dict[int, list[bool]] = {}
     for one in found:
         if one.group not in groups:
-            again.setdefault(one.group, []).append(adds.is_said(one.claim))
+            again.setdefault(one.group, []).append(bool(adds.said_by(one.claim)))
     repeated = {group for group, said in again.items() if 2 * sum(said) >= max(len(said), 3)}
     last = found[series[-1]].claim.severity
     result, planning = [], False
@@ -90,16 +93,19 @@ def _tiers(found: Sequence[Found]) -> list[set[Standing]]:
 class _Addition:
     """Decides whether something that matches none of the surer findings is one more."""
 
-    def __init__(self, surer: Sequence[Claim]) -> None:
-        self._levels = {claim.severity for claim in surer}
-        self._files = {_name(claim) for claim in surer}
-        self._titles = [_words(claim.title) for claim in surer[:300]]
+    def __init__(self, surer: Mapping[int, Claim]) -> None:
+        self._levels = {claim.severity for claim in surer.values()}
+        self._files = {_name(claim) for claim in surer.values()}
+        self._titles = {n: _words(claim.title) for n, claim in islice(surer.items(), 300)}
 
-    def is_said(self, claim: Claim) -> bool:
+    def said_by(self, claim: Claim) -> list[int]:
+        """The surer findings whose titles say much the same."""
         words = _words(claim.title)
-        return any(
-            len(words & title) * 2 >= max(3, min(len(words), len(title))) for title in self._titles
-        )
+        return [
+            n
+            for n, title in self._titles.items()
+            if len(words & title) * 2 >= max(3, min(len(words), len(title)))
+        ]
 
     def is_new(self, one: Found) -> bool:
         claim = one.claim
@@ -108,7 +114,7 @@ class _Addition:
             return True
         if one.standing == "cited":
             return True
-        if self.is_said(claim):
+        if self.said_by(claim):
             return False
         if one.standing == "tabled":
             return (
@@ -138,8 +144,13 @@ def _keys(one: Found) -> Iterator[object]:
     yield (one.claim.title.casefold(),)
 
 
-def _compatible(claim: Claim, summary: Claim) -> bool:
+def _compatible(claim: Claim, other: Found) -> bool:
     """A shared number or line is not enough if the two differ in severity or in file."""
+    summary = other.claim
+    # Tables and details may count apart, so a row with a place needs more than its number.
+    placed_row = other.standing == "tabled" and summary.line and not claim.file
+    if placed_row and _words(claim.title).isdisjoint(_words(summary.title)):
+        return False
     levels = {claim.severity, summary.severity} - {"unclassified"}
     return len(levels) < 2 and len({_name(claim), _name(summary)} - {""}) < 2
 

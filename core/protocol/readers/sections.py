@@ -48,7 +48,7 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     divided = several or any(child.kind == "heading" for child in entries) or _is_document(node)
     divided = divided or (not (rating or labelled) and sum(map(explains_line, node.children)) > 1)
     place = next(find_places(rest), Place())
-    if not (rating or labelled) and _is_file_section(node, bool(entries)):
+    if not (rating or labelled or follows) and _is_file_section(node, bool(entries)):
         return within_file(node, context)
     if node.kind == "lead" and not (rating or labelled or place.line):
         if context.file and states_verdict(node.head):

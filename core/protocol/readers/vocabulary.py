@@ -54,7 +54,7 @@ _PLURALS = (
     "findings|issues|problems|concerns|bugs|defects|gaps|weaknesses|violations|vulnerabilities"
     "|flaws|mistakes|inaccuracies|inconsistencies|omissions|shortcomings|smells|debt"
     "|(?:bad|weak|pain) points"
-    "|指摘|問題点?|問題|懸念点?|不具合|課題|问题"
+    "|指摘|問題点?|問題|懸念点?|不具合|課題|違反|问题"
 )
 _GROUP = (
     rf"{_PLURALS}|finding|issue|problem|concern|bug|comments?|suggestions?|nits|nitpicks|warnings"
@@ -68,7 +68,7 @@ _FILLER = (
     r"|observations|recommendations|areas?|security|performance|quality|correctness|style|design"
     r"|unresolved|outstanding|confirmed|inline|specific|general|ordered|ranked|none|total|changes"
     r"|secondary|smaller|further|noted|misc"
-    r"|polish|partial|haves|事項|一覧|内容|詳細|項目|新規|新た|優先度|重要度|重大度|深刻度|優先|対応|発見|検出"
+    r"|polish|partial|haves|事項|一覧|リスト|内容|詳細|項目|新規|新た|優先度|重要度|重大度|深刻度|優先|対応|発見|検出"
     r"|された|される|すべき|レビュー|必要|残存|未解決|変更|アクション(?!$)|[点件なのが度要]"
 )
 _GROUP_WORD = re.compile(rf"(?<![a-z])(?:{_GROUP})(?![a-z])|{WORD}|{COLOUR}", re.I)
@@ -104,7 +104,7 @@ _RECAP = re.compile(
     r"|grade|score|plan|follow-? ?ups?|lessons|non-goals|quick wins|actions"
     r"|estimates?|if you (?:want|like))\b"
     r"|まとめ|総評|概要|結論|サマリ|総合|要約|判定|次の|アクション|優先順|順序|総括"
-    r"|チェックリスト|計画|ロードマップ|今後|対応状況|質問|总结|状态",
+    r"|チェックリスト|評価\W*$|計画|ロードマップ|今後|対応状況|質問|总结|状态",
     re.I,
 )
 _FAULTS = "issues?|findings?|problems?|concerns?|bugs?|blockers?|defects?"
@@ -149,7 +149,7 @@ def topic_of(heading: str) -> Topic | None:
     ticked = "✅" in (name.lstrip("* ")[:1], name.rstrip("* ")[-1:]) and not _RECAP.search(name)
     if ticked or _ASIDE.search(_FAULTS_OF.sub("", name)):
         return "aside"
-    if re.match(r"\W*total\b", name, re.I):
+    if re.match(r"\W*(?:total\b|次の)", name, re.I):
         return "recap"
     # The word "improvement" alone does not make recommendations into findings.
     if _GROUP_WORD.search(re.sub("(?i)improvement(?= recommend)", "", name)) and not own:
