@@ -1,8 +1,10 @@
 """Checks on the set-up, each with its remedy."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -14,8 +16,10 @@ from reviewtui.core.agents.base import INSTALL
 from reviewtui.core.engine import roster
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes import terminals
+from reviewtui.core.panes import notify, terminals
 from reviewtui.core.protocol.answers import json_object
+from reviewtui.core.protocol.wording import plural
+from reviewtui.core.store.places import find_checkout
 from reviewtui.hooks import setup
 
 TIMEOUT = 10
@@ -32,10 +36,20 @@ def diagnose(cwd: str) -> list[Diagnosis]:
     found = _attempt("repository", _repository(cwd))
     for client in roster.CLIENTS:
         found += _attempt(f"{client} hooks", _client(client, cwd))
+    return [*found, *_surroundings()]
+
+
+def _surroundings() -> Iterator[Diagnosis]:
     if multiplexer := terminals.current():
-        return [*found, Diagnosis("terminal", "ok", multiplexer.name)]
-    why = "Run inside cmux or tmux for `reviewtui pane`, and to wake older clients."
-    return [*found, Diagnosis("terminal", "warning", "neither cmux nor tmux", why)]
+        yield Diagnosis("terminal", "ok", multiplexer.name)
+    else:
+        remedy = "Run inside cmux or tmux for `reviewtui pane`, and to wake older clients."
+        yield Diagnosis("terminal", "warning", "neither cmux nor tmux", remedy)
+    if notifiers := notify.available():
+        yield Diagnosis("notifications", "ok", ", ".join(notifiers))
+    else:
+        remedy = "Install notify-send, or run inside cmux or tmux."
+        yield Diagnosis("notifications", "warning", "only the terminal's bell", remedy)
 
 
 def _attempt(name: str, checks: Iterator[Diagnosis]) -> list[Diagnosis]:
@@ -44,6 +58,8 @@ def _attempt(name: str, checks: Iterator[Diagnosis]) -> list[Diagnosis]:
         found.extend(checks)
     except UserError as error:
         found.append(Diagnosis(name, "failed", error.code.replace("_", " "), error.message))
+    except OSError as error:
+        found.append(Diagnosis(name, "failed", str(error), "Mend that, then run doctor again."))
     return found
 
 
@@ -53,6 +69,7 @@ def _repository(cwd: str) -> Iterator[Diagnosis]:
     yield Diagnosis("repository", "ok", workspace.root)
     yield from _attempt("configuration", _configuration(workspace))
     yield from _attempt("ledger", _ledger(workspace))
+    yield from _attempt("forge", _forge(workspace))
 
 
 def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
@@ -70,10 +87,6 @@ def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
     if verdict != "ok":
         raise UserError("ledger_corrupt", f"{verdict}. Restore {workspace.home} or move it aside.")
     yield Diagnosis("ledger", "ok", workspace.home)
-    if workspace.forge:
-        yield Diagnosis(
-            "forge", "ok", f"{len(workspace.forge.unadopted())} threads not yet adopted"
-        )
     for client in roster.CLIENTS:
         ids = [each["id"] for each in roster.sessions(workspace) if each["client"] == client]
         if ids:
@@ -83,15 +96,25 @@ def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
             yield Diagnosis(f"{client} session", "warning", "none is open", remedy)
 
 
+def _forge(workspace: Workspace) -> Iterator[Diagnosis]:
+    if workspace.forge:
+        waiting = plural(len(workspace.forge.unadopted()), "thread")
+        yield Diagnosis("forge", "ok", f"{waiting} not yet adopted")
+
+
 def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
     installed = shutil.which(client) is not None
-    if installed:
-        version = process.run([client, "--version"], cwd, TIMEOUT).stdout.decode("utf-8", "replace")
-        yield Diagnosis(client, "ok", f"{version.strip()} (only a first call can check the login)")
-    else:
+    if not installed:
         yield Diagnosis(client, "warning", "not installed", f"Run `{INSTALL[client]}`.")
+    elif (done := process.run([client, "--version"], cwd, TIMEOUT)).code:
+        said = " ".join(done.output.split())[-200:] or "no answer"
+        remedy = f"Install it again with `{INSTALL[client]}`."
+        yield Diagnosis(client, "failed", f"it does not start: {said}", remedy)
+    else:
+        version = done.stdout.decode("utf-8", "replace").strip()
+        yield Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
     name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
-    if conflict := setup.switched_off(client):
+    if conflict := setup.switched_off(client) or _switched_off_here(client, cwd):
         yield Diagnosis(name, "failed", "switched off", conflict)
     elif plugin and condition != "absent":
         yield Diagnosis(name, "warning", "installed twice", "Run `reviewtui setup --remove`.")
@@ -109,10 +132,22 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
             yield _codex_trust(cwd)
 
 
+def _switched_off_here(client: str, cwd: str) -> str | None:
+    if client != "claude" or (found := find_checkout(cwd)) is None:
+        return None
+    for name in ("settings.json", "settings.local.json"):
+        path = os.path.join(found[0], ".claude", name)
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            if json_object(file.read()).get("disableAllHooks"):
+                return f"`disableAllHooks` in {path} turns hooks off. Remove it."
+    return None
+
+
 def _codex_trust(cwd: str) -> Diagnosis:
     name, remedy = "codex hook trust", "Start Codex and choose to trust the hooks, or use /hooks."
     listed = [hook for each in _codex_hooks(cwd).get("data", []) for hook in each.get("hooks", [])]
-    states = {h.get("trustStatus") for h in listed if entries.PROGRAM in str(h.get("command"))}
+    ours = (hook for hook in listed if entries.PROGRAM in str(hook.get("command")))
+    states = {h.get("trustStatus") if h.get("enabled", True) else "disabled" for h in ours}
     if not states:
         return Diagnosis(name, "warning", "Codex did not say whether it trusts them", remedy)
     if states <= {"trusted", "managed"}:
@@ -141,7 +176,7 @@ def _codex_hooks(cwd: str) -> entries.Json:
         start_new_session=True,
     ) as server:
         assert server.stdin and server.stdout
-        deadline = threading.Timer(TIMEOUT, os.killpg, (server.pid, 9))
+        deadline = threading.Timer(TIMEOUT, os.killpg, (server.pid, signal.SIGKILL))
         deadline.start()
         try:
             server.stdin.write("".join(f"{json.dumps(each)}\n" for each in requests).encode())
@@ -152,5 +187,6 @@ def _codex_hooks(cwd: str) -> entries.Json:
         except BrokenPipeError:
             return {}
         finally:
-            deadline.cancel()
             server.terminate()
+            server.wait()  # the deadline still stands over one that will not go
+            deadline.cancel()

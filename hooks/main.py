@@ -3,7 +3,6 @@
 It never exits 2 on Stop and never fails loudly: either would trap or disturb the agent.
 """
 
-import json
 import os
 import sys
 
@@ -14,18 +13,19 @@ def main() -> None:
         code = _run(sys.argv[1:])
     except BaseException as error:  # whatever went wrong, the agent's turn must end normally
         os.write(2, f"reviewtui-hook: {error!r}\n".encode("utf-8", "replace"))
-    # Skipping the interpreter's shutdown also skips SQLite's checkpoint on close.
-    os._exit(code)
+    finally:
+        # Skipping the interpreter's shutdown also skips SQLite's checkpoint on close.
+        os._exit(code)
 
 
 def _run(arguments: list[str]) -> int:
     if arguments not in (["codex"], ["claude"]):
         os.write(2, b"usage: reviewtui-hook codex|claude, with a hook event as JSON on stdin\n")
         return 0
-    event = json.loads(sys.stdin.buffer.read())
+    data = sys.stdin.buffer.read()
     headless = arguments == ["claude"] and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-    if headless or "REVIEWTUI_TASK" in os.environ or not isinstance(event, dict):
+    if headless or "REVIEWTUI_TASK" in os.environ:
         return 0
-    from reviewtui.hooks.events import handle
+    from reviewtui.hooks import events, wire
 
-    return handle(arguments[0], event)
+    return events.handle(arguments[0], wire.parse(data))

@@ -11,6 +11,7 @@ from reviewtui.core.errors import UserError
 
 SKILLS = os.path.join(os.path.dirname(os.path.realpath(__file__)), "plugin", "skills")
 SKILL_MARK = b"author: reviewtui"
+_NEXT = {"codex": "restart Codex and trust the hooks when it asks", "claude": "restart Claude Code"}
 
 
 class Step(NamedTuple):
@@ -22,10 +23,16 @@ class Step(NamedTuple):
 def has_plugin(client: str) -> bool:
     """The plugin brings the same hooks and skills, and with both they would run twice."""
     if client == "claude":
-        enabled = entries.read(client).get("enabledPlugins", {})
-        return any(name.startswith("reviewtui@") and on for name, on in enabled.items())
-    plugins = codex_settings().get("plugins", {})
-    return any(n.startswith("reviewtui@") and p.get("enabled", True) for n, p in plugins.items())
+        plugins = _table(entries.read(client), "enabledPlugins")
+        return any(name.startswith("reviewtui@") and on for name, on in plugins.items())
+    plugins = _table(codex_settings(), "plugins")
+    ours = (name for name in plugins if name.startswith("reviewtui@"))
+    return any(_table(plugins, name).get("enabled", True) for name in ours)
+
+
+def _table(settings: entries.Json, key: str) -> entries.Json:
+    value = settings.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def codex_settings() -> entries.Json:
@@ -43,7 +50,7 @@ def switched_off(client: str) -> str | None:
     """A setting of the user's that keeps every hook from running."""
     if client == "claude" and entries.read(client).get("disableAllHooks"):
         return f"`disableAllHooks` in {entries.hooks_file(client)} turns hooks off. Remove it."
-    if client == "codex" and codex_settings().get("features", {}).get("hooks") is False:
+    if client == "codex" and _table(codex_settings(), "features").get("hooks") is False:
         return "`features.hooks = false` in Codex's config.toml turns hooks off. Remove it."
     return None
 
@@ -53,8 +60,10 @@ def setup(remove: bool) -> list[Step]:
     for client in entries.EVENTS:
         try:
             steps += _remove(client) if remove else _install(client)
-        except (UserError, OSError) as error:
-            steps.append(Step(client, False, str(error)))
+        except UserError as error:
+            steps.append(Step(client, False, error.message))
+        except OSError as error:
+            steps.append(Step(client, False, f"{error}. Mend that, then run setup again."))
     return steps
 
 
@@ -65,54 +74,40 @@ def _install(client: str) -> list[Step]:
         return [Step(client, True, "the plugin already brings the hooks and skills")]
     old = entries.read(client)
     changed = entries.save(client, old, entries.with_entries(old, client, entries.own_program()))
-    steps = [
-        Step(
-            client,
-            True,
-            f"hooks {'written to' if changed else 'already in'} {entries.hooks_file(client)}",
-        )
-    ]
+    verb = "written to" if changed else "already in"
+    steps = [Step(client, True, f"hooks {verb} {entries.hooks_file(client)}")]
     for name, place in _skill_places(client):
-        if os.path.lexists(os.path.dirname(place)) and not _is_our_skill(place):
-            steps.append(
-                Step(client, False, f"{place} is another skill of that name. It was left alone.")
-            )
+        if os.path.lexists(place) and not _is_our_skill(place):
+            why = f"{place} is another skill of that name, and was left alone. Rename it first."
+            steps.append(Step(client, False, why))
             continue
         os.makedirs(os.path.dirname(place), exist_ok=True)
-        shutil.copyfile(os.path.join(SKILLS, name, "SKILL.md"), place)
+        with contextlib.suppress(shutil.SameFileError):  # the user has linked it to ours
+            shutil.copyfile(os.path.join(SKILLS, name, "SKILL.md"), place)
         steps.append(Step(client, True, f"skill {name}"))
-    if changed:
-        then = (
-            "restart Codex and trust the hooks when it asks"
-            if client == "codex"
-            else "restart Claude Code"
-        )
-        steps.append(Step(client, True, f"next: {then}"))
-    return steps
+    return [*steps, Step(client, True, f"next: {_NEXT[client]}")] if changed else steps
 
 
 def _remove(client: str) -> list[Step]:
     old = entries.read(client)
     changed = entries.save(client, old, entries.without_entries(old))
-    steps = [
-        Step(
-            client,
-            True,
-            f"hooks {'removed from' if changed else 'not in'} {entries.hooks_file(client)}",
-        )
-    ]
+    verb = "removed from" if changed else "not in"
+    steps = [Step(client, True, f"hooks {verb} {entries.hooks_file(client)}")]
     for name, place in _skill_places(client):
-        if _is_our_skill(place):
-            os.unlink(place)
-            with contextlib.suppress(OSError):  # the user may keep files of their own there
-                os.rmdir(os.path.dirname(place))
-            steps.append(Step(client, True, f"skill {name} removed"))
+        if not _is_our_skill(place):
+            continue
+        folder = os.path.dirname(place)
+        os.unlink(folder if os.path.islink(folder) else place)
+        with contextlib.suppress(OSError):  # the user may keep files of their own there
+            os.rmdir(folder)
+        steps.append(Step(client, True, f"skill {name} removed"))
     return steps
 
 
 def _skill_places(client: str) -> list[tuple[str, str]]:
     folder = os.path.join(entries.client_folder(client), "skills")
-    return [(name, os.path.join(folder, name, "SKILL.md")) for name in sorted(os.listdir(SKILLS))]
+    names = sorted(name for name in os.listdir(SKILLS) if not name.startswith("."))
+    return [(name, os.path.join(folder, name, "SKILL.md")) for name in names]
 
 
 def _is_our_skill(path: str) -> bool:

@@ -66,6 +66,8 @@ def read(client: str) -> Json:
         with open(path, "rb") as file:
             data = file.read()
         settings = json.loads(data) if data.strip() else {}
+        if not (isinstance(settings, dict) and isinstance(settings.get("hooks", {}), dict)):
+            raise ValueError("it, or its `hooks`, is no JSON object")
         for groups in settings.get("hooks", {}).values():
             if not isinstance(groups, list) or not all(
                 isinstance(g.get("hooks", []), list) for g in groups
@@ -74,7 +76,7 @@ def read(client: str) -> Json:
         ours(settings)  # fails on an entry that is no object
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, AttributeError) as error:
+    except (OSError, ValueError, AttributeError, RecursionError) as error:
         message = f"{path} cannot be read ({error}). It was left alone: mend it, then run setup."
         raise UserError("broken_hooks", message) from error
     if client == "codex" and (extra := set(settings) - {"hooks", "description"}):
@@ -98,7 +100,7 @@ def ours(settings: Json) -> dict[str, list[Json]]:
 def _program_in(settings: Json) -> str | None:
     for entry in (each for entries in ours(settings).values() for each in entries):
         with contextlib.suppress(ValueError):
-            for word in shlex.split(entry["command"]):
+            for word in shlex.split(str(entry["command"])):
                 if word.endswith(PROGRAM) and shutil.which(word):
                     return word
     return None
@@ -138,8 +140,9 @@ def save(client: str, old: Json, new: Json) -> bool:
     path = os.path.realpath(hooks_file(client))  # it is often a link into a dotfiles repository
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8") as file:
-        file.write(json.dumps(new, indent=2, ensure_ascii=False) + "\n")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        text = json.dumps(new, indent=2, ensure_ascii=False)
+        file.write(f"{text}\n".encode("utf-8", "backslashreplace"))
     if os.path.exists(path):
         shutil.copymode(path, draft)
     os.replace(draft, path)

@@ -1,5 +1,7 @@
 """forge's threads as reviews: told as our events in memory, and stored only when adopted."""
 
+import contextlib
+import os
 import time
 from collections.abc import Callable
 
@@ -36,6 +38,7 @@ class ForgeThreads:
         root = self._workspace.root
         if (stamp := forge.stamp(root)) != self._stamp:
             self._threads, self._reviews, self._stamp = forge.threads(root), {}, stamp
+            self._resolve = arrivals.resolver(self._workspace)  # a reply may name a new file
         return self._threads
 
     def unadopted(self) -> list[forge.Thread]:
@@ -90,10 +93,21 @@ class ForgeThreads:
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )
-        story.tell(messages, opened_event(workspace, 0, change))
+        now = opened_event(workspace, 0, change)
+        if not unanswered(seen) and _edited_since(workspace, now.files, messages[-1].sent_at):
+            now = now._replace(snapshot="")  # its reviewer has not seen this tree
+        story.tell(messages, now)
         with workspace.ledger.transaction():
             if not workspace.ledger.has(review_id):
                 workspace.ledger.create(review_id, story.timeline)
+
+
+def _edited_since(workspace: Workspace, files: tuple[str, ...], moment: float) -> bool:
+    for name in files:
+        with contextlib.suppress(OSError):
+            if os.lstat(os.path.join(workspace.root, name)).st_mtime > moment:
+                return True
+    return False
 
 
 def _kind(thread: forge.Thread) -> str:

@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 
-from reviewtui.core.engine import live, views
+from reviewtui.core.engine import live, views, waking
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.engine.writing import tree_lock
 from reviewtui.core.errors import UserError
@@ -39,28 +39,28 @@ def notice(review: Review) -> str:
 
 def announce(workspace: Workspace, review: Review) -> None:
     """Tell the user once for each state that needs them, and the session that asked at the end."""
-    now, ledger = status.status(review), workspace.ledger
+    now, settings = status.status(review), review.settings
     mark = f"{now} {review.number} {tuple(review.limits)}"
-    session = review.settings.asker or (
-        review.settings.author if is_live(review.settings.author) else None
-    )
-    with ledger.transaction() as db:
+    if now == "incomplete":  # a retry that fails is news again
+        mark += f" {sum(bool(c.result and c.result.failure) for c in review.calls)}"
+    agent = settings.asker or (settings.author if is_live(settings.author) else None)
+    session = None
+    with workspace.ledger.transaction() as db:
         sql = "UPDATE reviews SET told = ?1 WHERE id = ?2 AND told != ?1"
         if not db.execute(sql, (mark, review.id)).rowcount:
             return
-        found = mailbox.find_session(db, session.partition(":")[2]) if session else None
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
-        mailed = session and found and now not in ("triage", "incomplete")
-        if session and mailed:
+        if agent and now not in ("triage", "incomplete"):
+            session = mailbox.find_session(db, agent.partition(":")[2])
             report = summary.report(review, views.lines_now(workspace, review))
-            live.send(
-                workspace, review, session, mark, prompts.outcome_notice(report), messages.NOTHING
-            )
-    if mailed and found and mailbox.is_alive(found):
-        live.wake(workspace, found, tried=0)
+            text = prompts.outcome_notice(report)
+            live.send(workspace, review, agent, mark, text, messages.NOTHING)
+    # In threads: the next action must not wait for a slow client or notifier.
+    if session and mailbox.is_alive(session):
+        threading.Thread(target=waking.rouse, args=(workspace, session)).start()
     with contextlib.suppress(UserError):
         if now != "cancelled" and workspace.config(skip_untrusted=True).notify:
-            notify.notify(notice(review))
+            threading.Thread(target=notify.notify, args=(notice(review),)).start()
 
 
 def show_progress(review: Review, shown: str) -> str:

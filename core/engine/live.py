@@ -1,26 +1,25 @@
 """Calls to a session that the user keeps open: post the message, wake the session, wait."""
 
 import os
-import sqlite3
 import time
 
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.job import Job, work_folder
+from reviewtui.core.engine.waking import Waker
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.panes.nudge import Wake, nudge
 from reviewtui.core.protocol import messages
 from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
-from reviewtui.core.store.places import bell_path, write_private
+from reviewtui.core.store.locks import start_worker
+from reviewtui.core.store.places import write_private
 
 INLINE_BYTES = 9000  # both clients cut a hook's message at 10,000
-WAKE_TRIES = 3
-WAKE_INTERVAL = 12.0  # Codex polls its queue every ten seconds
-BUSY_GRACE = 15.0  # a turn that ended by Esc or an error sent no Stop, and only looks busy
-_POLL = 0.05
+_POLL, _POLL_BEHIND = 0.05, 0.15
+_REVIVE_SECONDS = 2.0
+_MIXED = "another prompt came in between; the request is repeated if it was dropped"
 
 
 def report(job: Job, key: str, stage: str, text: str) -> None:
@@ -56,99 +55,56 @@ def send(
 
 def post(job: Job, agent: str, key: str, request: Request) -> int:
     hook_entries.repair()
-    expects = messages.VERDICT if request.task == "review" else messages.ANSWER
-    return send(job.workspace, job.review, agent, key, request.prompt, expects)
-
-
-def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
-    """Through the client's own channel; by its pane where that is missing or has not worked."""
-    client = session["client"]
-    if client == "claude" and session["has_bell"]:
-        write_private(bell_path(workspace.home, session["id"]), f"{time.time()}\n".encode())
-        if not tried:
-            return Wake("sent", "rang its bell")
-    elif client == "codex" and session["state"] != "paused" and not tried:
-        argv = ["codex", "queue", "--thread", session["id"], "--message", messages.NUDGE]
-        done = process.run(argv, workspace.root, 20)
-        if done.code == 0:
-            return Wake("sent", "through its queue")
-        typed = nudge(client, workspace.root)
-        too_old = done.code in (2, 127)
-        if typed.result == "sent" or too_old:
-            return typed
-        return Wake("failed", f"`codex queue` failed: {done.output.strip()[-200:]}")
-    return nudge(client, workspace.root)
-
-
-class _Waker:
-    """Wakes the session for one message, three times at most. The outcome decides nothing."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self.queued_at = 0.0
-        self.last: Wake | None = None
-        self._tries = self._sent = 0
-        self._due = 0.0
-
-    def tend(self, mail: sqlite3.Row, session: sqlite3.Row) -> str:
-        """Wake the session if that is due, and say how things stand."""
-        now, client = time.time(), session["client"]
-        if mail["at"] != self.queued_at:  # queued afresh, or claimed by a hook that then died
-            self.queued_at, self.last, self._tries, self._sent = mail["at"], None, 0, 0
-            self._due = now + (2 if mail["state"] == "claimed" else 0)
-        if session["state"] == "busy" and now < self.queued_at + BUSY_GRACE:
-            return "behind its running turn"
-        if now >= self._due and self._tries < WAKE_TRIES:
-            self.last = wake(self._workspace, session, self._sent)
-            self._tries += 1
-            self._sent += self.last.result == "sent"
-            self._due = time.time() + (WAKE_INTERVAL if self.last.result != "failed" else 1)
-        if self.last is None or self.last.result == "sent":
-            return f"wake-up sent, {self.last.reason}" if self.last else ""
-        paused = " Esc has paused its queue." if session["state"] == "paused" else ""
-        return (
-            f"not picked up; wake-up {self.last.result}: {self.last.reason}.{paused} "
-            f"Send any prompt in the {client} session."
-        )
+    if request.task != "review":
+        return send(job.workspace, job.review, agent, key, request.prompt, messages.ANSWER)
+    last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
+    if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
+        # The request that timed out is still in the mailbox. Its reply counts only for that code.
+        has_diff = job.review.settings.target.kind not in ("files", "import")
+        same_prompt = last.request.prompt == job.ledger.put_text(request.prompt)
+        with job.ledger.connection() as db:
+            if same_prompt and (has_diff or job.review.round.at <= last.started):
+                mailbox.send_again(db, job.review.id, key)
+            else:
+                mailbox.finish(db, job.review.id, key)
+    return send(job.workspace, job.review, agent, key, request.prompt, messages.VERDICT)
 
 
 def wait(job: Job, mail_id: int, key: str) -> Answer:
-    deadline, waker, shown = (
-        time.monotonic() + job.review.settings.timeout,
-        _Waker(job.workspace),
-        ("", ""),
-    )
+    deadline = time.monotonic() + job.review.settings.timeout
+    waker, shown, revival = Waker(job.workspace), ("", ""), 0.0
     while True:
         late = time.monotonic() > deadline  # noted first, so that a last look follows it
         with job.ledger.connection() as db:
             mail = db.execute("SELECT * FROM mail WHERE id = ?", (mail_id,)).fetchone()
+            head = mailbox.head(db, mail["session"]) or mail
+            awaited = mailbox.first_awaited(db, mail["session"]) or mail
+            # Read last: a session that has just been given the message must not look idle.
             session = mailbox.find_session(db, mail["session"])
-            first = mailbox.head(db, mail["session"])
         if mail["state"] == "answered":
-            return Answer(mail["reply"].lstrip().removeprefix(mail["header"]).lstrip())
+            return Answer(messages.without_header(mail["reply"]))
         if mail["state"] in ("failed", "done"):
-            return Answer(
-                failure=Failure("interrupted", f"{mail['reply']} Retry to send it again.")
-            )
+            why = f"{mail['reply']} Retry to send it again.".strip()
+            return Answer(failure=Failure("interrupted", why))
         if session is None or not mailbox.is_alive(session):
-            message = "The session has ended. Resume it and retry, or start a new review."
-            return Answer(failure=Failure("session_gone", message))
+            why = "The session has ended. Resume it and retry, or start a new review."
+            return Answer(failure=Failure("session_gone", why))
         if late:
-            failed = waker.last and waker.last.result == "failed"
-            why = f" The wake-up failed: {waker.last.reason}." if waker.last and failed else ""
+            why = waker.failure and f" The wake-up failed: {waker.failure}."
             return Answer(failure=Failure("timeout", f"{session['client']}-live timed out.{why}"))
-        if mail["state"] == "sent":
-            now = ("working", "")
+        first, note = head["id"] == mail_id, ""
+        if awaited["id"] == mail_id:
+            note = waker.tend(head, session, awaited=first)
+        elif awaited["review"] != job.review.id and time.monotonic() > revival:
+            revival = time.monotonic() + _REVIVE_SECONDS
+            start_worker(job.workspace.home, awaited["review"])  # in case that one was killed
+        if not first:
+            now = ("queued", "; ".join(filter(None, ("behind another message", note))))
         elif mail["state"] == "mixed":
-            now = (
-                "picked up",
-                "another prompt came in between; the request is repeated if it was dropped",
-            )
-        elif first and first["id"] != mail_id:
-            now = ("queued", "behind another message")
+            now = ("picked up", note or _MIXED)
         else:
-            now = ("queued", waker.tend(mail, session))
+            now = ("working" if mail["state"] == "sent" else "queued", note)
         if now != shown:
             report(job, key, *(shown := now))
-        if job.cancel.wait(_POLL):
+        if job.cancel.wait(_POLL if awaited["id"] == mail_id else _POLL_BEHIND):
             raise process.Cancelled

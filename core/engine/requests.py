@@ -6,9 +6,10 @@ command, an agent's definition or a path outside the repository.
 
 import json
 import os
+import threading
 from typing import Any
 
-from reviewtui.core.engine import actions, live, roster, start
+from reviewtui.core.engine import actions, live, roster, start, waking
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import messages
@@ -25,8 +26,10 @@ _WORDS = {
     "mode": ("interactive", "auto-critical", "auto"),
     "reviewer": _AGENTS,
     "author": _AGENTS,
+    "verifier": _AGENTS,
 }
-_NAMES = ("workflow", "base", "commit", "purpose", "resume")
+_NAMES = ("workflow", "base", "commit", "resume")
+_AMOUNTS = ("timeout", "max_minutes", "max_cost")
 _PATHS = ("files", "docs", "spec")
 
 
@@ -45,18 +48,26 @@ def _validate(fields: dict[str, Any]) -> None:
         elif key in _PATHS:
             paths = value if key != "spec" else [value]
             good = isinstance(paths, list) and all(
-                isinstance(p, str) and is_inside(p) for p in paths
+                _is_text(p) and (p == "." or is_inside(p)) for p in paths
             )
         elif key == "max_rounds":
             good = type(value) is int and 0 < value <= 100
+        elif key in _AMOUNTS:
+            good = type(value) in (int, float) and 0 < value < 1e6
+        elif key in _NAMES:
+            good = _is_text(value) and not value.startswith("-")
         else:
-            good = key in _NAMES and isinstance(value, str) and "\0" not in value
+            good = key == "purpose" and _is_text(value)
         if not good:
             raise UserError(
                 "bad_request",
                 f"`{key}` = {value!r} cannot travel through the hook. Leave it out, or set it in "
                 "the configuration.",
             )
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
 
 
 def serve(ledger: Ledger) -> None:
@@ -69,17 +80,16 @@ def serve(ledger: Ledger) -> None:
             # The review takes the request's id, so one that is served twice starts once.
             if session and not ledger.has(row["id"]):
                 _start(workspace, row["id"], json_object(row["body"]), roster.live_name(session))
-        except (UserError, OSError) as error:
+        except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
             problem = f"{messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
             db.execute("UPDATE requests SET done = 1 WHERE id = ?", (row["id"],))
             if problem:
-                text = problem.encode("utf-8", "backslashreplace").decode()[
-                    : live.INLINE_BYTES // 3
-                ]
-                mailbox.post(db, row["id"], "refusal", row["session"], "", text, messages.NOTHING)
+                text = problem.encode("utf-8", "backslashreplace")[: live.INLINE_BYTES]
+                body, key = text.decode("utf-8", "ignore"), mailbox.REFUSAL
+                mailbox.post(db, row["id"], key, row["session"], "", body, messages.NOTHING)
         if problem and session:
-            live.wake(workspace, session, tried=0)
+            threading.Thread(target=waking.rouse, args=(workspace, session)).start()
 
 
 def _start(workspace: Workspace, review_id: str, fields: dict[str, Any], asker: str) -> None:
@@ -92,4 +102,5 @@ def _start(workspace: Workspace, review_id: str, fields: dict[str, Any], asker: 
         if not f"{real}/".startswith(f"{workspace.root}/"):
             raise UserError("bad_request", f"{path} leads outside the repository.")
     given: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+    given.setdefault("target", next((k for k in ("files", "commit") if given.get(k)), None))
     start.start(workspace, start.plan(workspace, start.Asked(**given, asker=asker)), review_id)

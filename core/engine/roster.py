@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from typing import NamedTuple
 
-from reviewtui.core.agents import lint
+from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.engine.config import Config, nearest, words
 from reviewtui.core.engine.workspace import Workspace
@@ -73,6 +73,7 @@ class Casting:
     """Chooses agents and checks that they are there. Nothing is ever swapped without a note."""
 
     def __init__(self, workspace: Workspace, config: Config, asker: str | None) -> None:
+        hook_entries.repair()  # a session whose hook is broken cannot show itself
         self._root, self._config, self._asker = workspace.root, config, asker
         self._open = [live_name(each) for each in sessions(workspace)]
         self._notes: list[str] = []
@@ -104,11 +105,17 @@ class Casting:
         verifier = verifier or self._installed(*CLIENTS)
         return Cast(
             reviewer,
-            author and self._checked(author),
+            author and self._checked(self._apart(author, reviewer)),
             verifier and self._checked(_headless(verifier)),
             workflow._replace(reviewers=own),
             tuple(dict.fromkeys(self._notes)),
         )
+
+    def _apart(self, author: str, reviewer: str | None) -> str:
+        """With two sessions of one client, the reviewer's is not also the author's."""
+        others = self._candidates(author, but=reviewer) if is_live(author) else []
+        chosen = reviewer and reviewer.startswith(author) and self._asker not in others
+        return others[0] if others and chosen else author
 
     def _installed(self, *clients: str | None) -> str | None:
         return next((each for each in clients if each and shutil.which(each)), None)

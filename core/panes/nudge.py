@@ -23,9 +23,8 @@ def nudge(client: str, root: str) -> Wake:
         if len(panes) != 1:
             return Wake("skipped", f"{len(panes)} {multiplexer.name} panes run {client} here")
         pane, screen = panes[0], multiplexer.read(panes[0])
-        if screens.obstacle(
-            screen, NUDGE
-        ):  # otherwise an earlier try typed it, and only Enter is due
+        typed_before = screens.obstacle(screen, NUDGE) is None  # then only Enter is due
+        if not typed_before:
             if why := screens.obstacle(screen):
                 return Wake("skipped", f"nothing was typed into the {client} pane: {why}")
             multiplexer.type(pane, NUDGE)

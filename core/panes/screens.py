@@ -21,11 +21,11 @@ def draft(screen: str) -> str | None:
 
 def obstacle(screen: str, expected: str = "") -> str | None:
     """Why nothing may be typed, or submitted if the prompt should hold `expected`."""
-    end = "\n".join(screen.rstrip().splitlines()[-12:])
+    end = " ".join(" ".join(screen.rstrip().splitlines()[-12:]).split())
     text = draft(screen)
     if text is None:
         return "it shows a dialog" if _DIALOG.search(end) else "it shows no prompt"
-    if "esc to interrupt" in end.lower():
+    if "esc to int" in end.lower():  # a narrow pane cuts it short
         return "a turn is running"
     if expected:
         return None if text.replace(" ", "") == expected.replace(" ", "") else "its prompt changed"

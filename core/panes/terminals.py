@@ -46,9 +46,8 @@ def inside_cmux() -> bool:
 def call(*argv: str) -> str:
     done = process.run(argv, "/", TIMEOUT)
     if done.code:
-        raise PaneError(
-            f"`{' '.join(argv[:2])}` failed: {done.output.strip()[:200] or 'no answer'}"
-        )
+        verb = next((each for each in argv[1:] if not each.startswith("-")), "")
+        raise PaneError(f"`{argv[0]} {verb}` failed: {done.output.strip()[:200] or 'no answer'}")
     return done.stdout.decode("utf-8", "replace")
 
 
@@ -58,7 +57,13 @@ def _is_client(program: str, client: str) -> bool:
 
 
 def _within(folder: object, root: str) -> bool:
-    return isinstance(folder, str) and f"{os.path.realpath(folder)}/".startswith(f"{root}/")
+    """In this checkout, and not in a worktree or repository that is nested in it."""
+    if not (isinstance(folder, str) and folder):
+        return False
+    place = os.path.realpath(folder)
+    while place.startswith(f"{root}/") and not os.path.lexists(f"{place}/.git"):
+        place = os.path.dirname(place)
+    return place == root
 
 
 class Tmux:
@@ -66,28 +71,33 @@ class Tmux:
 
     def panes_running(self, client: str, root: str) -> list[Pane]:
         terminals = set()
-        for row in call("ps", "-A", "-o", "tty=,pgid=,tpgid=,args=").splitlines():
+        for row in call("ps", "-Aww", "-otty=,pgid=,tpgid=,args=").split("\n")[:-1]:
             tty, group, foreground, *words = row.split()
             script = words[1:2] if words and os.path.basename(words[0]) == "node" else []
             if group == foreground and any(
                 _is_client(each, client) for each in [*words[:1], *script]
             ):
                 terminals.add(f"/dev/{tty}")
-        layout = "#{pane_id} #{pane_tty} #{pane_in_mode} #{pane_current_path}"
+        layout = "#{pane_id} #{pane_tty} #{pane_current_path}"
         rows = (
-            row.split(" ", 3) for row in call("tmux", "list-panes", "-a", "-F", layout).splitlines()
+            row.split(" ", 2)
+            for row in call("tmux", "-u", "list-panes", "-a", "-F", layout).splitlines()
         )
         found = {
             row[0]
             for row in rows
-            if len(row) == 4 and row[1] in terminals and _within(row[3], root)
+            if len(row) == 3 and row[1] in terminals and _within(row[2], root)
         }
         return [("-t", pane) for pane in sorted(found)]
 
     def read(self, pane: Pane) -> str:
-        if call("tmux", "display-message", "-p", *pane, "#{pane_in_mode}").strip() != "0":
-            return ""  # in copy mode, keys would be commands
-        return call("tmux", "capture-pane", "-p", *pane)
+        about = "#{pane_in_mode}#{pane_synchronized} #{pane_title}"
+        modes, _, title = call("tmux", "-u", "display-message", "-p", *pane, about).partition(" ")
+        if "1" in modes:
+            return ""  # keys would be copy-mode commands, or go to the other panes too
+        # Codex hides its status line while it writes an answer, but its title keeps a spinner.
+        running = "\nesc to interrupt" * ("\u2800" <= title[:1] <= "\u28ff")
+        return call("tmux", "-u", "capture-pane", "-p", *pane).rstrip() + running
 
     def type(self, pane: Pane, text: str) -> None:
         call("tmux", "send-keys", *pane, "-l", "--", text)

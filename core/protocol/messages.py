@@ -1,7 +1,5 @@
 """The frame of a message to a live session. The hook imports this, so it stays light."""
 
-import re
-
 PREFIX = "[msg-review]"
 REQUEST_MARK = "REVIEWTUI_REQUEST:"
 NUDGE = "reviewtui has a message for this session. Say ok and end your turn to receive it."
@@ -17,15 +15,26 @@ def header(kind: str, review_id: str, number: int) -> str:
 def read_header(text: str) -> tuple[str, str, int] | None:
     """The kind, review id and round on a message's first line."""
     first = text.lstrip().partition("\n")[0].strip("`* \r")
-    if not first.startswith(PREFIX):
-        return None
-    found = re.fullmatch(r"\s+(\S+)\s+review_id=(\S+)\s+round=(\d{1,9})", first[len(PREFIX) :])
-    return (found[1], found[2], int(found[3])) if found else None
+    match first.split(maxsplit=4):
+        case [prefix, kind, review, number] if prefix == PREFIX:
+            review_id, digits = review.removeprefix("review_id="), number.removeprefix("round=")
+            if review != review_id != "" and number != digits and digits.isdecimal():
+                return kind, review_id, int(digits[:9])
+    return None
+
+
+def without_header(text: str) -> str:
+    return text.lstrip().partition("\n")[2].lstrip("\r\n") if read_header(text) else text
 
 
 def has_verdict_line(text: str) -> bool:
     """Only a sign that a message is meant as a review; the reader decides what it says."""
-    return any(line.strip("* \t\r").startswith("REVIEW_RESULT:") for line in text.split("\n"))
+    fenced = False
+    for line in text.split("\n"):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if not fenced and line.strip("* \t\r").startswith("REVIEW_RESULT:"):
+            return True
+    return False
 
 
 def request_in(text: str) -> str | None:

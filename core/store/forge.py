@@ -66,12 +66,13 @@ def threads(checkout: str) -> dict[str, Thread]:
     placed: dict[str, tuple[str, int]] = {}
     with _connect(checkout) as db:
         sql = (
-            "SELECT rowid, id, in_reply_to, sent_at, substr(body, 1, 200) FROM messages ORDER BY 1"
+            "SELECT rowid, id, in_reply_to, CAST(sent_at AS REAL),"
+            " CAST(substr(body, 1, 200) AS TEXT) FROM messages ORDER BY 1"
         )
         for row, message, parent, sent_at, start in db.execute(sql):
             thread, depth = placed.get(parent, ("", -1))
-            if header := read_header(str(start)):
-                thread = header[1]
+            if header := read_header(start):
+                thread = _review_id(header[1])
                 found.setdefault(thread, Thread(thread, header[0], sent_at, {}))
             if thread:
                 placed[message] = (thread, depth + 1)
@@ -79,10 +80,19 @@ def threads(checkout: str) -> dict[str, Thread]:
     return found
 
 
+def _review_id(token: str) -> str:
+    """forge takes any word for an id, and ours also names files."""
+    if 8 <= len(token) <= 64 and token.isascii() and token.replace("-", "").isalnum():
+        return token
+    import hashlib
+
+    return hashlib.sha256(token.encode()).hexdigest()[:32]
+
+
 def messages(checkout: str, thread: Thread) -> list[Message]:
     sql = (
-        "SELECT id, sender, recipient, body, sent_at, read_at, limit_notified_at"
-        " FROM messages WHERE rowid = ?"
+        "SELECT id, sender, recipient, CAST(body AS TEXT), CAST(sent_at AS REAL), read_at,"
+        " limit_notified_at FROM messages WHERE rowid = ?"
     )
     found = []
     with _connect(checkout) as db:

@@ -10,35 +10,51 @@ import sqlite3
 import time
 
 from reviewtui.core.protocol import messages
+from reviewtui.core.store.places import bell_path, write_private
 
 OUT = ("claimed", "sent", "mixed")
 MOST_DELIVERIES = 10
 INTAKE = "intake"  # the worker that starts the reviews which sessions ask for through the hook
+REFUSAL = "refusal"  # the key of the message that says why such a request was refused
+INTERRUPTED = "The turn was interrupted."
 _OPEN = "state IN ('queued', 'claimed', 'sent', 'mixed')"
 
 
 def see_session(
-    db: sqlite3.Connection, session: str, client: str, checkout: str, pid: int | None, state: str
+    db: sqlite3.Connection,
+    session: str,
+    client: str,
+    checkout: str,
+    pid: int | None,
+    state: str,
+    transcript: str = "",
 ) -> None:
     db.execute(
-        "INSERT INTO sessions (id, client, checkout, pid, state, seen) VALUES (?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (id) DO UPDATE SET checkout = excluded.checkout, state = excluded.state,"
-        " pid = coalesce(excluded.pid, pid), seen = excluded.seen, successor = NULL",
-        (session, client, os.fsencode(checkout), pid, state, time.time()),
+        "INSERT INTO sessions (id, client, checkout, pid, state, seen, transcript)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        " SET checkout = excluded.checkout, state = excluded.state, seen = excluded.seen,"
+        " pid = coalesce(excluded.pid, pid), transcript = excluded.transcript, successor = NULL",
+        (session, client, os.fsencode(checkout), pid, state, time.time(), transcript),
     )
 
 
 def succeed(db: sqlite3.Connection, session: str, pid: int) -> None:
     """One Claude Code process has one session: after /clear or /resume, mail follows it."""
-    others = "SELECT id FROM sessions WHERE client = 'claude' AND pid = ? AND id != ?"
+    others = "SELECT id FROM sessions WHERE client = 'claude' AND pid = ?2 AND id != ?1"
     db.execute(
-        f"UPDATE mail SET session = ?, state = 'queued' WHERE {_OPEN} AND session IN ({others})",
-        (session, pid, session),
+        "UPDATE mail SET session = ?1, state = 'queued', deliveries = 0, at = ?3"
+        f" WHERE {_OPEN} AND session IN ({others})",
+        (session, pid, time.time()),
     )
     db.execute(
-        f"UPDATE sessions SET state = 'gone', successor = ? WHERE id IN ({others})",
-        (session, pid, session),
+        "UPDATE sessions SET state = 'gone', successor = ?1"
+        f" WHERE id IN ({others}) OR successor IN ({others})",
+        (session, pid),
     )
+
+
+def ring(home: str, session: str) -> None:
+    write_private(bell_path(home, session), f"{time.time()}\n".encode())
 
 
 def find_session(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
@@ -87,6 +103,11 @@ def post(
     ).fetchone()
     if row:
         return int(row["id"])
+    # An outcome that the session has not yet been told is no longer true.
+    db.execute(
+        "UPDATE mail SET state = 'done' WHERE review = ? AND state = 'queued' AND expects = ?",
+        (review, messages.NOTHING),
+    )
     cursor = db.execute(
         "INSERT INTO mail (review, key, session, header, body, expects, state, at)"
         " VALUES (?, ?, ?, ?, ?, ?, 'queued', ?)",
@@ -109,6 +130,31 @@ def head(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
         (session,),
     ).fetchone()
     return row
+
+
+def first_awaited(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
+    """The first message that a worker waits on. That worker alone wakes the session."""
+    row: sqlite3.Row | None = db.execute(
+        f"SELECT id, review FROM mail WHERE session = ? AND {_OPEN} AND expects != ?"
+        " AND review IN (SELECT id FROM reviews WHERE busy) ORDER BY state = 'queued', id LIMIT 1",
+        (session, messages.NOTHING),
+    ).fetchone()
+    return row
+
+
+def has_mail(db: sqlite3.Connection, session: str, review: str) -> bool:
+    sql = f"SELECT 1 FROM mail WHERE session = ? AND review = ? AND {_OPEN}"
+    return db.execute(sql, (session, review)).fetchone() is not None
+
+
+def fail_turn(db: sqlite3.Connection, session: str, said: str) -> None:
+    """A failed turn fails the message that it held, or else the one that it was woken for."""
+    mail = head(db, session)
+    if mail and mail["state"] not in OUT:
+        mail = first_awaited(db, session)
+    if mail:
+        why = " ".join(said.split())[:300].rstrip(".") or "no cause was given"
+        mark(db, mail["id"], "failed", f"The session's turn failed: {why}.")
 
 
 def mark(db: sqlite3.Connection, mail: int, state: str, reply: str = "") -> None:
@@ -138,7 +184,10 @@ def unfinished(db: sqlite3.Connection, review: str) -> list[sqlite3.Row]:
     return db.execute(sql, (review, messages.NOTHING)).fetchall()
 
 
-def send_again(db: sqlite3.Connection, review: str) -> int:
+def send_again(db: sqlite3.Connection, review: str, key: str | None = None) -> int:
     """Queue the messages that a session was given and has not answered."""
-    sql = f"UPDATE mail SET state = 'queued', at = ? WHERE review = ? AND {_OPEN}"
-    return db.execute(sql, (time.time(), review)).rowcount
+    sql = (
+        "UPDATE mail SET state = 'queued', deliveries = min(deliveries, 1), at = ?"
+        f" WHERE review = ? AND key = coalesce(?, key) AND {_OPEN}"
+    )
+    return db.execute(sql, (time.time(), review, key)).rowcount

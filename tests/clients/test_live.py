@@ -106,9 +106,8 @@ def test_a_codex_with_no_queue_is_nudged_through_its_pane(project, clients, tmux
 def test_both_plugins_install_from_this_repository(project, clients):
     config = project.home / ".codex/config.toml"
     config.write_text(config.read_text().replace("plugins = false", "plugins = true"))
-    project.shell(
-        f"claude plugin validate --strict {CHECKOUT} && claude plugin validate --strict {CHECKOUT}/hooks/plugin"
-    )
+    for folder in (CHECKOUT, CHECKOUT / "hooks/plugin"):
+        project.shell(f"claude plugin validate --strict {folder}")
     project.shell(f"claude plugin install reviewtui --marketplace {CHECKOUT}")
     project.shell(
         f"codex plugin marketplace add {CHECKOUT} && codex plugin add reviewtui@reviewtui"

@@ -28,8 +28,17 @@ def divert_review(asked: Asked) -> None:
     if (root := _sandboxed_root()) is None:
         return
     fields = {name: value for name, value in asked._asdict().items() if value}
-    for name in fields.keys() & {"files", "docs"}:
-        fields[name] = [os.path.relpath(each, root) for each in fields[name]]
+    # The hook's side counts paths from the root, and we may be in a folder below it.
+    if asked.files:
+        fields["files"] = [
+            os.path.relpath(name, root)
+            for value in asked.files
+            for name in ([value] if os.path.lexists(value) else filter(None, value.split(",")))
+        ]
+    if asked.docs:
+        fields["docs"] = [os.path.relpath(each, root) for each in asked.docs]
+    if asked.spec and os.path.exists(asked.spec):
+        fields["spec"] = os.path.relpath(asked.spec, root)
     raise _diverted(fields)
 
 

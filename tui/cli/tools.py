@@ -19,6 +19,8 @@ from reviewtui.tui.cli.reading import open_workspace
 
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
+# A new pane starts from the multiplexer's environment, which may not find the agents.
+_PANE_ENV = ("PATH", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 _MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
 
 
@@ -95,8 +97,7 @@ def pane(options: Namespace) -> int:
     codex = shutil.which("codex")
     if options.reviewer and not codex:
         raise UserError("not_installed", not_installed(AgentSpec("codex", "codex")).message)
-    # A new pane starts from the multiplexer's PATH, on which the agents may not be.
-    env = ["env", f"PATH={os.environ.get('PATH', '')}"]
+    env = ["env", *(f"{name}={os.environ[name]}" for name in _PANE_ENV if name in os.environ)]
     try:
         if options.reviewer and codex:
             multiplexer.split([*env, codex, FIRST_PROMPT], root, None)

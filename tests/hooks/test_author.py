@@ -1,0 +1,178 @@
+"""A live author: its fixes, what it is told, and its requests from a sandbox."""
+
+import json
+import os
+
+import pytest
+
+from reviewtui.core.engine.start import Asked
+from reviewtui.core.errors import UserError
+from reviewtui.tui.cli import sandbox
+from tests.hooks.sessions import ask_for_review, header_of, rows
+from tests.support.project import ADD, CALC, DIVIDE, finding, findings, until
+
+FIXED = CALC.replace("a - b", "a + b")
+
+
+@pytest.fixture(autouse=True)
+def bot_reviews(project):
+    project.configure('reviewer = "bot"', agents=False)
+
+
+def told_to_fix(project, author):
+    project.script({"review/1": findings(ADD, DIVIDE)})
+    ask_for_review(project, env=author.shell)
+    assert project.run("wait").json["author"] == f"{author.client}-live"
+    project.run("fix", 1, "--detach")
+    message = author.receive()
+    assert "add subtracts" in message and "divide fails" not in message
+    return message
+
+
+def test_its_fix_is_measured_and_undone_around_later_edits(project, session):
+    before = project.git_state()
+    told_to_fix(project, session)
+    project.write({"calc.py": FIXED})
+    session.stop("It adds now. I also rewrote other.py.")
+    done = project.run("wait").finding(1)
+    assert (done["state"], done["fix"]["files"]) == ("fixed", ["calc.py"])
+    assert ("syntax", "passed") in [(c["name"], c["result"]) for c in done["fix"]["checks"]]
+    project.write({"calc.py": f"{FIXED}# mine\n"})
+    assert project.run("undo", 1).code == 0
+    assert (project.read(), project.git_state()) == (f"{CALC}# mine\n", before)
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        ({"calc.py": CALC.replace("a - b", "a +")}, "syntax"),
+        ({"calc.py": FIXED, "other.py": "LIMIT = 2\n"}, "other.py"),
+        ({"calc.py": CALC.replace("a - b", "a * b")}, "check"),
+    ],
+)
+def test_a_bad_fix_stays_in_the_tree_flagged_until_it_is_undone(project, claude, edits, cause):
+    project.configure("reviewer = 'bot'\ncheck = '! grep -F \"a * b\" calc.py'", agents=False)
+    told_to_fix(project, claude)
+    project.write(edits)
+    claude.stop("Fixed, and all tests pass.")
+    flagged = project.run("wait").finding(1)
+    assert flagged["state"] == "flagged" and cause in flagged["reason"]
+    assert project.read() == edits["calc.py"]
+    assert project.run("undo", 1).code == 0
+    assert (project.read(), project.read("other.py")) == (CALC, "LIMIT = 1\n")
+
+
+def test_a_claim_with_no_change_is_no_fix_and_an_interrupted_one_is_flagged(project, codex):
+    told_to_fix(project, codex)
+    codex.stop("Fixed.")
+    assert project.run("wait").states[0] == "open"
+    project.run("fix", 1, "--detach")
+    codex.receive()
+    project.write({"calc.py": FIXED})
+    codex.escape()
+    assert project.run("wait").states[0] == "flagged" and project.read() == FIXED
+
+
+def test_an_author_that_waits_is_handed_its_work_and_learns_the_outcome(project, session):
+    project.script({"review/1": findings(ADD)})
+    session.prompt("Get this reviewed.")
+    started = project.run("review", "--auto", env=session.shell)
+    assert started.code == 0 and "End your turn now" in started.err
+    waited = project.run("wait", env=session.shell)  # this would keep its own Stop from firing
+    assert waited.code == 6 and "End your turn now" in waited.err
+    judge = session.stop("Requested.")
+    fix = session.answer(f'{header_of(judge)}\n{{"decisions": [{{"n": 1, "decision": "agree"}}]}}')
+    assert "Fix the one finding" in fix
+    project.write({"calc.py": FIXED})
+    outcome = session.answer("It adds now.")
+    assert "round=2" in header_of(outcome) and "Approved." in outcome
+    assert session.stop("It was approved.") is None and session.chat() is None
+
+
+def test_an_outcome_that_is_no_longer_true_is_not_delivered(project, claude):
+    project.script({"review/1": findings(ADD)})
+    ask_for_review(project, "--max-rounds", 1, env=claude.shell)
+    project.run("wait")
+    project.run("skip", 1)
+    project.write({"calc.py": FIXED})
+    assert project.run("submit").status == "held"
+    until(lambda: rows(project, "SELECT 1 FROM mail"))
+    assert project.run("resume", "--continue").status == "approved"
+    until(lambda: not project.workers())
+    assert "Approved." in claude.receive() and claude.stop("Approved.") is None
+
+
+def test_claude_is_never_given_the_continuation_that_it_would_drop(project, claude):
+    many = [finding(line=n, title=f"fault {word}") for n, word in enumerate("abcdefghi", 1)]
+    project.script({"review/1": findings(*many)})
+    ask_for_review(project, env=claude.shell)
+    project.run("wait")
+    claude.prompt()
+    project.run("refute", *range(1, 10), "--detach")
+    streaks, said = [0], "ok"
+    while sum(streaks) < 9:
+        until(lambda: rows(project, "SELECT 1 FROM mail WHERE state = 'queued'"))
+        if message := claude.stop(said):
+            streaks[-1] += 1
+            said = f"{header_of(message)}\nAnswer {sum(streaks)}"
+        else:
+            streaks, said = [*streaks, 0], "ok"
+            claude.wake()
+    assert streaks == [7, 2]
+
+
+def test_a_request_travels_through_the_hook_once(project, codex):
+    project.write({"spec.md": "Add.\n"})
+    project.script({"review": {"until": "go"}})
+    fields = {"kind": "design", "files": ["calc.py"], "docs": ["spec.md"], "mode": "auto"}
+    codex.prompt("Get this reviewed.")
+    event = codex.stop_event(f"Requested.\n`REVIEWTUI_REQUEST: {json.dumps(fields)}`")
+    assert [codex.run(event) for _ in range(2)] == [(0, "", "")] * 2  # as if installed twice
+    codex.end_turn()
+    project.release()
+    assert "Approved." in codex.receive()
+    (review,) = project.run("list").json["reviews"]
+    asked = [review[key] for key in ("kind", "target", "mode", "author")]
+    assert asked == ["design", "files", "auto", "codex-live"]
+    assert "spec.md" in project.calls()[0]["prompt"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"command": "touch made"},
+        {"reviewer": "bot"},
+        {"docs": ["../home/.gitconfig"]},
+        {"docs": ["link"]},
+        {"base": "--output=made"},
+        {"files": ["\ud800"]},
+        {"target": "files"},
+    ],
+    ids=str,
+)
+def test_a_request_holds_only_plain_values_and_a_refusal_starts_no_loop(project, codex, fields):
+    (project.root / "link").symlink_to(project.home / ".gitconfig")
+    again = f"REVIEWTUI_REQUEST: {json.dumps(fields)}"
+    codex.chat(again)
+    codex.wake()
+    assert "The request was refused" in codex.stop(again)
+    assert codex.stop(again) is None
+    assert rows(project, "SELECT done FROM requests") == [(1,)]
+    assert not rows(project, "SELECT 1 FROM reviews") and not (project.root / "made").exists()
+
+
+def test_in_a_sandbox_the_command_prints_the_request_with_paths_from_the_root(inside, monkeypatch):
+    inside.write({"sub/a.py": "", "sub/b.py": "", "rules.md": ""})
+    monkeypatch.chdir("sub")
+    asked = Asked(target="files", files=("a.py,b.py",), docs=("../rules.md",))
+    monkeypatch.setenv("CODEX_THREAD_ID", "thread")
+    sandbox.divert_review(asked)  # nothing keeps it from writing yet
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
+    with pytest.raises(UserError) as raised:
+        sandbox.divert_review(asked)
+    assert json.loads(raised.value.message.partition("REVIEWTUI_REQUEST: ")[2]) == {
+        "kind": "code",
+        "target": "files",
+        "files": ["sub/a.py", "sub/b.py"],
+        "docs": ["rules.md"],
+    }

@@ -1,0 +1,94 @@
+"""Eight reviews and four sessions at once, through the real workers and hooks."""
+
+import json
+import random
+import re
+import signal
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.hooks.sessions import Session, ask_for_review, header_of, rows
+from tests.support.project import until
+
+FINDINGS = 24  # a request, and a rebuttal of each finding: 25 messages in each review
+KILLS_PER_SESSION = 50
+
+
+class Unlucky(Session):
+    """Its hooks are killed at random moments. It answers each message with its own address."""
+
+    def __init__(self, project, client, seed):
+        self.chance, self.kills, self.owed, self.usual = random.Random(seed), 0, 0, 0.05
+        self.received = set()
+        super().__init__(project, client)
+
+    def run(self, event):
+        if not (self.owed and self.kills < KILLS_PER_SESSION):
+            began = time.monotonic()
+            result = super().run(event)
+            self.usual = time.monotonic() - began
+            return result
+        with self.launch() as hook:
+            try:
+                # Most of a run is the interpreter's start, in which nothing can go wrong.
+                moment = self.usual * self.chance.uniform(0.4, 1)
+                out, err = hook.communicate(json.dumps(event).encode(), moment)
+            except subprocess.TimeoutExpired:
+                hook.kill()
+                out, err = hook.communicate()
+        if hook.returncode != -signal.SIGKILL:
+            self.usual *= 0.8
+            return hook.returncode, out.decode(), err.decode()
+        self.kills, self.owed = self.kills + 1, self.owed - 1
+        return 0, "", ""  # a client ignores what a failed hook printed
+
+    def serve(self, finished):
+        while not finished.wait(0.02):
+            if self.take_wake():
+                message = self.chat()
+                while message:
+                    message = self.stop(self.reply_to(message))
+
+    def reply_to(self, message):
+        review = re.search(r"review_id=(\w+)", message)[1]
+        disputed = re.search(r"(?m)^Finding (\d+) ", message)
+        n = int(disputed[1]) if disputed else 0
+        if (review, n) not in self.received:
+            self.received.add((review, n))
+            self.owed = 2
+        if not n:
+            items = (f"{i}. [major] `file{i}.py:1` {review}" for i in range(1, FINDINGS + 1))
+            return "\n".join([header_of(message), *items, "", "REVIEW_RESULT: findings"])
+        ruling = {"n": n, "ruling": "withdraw", "reason": f"{self.id} {review} {n}"}
+        return f"{header_of(message)}\n{json.dumps({'rulings': [ruling]})}"
+
+
+def test_200_messages_reach_their_sessions_through_200_kills(project, open_session):
+    sessions = [open_session("codex", Unlucky, seed=seed) for seed in range(4)]
+    finished = threading.Event()
+    with ThreadPoolExecutor(4) as pool:
+        serving = [pool.submit(each.serve, finished) for each in sessions]
+        try:
+            bound = {ask_for_review(project, "--reviewer", s.name): s for s in sessions * 2}
+            for review in bound:
+                assert len(project.run("wait", review, "--timeout", 60).states) == FINDINGS
+            for review in bound:
+                numbers = range(1, FINDINGS + 1)
+                project.run("refute", *numbers, "--note", "No.", "--review", review, "--detach")
+            working = "SELECT 1 FROM reviews WHERE status = 'fixing'"
+            until(lambda: time.sleep(0.2) or not rows(project, working), "every ruling", 180)
+            done = {review: project.run("show", review) for review in bound}
+        finally:
+            finished.set()
+            for each in serving:
+                each.result()
+    for review, session in bound.items():
+        assert done[review].states == ["refuted"] * FINDINGS, done[review]
+        for each in done[review].json["findings"]:
+            assert each["reason"].endswith(f"{session.id} {review} {each['n']}")
+        assert project.text("show", review, "--raw").out.count(": reply\n") == FINDINGS + 1
+    for session in sessions:
+        own = {(r, n) for r in bound if bound[r] is session for n in range(FINDINGS + 1)}
+        assert (session.received, session.kills) == (own, KILLS_PER_SESSION)
