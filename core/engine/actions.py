@@ -11,12 +11,13 @@ from reviewtui.core.review import decisions, fold, gate
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.steps import pending
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import drafts, mailbox
 from reviewtui.core.store.locks import log_path, start_worker
 
 POLL_SECONDS = 0.02
 REVIVE_SECONDS = 0.5
 MOST_RESTARTS = 5
+_UNREAD_REPLY = "SELECT 1 FROM mail WHERE review = ? AND state = 'answered'"
 
 
 class Decided(NamedTuple):
@@ -55,6 +56,8 @@ def decide(
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review)
+        if note:  # in this transaction, so that a note is never both sent and offered again
+            drafts.discard(workspace.ledger, review_id, note)
         made: list[ev.Event] = []
         for n in (each.n for each in findings):
             try:
@@ -70,11 +73,15 @@ def decide(
     return Decided(_act(workspace, review_id, events), refusals)
 
 
-def undo_last(workspace: Workspace, review_id: str) -> tuple[Decided, list[int]]:
-    numbers = decisions.last_decided(workspace.load(review_id))
-    if not numbers:
-        raise Refused("There is no decision of yours to undo.")
-    return decide(workspace, review_id, "take_back", numbers), numbers
+def objection(review: Review, action: str, n: int, note: str = "") -> str | None:
+    """Why `decide` would refuse, or do nothing, on this state. Nothing is recorded."""
+    finding = review.finding(n)
+    try:
+        decisions.require_active(review)
+        events = decisions.ON_FINDINGS[action](review, finding, note)
+    except Refused as refusal:
+        return refusal.message
+    return None if events else f"Finding {n} is already {finding.state}."
 
 
 def admitted(review: Review) -> list[int]:
@@ -128,16 +135,18 @@ def wait(
     deadline = None if timeout is None else time.monotonic() + timeout
     next_revival, restarts, seen = 0.0, 0, 0
     while True:
+        late_reply = workspace.ledger.query(_UNREAD_REPLY, review_id)  # first, so none slips by
         review, now = workspace.load(review_id), time.monotonic()
+        working = pending(review) or late_reply
         ours = workspace.ledger.query("SELECT busy FROM reviews WHERE id = ?", review_id)
-        if not pending(review):
+        if not working:
             # The worker still tells people and clears up; a slow notifier must not keep us.
             settled = time.time() - review.updated > 1 or not (ours and ours[0]["busy"])
             if settled or (deadline is not None and now >= deadline):
                 return review
         elif on_tick(review) or (deadline is not None and now >= deadline):
             return review
-        if ours and now >= next_revival and pending(review):
+        if ours and now >= next_revival and working:
             next_revival = now + REVIVE_SECONDS
             restarts = (restarts if review.seq == seen else 0) + start_worker(
                 workspace.home, review_id

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import documents, summary
+from reviewtui.core.protocol.wording import one_line
 from reviewtui.core.repo.files import content, read_bytes
 from reviewtui.core.review.patches import Patch
 from reviewtui.core.review.state import Call, Finding, Review
@@ -81,7 +82,7 @@ def patch_diff(ledger: Ledger, patch: Patch) -> str:
     for change in patch.changes:
         old, new = content(change.before, ledger), content(change.after, ledger)
         if b"\0" in old or b"\0" in new or old == new:
-            parts += [f"--- {change.path}", f"+++ {change.path}", "(binary content, or its mode)"]
+            parts += [f"{one_line(change.path)}: binary content, or only its mode"]
             continue
         a, b = (
             each.decode("utf-8", "replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
@@ -89,8 +90,8 @@ def patch_diff(ledger: Ledger, patch: Patch) -> str:
             else []
             for each in (old, new)
         )
-        was, now = (change.path if each else "/dev/null" for each in (change.before, change.after))
-        parts += difflib.unified_diff(a, b, was, now, lineterm="")
+        was, now = (one_line(change.path) if each else "/dev/null" for each in change[1:])
+        parts += difflib.unified_diff(a, b, was, now, n=2, lineterm="")
     return "\n".join(parts)
 
 

@@ -52,6 +52,13 @@ def spent_text(spent: Spending) -> str:
     return duration(spent.seconds) + tokens + cost
 
 
+def spent_briefly(spent: Spending) -> list[str]:
+    """Time, tokens and cost, as far as they are known. A + marks a cost that is only a part."""
+    tokens = [] if spent.tokens is None else [f"{spent.tokens / 1000:,.1f}k tok"]
+    cost = [] if spent.cost is None else [f"${spent.cost:.2f}{'+' * spent.partial}"]
+    return [duration(spent.seconds), *tokens, *cost]
+
+
 def opening(review: Review) -> list[str]:
     """The lines that a workflow's report must begin with."""
     now, style = status.status(review), review.settings.workflow.headline

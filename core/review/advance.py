@@ -150,6 +150,8 @@ def ending(review: Review) -> ev.Ended:
     raised = [each for each in review.findings if review.number in each.rounds]
     if raised and not above and all(each.withdrawn for each in raised):
         return ev.Ended("approved", "Every finding was withdrawn.")
+    if review.mode == "report" and remaining:
+        return ev.Ended("unresolved", f"{_count(remaining)} reported, and nothing was fixed.")
     left_text = (
         f"{_count(remaining)} left" if remaining else "the reviewer's findings were declined"
     )

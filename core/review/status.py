@@ -40,7 +40,8 @@ def failures(review: Review) -> list[str]:
     """What `retry` would redo, each with its cause and remedy."""
     found = [review.stall.message] if review.stall else []
     for miss in review.round.failed if review.rounds else ():
-        who = f"{miss.role} ({agent_label(review.agent_of(miss.role))})"
+        agent = agent_label(review.agent_of(miss.role))
+        who = agent if miss.role == "reviewer" else f"{miss.role} ({agent})"
         found.append(f"No review from {who} in round {review.number}: {miss.failure.message}")
     found += [
         f"Finding {each.n}, {each.failed_todo} in round {review.number}: {each.failure.message}"

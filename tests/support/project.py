@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
@@ -187,6 +188,14 @@ class Project:
         """Start a review whose first round gives these findings."""
         self.script({"review/1": findings(*items), **(script or {})})
         return self.run("review", *flags)
+
+    @property
+    def ledger_file(self):
+        return self.root / ".git/reviewtui/ledger.db"
+
+    def ledger_rows(self, sql, *values):
+        with closing(sqlite3.connect(self.ledger_file, 30, isolation_level=None)) as db:
+            return db.execute(sql, values).fetchall()
 
     def workers(self):
         listing = subprocess.run(

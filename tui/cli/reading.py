@@ -1,5 +1,6 @@
 """`list` and `show`."""
 
+import contextlib
 import json
 import os
 import time
@@ -17,7 +18,8 @@ from reviewtui.tui.cli import output
 def open_workspace() -> Workspace:
     """Any command is the next start after a kill, so each takes up work that was left."""
     workspace = Workspace.open(os.getcwd())
-    workspace.revive()
+    with contextlib.suppress(OSError):  # in a sandbox that may only read; the hook revives then
+        workspace.revive()
     return workspace
 
 

@@ -66,8 +66,8 @@ def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -
             return False
         # A command that blocks keeps its own session's Stop hook, and so its mail, waiting.
         with workspace.ledger.connection() as db:
-            mail = mailbox.head(db, session["id"])
-        if mine := bool(mail and mail["review"] == review.id):
+            mine = mailbox.has_mail(db, session["id"], review.id)
+        if mine:
             output.progress(END_YOUR_TURN)
         return mine
 

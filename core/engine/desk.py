@@ -1,0 +1,136 @@
+"""All that a dashboard shows at one moment, read in one go."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from reviewtui.core.engine import views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.documents import Document
+from reviewtui.core.protocol.wording import plural
+from reviewtui.core.review import status, steps
+from reviewtui.core.review.settings import agent_label, is_live
+from reviewtui.core.review.state import Review
+
+_OUR_WORK = {
+    "open": "taking a snapshot",
+    "seal": "proving the code unchanged",
+    "close": "closing the round",
+    "measure": "watching an edit",
+    "apply": "applying a fix",
+    "undo": "undoing a fix",
+    "check": "running the checks",
+}
+
+
+class Work(NamedTuple):
+    """Someone who is waited for, or a parallel reviewer who is through."""
+
+    who: str
+    what: str
+    stage: str  # queued, picked up, working, done or failed
+    text: str = ""
+    started: float | None = None
+    heard: float | None = None
+    live: bool = False
+
+
+class Picture(NamedTuple):
+    reviews: tuple[Document, ...] = ()  # those that need the user first
+    review: Review | None = None
+    status: str = ""
+    work: tuple[Work, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
+    found, problems = workspace.summaries(limit)
+    reviews = tuple(sorted(found, key=_urgency))
+    if review_id is None:
+        return Picture(reviews, problems=tuple(problems))
+    try:
+        review = workspace.load(review_id)
+    except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
+        return Picture(reviews, problems=(*problems, error.message))
+    work = _work(workspace, review)
+    return Picture(reviews, review, status.status(review), work, tuple(problems))
+
+
+def first_to_show(workspace: Workspace, reviews: tuple[Document, ...]) -> str | None:
+    """The review of this checkout that came to need the user last, or else its newest."""
+    here = [each for each in reviews if each["checkout"] == workspace.root]
+    active = [each for each in here if each["status"] in (*status.NEEDS_PERSON, *status.WORKING)]
+    chosen = max(active or here, key=lambda each: each["updated"], default=None)
+    return chosen["id"] if chosen else None
+
+
+def newly_started(workspace: Workspace, before: Picture, after: Picture) -> str | None:
+    known = {each["id"] for each in before.reviews}
+    latest = max((each["created"] for each in before.reviews), default=0)
+    new = (each for each in after.reviews if each["id"] not in known and each["created"] > latest)
+    return next((each["id"] for each in new if each["checkout"] == workspace.root), None)
+
+
+def came_to_need_user(before: Picture, after: Picture) -> bool:
+    """Whether a wait is over. A fix that a person asked for a moment ago is no such news."""
+    was = {each["id"]: each["status"] for each in before.reviews}
+    return any(
+        was.get(each["id"]) in status.WORKING
+        and each["status"] not in (*status.WORKING, "cancelled")
+        and (was[each["id"]], each["status"]) != ("fixing", "triage")
+        for each in after.reviews
+    )
+
+
+def _urgency(summary: Document) -> int:
+    now = summary["status"]
+    return 0 if now in status.NEEDS_PERSON else 1 if now in status.WORKING else 2
+
+
+def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
+    waiting = steps.pending(review)
+    if not waiting:
+        return ()
+    calls = views.activity(workspace.ledger, review)
+    rows = [
+        Work(
+            agent_label(asked.agent),
+            _task(review, asked.task, asked.role, asked.findings),
+            each.stage,
+            each.text,
+            each.call.started,
+            each.at,
+            is_live(asked.agent),
+        )
+        for each in calls
+        for asked in [each.call.request]
+    ]
+    called = {(each.call.request.task, each.call.request.findings) for each in calls}
+    roles = {each.call.request.role for each in calls}
+    queued = Counter(
+        step.task
+        for step in waiting
+        if not (step.role in roles if step.role else (step.task, step.findings) in called)
+    )
+    for task, count in queued.items():
+        if task in _OUR_WORK:
+            rows.append(Work("", _OUR_WORK[task], "working"))
+        else:
+            rows.append(Work("", plural(count, f"{task} call"), "queued"))
+    return (*rows, *_finished_roles(review))
+
+
+def _task(review: Review, task: str, role: str, findings: tuple[int, ...]) -> str:
+    if task == "review":
+        return role if len(review.workflow.reviewers) > 1 else task
+    return f"{task} {findings[0]}" + (f" +{len(findings) - 1}" if findings[1:] else "")
+
+
+def _finished_roles(review: Review) -> list[Work]:
+    if review.phase != "reviewing" or len(review.workflow.reviewers) < 2:
+        return []
+    this = [each for each in review.findings if review.number in each.rounds]
+    raised = Counter(role for each in this for role in each.roles)
+    ended = [(each.role, "failed", each.failure.message) for each in review.round.failed]
+    ended += [(a.role, "done", plural(raised[a.role], "finding")) for a in review.round.answers]
+    return [Work(agent_label(review.agent_of(role)), role, how, text) for role, how, text in ended]

@@ -1,0 +1,90 @@
+"""Driving the real dashboard: pressing keys, waiting for what they cause, reading the screen."""
+
+import asyncio
+import contextlib
+import os
+import time
+from unittest import mock
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.tui.app import ReviewApp
+from reviewtui.tui.widgets.page import Page
+
+
+@contextlib.contextmanager
+def environment_of(project):
+    with mock.patch.dict(os.environ, project.env, clear=True):
+        yield
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.board = pilot.app.dashboard
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def until(self, check, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not check():
+            assert time.monotonic() < deadline, f"timed out at:\n{self.text}"
+            await asyncio.sleep(0.02)
+
+    async def settle(self):
+        """Until the actions are recorded, and the pages are laid out."""
+        await asyncio.to_thread(self.app.link.drain)
+        await self.pilot.pause()
+        await self.until(lambda: all(each.ready for each in self.app.screen.query(Page)))
+        await self.pilot.pause()
+
+    async def sees(self, text):
+        await self.until(lambda: text in " ".join(self.text.replace("▎", "").split()))
+
+    async def reaches(self, status, *states):
+        def reached():
+            return self.board.picture.status == status and (not states or self.states == [*states])
+
+        await self.until(reached)
+        await self.settle()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def states(self):
+        return [each.state for each in self.board.picture.review.findings]
+
+    @property
+    def cursor(self):
+        return self.board.findings.rows.current.n
+
+    @property
+    def listed(self):
+        return [each.n for each in self.board.findings.rows.items]
+
+
+@contextlib.asynccontextmanager
+async def dashboard(project, size=(45, 40)):
+    async with ReviewApp(Workspace.open(str(project.root))).run_test(size=size) as pilot:
+        driver = Driver(pilot)
+        await driver.settle()
+        yield driver
+
+
+async def stage(pilot, keys):
+    """Bring a scene to rest for its picture."""
+    driver = Driver(pilot)
+    await driver.settle()
+    for key in keys:
+        await driver.press(key)
+    if "N" in keys:
+        await driver.sees("agent call")
+        await driver.settle()
+    driver.board.prompt.input.cursor_blink = False

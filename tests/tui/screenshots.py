@@ -1,0 +1,76 @@
+"""Makes screenshots/ from the real app: python -m tests.tui.screenshots [FOLDER [NAME:WxH...]].
+
+It needs Chromium, and the fonts Fira Code and Noto Sans CJK.
+"""
+
+import asyncio
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from tests.support.project import Project
+from tests.tui.driving import environment_of, stage
+from tests.tui.scenes import SCREENS, Scenes
+
+CELL = 12.2
+NARROW = ("triage", "fixed", "flagged", "held", "waiting", "thread", "reviews", "start")
+SHOTS = [
+    *(f"{name}:45x34" for name in NARROW),
+    *(f"{name}:140x30" for name in ("triage", "flagged", "held", "light")),
+]
+
+
+async def capture(scenes, name, size):
+    app = scenes.app(SCREENS[name].review)
+    async with app.run_test(size=size) as pilot:
+        await stage(pilot, SCREENS[name].keys)
+        return app.export_screenshot()
+
+
+def to_png(svg, path, chromium, work):
+    # Rich measures wide characters as narrow ones, and names fonts on the web.
+    svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = re.sub(
+        r'textLength="[\d.]+"([^>]*>)([^<]*)',
+        lambda m: f'textLength="{cell_len(html.unescape(m[2])) * CELL:.1f}"{m[1]}{m[2]}',
+        svg,
+    )
+    width, height = (round(float(n)) for n in re.search(r'viewBox="0 0 (\S+) (\S+)"', svg).groups())
+    page = Path(work, "page.html")
+    page.write_text(f'<meta charset=utf-8><body style="margin:0;width:{width}px">{svg}')
+    quiet = "background-networking component-update gpu quic sync".split()  # noqa: SIM905
+    flags = [f"--disable-{each}" for each in quiet] + ["--no-sandbox"] * (os.geteuid() == 0)
+    flags += [f"--user-data-dir={work}/profile", f"--window-size={width},{height}"]
+    flags += [
+        "--headless",
+        "--no-first-run",
+        "--hide-scrollbars",
+        "--default-background-color=00000000",
+    ]
+    argv = [chromium, *flags, f"--screenshot={path}", page.as_uri()]
+    subprocess.run(argv, check=True, capture_output=True)
+
+
+def main(folder="screenshots", *shots):
+    chromium = shutil.which("chromium") or sys.exit("Install Chromium: it draws the PNG files.")
+    Path(folder).mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as work:
+        project = Project(f"{work}/scenes")
+        scenes = Scenes(project)
+        for shot in shots or SHOTS:
+            name, size = shot.split(":")
+            width, height = map(int, size.split("x"))
+            with environment_of(project):
+                svg = asyncio.run(capture(scenes, name, (width, height)))
+            to_png(svg, Path(folder, f"{name}-{width}.png").resolve(), chromium, work)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,47 @@
+"""Copying a finding, a report or a message, and saying where it landed."""
+
+import os
+from collections.abc import Callable
+
+from reviewtui.core.engine import views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.panes import clipboard
+from reviewtui.core.protocol import summary
+from reviewtui.core.protocol.wording import place, safe
+from reviewtui.core.review.state import Review
+from reviewtui.core.store.places import write_private
+from reviewtui.tui.link import Link
+from reviewtui.tui.widgets.notice import Notice
+
+
+def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> str:
+    lines, parts = views.lines_now(workspace, review), []
+    for finding in map(review.finding, numbers):
+        claim, suggestion = finding.claim, finding.suggestion or finding.claim.suggestion
+        parts += [
+            f"[{claim.severity}] {place(claim.file, lines.get(finding.n))} {claim.title}",
+            claim.body,
+            claim.evidence and f"Evidence: {claim.evidence}",
+            suggestion and f"Suggestion: {suggestion}",
+        ]
+    return "\n\n".join(filter(None, parts))
+
+
+def report_text(workspace: Workspace, review: Review) -> str:
+    return summary.report(review, views.lines_now(workspace, review))
+
+
+def copy(link: Link, notice: Notice, read: Callable[[], str]) -> None:
+    def to_clipboard() -> tuple[str, str]:
+        text = safe(read())
+        if where := clipboard.copy(text):
+            return text, f"Copied to {where}."
+        path = os.path.join(link.workspace.home, "copied.txt")
+        write_private(path, text.encode())
+        return text, f"No clipboard was found. It is in {path}, and was offered to the terminal."
+
+    def done(result: tuple[str, str]) -> None:
+        notice.app.copy_to_clipboard(result[0])  # reaches the user's own machine over ssh
+        notice.say(result[1])
+
+    link.act(to_clipboard, done)

@@ -1,0 +1,20 @@
+"""What every widget draws with: the theme's ink, the keys as the user mapped them, and a clock."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reviewtui.tui.look import Ink
+from reviewtui.tui.pen import Pen
+
+
+@dataclass
+class Kit:
+    ink: Ink
+    keys: dict[str, list[str]]
+    clock: Callable[[], float]
+
+    def pen(self, width: int) -> Pen:
+        return Pen(width, self.ink, self.keys)
+
+    def key(self, command: str) -> str:
+        return self.keys[command][0]

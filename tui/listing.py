@@ -1,0 +1,54 @@
+"""Which findings the table lists, and in what order."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from reviewtui.core.review.claims import SEVERITIES
+from reviewtui.core.review.state import Finding
+
+_STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
+ORDERS: dict[str, Callable[[Finding], Any]] = {
+    "priority": lambda each: (not each.remains, SEVERITIES.index(each.severity)),
+    "number": lambda each: each.n,
+    "file": lambda each: (each.claim.file or "", each.claim.line or 0),
+    "state": lambda each: _STATES.index(each.state),
+}
+FILTERS: dict[str, Callable[[Finding], bool]] = {
+    "all": lambda _: True,
+    "remaining": lambda each: each.remains,
+    "above minor": lambda each: each.severity != "minor",
+    "fixed": lambda each: each.state in ("fixed", "flagged"),
+    "refuted": lambda each: each.state == "refuted",
+}
+
+
+class Listing(NamedTuple):
+    order: str = "priority"
+    filter: str = "all"
+    search: str = ""
+
+    def admits(self, finding: Finding) -> bool:
+        claim = finding.claim
+        fields = (claim.title, claim.body, claim.file or "", claim.category, claim.severity)
+        text = " ".join((*fields, finding.state, *finding.roles)).casefold() if self.search else ""
+        found = all(word in text for word in self.search.casefold().split())
+        return found and FILTERS[self.filter](finding)
+
+    def arrange(self, findings: Sequence[Finding], listed: Iterable[int] = ()) -> list[Finding]:
+        """Rows that are `listed` already keep their places, whatever has become of them."""
+        kept = dict.fromkeys(n for n in listed if n <= len(findings))
+        new = (each for each in findings if each.n not in kept and self.admits(each))
+        return [*(findings[n - 1] for n in kept), *sorted(new, key=ORDERS[self.order])]
+
+    def describe(self) -> str:
+        parts = (
+            self.search and f"/{self.search}",
+            self.filter != "all" and self.filter,
+            self.order != "priority" and f"by {self.order}",
+        )
+        return " · ".join(each for each in parts if each)
+
+
+def after(current: str, choices: Iterable[str]) -> str:
+    names = list(choices)
+    return names[(names.index(current) + 1) % len(names)]

@@ -1,0 +1,70 @@
+"""Which keys the key bar shows, the most useful first."""
+
+from reviewtui.core.engine import actions
+from reviewtui.core.engine.desk import Picture
+from reviewtui.core.review.decisions import last_decided
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.status import WORKING
+from reviewtui.tui.widgets.bars import Offer
+from reviewtui.tui.widgets.findings import UNDECIDED, Findings
+
+
+def _plain(*commands: str) -> list[Offer]:
+    return [(each, "") for each in commands]
+
+
+def for_review(picture: Picture) -> list[Offer]:
+    if picture.status in WORKING:
+        unheard = any(each.live and each.stage == "queued" for each in picture.work)
+        return _plain(*["wake"] * unheard, *["cancel"] * (picture.status == "reviewing"))
+    return {
+        "held": _plain("resume", "end"),
+        "incomplete": _plain("retry", "cancel"),
+        "triage": [],
+    }.get(picture.status, _plain("start"))
+
+
+def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
+    review, current = picture.review, findings.rows.current
+    assert review is not None
+    steering = for_review(picture)
+    narrowed = findings.zoomed or findings.marked or findings.listing.describe()
+    rest = _plain(*["back"] * bool(narrowed), "reviews", "quit")
+    if current is None or review.abandoned:
+        return [*steering, *rest]
+    submit: list[Offer] = [("submit", "next")] * (picture.status in ("triage", "fixing"))
+    undo = _plain("undo_last") if last_decided(review) else []
+    if findings.marked:
+        count = len(findings.marked)
+        return [(each, f"{each} {count}") for each in ("fix", "skip", "refute")] + rest
+    first, later = _on(review, current)
+    if current.state not in UNDECIDED and findings.next_open() is not None:
+        first = [*_plain("next_open"), *first]
+    elif current.state not in (*UNDECIDED, "excluded"):
+        first, submit = [*_plain(*["submit"] * len(submit)), *first], []
+    urgent = picture.status in ("held", "incomplete", "reviewing")
+    ordered = [*steering, *first] if urgent else [*first, *steering]
+    return [*ordered, *submit, *undo, *later, *_plain("mark", "search"), *rest]
+
+
+def _on(review: Review, finding: Finding) -> tuple[list[Offer], list[Offer]]:
+    def possible(*names: str) -> list[Offer]:
+        return _plain(*(n for n in names if not actions.objection(review, n, finding.n, "a note")))
+
+    if finding.state == "flagged":
+        return [("keep", ""), ("undo", "drop")], []
+    if finding.state not in ("open", "excluded"):
+        return [("undo", "undo fix" if finding.applied else "reopen")], possible("ask")
+    first = possible("split", "fix", "skip", "refute")
+    restated = finding.history[-1].act == "restate"
+    edit = _plain("edit") if finding.anchor.source else []
+    return first, [*_plain(*["overrule"] * restated), *edit, *possible("ask", "verify")]
+
+
+def for_view(picture: Picture, view: str, raw: bool) -> list[Offer]:
+    if view == "reviews":
+        listed, opened = bool(picture.reviews), picture.review is not None
+        return _plain(*["open"] * listed, "start", *["back"] * opened, "quit")
+    inside: list[Offer] = [("open", "gist" if raw else "raw text")] * (view == "thread")
+    moves: list[Offer] = [("down", "scroll")] * (view == "summary" or raw)
+    return [*for_review(picture), *inside, *moves, *_plain("findings", "copy", "reviews", "quit")]

@@ -1,0 +1,163 @@
+"""A finding: its row in the table, and its page."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+
+from textual.strip import Strip
+
+from reviewtui.core.engine import views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol.wording import flowed, place
+from reviewtui.core.review.patches import Check, Patch
+from reviewtui.core.review.settings import IMPORTED, agent_label
+from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.tui import look
+from reviewtui.tui.pages import code
+from reviewtui.tui.pen import Lines, Pen, Span, tail
+
+AROUND = 3
+_DOING = {
+    "verify": "A skeptic is testing it.",
+    "judge": "The author is weighing it.",
+    "draft": "The author is drafting a rebuttal.",
+    "rule": "The reviewer is ruling on the rebuttal.",
+    "ask": "The reviewer is answering.",
+    "split": "An agent is splitting it up.",
+    "fix": "Its fix is being made.",
+    "edit": "It is open in an editor.",
+    "apply": "Its fix is being applied.",
+    "check": "Its fix is being checked.",
+    "undo": "Its fix is being undone.",
+}
+_diff = lru_cache(maxsize=8)(views.patch_diff)
+
+
+def mark_of(finding: Finding) -> look.Mark:
+    asking = finding.state in ("open", "excluded") and finding.todo in _DOING
+    return look.ASKING if asking else look.STATES[finding.state]
+
+
+def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> Strip:
+    claim, (word, tone) = finding.claim, look.SEVERITIES[finding.severity]
+    quiet = "" if finding.remains else "faint"
+    left = [
+        ("▶" if cursor else " ", "info"),
+        ("◆" if marked else " ", "accent"),
+        (f"{finding.n:>{digits}} ", "" if cursor else "faint"),
+        mark_of(finding),
+        (f" {word:<5} ", quiet or tone),
+        ("↻ " if finding.is_repeat else "", "accent"),
+        (flowed(claim.title[:400]), quiet),
+    ]
+    columns = []
+    if pen.width >= 52:
+        room = pen.width // 4
+        path = claim.file or ""
+        columns.append(tail(path if pen.width >= 100 else os.path.basename(path), room))
+    if pen.width >= 78:
+        columns.append(f"{finding.state:<8}")
+    right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
+    return pen.row(left, right, "cursor" if cursor else "")
+
+
+def raised_by(review: Review, finding: Finding) -> str:
+    def name(role: str) -> str:
+        agent = agent_label(review.agent_of(role))
+        return role if role == IMPORTED else agent if role == "reviewer" else f"{role} ({agent})"
+
+    return ", ".join(map(name, finding.roles))
+
+
+def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Lines:
+    claim, mark = finding.claim, mark_of(finding)
+    excerpt = views.excerpt(workspace, review, finding, AROUND)
+    yield from pen.wrapped([(flowed(claim.title[:2000]), "bold")])
+    where = [(place(claim.file, excerpt.focus[0] if excerpt else claim.line), "info")]
+    facts = _facts(review, finding)
+    yield from pen.pair(where, facts)
+    if doing := _DOING.get(finding.todo or ""):
+        yield from pen.quote(f"{doing}\n{finding.note}", mark.role)
+    elif finding.history[-1].act == "flagged" and finding.patch and finding.patch.faults:
+        keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it."
+        yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)
+    elif finding.reason:
+        yield from pen.quote(finding.reason, "bad" if finding.failure else mark.role)
+    if finding.history[-1].act == "answer":
+        yield from pen.quote(f"{finding.history[-1].by}: {finding.history[-1].text}", "accent")
+    if claim.body and claim.body != claim.title:
+        yield pen.blank()
+        yield from pen.prose(claim.body)
+    if finding.patch and (finding.applied or finding.patch.faults):
+        yield from _fix(pen, workspace, finding.patch, bool(finding.applied))
+    if excerpt:
+        title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
+        yield from pen.heading(title) if finding.patch or not excerpt.current else [pen.blank()]
+        yield from code.excerpt(pen, claim.file or "", excerpt)
+    yield from _sections(pen, finding)
+    yield from _history(pen, finding)
+
+
+def _facts(review: Review, finding: Finding) -> list[Span]:
+    claim = finding.claim
+    label = f" ({claim.label})" if claim.label.lower() not in ("", claim.severity) else ""
+    rest = (
+        finding.state,
+        claim.confidence == "plausible" and "plausible",
+        claim.category,
+        finding.is_repeat and ("remembered" if finding.remembered else "repeat"),
+        raised_by(review, finding),
+    )
+    return [
+        (claim.severity + label, look.SEVERITIES[claim.severity].role),
+        ("".join(f" · {each}" for each in rest if each), "faint"),
+    ]
+
+
+def _fix(pen: Pen, workspace: Workspace, patch: Patch, applied: bool) -> Lines:
+    yield from pen.heading("Fix" if applied else "Fix, not in the tree", [(patch.by, "faint")])
+    yield from _checks(pen, patch.faults)
+    yield from code.diff(pen, _diff(workspace.ledger, patch._replace(checks=())))
+    yield pen.blank()
+    yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
+    if patch.explanation:
+        yield from pen.quote(patch.explanation, "rule")
+
+
+def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
+    for check in checks:
+        symbol, role = look.CHECKS[check.result]
+        first, _, output = check.detail.partition("\n")
+        spans = [(f"{check.name} {check.result}", role), (first and f": {first}", "faint")]
+        yield from pen.wrapped(spans, [(f"{symbol} ", role)])
+        if output and check.result != "passed":
+            yield from pen.prose(output, "faint", [("  ", "")])
+
+
+def _sections(pen: Pen, finding: Finding) -> Lines:
+    claim = finding.claim
+    ready = "It comes with a ready replacement." if claim.edits and not finding.applied else ""
+    sections = {
+        "Evidence": claim.evidence,
+        "Revised suggestion": finding.suggestion,
+        "Suggestion": f"{claim.suggestion}\n{ready}".strip(),
+    }
+    for title, acts in (("Skeptic", SKEPTIC_VERDICTS), ("Ruling", RULINGS), ("Answer", ["answer"])):
+        entry = finding.latest(*acts)
+        if entry and entry is not finding.history[-1]:  # else it stands at the top
+            sections[title] = entry.text
+    for title, text in sections.items():
+        if text:
+            yield from pen.heading(title)
+            yield from pen.prose(text)
+
+
+def _history(pen: Pen, finding: Finding) -> Lines:
+    if len(finding.story) < 2:
+        return
+    yield from pen.heading("History")
+    for entry in finding.story:
+        text = flowed(entry.text[:300]) + "…" * (len(entry.text) > 300)
+        spans = [(f"{entry.by} ", "bold"), (entry.act, ""), (text and f": {text}", "faint")]
+        symbol, role = look.STATES[entry.state]
+        yield from pen.wrapped(spans, [(f"r{entry.round} ", "faint"), (f"{symbol} ", role)])

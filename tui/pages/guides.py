@@ -1,0 +1,63 @@
+"""The pages that explain: the welcome for a repository with no review, and the help."""
+
+from collections.abc import Mapping
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.tui import keys, look
+from reviewtui.tui.pen import Lines, Pen
+
+_DIAGNOSES = {
+    "ok": look.CHECKS["passed"],
+    "warning": look.Mark("!", "warn"),
+    "failed": look.CHECKS["failed"],
+}
+_MEANINGS = {
+    "open": "undecided",
+    "fixing": "its fix is under way",
+    "disputed": "a ruling is under way",
+    "flagged": "its fix failed a check",
+    "fixed": "fixed and checked",
+    "skipped": "left as it is",
+    "refuted": "not a fault",
+    "excluded": "below the gate",
+}
+
+
+def welcome(pen: Pen, workspace: Workspace) -> Lines:
+    yield pen.blank()
+    yield pen.row([("reviewtui", "info bold")])
+    yield from pen.prose("One agent reviews, another fixes, and you decide with one key.")
+    yield from pen.heading("No review here yet")
+    yield from pen.offer("start", "Review your changes now")
+    yield pen.blank()
+    for way in (
+        "Or type `/msg-review` in Claude Code or Codex, and it appears here.",
+        "`reviewtui demo` shows it all, with no account.",
+    ):
+        yield from pen.prose(way, "faint")
+    yield from pen.heading("Your set-up")
+    from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
+
+    for each in diagnose(workspace.root):
+        if each.status == "ok" and each.name in ("repository", "configuration", "ledger"):
+            continue
+        symbol, role = _DIAGNOSES[each.status]
+        spans = [(each.name, "bold"), (f" {each.detail}", "")]
+        yield from pen.wrapped(spans, [(f"{symbol} ", role)])
+        if each.remedy:
+            yield from pen.prose(each.remedy, "faint", [("  ", "")])
+
+
+def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
+    for index, (title, commands) in enumerate(keys.GROUPS.items()):
+        yield from list(pen.heading(title))[0 if index else 1 :]
+        for each in commands:
+            names = " ".join(shown[each.id] if pen.width > 56 else shown[each.id][:1])
+            lead = [(names.ljust(10 if pen.width > 56 else 3) + " ", "info bold")]
+            yield from pen.wrapped([(each.help, "")], lead)
+    yield from pen.heading("Symbols")
+    for state, (symbol, role) in look.STATES.items():
+        lead = [(f"{symbol} {state:<9}", role)]
+        yield from pen.wrapped([(_MEANINGS[state], "")], lead)
+    yield from pen.wrapped([("raised before", "")], [(f"↻ {'repeat':<9}", "accent")])
+    yield from pen.wrapped([("new findings by round", "")], [("●6━━●2━━○  ", "info")])

@@ -1,0 +1,165 @@
+"""The lines above and below a review: where it stands, and who is being waited for."""
+
+from collections.abc import Sequence
+
+from textual.strip import Strip
+
+from reviewtui.core.engine.desk import Picture, Work
+from reviewtui.core.protocol import summary
+from reviewtui.core.protocol.documents import Document
+from reviewtui.core.protocol.wording import age, duration, flowed, plural
+from reviewtui.core.review import status
+from reviewtui.core.review.settings import IMPORTED, LINT, agent_label
+from reviewtui.core.review.spending import spending
+from reviewtui.core.review.state import Review
+from reviewtui.tui import look
+from reviewtui.tui.pen import Lines, Pen, Span, width_of
+
+QUIET_SECONDS = 5  # silence shorter than this is not worth showing
+_EDGE: Span = (" ", "")
+
+
+def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
+    review = picture.review
+    assert review is not None
+    settings = review.settings
+    about = [settings.kind]
+    if settings.workflow.name != "roundtrip" or pen.width >= 58:
+        about = [*about, settings.workflow.name][0 if pen.width >= 58 else 1 :]
+    if pen.width >= 78:
+        about += [settings.target.describe(), review.short_id]
+    name = [_EDGE, (settings.branch or "detached", "bold"), (f" · {' · '.join(about)}", "faint")]
+    yield pen.row(name, [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")])
+    if not short:
+        spent = [(f"{_spent(review, pen.width)} ", "faint")]
+        yield pen.row([_EDGE, *_timeline(picture, pen.width - width_of(spent) - 3)], spent)
+    symbol, role = look.STATUSES[picture.status]
+    active = (*status.NEEDS_PERSON, *status.WORKING)
+    others = sum(each["status"] in active and each["id"] != review.id for each in picture.reviews)
+    more = f"+{others} active " if others and tell_of_others else ""
+    at_rest = picture.status not in ("triage", *status.WORKING)
+    word = picture.status.upper() if at_rest else picture.status
+    now = [(f" {symbol} {word}", "" if at_rest else f"{role} bold"), (f"  {_gloss(picture)}", "")]
+    if width_of(now) + len(more) >= pen.width:
+        more = more.replace("active ", "")
+    yield pen.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
+
+
+def _spent(review: Review, width: int) -> str:
+    spent = spending(review.calls)
+    if review.settings.reviewer == LINT:
+        return "lint: no AI review"
+    used = summary.spent_briefly(spent) if spent.calls else []
+    if width < 58 and len(used) == 3:
+        del used[1]  # the cost says more than the tokens
+    return " · ".join([agent_label(review.settings.reviewer or IMPORTED), *used])
+
+
+def _timeline(picture: Picture, room: int) -> list[Span]:
+    """A stop for each round with its count of new findings, and one for the round to come."""
+    review = picture.review
+    assert review is not None
+    stops: list[list[Span]] = []
+    for each in review.rounds:
+        new = sum(finding.rounds[0] == each.number for finding in review.shown_findings)
+        if each.number == review.number and review.phase == "reviewing" and not review.abandoned:
+            stops.append([look.STATUSES[picture.status], (str(new or ""), "")])
+        elif each.approved and not new:
+            stops.append([look.STATUSES["approved"]])
+        else:
+            stops.append([("●", "info"), (str(new), "")])
+    if review.outcome is None and review.phase != "reviewing":
+        stops.append([look.STATUSES["held"] if review.hold else ("○", "faint")])
+    line: list[Span] = []
+    for stop in reversed(stops):
+        longer = [*stop, ("━━", "rule"), *line] if line else stop
+        if width_of(longer) >= room:
+            return [("…", "faint"), *line]
+        line = longer
+    return line
+
+
+def _gloss(picture: Picture) -> str:
+    review = picture.review
+    assert review is not None
+    states = [each.state for each in review.shown_findings]
+    undecided = states.count("open") + states.count("flagged")
+    left = sum(each.remains for each in review.shown_findings)
+    if picture.status == "reviewing":
+        who = dict.fromkeys(each.who for each in picture.work if each.started and each.who)
+        return f"waiting for {', '.join(who)}" if who else ""
+    if picture.status in ("triage", "fixing"):
+        approved = "approved, but " if review.round.approved and undecided else ""
+        return f"{approved}{undecided} to decide" if undecided else "all decided"
+    causes = {"rounds": "at the round limit", "scope": "the scope drifted"}
+    return {
+        "held": causes.get(review.hold.cause, "budget used up") if review.hold else "",
+        "unresolved": "not an approval",
+        "incomplete": "not an approval",
+        "stale": "the code moved",
+        "cancelled": "",
+    }.get(picture.status, f"{left} minor left" if left else plural(review.number, "round"))
+
+
+def waiting(pen: Pen, work: Sequence[Work], budget: float, now: float, room: int) -> Lines:
+    """At most `room` lines. What an agent is doing gets a line of its own where there is space."""
+    roomy = pen.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
+    shown = work if len(work) <= room else work[: room - 1]
+    for each in shown:
+        symbol, role = look.STAGES.get(each.stage, look.STAGES["queued"])
+        left = [(f" {symbol} ", role), (each.who and f"{each.who} ", "bold"), (each.what, "")]
+        if each.started is None:
+            yield pen.row([*left, (f"  {flowed(each.text)}", "faint")], [(f"{each.stage} ", role)])
+            continue
+        elapsed, silent = max(now - each.started, 0), now - (each.heard or now)
+        since = f"{duration(silent)} ago" if silent >= QUIET_SECONDS and each.text else ""
+        clock = [
+            (f" {duration(elapsed)}", ""),
+            (f"/{duration(budget).removesuffix('00s')} ", "faint"),
+        ]
+        if roomy:
+            yield pen.row(left, [(each.stage, role), *clock])
+            yield from _activity(pen, each, since, elapsed / budget)
+        elif pen.width < 78:
+            yield pen.row(left, [(each.stage, role), *clock])
+        else:
+            doing = (f"  {flowed(each.text)}", "faint")
+            yield pen.row(
+                [*left, doing], [(since and f"{since} · ", "faint"), (each.stage, role), *clock]
+            )
+    if len(shown) < len(work):
+        yield pen.row([(f"   and {len(work) - len(shown)} more", "faint")])
+
+
+def _activity(pen: Pen, work: Work, since: str, share: float) -> Lines:
+    if work.text:
+        yield pen.row([(f"   {flowed(work.text)}", "faint")], [(f"{since} ", "faint")])
+    else:
+        room = pen.width - 4
+        used = min(max(round(share * room), 1), room)
+        yield pen.row([("   ", ""), ("━" * used, "info"), ("─" * (room - used), "rule")])
+
+
+def review_rows(pen: Pen, review: Document, now: float, cursor: bool, shown: bool) -> list[Strip]:
+    """A review in the list of all reviews."""
+    symbol, role = look.STATUSES[review["status"]]
+    fill, name = "cursor" if cursor else "focus" if shown else "", review["branch"] or "detached"
+    kind = review["kind"] if review["workflow"] == "roundtrip" else review["workflow"]
+    first = [
+        ("▶" if cursor else " ", "info"),
+        (f"{symbol} ", role),
+        (review.get("source") or name, "bold"),
+        (f" · {kind}", "faint"),
+    ]
+    counts = [
+        (f" {count} {look.SEVERITIES[severity].symbol}", look.SEVERITIES[severity].role)
+        for severity, count in review["remaining"].items()
+        if count
+    ]
+    if 3 + len(review["status"]) + width_of(counts) + 8 > pen.width:
+        counts = [(f" {t.split()[0]}{t.split()[1][:2]}", tone) for t, tone in counts]
+    rounds = [(f"r{review['round']}/{review['max_rounds']} ", "faint")]
+    return [
+        pen.row(first, [(f"{age(now - review['updated'])} ", "faint")], fill),
+        pen.row([(f"   {review['status']} ", role), *counts], rounds, fill),
+    ]

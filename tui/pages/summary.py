@@ -1,0 +1,153 @@
+"""A review's summary: why it stands where it does, its rounds, and what became of each finding."""
+
+from reviewtui.core.engine import views
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import summary
+from reviewtui.core.protocol.wording import flowed, place, plural
+from reviewtui.core.review import status, trends
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.spending import Spending, spending
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.tui import look
+from reviewtui.tui.pages.finding import mark_of
+from reviewtui.tui.pen import Lines, Pen
+
+BAR = 8
+MOST_FILES = 200
+RAW_CHARACTERS = 4000
+_COVERAGE = {
+    "found": look.STATES["open"],
+    "none": look.STAGES["done"],
+    "could not be swept": look.STAGES["failed"],
+    "pending": look.STAGES["queued"],
+}
+
+
+def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
+    now = status.status(review)
+    for line in summary.opening(review):
+        yield from pen.prose(line, "bold")
+    yield from pen.prose(summary.headline(review), f"{look.STATUSES[now].role} bold")
+    if why := status.reason(review):
+        yield from pen.prose(why)
+    yield from _offers(pen, review, now)
+    if now == "stale":
+        return
+    if now == "incomplete":
+        yield from _raw_failures(pen, workspace, review)
+    if review.number > 1 or now not in status.WORKING:
+        yield from _rounds(pen, review)
+    yield from _coverage(pen, review)
+    yield from _findings(pen, workspace, review)
+    if notes := summary.notes(review):
+        yield from pen.heading("Notes")
+        for note in notes:
+            yield from pen.prose(note, lead=[("• ", "warn")])
+    yield from _request(pen, review)
+
+
+def _offers(pen: Pen, review: Review, now: str) -> Lines:
+    limit = review.hold and review.hold.cause == "rounds"
+    more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
+    left = any(each.remains for each in review.shown_findings)
+    offers = {
+        "held": {"resume": f"Continue{more}", "end": "End it here, unapproved"},
+        "incomplete": {"retry": "Try again what failed"},
+        "unresolved": {"findings": "Decide what is left"} if left else {},
+        "stale": {"start": "Start a new review"},
+    }.get(now, {})
+    if offers:
+        yield pen.blank()
+    for command, what in offers.items():
+        yield from pen.offer(command, what)
+
+
+def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:
+    for miss in review.round.failed:
+        mine = (c for c in reversed(review.calls) if c.request.role == miss.role and c.result)
+        call = next(mine, None)
+        if call and call.result and (raw := workspace.ledger.get_text(call.result.reply).strip()):
+            yield from pen.heading(f"Raw output of {agent_label(call.request.agent)}")
+            yield from pen.prose(raw[:RAW_CHARACTERS], "faint")
+            if len(raw) > RAW_CHARACTERS:
+                yield from pen.offer("thread", "The rest is in the thread")
+
+
+def _rounds(pen: Pen, review: Review) -> Lines:
+    tallies = trends.tallies(review)
+    most = max([BAR, *(each.new for each in tallies)])
+    yield from pen.heading("Rounds", [(f"{review.number} of {review.limits.rounds}", "faint")])
+    for each in tallies:
+        bar = "■" * -(-each.new * BAR // most)
+        counts = [
+            (f"{each.number:>{len(str(review.number))}} ", "bold"),
+            (bar, "warn"),
+            ("·" * (BAR - len(bar)), "rule"),
+            (f" {each.new:>2} new", "" if each.new else "faint"),
+            (f"  {each.fixed} fixed", "good" if each.fixed else "faint"),
+            (f"  {each.open} open", "warn" if each.open else "faint"),
+        ]
+        yield from pen.pair(counts, [(_spent(each.spent), "faint")], indent=2)
+    if len(tallies) > 1:
+        yield from pen.pair([("In all", "bold")], [(_spent(spending(review.calls)), "")], indent=2)
+
+
+def _spent(spent: Spending) -> str:
+    return " · ".join(summary.spent_briefly(spent))
+
+
+def _coverage(pen: Pen, review: Review) -> Lines:
+    rows = trends.coverage(review)
+    if rows:
+        yield from pen.heading("Coverage")
+    for row in rows:
+        symbol, role = _COVERAGE[row.result]
+        numbers = "".join(f" #{n}" for n in row.findings)
+        yield from pen.pair(
+            [(f"{symbol} ", role), (row.role, "")], [(row.result + numbers, role)], 2
+        )
+        for label, text in (("Examined", row.examined), ("Not examined", row.not_examined)):
+            if text:
+                yield from pen.prose(f"{label}: {text}", "faint", [("  ", "")])
+
+
+def _findings(pen: Pen, workspace: Workspace, review: Review) -> Lines:
+    findings, lines = summary.reported(review), views.lines_now(workspace, review)
+    groups = {
+        "Unresolved": [each for each in findings if each.remains],
+        "Fixed": [each for each in findings if each.state == "fixed"],
+        "Skipped": [each for each in findings if each.state == "skipped"],
+        "Refuted": [each for each in review.shown_findings if each.state == "refuted"],
+    }
+    for title, group in groups.items():
+        if group:
+            yield from pen.heading(title, [(str(len(group)), "faint")])
+        for each in group:
+            yield from entry(pen, each, mark_of(each))
+            where = place(each.claim.file, lines.get(each.n))
+            yield from pen.prose(f"{where}\n{each.reason}", "faint", [("  ", "")])
+
+
+def entry(pen: Pen, finding: Finding, mark: look.Mark) -> Lines:
+    word, tone = look.SEVERITIES[finding.severity]
+    title = flowed(finding.claim.title[:400])
+    spans = [(f"{finding.n} ", "bold"), (f"{word} ", tone), (title, "")]
+    yield from pen.wrapped(spans, [(f"{mark.symbol} ", mark.role)])
+
+
+def _request(pen: Pen, review: Review) -> Lines:
+    settings, files = review.settings, review.files
+    reviewers = (agent_label(review.agent_of(each.role)) for each in review.workflow.reviewers)
+    more = f"\nand {len(files) - MOST_FILES:,} more" if len(files) > MOST_FILES else ""
+    facts = {
+        "target": settings.target.describe(),
+        "workflow": f"{settings.workflow.name}, {review.mode}",
+        "reviewer": ", ".join(dict.fromkeys(reviewers)),
+        "author": agent_label(settings.author),
+        "verifier": agent_label(settings.verifier),
+        "docs": "\n".join(place(each, None) for each in settings.docs) or "none",
+        "files": "\n".join(place(each, None) for each in files[:MOST_FILES]) + more or "none",
+    }
+    yield from pen.heading("Request", [(review.short_id, "faint")])
+    for name, value in facts.items():
+        yield from pen.prose(value, lead=[(f"{name:<9}", "faint")])

@@ -1,0 +1,56 @@
+"""A message of the thread: its row, its gist and its raw text."""
+
+from textual.strip import Strip
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import summary, thread
+from reviewtui.core.review.spending import spending
+from reviewtui.core.review.state import Review
+from reviewtui.tui import look
+from reviewtui.tui.pages import code
+from reviewtui.tui.pages.summary import entry
+from reviewtui.tui.pen import Lines, Pen
+
+
+def _arrow(message: thread.Message) -> look.Mark:
+    if message.failed:
+        return look.STAGES["failed"]
+    if message.call is None:
+        return look.Mark("±", "faint")
+    return look.Mark("←", "good") if message.is_reply else look.Mark("→", "info")
+
+
+def row(pen: Pen, message: thread.Message, cursor: bool) -> Strip:
+    left = [
+        ("▶" if cursor else " ", "info"),
+        (f" r{message.round} ", "faint"),
+        _arrow(message),
+        (f" {message.name} ", "bad" if message.failed else ""),
+        (message.about, "faint"),
+    ]
+    return pen.row(left, [(f"{message.agent} ", "faint")], "cursor" if cursor else "")
+
+
+def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message) -> Lines:
+    if message.call is None:
+        yield from code.diff(pen, workspace.ledger.get_text(message.raw))
+        return
+    lead, findings = thread.gist(review, message)
+    title = f"{message.name.capitalize()} {'from' if message.is_reply else 'to'} {message.agent}"
+    spent = [(summary.spent_text(spending([message.call])), "faint")] if message.is_reply else []
+    yield from pen.pair([(title, "bold")], spent)
+    if lead:
+        yield from pen.prose(lead, "bad" if message.failed else "")
+    yield pen.blank()
+    for finding, said in findings:
+        yield from entry(pen, finding, look.STATES[said.state])
+        if said.text or said.act != "raised":
+            yield from pen.prose(said.text or said.act, "faint", [("  ", "")])
+    if message.raw:
+        yield from [pen.blank()] if findings else ()
+        yield from pen.offer("open", "Raw text")
+
+
+def raw(pen: Pen, workspace: Workspace, message: thread.Message) -> Lines:
+    text = workspace.ledger.get_text(message.raw)
+    yield from pen.prose(text or "This message has no text.", "" if text else "faint")

@@ -1,0 +1,307 @@
+"""The main screen: it lays the widgets out, shows them the state, and routes the keys."""
+
+import inspect
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
+
+from reviewtui.core.engine import desk
+from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.review.status import WORKING
+from reviewtui.core.store import drafts
+from reviewtui.tui import copying, keys, listing, offers, triage
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.link import Changed, Failed, Link, explain
+from reviewtui.tui.pages import guides, masthead, summary
+from reviewtui.tui.steering import Steering
+from reviewtui.tui.widgets.bars import TABS, KeyBar, Offer, Pressed, Tabs
+from reviewtui.tui.widgets.findings import Findings
+from reviewtui.tui.widgets.notice import Notice
+from reviewtui.tui.widgets.page import Page
+from reviewtui.tui.widgets.panel import Panel
+from reviewtui.tui.widgets.prompt import Prompt, Question
+from reviewtui.tui.widgets.reviews import Reviews
+from reviewtui.tui.widgets.split import Split
+from reviewtui.tui.widgets.thread import Thread
+
+FAR = 10**9
+IDLE_SECONDS = 10  # after this, a finished review gives way to one that starts
+SHORT = 20
+
+
+class NeedsUser(Message):
+    pass
+
+
+class Dashboard(Screen[None]):
+    BINDINGS = [*keys.bindings()]  # noqa: RUF012
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (132, "-widest")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (SHORT, "-tall")]  # noqa: RUF012
+
+    def __init__(self, link: Link, kit: Kit) -> None:
+        super().__init__()
+        self.link, self.kit, self.picture = link, kit, desk.Picture()
+        self.view, self._last_tab, self._last_key = "reviews", "findings", 0.0
+        self.reviews = Reviews(kit, self.open_review)
+        self.findings, self.thread = Findings(kit, link.workspace), Thread(kit, link.workspace)
+        self.summary, self.welcome = Page(kit, "summary"), Page(kit, "welcome")
+        self.masthead, self.waiting = Panel(kit, "masthead"), Panel(kit, "waiting")
+        self.tabs, self.key_bar = Tabs(kit), KeyBar(kit)
+        self.prompt, self.notice = Prompt(kit), Notice(kit)
+        self.triage = triage.Triage(link, self.findings, self.prompt, self.notice)
+        self.steering = Steering(link, self.notice, kit)
+        self._commands: dict[str, Callable[[], object]] = {
+            **{view: partial(self.switch, view) for view in (*TABS, "reviews")},
+            **{name: partial(self._step, by) for name, by in (("down", 1), ("up", -1))},
+            **{name: partial(self._step, by) for name, by in (("last", FAR), ("first", -FAR))},
+            "page_down": partial(self._turn, 1),
+            "page_up": partial(self._turn, -1),
+            "open": self._open,
+            "back": self._back,
+            "copy": self._copy,
+        }
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="body"):
+            yield self.reviews
+            yield self.welcome
+            with Vertical(id="review"):
+                yield from (self.masthead, self.tabs, self.findings, self.summary, self.thread)
+                yield self.waiting
+        yield from (self.notice, self.prompt, self.key_bar)
+
+    def on_mount(self) -> None:
+        self._ticker = self.set_interval(1, self._show_waiting, pause=True)
+        self.set_interval(30, self.reviews.refresh)
+        self.link.listen(self)
+        self._land(self.link.picture)
+        self.call_after_refresh(self.link.start_watching)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def open_review(self, review_id: str) -> None:
+        if self.picture.review and self.picture.review.id == review_id:
+            self.switch(self._last_tab)
+        else:
+            self._land(self.link.open(review_id))
+
+    def _land(self, picture: desk.Picture) -> None:
+        self.picture, review = picture, picture.review
+        if picture.problems:
+            self.notice.say("\n".join(picture.problems), "bad")
+        if review is None:
+            self.switch("reviews")
+            return
+        draft = drafts.load(self.link.workspace.ledger, review.id)
+        nothing_left = review.outcome and not any(each.remains for each in review.shown_findings)
+        summarise = picture.status == "held" or nothing_left
+        self.switch("summary" if summarise and not draft else "findings")
+        self.reviews.go_to(self.reviews.find(review.id))
+        if draft and draft.text:
+            self.findings.reveal(draft.findings[0])
+            self.triage.take_note(draft)
+            self._show_bars()
+
+    @on(Changed)
+    def _changed(self, event: Changed) -> None:
+        before, after = self.picture, event.picture
+        if event.review_id != self.link.review_id:
+            return
+        self.picture = after
+        if fresh := [each for each in after.problems if each not in before.problems]:
+            self.notice.say("\n".join(fresh), "bad")
+        if before.review and after.review and (news := triage.news(before.review, after.review)):
+            self.notice.say(*news)
+        if after.review is None and self.view != "reviews":
+            self.switch("reviews")
+        self.redraw(content=after.review is not before.review or not after.reviews)
+        if desk.came_to_need_user(before, after):
+            self.post_message(NeedsUser())
+        started = desk.newly_started(self.link.workspace, before, after)
+        finished = before.review and before.review.outcome and before.status not in WORKING
+        idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
+        if started and (not before.reviews or (finished and idle and self.view != "reviews")):
+            self.open_review(started)
+
+    @on(Failed)
+    def _failed(self, event: Failed) -> None:
+        self.notice.say(event.text, "bad")
+
+    def switch(self, view: str) -> None:
+        if view != "reviews" and self.picture.review is None:
+            raise Refused("No review is open.")
+        self.view, self.reviews.active = view, view == "reviews"
+        self._last_tab = self._last_tab if view == "reviews" else view
+        for tab in TABS:
+            self.get_widget_by_id(tab).display = tab == self._last_tab
+        self.set_class(view == "reviews", "-choosing")
+        self.redraw()
+
+    def redraw(self, content: bool = True) -> None:
+        picture, review, workspace = self.picture, self.picture.review, self.link.workspace
+        self.set_class(not picture.reviews, "-empty")
+        self.set_class(review is None, "-closed")
+        self.reviews.list_reviews(picture.reviews, review.id if review else None)
+        if not picture.reviews and content:
+            self.welcome.show(None, lambda pen: guides.welcome(pen, workspace))
+        if review:
+            short, others = self.app.size.height < SHORT, not self.has_class("-widest")
+            self.masthead.show(lambda pen: masthead.top(pen, picture, short, others))
+        if review and content and self._last_tab == "summary":
+            self.summary.show(review.id, lambda pen: summary.page(pen, workspace, review))
+        elif review and content:
+            (self.findings if self._last_tab == "findings" else self.thread).show(review)
+        self._show_waiting()
+        self._show_bars()
+
+    def _show_waiting(self) -> None:
+        work, review = self.picture.work, self.picture.review
+        budget = review.settings.timeout if review else 0
+        room = max(self.app.size.height // (4 if review and review.findings else 2), 2)
+        self.waiting.show(lambda pen: masthead.waiting(pen, work, budget, self.kit.clock(), room))
+        (self._ticker.resume if work else self._ticker.pause)()
+
+    @on(Split.Moved)
+    def _show_bars(self) -> None:
+        typing = self.prompt.question is not None
+        self.key_bar.offer(self._offers(), self.app.size.height < SHORT, with_help=not typing)
+        note = self.findings.listing.describe() if self._last_tab == "findings" else ""
+        self.tabs.select(self._last_tab, note)
+
+    def _offers(self) -> list[Offer]:
+        if self.prompt.question:
+            return [("open", "done"), ("back", "cancel")]
+        if self.view == "findings":
+            return offers.for_findings(self.picture, self.findings)
+        return offers.for_view(self.picture, self.view, self.thread.zoomed)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        typing = self.prompt.question is not None
+        return not (typing and action == "do") or parameters in (("open",), ("back",))
+
+    @on(Pressed)
+    async def _pressed(self, event: Pressed) -> None:
+        await self.run_action(f"do('{event.command}')")
+
+    async def action_do(self, command: str) -> None:
+        self._last_key = time.monotonic()
+        try:
+            if inspect.isawaitable(result := self._route(command)):
+                await result
+        except (UserError, OSError) as error:
+            self.notice.say(explain(error), "warn")
+        self._show_bars()
+
+    def _route(self, command: str) -> object:
+        if self.prompt.question:
+            return self.prompt.close(accept=command == "open")
+        if command in self._commands:
+            return self._commands[command]()
+        on_findings = {**self.triage.commands, **self._listing_commands()}
+        if command not in on_findings and command not in self.steering.commands:
+            return self.app.run_action(command)
+        review = self.picture.review
+        if review is None or self.view == "reviews":
+            raise Refused(f"Open a review first, with {self.kit.key('open')}.")
+        if command in self.steering.commands:
+            return self.steering.commands[command](review)
+        if self.view != "findings":
+            self.switch("findings")
+            if command not in (*self._listing_commands(), "undo_last", "next_open"):
+                raise Refused("That key acts on a finding. Pick one here, then press it again.")
+        return on_findings[command]()
+
+    def _listing_commands(self) -> dict[str, Callable[[], object]]:
+        now = self.findings.listing
+
+        def change(**parts: str) -> None:
+            self.findings.relist(self.findings.listing._replace(**parts))
+            self._show_bars()
+
+        def search(text: str) -> None:
+            change(search=text.strip())
+
+        asking = Question("Search:", now.search, search, search, lambda _: search(""))
+        return {
+            "search": lambda: self.prompt.ask(asking),
+            "filter": lambda: change(filter=listing.after(now.filter, listing.FILTERS)),
+            "sort": lambda: change(order=listing.after(now.order, listing.ORDERS)),
+        }
+
+    @property
+    def split(self) -> Split[Any] | None:
+        if self.view == "findings":
+            return self.findings
+        return self.thread if self.view == "thread" else None
+
+    @property
+    def page(self) -> Page:
+        return (
+            self.split.page
+            if self.split
+            else self.summary
+            if self.picture.reviews
+            else self.welcome
+        )
+
+    def _step(self, by: int) -> None:
+        if self.split:
+            self.split.step(by)
+        elif self.view == "reviews" and self.reviews.items:
+            self.reviews.go_to(self.reviews.index + by)
+            if self.reviews.index == len(self.reviews.items) - 1:
+                self.link.list_more()
+        else:
+            self.page.scroll_by(by)
+
+    def _turn(self, direction: int) -> None:
+        if self.view == "reviews" and self.reviews.items:
+            self._step(direction * (self.reviews.size.height // 2))
+        else:
+            self.page.turn(direction)
+
+    async def _open(self) -> None:
+        if self.split:
+            self.split.zoom(not self.split.zoomed)
+        elif self.view == "summary":
+            self.switch("findings")
+        elif chosen := self.reviews.current:
+            self.open_review(chosen["id"])
+        else:
+            await self.app.run_action("start")
+
+    def _copy(self) -> None:
+        review, workspace = self.picture.review, self.link.workspace
+        chosen, message = self.findings.chosen(), self.thread.rows.current
+        if review is None or self.view == "reviews":
+            raise Refused("Open a review to copy from it.")
+        if self.view == "findings" and chosen:
+            read = partial(copying.findings_text, workspace, review, chosen)
+        elif self.view == "thread" and message:
+            read = partial(workspace.ledger.get_text, message.raw)
+        else:
+            read = partial(copying.report_text, workspace, review)
+        copying.copy(self.link, self.notice, read)
+
+    def _back(self) -> None:
+        findings = self.findings
+        self.notice.clear()
+        if self.split and self.split.zoomed:
+            self.split.zoom(False)
+        elif self.view == "findings" and findings.marked:
+            findings.clear_marks()
+        elif self.view == "findings" and findings.listing.describe():
+            findings.relist(listing.Listing())
+        elif self.view == "reviews" and self.picture.review:
+            self.switch(self._last_tab)
+        else:
+            self.switch("findings" if self.view in ("summary", "thread") else "reviews")

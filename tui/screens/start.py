@@ -1,0 +1,141 @@
+"""The form that starts a review. It shows what would be sent, and how many calls that takes."""
+
+import shlex
+from collections.abc import Iterable
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Button, Input, Label, Select
+
+from reviewtui.core.engine import roster, start, texts
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.wording import one_line
+from reviewtui.core.review.settings import KINDS, LINT
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.link import Link, explain
+from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui.widgets.page import Page
+from reviewtui.tui.widgets.prompt import LineInput
+
+TYPING_PAUSE = 0.25
+_ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
+
+
+def _choice(name: str, choices: Iterable[str], value: str = "") -> Select[str]:
+    """With no `value`, the choice is left to the configuration and the workflow."""
+    options = [(Content(one_line(each)), each) for each in choices]
+    options = options if value else [(Content("default"), ""), *options]
+    return Select(options, value=value, allow_blank=False, compact=True, id=name)
+
+
+class Start(ModalScreen[str]):
+    AUTO_FOCUS = "#go"
+    BINDINGS = [  # noqa: RUF012
+        Binding("escape", "dismiss", "close"),
+        Binding("ctrl+s", "start", "start", priority=True),
+        Binding("down", "app.focus_next", "next"),
+        Binding("up", "app.focus_previous", "previous"),
+    ]
+
+    def __init__(self, link: Link, kit: Kit) -> None:
+        super().__init__()
+        self._link, self.preview, self._starting = link, Page(kit), False
+        config = link.workspace.config()
+        agents, workflows = roster.agent_names(config), texts.workflow_names(config)
+        usual = config.workflow if config.workflow in workflows else workflows[0]
+        self._argument = LineInput(compact=True, id="argument")
+        self._choices = {
+            "kind": _choice("kind", KINDS, KINDS[0]),
+            "workflow": _choice("workflow", workflows, usual),
+            "target": _choice("target", ("diff", "branch", "files", "commit")),
+            "mode": _choice("mode", ("interactive", "auto-critical", "auto")),
+            "reviewer": _choice("reviewer", agents),
+            "author": _choice("author", (each for each in agents if each != LINT)),
+            "verifier": _choice("verifier", (each for each in agents if each != LINT)),
+        }
+
+    def compose(self) -> ComposeResult:
+        def field(name: str, widget: Widget) -> Horizontal:
+            return Horizontal(Label(name), widget, classes="field", id=f"{widget.id}-field")
+
+        with Vertical(classes="dialog"):
+            yield Label("New review", id="title")
+            for name, select in self._choices.items():
+                yield field(name, select)
+                if name == "target":
+                    yield field("", self._argument)
+            yield self.preview
+            with Horizontal(id="buttons"):
+                yield Button("Start  ^s", "primary", id="go", compact=True)
+                yield Button("Close  esc", id="close", compact=True)
+
+    def on_mount(self) -> None:
+        self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
+
+    def _asked(self) -> start.Asked:
+        chosen: dict[str, Any] = {name: each.value or None for name, each in self._choices.items()}
+        text = self._argument.value.strip()
+        if chosen["target"] == "files":
+            try:
+                chosen["files"] = tuple(shlex.split(text))
+            except ValueError as error:
+                raise UserError("usage", f"The list of files cannot be read: {error}.") from error
+            if not chosen["files"]:
+                raise UserError("usage", "Name the files, with spaces between them.")
+        elif chosen["target"] == "commit":
+            chosen["commit"] = text or "HEAD"
+        elif chosen["target"] == "branch":
+            chosen["base"] = text or None
+        return start.Asked(**chosen)
+
+    @on(Select.Changed)
+    @on(Input.Changed)
+    def _changed(self) -> None:
+        hint = _ARGUMENTS.get(str(self._choices["target"].value), "")
+        self._argument.placeholder = hint
+        self.query_one("#argument-field").display = bool(hint)
+        self._pause.stop()
+        self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
+
+    def _show_plan(self) -> None:
+        def draw(pen: Pen) -> Lines:
+            plan = start.plan(self._link.workspace, self._asked())
+            described = plan.describe()
+            for name in ("calls", "reviewer", "author", "mode", "target", "files"):
+                yield from pen.prose(described[name], lead=[(f"{name:<10}", "faint")])
+            for note in plan.settings.notes:
+                yield from pen.quote(note, "warn")
+
+        self.preview.show(None, draw)
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#go")
+    def action_start(self) -> None:
+        workspace = self._link.workspace
+
+        def begin() -> str | Exception:
+            try:
+                return start.start(workspace, start.plan(workspace, self._asked())).id
+            except (UserError, OSError) as error:
+                return error
+
+        def begun(result: str | Exception) -> None:
+            self._starting = False
+            if isinstance(result, Exception):
+                self.preview.show(None, lambda pen: pen.quote(explain(result), "bad"))
+            elif self.is_active:
+                self.dismiss(result)
+
+        if not self._starting:
+            self._starting = True
+            self._link.act(begin, begun)
+
+    @on(Button.Pressed, "#close")
+    def _close(self) -> None:
+        self.dismiss()

@@ -1,0 +1,84 @@
+"""The findings: their table, and the page of the one under the cursor."""
+
+from collections.abc import Collection
+
+from textual.strip import Strip
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.listing import Listing
+from reviewtui.tui.pages import finding as finding_page
+from reviewtui.tui.pages import summary
+from reviewtui.tui.pen import Pen
+from reviewtui.tui.widgets.split import Split
+
+UNDECIDED = ("open", "flagged")
+
+
+class Findings(Split[Finding]):
+    def __init__(self, kit: Kit, workspace: Workspace) -> None:
+        super().__init__(kit, workspace, lambda each: each.n, "findings")
+        self.listing = Listing()
+        self.marked: set[int] = set()
+
+    def show(self, review: Review) -> None:
+        if self.review is None or self.review.id != review.id:
+            self.listing, self.marked = Listing(), set()
+            self.rows.show(())
+            self.remove_class("-zoomed")
+        self.review = review
+        listed = (each.n for each in self.rows.items)
+        self.list_items(self.listing.arrange(review.shown_findings, listed))
+        self.show_page()
+
+    def relist(self, listing: Listing) -> None:
+        """Only this changes the order of the rows, and only a person asks for it."""
+        self.listing = listing
+        self.list_items(listing.arrange(self.review.shown_findings if self.review else ()))
+        self.marked &= {each.n for each in self.rows.items}  # nothing unseen is decided
+        self.show_page()
+
+    def chosen(self) -> list[int]:
+        current = self.rows.current
+        return sorted(self.marked) or ([current.n] if current else [])
+
+    def toggle_mark(self) -> None:
+        if current := self.rows.current:
+            self.marked ^= {current.n}
+            self.go_to(self.rows.index + 1)
+
+    def clear_marks(self) -> None:
+        self.marked = set()
+        self.rows.refresh()
+
+    def next_open(self, but: Collection[int] = ()) -> int | None:
+        """The row of the next finding that needs a person, going round the end."""
+        items, start = self.rows.items, self.rows.index + 1
+        around = (index % len(items) for index in range(start, start + len(items)))
+        return next(
+            (i for i in around if items[i].state in UNDECIDED and items[i].n not in but), None
+        )
+
+    def reveal(self, n: int) -> None:
+        if self.rows.find(n) is None:
+            self.relist(Listing(self.listing.order))
+        self.go_to(self.rows.find(n))
+
+    def draw_row(self, pen: Pen, item: Finding, cursor: bool) -> list[Strip]:
+        digits = len(str(len(self.review.findings))) if self.review else 1
+        return [finding_page.row(pen, item, digits, cursor, item.n in self.marked)]
+
+    def show_page(self) -> None:
+        review, current, workspace = self.review, self.rows.current, self.workspace
+        if review is None:
+            return
+        if current:
+            self.page.show(
+                (review.id, current.n),
+                lambda pen: finding_page.page(pen, workspace, review, current),
+            )
+        elif review.shown_findings:
+            self.page.show(None, lambda pen: pen.offer("back", "Nothing matches. Show all."))
+        else:
+            self.page.show(review.id, lambda pen: summary.page(pen, workspace, review))

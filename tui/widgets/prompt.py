@@ -1,0 +1,83 @@
+"""One line of typing above the key bar: a note, a question or a search."""
+
+import asyncio
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from textual import events, on
+from textual.app import ComposeResult
+from textual.geometry import Offset
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import Input
+
+from reviewtui.core.protocol.wording import safe
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.widgets.panel import Panel
+
+
+class Question(NamedTuple):
+    title: str
+    text: str
+    typed: Callable[[str], object]
+    answered: Callable[[str], object]
+    dismissed: Callable[[str], object]
+
+
+class LineInput(Input):
+    @property
+    def cursor_screen_offset(self) -> Offset:
+        """Input methods compose at the terminal's cursor, which Input puts a cell past the end."""
+        before = cell_len(self.value[: self.cursor_position])
+        return self.content_region.offset + Offset(before - self.scroll_offset.x, 0)
+
+    def render_line(self, y: int) -> Strip:
+        if self.has_focus:  # by now it has been laid out and scrolled
+            self.app.cursor_position = self.cursor_screen_offset
+        return super().render_line(y)
+
+    def on_key(self, event: events.Key) -> None:
+        # As a binding it would run after the characters that follow it in one burst of keys.
+        if event.key == "backspace":
+            event.stop()
+            self.action_delete_left()
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = " ".join(safe(event.text).splitlines())  # Input keeps only the first line
+
+
+class Prompt(Widget):
+    def __init__(self, kit: Kit) -> None:
+        super().__init__()
+        self.question: Question | None = None
+        self._title = Panel(kit)
+        self.input = LineInput(compact=True, select_on_focus=False)
+        self.input.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield self.input
+
+    def ask(self, question: Question) -> None:
+        self.question = question
+        self._title.show(lambda pen: pen.wrapped([(question.title, "accent bold")]))
+        self.input.value = safe(question.text)
+        self.input.cursor_position = len(self.input.value)
+        self.display = self.input.can_focus = True
+        self.screen.set_focus(self.input)
+
+    async def close(self, accept: bool) -> None:
+        typed = asyncio.Event()  # keys that came just before this one are still in its queue
+        self.input.call_later(typed.set)
+        await typed.wait()
+        question, self.question = self.question, None
+        self.screen.set_focus(None)
+        self.display = self.input.can_focus = False
+        if question:
+            (question.answered if accept else question.dismissed)(self.input.value)
+
+    @on(Input.Changed)
+    def _changed(self, event: Input.Changed) -> None:
+        if self.question:
+            self.question.typed(self.input.value)

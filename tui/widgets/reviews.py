@@ -1,0 +1,31 @@
+"""The list of all reviews: a view of its own in a narrow pane, and a sidebar in a wide one."""
+
+from collections.abc import Callable, Sequence
+
+from textual.strip import Strip
+
+from reviewtui.core.protocol.documents import Document
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.pages import masthead
+from reviewtui.tui.pen import Pen
+from reviewtui.tui.widgets.rows import Rows
+
+
+class Reviews(Rows[Document]):
+    def __init__(self, kit: Kit, open_review: Callable[[str], object]) -> None:
+        self.active = False
+        self._opened: str | None = None
+
+        def draw(pen: Pen, review: Document, cursor: bool) -> list[Strip]:
+            shown = review["id"] == self._opened
+            return masthead.review_rows(pen, review, kit.clock(), cursor and self.active, shown)
+
+        def clicked(_twice: bool) -> None:
+            open_review(self.items[self.index]["id"])
+
+        super().__init__(kit, lambda each: each["id"], draw, clicked, 2, "reviews")
+        self.border_title = "Reviews"
+
+    def list_reviews(self, reviews: Sequence[Document], opened: str | None) -> None:
+        self._opened = opened
+        self.show(reviews)

@@ -1,0 +1,43 @@
+"""The thread: every message of a review, with its gist or its raw text."""
+
+from textual.strip import Strip
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import thread
+from reviewtui.core.review.state import Review
+from reviewtui.tui.kit import Kit
+from reviewtui.tui.pages import thread as thread_page
+from reviewtui.tui.pen import Pen
+from reviewtui.tui.widgets.split import Split
+
+
+class Thread(Split[thread.Message]):
+    def __init__(self, kit: Kit, workspace: Workspace) -> None:
+        super().__init__(kit, workspace, lambda each: each.key, "thread")
+
+    def show(self, review: Review) -> None:
+        other = self.review is None or self.review.id != review.id
+        self.review = review
+        self.list_items(thread.messages(review))
+        if other:
+            self.remove_class("-zoomed")
+            self.rows.go_to(len(self.rows.items))
+        self.show_page()
+
+    def draw_row(self, pen: Pen, item: thread.Message, cursor: bool) -> list[Strip]:
+        return [thread_page.row(pen, item, cursor)]
+
+    def show_page(self) -> None:
+        review, message, workspace = self.review, self.rows.current, self.workspace
+        if review is None or message is None:
+            self.page.show(None, lambda pen: pen.prose("No message has been sent.", "faint"))
+        elif self.zoomed and message.call:
+            self.page.show(
+                (review.id, message.key, "raw"),
+                lambda pen: thread_page.raw(pen, workspace, message),
+            )
+        else:
+            self.page.show(
+                (review.id, message.key),
+                lambda pen: thread_page.page(pen, workspace, review, message),
+            )
