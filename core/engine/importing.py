@@ -1,6 +1,8 @@
 """Reviews made elsewhere: starting from one, or handing one in as the reply that is awaited."""
 
 import time
+from contextlib import suppress
+from functools import partial
 
 from reviewtui.core.engine import actions, arrivals, asking, start, texts
 from reviewtui.core.engine.calls import call_key
@@ -45,9 +47,14 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     )
     target = Target("import", status.head, files=files)
     workflow = texts.workflow(workspace.root, config._replace(workflows={}), "roundtrip")
-    settings = start.settings_for(
-        workspace, config, asked, workflow, target, status, needs_reviewer=False
+    settings_for = partial(
+        start.settings_for, workspace, config, workflow=workflow, target=target, status=status
     )
+    settings = settings_for(asked, needs_reviewer=False)
+    if config.reviewer and not (asked.reviewer or asked.verifier or config.verifier):
+        # The usual reviewer can still split a text up, but an import must not depend on it.
+        with suppress(UserError):
+            settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
     opened = opened_event(
         workspace, 1, diffs.collect(workspace.git, workspace.ledger, target, status, True)
     )

@@ -1,7 +1,8 @@
 """No false pass, no crash, and no input that takes long."""
 
+import cProfile
 import json
-import time
+from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
 
@@ -218,10 +219,37 @@ def test_five_thousand_findings_are_all_read():
 @pytest.mark.parametrize(
     "unit", ["a", " ", "`", "*", "[a](", '{"a":1 x', '"', "a/", "a.py:1 ", "🔴 ", "|", "1", "no "]
 )
-def test_long_runs_take_no_quadratic_time(unit):
-    started = time.process_time()
-    read_reply(f"## Findings\n- High: x{unit * (200_000 // len(unit))}y")
-    assert time.process_time() - started < 3
+def test_a_long_run_of_one_thing_is_read(unit):
+    """At this length a pattern that backtracks would stall the suite."""
+    (claim,) = read_reply(f"## Findings\n- High: it{unit * (100_000 // len(unit))}y").claims
+    assert claim.severity == "critical"
+
+
+def calls_to_read(text):
+    """The work that reading takes, in a unit that a busy machine does not change."""
+    with cProfile.Profile() as profile, suppress(UserError):
+        read_reply(text)
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+GROWING = {
+    "list": many,
+    "headings": lambda n: "".join(f"### {i}. High: fault\n`a.py:{i + 1}`\n" for i in range(n)),
+    "fields": lambda n: "".join(f"Severity: low\nFile: a.py:{i + 1}\n\n" for i in range(n)),
+    "table": lambda n: "|Issue|File|\n|-|-|\n" + "".join(f"|fault|a.py:{i}|\n" for i in range(n)),
+    "JSON": lambda n: json.dumps([FINDING | {"line": i + 1} for i in range(n)]),
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_work_grows_in_step_with_the_review(name):
+    _, small, large = (calls_to_read(GROWING[name](count)) for count in (1, 200, 800))
+    assert large < small * 4.4
+
+
+@pytest.mark.parametrize("name", ["size", "JSON nesting"])
+def test_a_refusal_comes_before_the_reading(name):
+    assert calls_to_read(TOO_LARGE[name]()) < 2000
 
 
 def check(text):
