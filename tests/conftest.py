@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from tests.support.project import Project
@@ -17,12 +15,9 @@ def project(tmp_path):
 @pytest.fixture
 def inside(project, monkeypatch):
     """The project, for tests that call the engine or run the dashboard in this process."""
-    for name in [name for name in os.environ if not name.startswith("PYTEST")]:
-        monkeypatch.delenv(name)
-    for name, value in project.env.items():
-        monkeypatch.setenv(name, value)
     monkeypatch.chdir(project.root)
-    return project
+    with project.environment():
+        yield project
 
 
 @pytest.fixture

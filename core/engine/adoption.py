@@ -66,7 +66,7 @@ class ForgeThreads:
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
             )  # fmt: skip
             story = _Story(self._workspace, thread, settings, self._resolve)
-            self._reviews[review_id] = story.tell(messages, None)
+            self._reviews[review_id] = _with_named_files(story.tell(messages, None))
         return self._reviews[review_id]
 
     def adopt(self, review_id: str) -> None:
@@ -77,9 +77,7 @@ class ForgeThreads:
         if thread.kind == "branch":
             target = targets.branch_target(git, status, config.base, fallback=False)[0]
         change = diffs.collect(git, workspace.ledger, target, status, True)
-        named = tuple(
-            sorted({f.claim.file for f in seen.findings if f.claim.file and f.anchor.source})
-        )
+        named = seen.files
         if not change.files or (named and thread.kind not in ("diff", "branch")):
             target = Target("files", status.head, files=named)
             change = diffs.collect(git, workspace.ledger, target, status, True)
@@ -100,6 +98,13 @@ class ForgeThreads:
         with workspace.ledger.transaction():
             if not workspace.ledger.has(review_id):
                 workspace.ledger.create(review_id, story.timeline)
+
+
+def _with_named_files(review: Review) -> Review:
+    """forge kept no list of files, so those that its findings name stand in."""
+    named = sorted({f.claim.file for f in review.findings if f.claim.file and f.anchor.source})
+    last = review.round._replace(opened=review.round.opened._replace(files=tuple(named)))
+    return review._replace(rounds=(*review.rounds[:-1], last))
 
 
 def _edited_since(workspace: Workspace, files: tuple[str, ...], moment: float) -> bool:

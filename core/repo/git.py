@@ -9,6 +9,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.process import clean_environment
 
 PATHSPEC_LIMIT = 500  # beyond this many paths, asking about everything is quicker and always fits
+FORGE_STATE = ".claude/.temp/msg-sys/"  # in the work tree, but never ours to review or write
 
 
 class Status(NamedTuple):
@@ -100,6 +101,8 @@ class Git:
             kind, _, rest = record.partition(" ")
             if kind == "#":
                 name, _, headers[name] = rest.partition(" ")
+            elif kind == "?" and rest.startswith(FORGE_STATE):
+                continue
             elif kind == "?":
                 (nested if rest.endswith("/") else untracked).append(rest.rstrip("/"))
             else:

@@ -27,9 +27,10 @@ def open_codex(project, tmux):
     return pane
 
 
-def open_claude(tmux):
+def open_claude(project, tmux):
     pane = tmux.open("claude", "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
     tmux.expect(pane, "accept edits on")
+    until(lambda: list(project.root.glob(".git/reviewtui/bells")), "its SessionStart hook")
     time.sleep(1)
     return pane
 
@@ -53,7 +54,7 @@ def test_claude_asks_and_codex_reviews_through_hold_and_resume(project, clients,
     assert checks(project)["codex hook trust"] == "failed"
     author = clients.claude.respond = Session("claude", "reviewtui review --max-rounds 1")
     reviewer = clients.codex.respond = Session("codex")
-    panes = open_codex(project, tmux), open_claude(tmux)
+    panes = open_codex(project, tmux), open_claude(project, tmux)
     assert set(checks(project).values()) == {"ok"}
     tmux.submit(panes[1], "/msg-review please get a review")
     started = wait_for(project, tmux, panes, "triage")
@@ -78,7 +79,7 @@ def test_codex_asks_from_its_sandbox_and_claude_reviews_with_no_keystroke(projec
         "codex", "reviewtui review --auto --reviewer claude-live"
     )
     clients.claude.respond = Session("claude")
-    panes = open_codex(project, tmux), open_claude(tmux)
+    panes = open_codex(project, tmux), open_claude(project, tmux)
     tmux.submit(panes[1], "/clear")
     time.sleep(1)
     tmux("send-keys", "-t", panes[1], "-l", "a half typed thought")

@@ -131,7 +131,7 @@ def test_the_user_edits_the_file_while_its_fix_is_made(project):
 
 def test_a_patch_that_conflicts_is_redone_once(project):
     def collide(number):
-        edit = f"sed -i.bak 's/a - b/a - b + {number}/' {project.root}/calc.py; rm {project.root}/*.bak"
+        edit = f"cd {project.root}; sed -i.bak 's/a - b/a - b + {number}/' calc.py; rm *.bak"
         return {**FIX_ADD, "shell": edit}
 
     project.review(ADD, script={"fix": [collide(1), collide(2), FIX_ADD]})

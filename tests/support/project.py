@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from unittest import mock
 
 BIN = Path(sys.executable).parent
 AGENT = Path(__file__).with_name("agent.py")
@@ -109,6 +110,11 @@ class Project:
         if seed:
             self.commit({"calc.py": "", "other.py": "LIMIT = 1\n"})
             self.write({"calc.py": CALC})
+
+    def environment(self):
+        """A context in which this process has the project's environment, and pytest's own."""
+        kept = {k: v for k, v in os.environ.items() if k.startswith(("PYTEST", "TEXTUAL_SNAPSHOT"))}
+        return mock.patch.dict(os.environ, {**kept, **self.env}, clear=True)
 
     def tool(self, name, script=None):
         """Put a program of the machine, or a shell script, on the PATH."""

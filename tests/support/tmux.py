@@ -32,11 +32,10 @@ class Tmux:
         env = {**self.project.env, "SHELL": "/bin/sh"}
         return subprocess.run(argv, env=env, capture_output=True, text=True).stdout
 
-    def open(self, *argv):
+    def open(self, *argv, cwd=None):
         """A new window that runs `argv`. Returns its pane."""
-        return self(
-            "new-window", "-d", "-P", "-F", "#{pane_id}", "-c", str(self.project.root), *argv
-        ).strip()
+        where = ["-t", "0:", "-c", cwd or self.project.root]
+        return self("new-window", "-d", "-P", "-F", "#{pane_id}", *where, *argv).strip()
 
     def screen(self, pane):
         return self("capture-pane", "-p", "-t", pane)

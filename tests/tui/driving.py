@@ -2,19 +2,11 @@
 
 import asyncio
 import contextlib
-import os
 import time
-from unittest import mock
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.tui.app import ReviewApp
 from reviewtui.tui.widgets.page import Page
-
-
-@contextlib.contextmanager
-def environment_of(project):
-    with mock.patch.dict(os.environ, project.env, clear=True):
-        yield
 
 
 class Driver:

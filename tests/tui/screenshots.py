@@ -16,7 +16,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from tests.support.project import Project
-from tests.tui.driving import environment_of, stage
+from tests.tui.driving import stage
 from tests.tui.scenes import SCREENS, Scenes
 
 CELL = 12.2
@@ -67,7 +67,7 @@ def main(folder="screenshots", *shots):
         for shot in shots or SHOTS:
             name, size = shot.split(":")
             width, height = map(int, size.split("x"))
-            with environment_of(project):
+            with project.environment():
                 svg = asyncio.run(capture(scenes, name, (width, height)))
             to_png(svg, Path(folder, f"{name}-{width}.png").resolve(), chromium, work)
 

@@ -3,7 +3,7 @@ import pytest
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.tui.app import ReviewApp
 from tests.support.project import Project
-from tests.tui.driving import Driver, environment_of, stage
+from tests.tui.driving import Driver, stage
 from tests.tui.scenes import SCREENS, Scenes
 
 NARROW, WIDE = (40, 32), (140, 30)
@@ -21,7 +21,7 @@ def scenes(tmp_path_factory):
 @pytest.mark.parametrize(("name", "size"), CASES, ids=[f"{n}-{w}x{h}" for n, (w, h) in CASES])
 def test_screen(scenes, snap_compare, name, size):
     review, keys = SCREENS[name]
-    with environment_of(scenes.project):
+    with scenes.project.environment():
         app = scenes.app(review)
         assert snap_compare(app, terminal_size=size, run_before=lambda pilot: stage(pilot, keys))
 

@@ -59,7 +59,6 @@ class Node:
 
 def outline(text: str) -> tuple[list[str], list[Node]]:
     """The lines of `text` as they were parsed, and the tree over them."""
-    limits.check(text.count("\n"), limits.MAX_MARKDOWN_LINES, "lines of prose")
     lines = _prepared(text)
     tokens = _parser().parse("\n".join(lines))
     limits.check_nesting(max((token.level for token in tokens), default=0))

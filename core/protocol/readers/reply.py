@@ -175,6 +175,7 @@ def _read_events(spans: Sequence[Span], depth: int) -> tuple[Reading | None, lis
 
 
 def _read_prose(text: str, depth: int) -> Reading:
+    limits.check(text.count("\n"), limits.MAX_MARKDOWN_LINES, "lines of prose")
     if codex := read_codex(text):
         return codex
     lines = text.split("\n")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reviewtui.core.protocol.readers.entries import heading_of
 from reviewtui.core.protocol.readers.fields import field_of, fields_in
@@ -81,7 +82,12 @@ def within_file(node: Node, context: Context) -> Context:
 
 
 def cites_line(node: Node) -> bool:
-    return any(place.line for place in find_places(node.head))
+    return _has_line(node.head)
+
+
+@lru_cache(maxsize=1024)
+def _has_line(text: str) -> bool:
+    return any(place.line for place in find_places(text))
 
 
 def is_reference(node: Node) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from reviewtui.core.review.claims import Severity
 
@@ -113,6 +114,7 @@ def is_legend(text: str) -> bool:
     return (counted and words < 4) or (levels > 2 and words < 10)
 
 
+@lru_cache(maxsize=1024)
 def take_rating(line: str) -> tuple[Rating | None, str]:
     """The rating that marks a finding's first line, and the line without it."""
     head = line[:_HEAD]

@@ -124,6 +124,7 @@ def field_named(name: str) -> Field | None:
     return next((field for field, names in _NAMES if names.fullmatch(name)), None)
 
 
+@lru_cache(maxsize=1024)
 def labelled(line: str) -> tuple[Field, str] | None:
     """The field that a line such as `**Severity:** High` gives, and its value."""
     found = _LABELLED.match(line[:200])
@@ -131,6 +132,7 @@ def labelled(line: str) -> tuple[Field, str] | None:
     return (field, line[found.end() :].strip()) if found and field else None
 
 
+@lru_cache(maxsize=1024)
 def own_words(heading: str) -> int:
     """How many words of a heading are more than the name of a section."""
     name = _STRUCTURAL.sub(" ", _REMARK.sub("", heading[:200]))
@@ -139,6 +141,7 @@ def own_words(heading: str) -> int:
     )
 
 
+@lru_cache(maxsize=1024)
 def topic_of(heading: str) -> Topic | None:
     """What a heading announces; None if it says something of its own, as a finding's title does."""
     name = _REMARK.sub("", heading[:200])

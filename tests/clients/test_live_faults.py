@@ -1,0 +1,59 @@
+"""What the real interactive clients do that fires no hook, or that changes the session."""
+
+import threading
+import time
+
+import pytest
+
+from tests.clients.models import Session
+from tests.clients.test_headless import USAGE_LIMIT
+from tests.clients.test_live import open_claude, open_codex, wait_for
+from tests.hooks.sessions import rows
+from tests.support.project import until
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_a_usage_limit_and_escape_each_end_the_call_and_retry_goes_on(
+    project, clients, tmux, client
+):
+    project.run("setup")
+    pane = open_codex(project, tmux) if client == "codex" else open_claude(project, tmux)
+    server, working, released = getattr(clients, client), threading.Event(), threading.Event()
+    server.respond = lambda request: USAGE_LIMIT
+    project.run("review", "--reviewer", f"{client}-live", "--detach")
+    assert "limit" in wait_for(project, tmux, [pane], "incomplete").json["reason"]
+
+    def stall(request):
+        if "[msg-review] code" in request.new:
+            working.set()
+            released.wait(100)
+        return {"text": "ok"}
+
+    server.respond = stall
+    project.run("retry", "--detach")
+    until(working.is_set, "the request", 100)
+    tmux.expect(pane, "esc to interrupt")
+    tmux("send-keys", "-t", pane, "Escape")
+    assert "interrupted" in wait_for(project, tmux, [pane], "incomplete").json["reason"]
+    server.respond = Session(client)
+    released.set()
+    project.run("retry", "--detach")
+    assert wait_for(project, tmux, [pane], "triage").json["round"] == 1
+
+
+def test_codex_after_new_reviews_in_its_new_thread_and_after_quit_is_absent(project, clients, tmux):
+    project.run("setup")
+    clients.codex.respond = Session("codex")
+    pane = open_codex(project, tmux)
+    tmux.submit(pane, "/new")
+    tmux.expect(pane, "Use current Git worktree")
+    time.sleep(1)
+    tmux("send-keys", "-t", pane, "Enter")
+    until(lambda: "Worked for" not in tmux.screen(pane) and "Ask Codex" in tmux.screen(pane))
+    tmux.submit(pane, "Hello again")
+    until(lambda: len(rows(project, "SELECT 1 FROM sessions")) == 2)
+    assert project.run("review", "--timeout", 100).status == "triage"
+    tmux.expect(pane, "add subtracts")
+    tmux.submit(pane, "/quit")
+    until(lambda: pane not in tmux("list-panes", "-a", "-F", "#{pane_id}").split())
+    assert project.run("review", "--reviewer", "codex-live").status["code"] == "no_session"

@@ -1,0 +1,96 @@
+"""Notifications when a review needs its user."""
+
+import sys
+
+from reviewtui.core.panes import notify
+from tests.support.project import ADD, FIX_ADD, findings, until
+
+
+def spy(project, name, then=""):
+    log = project.base / f"{name}.log"
+    log.touch()
+    project.tool(name, f'echo "$*" >> {log}; {then}')
+    return lambda: log.read_text().splitlines()
+
+
+def settled(project, *command):
+    done = project.run(*command)
+    until(lambda: not project.workers(), "the worker to finish")
+    return done
+
+
+def test_findings_a_hold_a_failure_and_the_end_are_each_told_once(project):
+    told = spy(project, "osascript" if sys.platform == "darwin" else "notify-send", "exit 1")
+    failing = [{"exit": 1}, {"exit": 1}, {}]
+    project.script({"review/1": findings(ADD), "fix": FIX_ADD, "review/2": failing})
+    short = settled(project, "review", "--max-rounds", 1).json["id"][:8]
+    settled(project, "fix", 1)
+    assert [settled(project, each).status for each in ("submit", "retry")] == ["held"] * 2
+    assert settled(project, "resume", "--continue").status == "incomplete"
+    assert [settled(project, "retry").status for _ in range(2)] == ["incomplete", "approved"]
+    retry = f"reviewtui retry {short}"
+    expected = ["1 finding to", f"reviewtui resume {short} --continue", retry, retry, "Approved"]
+    assert all(words in line for words, line in zip(expected, told(), strict=True))
+    assert not any(ADD["title"] in line for line in told())  # an agent's words never go out
+
+
+def test_it_can_be_turned_off(project):
+    told = spy(project, "osascript" if sys.platform == "darwin" else "notify-send")
+    project.configure("notify = false")
+    assert settled(project, "review").status == "approved" and not told()
+
+
+def test_cmux_is_notified_and_its_sidebar_follows_the_review(project, cmux):
+    project.script({"review/1": findings(ADD, until="go")})
+    project.run("review", "--detach")
+    until(lambda: cmux.calls("set-progress"))
+    assert cmux.calls("set-status", "set-progress") == [
+        ["set-status", "reviewtui", "reviewing, round 1/10", {}],
+        ["set-progress", "0.10", {"--label": "reviewing, round 1/10"}],
+    ]
+    project.release()
+    settled(project, "wait")
+    assert "1 finding to decide" in cmux.calls("notify")[0][1]["--body"]
+    cmux.set(unknown=["set-status", "set-progress"])  # a build with the newer verbs
+    settled(project, "submit")
+    assert cmux.calls("workspace status set")[-1][2] == "unresolved, round 1/10"
+    assert cmux.calls("clear-progress")
+
+
+def test_a_notifier_that_hangs_holds_up_no_step(project):
+    project.env["CMUX_WORKSPACE_ID"] = "workspace:1"
+    tried = spy(project, "cmux", "exec sleep 600")
+    assert project.review(ADD, script={"fix": FIX_ADD}).status == "triage"
+    assert project.run("fix", 1).states == ["fixed"]
+    assert project.run("submit").status == "approved" and tried()
+
+
+def test_the_sidebar_is_drawn_aside_and_a_hanging_notifier_is_ended(cmux, inside, monkeypatch):
+    tried = spy(inside, "cmux", f"until [ -e {inside.agent}/go ]; do sleep 0.05; done")
+    monkeypatch.setattr(notify, "TIMEOUT", 0.2)
+    notify.notify("held")
+    monkeypatch.setattr(notify, "TIMEOUT", 600)
+    notify.show_in_sidebar("first", None)
+    until(lambda: "set-status reviewtui first" in tried())
+    for status in ("second", "third"):
+        notify.show_in_sidebar(status, None)
+    inside.release()
+    until(lambda: tried().count("clear-progress") == 2)
+    assert tried()[-2] == "set-status reviewtui third"
+
+
+def test_on_macos_the_text_is_an_argument_and_never_part_of_the_script(inside, monkeypatch):
+    inside.tool("osascript", f'for each; do echo "$each"; done > {inside.base}/said')
+    monkeypatch.setattr(sys, "platform", "darwin")
+    notify.notify('a "quoted" word')
+    *script, text, title = (inside.base / "said").read_text().splitlines()
+    assert (text, title) == ('a "quoted" word', "reviewtui") and "quoted" not in str(script)
+
+
+def test_tmux_shows_it_to_an_attached_client(project, tmux, inside):
+    attach = ["tmux", "-S", tmux.socket, "attach", "-t", "watched"]
+    tmux("new-session", "-d", "-s", "watched", "sh")
+    viewer = tmux.open("env", "-u", "TMUX", *attach)
+    until(lambda: tmux("list-clients"))
+    notify.notify("#{pane_id} is held")
+    tmux.expect(viewer, "reviewtui: #{pane_id} is held")
