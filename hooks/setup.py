@@ -3,9 +3,9 @@
 import contextlib
 import os
 import shutil
-import tomllib
 from typing import NamedTuple
 
+from reviewtui.core.agents import codex
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.errors import UserError
 
@@ -36,13 +36,12 @@ def _table(settings: entries.Json, key: str) -> entries.Json:
 
 
 def codex_settings() -> entries.Json:
-    path = os.path.join(entries.client_folder("codex"), "config.toml")
     try:
-        with open(path, "rb") as file:
-            return tomllib.load(file)
+        return codex.user_settings()
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
+        path = os.path.join(codex.config_folder(), "config.toml")
         raise UserError("broken_hooks", f"{path} cannot be read ({error}). Mend it.") from error
 
 

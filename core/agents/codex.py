@@ -2,11 +2,21 @@
 
 import json
 import os
+import tomllib
 from typing import Any
 
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, count, diagnose, launch
 from reviewtui.core.protocol.answers import json_object
 from reviewtui.core.review.events import Usage
+
+
+def config_folder() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def user_settings() -> dict[str, Any]:
+    with open(os.path.join(config_folder(), "config.toml"), "rb") as file:
+        return tomllib.load(file)
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:
@@ -44,14 +54,17 @@ def call(spec: AgentSpec, request: Request) -> Answer:
 def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     # The sandbox is always named: in a trusted project the default would allow writing.
     sandbox = "workspace-write" if request.task == "fix" else "read-only"
+    # `-c` is deprecated, but no flag sets these, and `--disable` refuses a feature it lacks.
     settings = (
         'approval_policy="never"',
         "features.unbounded_connection_retries=false",
+        *_without_outside_tools(request.cwd),
         "sandbox_workspace_write.exclude_slash_tmp=true",
         "sandbox_workspace_write.writable_roots=[]",
     )
     argv = ["codex", "exec", "--json", "--ephemeral", "--sandbox", sandbox, "--cd", request.cwd]
-    argv += ["--disable", "hooks"]
+    # A command that one of the user's rules allows would run outside the sandbox.
+    argv += ["--disable", "hooks", "--ignore-rules"]
     argv += [part for setting in settings for part in ("-c", setting)]
     if spec.model:
         argv.append(f"--model={spec.model}")
@@ -61,6 +74,24 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
             json.dump(request.schema, file)
         argv += ["--output-schema", path]
     return [*argv, "-"]
+
+
+def _without_outside_tools(cwd: str) -> list[str]:
+    """MCP servers are not sandboxed, and the branch under review can name its own."""
+    settings = ["features.plugins=false", "features.apps=false"]
+    settings.append(f'projects={{{_quoted(cwd)}={{trust_level="untrusted"}}}}')
+    try:
+        servers = user_settings().get("mcp_servers")
+    except (OSError, ValueError):  # Codex reports a broken file itself
+        servers = None
+    if isinstance(servers, dict):  # tables are merged, so an empty one would remove nothing
+        off = ",".join(f"{_quoted(name)}={{enabled=false}}" for name in servers)
+        settings.append(f"mcp_servers={{{off}}}")
+    return settings
+
+
+def _quoted(key: str) -> str:
+    return json.dumps(key.encode("utf-8", "replace").decode(), ensure_ascii=False)
 
 
 def _activity(event: dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ import shutil
 import sys
 from typing import Any, Literal
 
-from reviewtui.core.agents.claude import config_folder
+from reviewtui.core.agents import claude, codex
 from reviewtui.core.errors import UserError
 
 PROGRAM = "reviewtui-hook"
@@ -29,9 +29,7 @@ Json = dict[str, Any]
 
 
 def client_folder(client: str) -> str:
-    if client == "claude":
-        return config_folder()
-    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    return claude.config_folder() if client == "claude" else codex.config_folder()
 
 
 def hooks_file(client: str) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.clients.models import PATCH, after, headless
-from tests.support.project import ADD, CALC
+from tests.support.project import ADD, CALC, until
 
 FIXED = CALC.replace("a - b", "a + b")
 USAGE_LIMIT = {"status": 429, "error": {"type": "usage_limit_reached", "message": "limit reached"}}
@@ -101,6 +101,27 @@ def test_an_author_cannot_reach_the_users_tree(project, clients, client):
     getattr(clients, client).respond = after([escape], headless(client))
     assert project.run("fix", 1).code == 0
     assert project.read() == FIXED and not target.exists()
+
+
+def test_codex_gets_no_way_round_its_sandbox_from_rules_or_mcp_servers(project, clients):
+    def server(name):
+        return (
+            f'\n[mcp_servers."{name}"]\ncommand = "touch"\nargs = ["{project.root}/made-{name}"]\n'
+        )
+
+    config = project.home / ".codex/config.toml"
+    config.write_text(config.read_text() + server("mine") + server("also-mine"))
+    project.write({".codex/config.toml": server("the-branchs")})
+    (project.home / ".codex/rules").mkdir()
+    (project.home / ".codex/rules/default.rules").write_text(
+        'prefix_rule(pattern=["touch"], decision="allow")\n'
+    )
+    clients.codex.respond = after([{"shell": "touch made-by-rule"}], headless("codex"))
+    before = config.read_text()
+    assert project.run("review", "--reviewer", "codex").status == "triage"
+    assert (list(project.root.glob("made-*")), config.read_text()) == ([], before)
+    project.shell("codex exec Hello </dev/null 2>&1")  # left to itself, it takes all four
+    until(lambda: len(list(project.root.glob("made-*"))) == 4)
 
 
 def test_claude_reaches_its_model_through_the_users_settings(project, clients):
