@@ -39,7 +39,8 @@ def handle(client: str, event: Event) -> int:
     db.execute("BEGIN IMMEDIATE")
     if not (name == "SessionEnd" and event.get("reason") in ("clear", "resume")):
         state = "busy" if compacted else _STATES[name]
-        transcript = text(event, "transcript_path")
+        ephemeral = event.get("transcript_path", "") is None
+        transcript = mailbox.EPHEMERAL if ephemeral else text(event, "transcript_path")
         mailbox.see_session(db, session, client, checkout, pid, state, transcript)
     if name == "Stop":
         _stop(db, home, checkout, client, session, event)

@@ -16,6 +16,7 @@ OUT = ("claimed", "sent", "mixed")
 MOST_DELIVERIES = 10
 INTAKE = "intake"  # the worker that starts the reviews which sessions ask for through the hook
 REFUSAL = "refusal"  # the key of the message that says why such a request was refused
+EPHEMERAL = "-"  # the transcript of a Codex thread that keeps none
 INTERRUPTED = "The turn was interrupted."
 _OPEN = "state IN ('queued', 'claimed', 'sent', 'mixed')"
 
@@ -84,7 +85,20 @@ def live_sessions(db: sqlite3.Connection, checkout: str) -> list[sqlite3.Row]:
         "SELECT * FROM sessions WHERE checkout = ? AND state != 'gone' ORDER BY seen DESC",
         (os.fsencode(checkout),),
     )
-    return [row for row in rows if is_alive(row)]
+    return [row for row in rows if is_alive(row) and not _is_one_shot(row)]
+
+
+def _is_one_shot(session: sqlite3.Row) -> bool:
+    """`codex exec` runs the hooks too, and a message would replace the answer that it owes."""
+    if session["client"] != "codex":
+        return False
+    if session["transcript"] == EPHEMERAL:
+        return True
+    try:
+        with open(session["transcript"], "rb") as file:
+            return b'"source":"exec"' in file.readline(1 << 16)
+    except (OSError, ValueError):
+        return False
 
 
 def post(

@@ -1,5 +1,6 @@
 """What the real interactive clients do that fires no hook, or that changes the session."""
 
+import subprocess
 import threading
 import time
 
@@ -57,3 +58,21 @@ def test_codex_after_new_reviews_in_its_new_thread_and_after_quit_is_absent(proj
     tmux.submit(pane, "/quit")
     until(lambda: pane not in tmux("list-panes", "-a", "-F", "#{pane_id}").split())
     assert project.run("review", "--reviewer", "codex-live").status["code"] == "no_session"
+
+
+@pytest.mark.parametrize("flags", [[], ["--ephemeral"]], ids=["saved", "ephemeral"])
+def test_a_running_codex_exec_is_no_open_session(project, clients, flags):
+    project.run("setup")
+    released = threading.Event()
+    clients.codex.respond = lambda request: released.wait(100) and {"text": "Its own answer."}
+    argv = [project.bin / "codex", "exec", "--dangerously-bypass-hook-trust", *flags, "Hello"]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(argv, cwd=project.root, env=project.env, **streams) as run:
+        try:
+            until(lambda: clients.codex.requests, "its first request", 100)
+            assert rows(project, "SELECT state FROM sessions") == [("busy",)]
+            refused = project.run("review", "--reviewer", "codex-live", "--detach")
+        finally:
+            released.set()
+        assert run.stdout.read().strip() == "Its own answer."
+    assert refused.status["code"] == "no_session"
