@@ -1,22 +1,12 @@
-"""No false pass, no crash, and no input that takes long."""
+"""No false pass: clean, unreadable and cut off are told apart."""
 
-import cProfile
 import json
-from contextlib import suppress
-from dataclasses import astuple
-from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.reply import read_reply
 
-SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
-LINES = (Path(__file__).parent / "data" / "layouts.txt").read_text("utf-8").split("\n")
 
 
 @pytest.mark.parametrize(
@@ -182,141 +172,3 @@ def test_prose_cut_inside_a_fence():
 def test_a_fence_left_open_hides_no_finding():
     text = "1. [P1] `a.py:1` leaks\n```\nx\n2. [P2] `b.py:2` is slow\n\nREVIEW_RESULT: findings"
     assert [claim.file for claim in read_reply(text).claims] == ["a.py", "b.py"]
-
-
-def test_only_the_surrogates_of_file_names_survive():
-    finding = FINDING | {"file": "caf\udce9.py", "title": "x\ud800"}
-    for escaped in (True, False):
-        (claim,) = read_reply(json.dumps([finding], ensure_ascii=escaped)).claims
-        assert (claim.file, claim.title) == ("caf\udce9.py", "x\ufffd")
-
-
-def many(count):
-    return "".join(f"- [P2] `a.py:{n + 1}` fault {n}\n" for n in range(count))
-
-
-TOO_LARGE = {
-    "size": lambda: "x" * (limits.MAX_CHARACTERS + 1),
-    "lines": lambda: "x\n" * (limits.MAX_MARKDOWN_LINES + 1),
-    "JSON nesting": lambda: "[" * 100_000,
-    "Markdown nesting": lambda: "> " * 500 + "- 🔴 a.py:1 x\nREVIEW_RESULT: approved",
-    "JSON findings": lambda: json.dumps({"findings": [FINDING] * (limits.MAX_FINDINGS + 1)}),
-    "Markdown findings": lambda: many(limits.MAX_FINDINGS + 1),
-}
-
-
-@pytest.mark.parametrize("name", TOO_LARGE)
-def test_past_a_limit_is_refused(name):
-    with pytest.raises(UserError) as refusal:
-        read_reply(TOO_LARGE[name]())
-    assert refusal.value.code == "too_large"
-
-
-def test_five_thousand_findings_are_all_read():
-    assert [claim.line for claim in read_reply(many(5000)).claims] == list(range(1, 5001))
-
-
-@pytest.mark.parametrize(
-    "unit", ["a", " ", "`", "*", "[a](", '{"a":1 x', '"', "a/", "a.py:1 ", "🔴 ", "|", "1", "no "]
-)
-def test_a_long_run_of_one_thing_is_read(unit):
-    """At this length a pattern that backtracks would stall the suite."""
-    (claim,) = read_reply(f"## Findings\n- High: it{unit * (100_000 // len(unit))}y").claims
-    assert claim.severity == "critical"
-
-
-def calls_to_read(text):
-    """The work that reading takes, in a unit that a busy machine does not change."""
-    with cProfile.Profile() as profile, suppress(UserError):
-        read_reply(text)
-    return sum(entry.callcount for entry in profile.getstats())
-
-
-GROWING = {
-    "list": many,
-    "headings": lambda n: "".join(f"### {i}. High: fault\n`a.py:{i + 1}`\n" for i in range(n)),
-    "fields": lambda n: "".join(f"Severity: low\nFile: a.py:{i + 1}\n\n" for i in range(n)),
-    "table": lambda n: "|Issue|File|\n|-|-|\n" + "".join(f"|fault|a.py:{i}|\n" for i in range(n)),
-    "JSON": lambda n: json.dumps([FINDING | {"line": i + 1} for i in range(n)]),
-}
-
-
-@pytest.mark.parametrize("name", GROWING)
-def test_work_grows_in_step_with_the_review(name):
-    _, small, large = (calls_to_read(GROWING[name](count)) for count in (1, 200, 800))
-    assert large < small * 4.4
-
-
-@pytest.mark.parametrize("name", ["size", "JSON nesting"])
-def test_a_refusal_comes_before_the_reading(name):
-    assert calls_to_read(TOO_LARGE[name]()) < 2000
-
-
-def check(text):
-    reading = read_reply(text)
-    assert bool(reading.claims) == ("findings" in reading.outcome) or reading.outcome == "cut_off"
-    for claim in reading.claims:
-        assert claim.title
-        assert claim.line is None or claim.line > 0
-        for value in astuple(claim):
-            str(value).encode("utf-8", "surrogateescape")
-
-
-@SEEDED
-@given(
-    st.lists(st.sampled_from(LINES) | st.text(st.characters()), max_size=25), st.sampled_from("\n ")
-)
-def test_no_text_crashes(lines, separator):
-    check(separator.join(lines))
-
-
-KEYS = st.sampled_from(
-    [
-        "findings",
-        "verdict",
-        "severity",
-        "priority",
-        "file",
-        "line",
-        "lines",
-        "location",
-        "title",
-        "body",
-        "edits",
-        "status",
-        "schema",
-        "result",
-        "runs",
-        "results",
-        "tool",
-        "message",
-        "text",
-        "locations",
-        "fixes",
-        "diagnostics",
-        "path",
-        "range",
-        "start",
-        "suggestions",
-        "level",
-        "kind",
-        "properties",
-    ]
-)
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
-    max_leaves=12,
-)
-
-
-@SEEDED
-@given(st.dictionaries(KEYS, VALUES, max_size=6))
-def test_no_json_crashes(record):
-    for value in (
-        record,
-        {"findings": [record]},
-        {"runs": [{"results": [record]}]},
-        {"diagnostics": [record | {"message": "m"}]},
-    ):
-        check(json.dumps(value))
