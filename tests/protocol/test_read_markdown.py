@@ -106,3 +106,15 @@ def test_a_findings_parts():
 def test_a_status_is_no_title():
     (claim,) = read_reply("1. **PARTIALLY FIXED** — `a.py:3` accepts blanks.").claims
     assert "accepts blanks" in claim.title
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("### 1.2 Retries never stop (High)", "Retries never stop"),
+        ("### P1｜再試行が止まらない", "再試行が止まらない"),
+        ("- High: `a.py:1` and `b.py:2` disagree", "`a.py:1` and `b.py:2` disagree"),
+    ],
+)
+def test_a_title_loses_its_marks_but_not_its_subject(written, title):
+    assert [claim.title for claim in read_reply(written).claims] == [title]

@@ -14,7 +14,7 @@ from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.protocol.readers.vocabulary import Field, field_named
 from reviewtui.core.review.claims import Claim
 
-_EDGES = " \t:：—–-|·,、"
+_EDGES = " \t:：—–-|｜·,、"
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
 
@@ -28,6 +28,7 @@ class Entry:
     prose: str  # all but the code blocks
     body: str
     number: str = ""
+    shown: Sequence[Place] = ()  # the lines that its excerpts and tables say they are from
 
 
 def heading_of(node: Node) -> tuple[str, Rating | None, str]:
@@ -52,7 +53,8 @@ def entry_of(node: Node, lines: Sequence[str]) -> Entry:
     prose = "\n".join(_texts(node))
     if re.fullmatch(r"L\d+", number) and node.rank:  # the first of the low ones, and no line
         prose = prose.replace(number, "", 1)
-    return Entry(head, rating, fields, prose, body.removesuffix("---").strip(), number)
+    shown = [place for place in _shown(node) if place.line]
+    return Entry(head, rating, fields, prose, body.removesuffix("---").strip(), number, shown)
 
 
 def row_entry(node: Node) -> Entry:
@@ -117,6 +119,9 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
     file = place.file or (cited[0].file if cited else None)
     if not lines.line and not exact:
         lines = mentioned_line(entry.prose)
+    shown = (other for other in entry.shown if not file or _same_name(other.file or "", file))
+    if not lines.line and (lines := next(shown, lines)).file:
+        file = max(file or "", lines.file, key=len)
     return Place(file, lines.line, lines.end_line)
 
 
@@ -149,6 +154,12 @@ def _texts(node: Node) -> Iterator[str]:
         yield from _texts(child)
 
 
+def _shown(node: Node) -> Iterator[Place]:
+    yield from find_places(node.caption)
+    for child in node.children:
+        yield from [place_of(row_entry(child), None)] if child.cells else _shown(child)
+
+
 def _without(text: str, places: Sequence[Place]) -> str:
     for place in reversed(places[:50]):
         text = text[: place.span[0]] + text[place.span[1] :]
@@ -163,7 +174,7 @@ def _without_place(head: str) -> str:
     """A location that opens or closes the line is no part of the title."""
     for place in find_places(head):
         before, after = head[: place.span[0]], head[place.span[1] :]
-        opens = not re.search(r"\w", before)
+        opens = not re.search(r"\w", before) and not re.match(r" (?:and|or|together) ", after)
         closes = not re.search(r"\w", after) and re.search(r"[(（—–:|@-][\s*]*$", before[-8:])
         if (opens and not re.match(r"\w" if place.line else r"\s?\w", after)) or closes:
             head = after.lstrip("*)]） ") if opens else before.rstrip("(（@ ")

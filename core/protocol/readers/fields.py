@@ -14,6 +14,8 @@ def field_of(node: Node) -> tuple[Field, str] | None:
         name = field_named(node.cells[0][1])
         return (name, node.cells[1][1]) if name else None
     found = labelled(node.head)
+    if found and found[0] == "place" and any(child.kind == "heading" for child in node.children):
+        return None  # "File: a.py" above further headings is that file's chapter
     if found is None and node.kind in ("heading", "lead") and (name := field_named(node.head)):
         return name, ""
     return found

@@ -16,8 +16,8 @@ from reviewtui.core.protocol.readers.entries import (
 )
 from reviewtui.core.protocol.readers.fields import field_blocks, field_of
 from reviewtui.core.protocol.readers.outline import Node, outline
-from reviewtui.core.protocol.readers.places import Place
-from reviewtui.core.protocol.readers.progress import is_open, is_praise, is_settled
+from reviewtui.core.protocol.readers.places import Place, find_places
+from reviewtui.core.protocol.readers.progress import is_open, is_pending, is_praise, is_settled
 from reviewtui.core.protocol.readers.repeats import Found, Standing, without_restatements
 from reviewtui.core.protocol.readers.sections import (
     Context,
@@ -37,6 +37,7 @@ from reviewtui.core.protocol.readers.vocabulary import says_nothing, topic_of
 from reviewtui.core.review.claims import Claim
 
 _COUNT = re.compile(r"[\W_]*+\d+\s?(?:件|(?:issues?|findings?)\b|[(（—–]|- )")
+_OPENING = 1000  # characters
 
 
 def read_markdown(text: str, approved: bool = False) -> list[Claim]:
@@ -47,7 +48,17 @@ def read_markdown(text: str, approved: bool = False) -> list[Claim]:
         if not (approved and one.standing == "prose"):
             found.append(one)
             limits.check_findings(len(found) // 2)  # each may be said twice
-    return without_restatements(found)
+    return _in_the_only_file(without_restatements(found), text)
+
+
+def _in_the_only_file(claims: list[Claim], text: str) -> list[Claim]:
+    """A review of one file names it at the top, and from then on gives only lines."""
+    named = {place.file or "" for place in find_places(text[:_OPENING])}
+    named |= {claim.file for claim in claims if claim.file and claim.line}
+    if len({file.rpartition("/")[2] for file in named}) != 1:
+        return claims
+    file = max(named, key=len)
+    return [replace(claim, file=claim.file or file) if claim.line else claim for claim in claims]
 
 
 class _Walk:
@@ -146,7 +157,7 @@ def _standing(
     if not labelled and _is_filler(node, entry):
         return None
     stands = node.kind != "text" and is_open(f"{entry.head}\n{entry.fields.get('status', '')}")
-    if stands and (place.file or rated) and context.topic != "recap":
+    if stands and (place.file or rated or "problem" in entry.fields) and context.topic != "recap":
         return "marked"
     field = field_of(node)
     if field and not (entry.rating or (field[0] == "problem" and (place.line or context.topic))):
@@ -214,4 +225,6 @@ def _row(node: Node, context: Context, group: int) -> Iterator[Found]:
         wanted = (described or place.file) if rated else ("problem" in entry.fields and place.line)
     if wanted or (stands and described):
         standing: Standing = "tabled" if context.topic in ("findings", None) else "restated"
-        yield Found(claim_of(entry, context.rating, place), entry.number, standing, group)
+        claim = claim_of(entry, context.rating, place)
+        pending = stands or is_pending(entry.fields.get("status", ""))
+        yield Found(claim, entry.number, standing, group, open_row=pending)

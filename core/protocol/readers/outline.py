@@ -25,13 +25,14 @@ NUMBERED = re.compile(
     r"[\W_]{0,6}(?:(?:(?:finding|issue|bug|problem|comment|指摘|問題)[\s-]?#?"
     r"|(?:[A-Z]{1,4}\d?-){0,2}[A-Z]{0,4})\d{1,3}(?:[.–-]\d{1,3})?[a-z]?"
     r"(?:[.．](?!\d)|[):：\]】]|\*\*|\s{1,3}[—–·(\[-])"
-    r"|\A\d{1,2}[.-]\d{1,2}\s(?=[^a-z\d]))",
+    r"|\A\d{1,2}[.-]\d{1,2}\s(?-i:(?=[^a-z\d])))",
     re.I,
 )
 _BULLET = re.compile(r"^(\s*+)(?:([0-9０-９]{1,3})[．）]\s?|[・•]\s?)")
 _HTML = re.compile(r"</?(?:details|summary|blockquote|b|strong)>|<!--.{0,300}?-->")
 # Streamed narration can run straight into the review.
 _RUN_ON = re.compile(r"(?<=[a-z][.!:])(?=(?:- )?\*\*Severity(?::\*\*|\*\*:)|#{2,3} [A-Z])")
+_CAPTION = re.compile(r"\s*+(?://|#|--|/\*|<!--)(.{1,300})")
 _UNWRAPPED = 130  # a line this long was not wrapped, so its end is the end of a thought
 _NAME = 30
 # Leads rank below the six levels of real headings.
@@ -50,6 +51,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     cells: Sequence[tuple[str, str]] = ()  # of a row: each column's name and value
     ordinal: int = 0  # of a numbered item
+    caption: str = ""  # of code: the comment that opens it
 
     @property
     def is_detail(self) -> bool:
@@ -133,7 +135,8 @@ def _blocks(tokens: Iterator["Token"], until: str | None) -> list[Node]:
                 cells = list(zip(columns, _cells(tokens, "tr_close"), strict=False))
                 nodes.append(Node("row", "", start, end, cells=cells))
             case "fence":
-                nodes.append(Node("code", "", start, end))
+                caption = _CAPTION.match(token.content)
+                nodes.append(Node("code", "", start, end, caption=caption[1] if caption else ""))
             case "hr":
                 nodes.append(Node("rule", "", start, end))
             case closing if closing == until:

@@ -3,7 +3,7 @@
 import re
 
 _DONE = "resolved|fixed|addressed"
-_DONE_JA = "(?:解決|解消|修正|対応|反映)"
+_DONE_JA = "(?:解決|解消|修正|改修|対応|対処|反映)"
 _OPEN = re.compile(
     rf"\b(?:not|never|partially|partly)[ _-](?:yet |fully |been ){{0,2}}(?:{_DONE})\b"
     r"|\b(?:un(?:resolved|addressed|fixed)|reopened)(?=[\s*]{0,3}(?:$|[\]).:(|—–]))"
@@ -19,7 +19,7 @@ _SETTLED = re.compile(
     r"|(?-i:PASS|OK|DONE|CLOSED|SAFE)|解消|撤回|問題なし)"
     r"[\s*✅]{0,4}(?:$|[\])）】.;。:：—–(（|]|-\s|(?:in|at|by) [`\[]|in [0-9a-f]{7}|\d{4}-)"
     r"|^\W{0,4}(?:✅|✓|✔|👍|~~)|已修复|[:—–] (?:resolved|addressed|withdrawn),"
-    rf"|{_DONE_JA}済み?(?:です)?(?:$|[\s*。:：(（)）])"
+    rf"|{_DONE_JA}(?:済み?(?:です)?(?:$|[\s*。:：(（)）\]】])|完了(?:$|[*)）\]】]))"
     r"|解消(?:(?:を?確認)?(?:\*\*|[:：])|を?確認しました|(?:され|し)(?:ました|ています))"
     r"|^[\W_]{0,4}(?:good|praise|positive|strength|良い点)[*\s]{0,3}[:：\]】]",
     re.I,
@@ -34,6 +34,11 @@ _SENTENCE_END = re.compile(r"(?<=\.[\s*])|(?<=。)")
 def is_open(text: str) -> bool:
     """Whether `text` says in so many words that an earlier finding stands."""
     return bool(_OPEN.search(text[:400]))
+
+
+def is_pending(status: str) -> bool:
+    """Under "Status", one word is enough to say so."""
+    return bool(re.match(r"\W*(?:open|pending|to ?do|保留)", status, re.I))
 
 
 def is_settled(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Closing tables and summaries say a review's findings again; each should count once."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
@@ -20,6 +20,7 @@ class Found:
     standing: Standing
     group: int  # the same for neighbours under one heading
     bare: bool = False  # a list item with no rating, fields or line of its own
+    open_row: bool = False  # a row whose status says that it stands
 
 
 def without_restatements(found: Sequence[Found]) -> list[Claim]:
@@ -31,6 +32,7 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
         surer = dict(kept)
         adds = _Addition(surer)
         fresh: dict[Claim, int] = {}
+        joined = {one.group for one in found if one.open_row and one.number in index}
         for position, one in enumerate(found):
             if one.standing not in tier:
                 continue
@@ -40,7 +42,7 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
                 same = next((n for n in adds.said_by(one.claim) if not kept[n].file), None)
             if same is not None and (one.standing != "cited" or _alike(kept[same], one.claim)):
                 kept[same] = _completed(kept[same], one.claim)
-            elif not surer or adds.is_new(one):
+            elif not surer or adds.is_new(one) or _only_listed(one, joined, index):
                 # A saved log may hold the review twice, with other text running on after it.
                 fresh.setdefault(
                     replace(one.claim, body="") if one.claim.line else one.claim, position
@@ -50,6 +52,11 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
             for key in _keys(found[position]):
                 index.setdefault(key, []).append(position)
     return [kept[position] for position in sorted(kept)]
+
+
+def _only_listed(one: Found, joined: Container[int], numbers: Container[object]) -> bool:
+    """In a table that goes by the findings' numbers, an open row with a number of its own."""
+    return one.open_row and one.group in joined and bool(one.number) and one.number not in numbers
 
 
 def _against_the_series(found: Sequence[Found]) -> Sequence[Found]:

@@ -45,7 +45,7 @@ _TAG = re.compile(
 )
 _LEAD = re.compile(
     rf"{_SYMBOLS}`?{_RATED}(?:[ -]?#?\d{{1,3}}\b)?`?"
-    r"(?P<stop>\s?\*\*|\s?[:：|·—–]|\s-\s|\.\s|\s?[(（\[]|\s`|\s*$)?",
+    r"(?P<stop>\s?\*\*|\s?[:：|｜·—–]|\s-\s|\.\s|\s?[(（\[]|\s`|\s*$)?",
     re.I,
 )
 _TAIL = re.compile(rf"(?:[—–|·]|\s-|{COLOUR}){_SYMBOLS}{_RATED}[\s*]{{0,4}}$", re.I)
@@ -149,7 +149,8 @@ def _marker(head: str, colour: re.Match[str] | None) -> re.Match[str] | None:
         closes = not head[tag.end() :].strip(" *.:") or head.startswith("**", tag.end())
         everyday = tag["word"].lower() in _EVERYDAY and tag[0][0] in "(（"
         everyday = everyday and not (closes and tag["word"].isascii() and tag["word"].isupper())
-        if opens or (not attached and not everyday and (exact or closes)):
+        adjective = re.fullmatch(r"\([a-z]+ (?!severity|priority|risk)[a-z]+s\)", tag[0])
+        if opens or (not (attached or everyday or adjective) and (exact or closes)):
             return tag
     if colour and (beside := _LEAD.match(head, colour.start())):
         return beside if beside["stop"] is not None or beside["word"].islower() else None

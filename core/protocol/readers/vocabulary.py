@@ -84,8 +84,9 @@ _ASIDE = re.compile(
     r"|verified(?!.*(?:findings|issues|bugs|observations))"
     r"|rejected|false positives?|non-? ?(?:issues|findings)|no (?:issues|findings)|passed|passing"
     r"|clean|correct(?:ly)?|solid|files? (?:reviewed|changed|examined)|(?:reviewed|changed) files"
-    r"|what changed|what works|verification|validation (?:performed|results)|commands|test results"
-    r"|checks|references|metrics|statistics)\b|^\W*(?:validation|changes|tests? run)\W*$"
+    r"|what changed|what works|verification|validation (?:performed|results)|commands"
+    r"|test (?:results|status)|checks|references|metrics|statistics)\b"
+    r"|^\W*(?:validation|changes|tests? run)\W*$"
     r"|良い|良かった|良好|優れ|評価でき|長所|凡例|(?<!未)(?:解決|解消|修正|対応|確認)済|問題な[しい]"
     r"|レビュー対象|対象(?:ファイル|範囲)|変更ファイル|検証|確認事項|確認(?:した|でき[たる])|参考(?:資料|情報)|参照"
     r"|优点|范围",
