@@ -59,9 +59,14 @@ class ForgeThreads:
         self._current()
         if review_id not in self._reviews:
             thread, messages = self._thread(review_id)
+            scope = forge.scope(messages[0].body, self._workspace.root)
+            target = Target("diff")
+            if thread.kind == "branch":
+                target = Target("branch", base_name=scope.base or "its base")
+            elif scope.paths:
+                target = Target("files", files=scope.paths)
             settings = Settings(
-                _kind(thread), ROUNDTRIP, "interactive", "major",
-                Target("branch" if thread.kind == "branch" else "diff", base_name="its base"),
+                _kind(thread), ROUNDTRIP, "interactive", "major", target,
                 self._workspace.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
             )  # fmt: skip
@@ -73,17 +78,23 @@ class ForgeThreads:
         workspace, (thread, messages) = self._workspace, self._thread(review_id)
         seen, git = self.review(review_id), workspace.git
         status, config = git.status(), workspace.config()
+        scope = forge.scope(messages[0].body, workspace.root)
         target = Target("diff", status.head)
         if thread.kind == "branch":
-            target = targets.branch_target(git, status, config.base, fallback=False)[0]
+            target = targets.branch_target(git, status, scope.base or config.base, False)[0]
+        elif scope.paths:
+            target = targets.files_target(git, status.head, scope.paths, workspace.root)
         change = diffs.collect(git, workspace.ledger, target, status, True)
         named = seen.files
-        if not change.files or (named and thread.kind not in ("diff", "branch")):
+        if not change.files or (
+            named and not scope.paths and thread.kind not in ("diff", "branch")
+        ):
             target = Target("files", status.head, files=named)
             change = diffs.collect(git, workspace.ledger, target, status, True)
         session = roster.calling_session(workspace)
         asked = start.Asked(
             _kind(thread),
+            docs=scope.docs,
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
             asker=roster.live_name(session) if session else None,
         )
@@ -101,8 +112,9 @@ class ForgeThreads:
 
 
 def _with_named_files(review: Review) -> Review:
-    """forge kept no list of files, so those that its findings name stand in."""
-    named = sorted({f.claim.file for f in review.findings if f.claim.file and f.anchor.source})
+    """Where forge kept no list of files, those that its findings name stand in."""
+    found = {f.claim.file for f in review.findings if f.claim.file and f.anchor.source}
+    named = review.settings.target.files or sorted(found)
     last = review.round._replace(opened=review.round.opened._replace(files=tuple(named)))
     return review._replace(rounds=(*review.rounds[:-1], last))
 

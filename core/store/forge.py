@@ -29,6 +29,33 @@ class Thread(NamedTuple):
     rows: dict[int, int]  # each message's row, and how many replies deep it is
 
 
+class Scope(NamedTuple):
+    """What a thread's first request asks to have reviewed, and against what."""
+
+    base: str | None
+    paths: tuple[str, ...]  # files and folders, from the checkout's root
+    docs: tuple[str, ...]
+
+
+def scope(request: str, checkout: str) -> Scope:
+    """forge keeps this only in the request's words, with paths from the root as it was then."""
+    base, root, section = None, checkout, ""
+    listed: dict[str, list[str]] = {"## レビュー対象": [], "## 参照文書": []}
+    for line in request.splitlines():
+        label, _, value = line.partition(": ")
+        if line.startswith("## "):
+            section = line.strip()
+        elif section == "## レビュー対象" and label == "base ブランチ":
+            base = value.strip("` ")
+        elif section == "## レビュー対象" and label == "プロジェクトルート":
+            root = value.strip("` ")
+        elif section in listed and line.startswith("- /"):
+            path = os.path.relpath(line[2:], root)
+            if path.partition("/")[0] != ".." and os.path.exists(os.path.join(checkout, path)):
+                listed[section].append(path)
+    return Scope(base, *map(tuple, listed.values()))
+
+
 def stamp(checkout: str) -> tuple[tuple[int, int], ...]:
     """Changes when the database does; empty if there is none."""
     found = []

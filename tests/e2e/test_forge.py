@@ -164,6 +164,40 @@ def test_a_held_thread_can_be_triaged_before_it_goes_on(project, forge):
     assert (project.run("undo", 2).code, project.read()) == (0, CALC)
 
 
+@pytest.mark.parametrize("answered", [False, True])
+def test_an_adopted_thread_keeps_the_files_and_documents_of_its_request(project, forge, answered):
+    project.commit({"specs/a.md": "# A\n", "specs/b.md": "# B\n", "rules.md": "Be brief.\n"})
+    project.write({"unrelated.py": "x = 1\n"})
+    root = "/where/it/was"
+    targets = f"- {root}/calc.py\n- {root}/specs/\n- {root}/deleted.md\n- {root}/../home"
+    docs = f"- /plugins/forge/criteria.md\n\n### ルール\n\n- {root}/rules.md"
+    request = (
+        f"## レビュー対象\n\nプロジェクトルート: `{root}`\n\n{targets}\n\n## 参照文書\n\n{docs}"
+    )
+    forge.ask(kind="design", body=request)
+    if answered:
+        forge.send("codex", REPLY)
+        forge.ask(2, REPORT, read=False, notified=True)
+    assert project.run("show").json["files"] == ["calc.py", "specs"]
+    done = project.run("resume", "--continue") if answered else project.run("retry")
+    assert (done.status, done.json["files"]) == (
+        "approved",
+        ["calc.py", "specs/a.md", "specs/b.md"],
+    )
+    prompt = project.calls("review")[0]["prompt"]
+    assert "\nrules.md" in prompt and "unrelated.py" not in prompt
+
+
+def test_an_adopted_branch_keeps_its_base(project, forge):
+    project.git("switch", "-qc", "release")
+    project.commit({".gitignore": ".claude/\n"})
+    project.git("switch", "-qc", "feature")
+    project.commit({"new.py": "x = 1\n"})
+    forge.ask(kind="branch", body="## レビュー対象\n\nbase ブランチ: `release`")
+    assert "release" in project.text("show").out
+    assert project.run("retry").json["files"] == ["new.py"]
+
+
 def test_a_request_that_forge_never_had_answered_is_sent_again(project, forge):
     forge.ask(thread="../../elsewhere", read=False)
     done = project.run("retry")
