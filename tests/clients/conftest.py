@@ -65,6 +65,9 @@ def clients(project):
     (project.home / ".claude/.claude.json").write_text(json.dumps(onboarded))
     project.env |= {
         "SCRIPTED_API_KEY": "dummy",
+        # Where there is no network namespace, whatever else they try ends at our server.
+        "HTTPS_PROXY": codex.url,
+        "NO_PROXY": "127.0.0.1,localhost",
         "ANTHROPIC_API_KEY": KEY,
         "ANTHROPIC_BASE_URL": claude.url,
         "CLAUDE_CONFIG_DIR": str(project.home / ".claude"),

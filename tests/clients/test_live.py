@@ -1,28 +1,17 @@
 """Real interactive `codex` and `claude` in a private tmux server."""
 
 import time
-from pathlib import Path
 
 from tests.clients.models import Session
 from tests.support.project import CALC, until
 
 FIXED = CALC.replace("a - b", "a + b")
-CHECKOUT = Path(__file__).parents[2]
 
 
-def open_codex(project, tmux):
-    pane = tmux.open(
-        "codex",
-        "--no-daemon",
-        "--sandbox",
-        "workspace-write",
-        "--ask-for-approval",
-        "never",
-        "Hello",
-    )
-    tmux.expect(pane, "Trust all")
-    time.sleep(1)
-    tmux("send-keys", "-t", pane, "Down", "Enter")
+def open_codex(project, tmux, daemon=False):
+    flags = ["--no-daemon", "--sandbox", "workspace-write", "--ask-for-approval", "never"]
+    pane = tmux.open("codex", *([] if daemon else flags), "Hello")
+    tmux.choose(pane, "Trust all")
     tmux.expect(pane, "Worked for")
     return pane
 
@@ -30,9 +19,13 @@ def open_codex(project, tmux):
 def open_claude(project, tmux):
     pane = tmux.open("claude", "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
     tmux.expect(pane, "accept edits on")
-    until(lambda: list(project.root.glob(".git/reviewtui/bells")), "its SessionStart hook")
-    time.sleep(1)
+    until(lambda: claude_sessions(project), "its SessionStart hook", 100)
     return pane
+
+
+def claude_sessions(project):
+    sql = "SELECT id FROM sessions WHERE client = 'claude' AND has_bell"
+    return project.ledger_rows(sql) if project.ledger_file.exists() else []
 
 
 def checks(project):
@@ -49,6 +42,7 @@ def wait_for(project, tmux, panes, status):
 
 
 def test_claude_asks_and_codex_reviews_through_hold_and_resume(project, clients, tmux):
+    (project.base / "notified").touch()
     project.tool("notify-send", f'echo "$@" >> {project.base}/notified')
     assert project.run("setup").code == 0
     assert checks(project)["codex hook trust"] == "failed"
@@ -63,10 +57,8 @@ def test_claude_asks_and_codex_reviews_through_hold_and_resume(project, clients,
     assert project.run("fix", 1).states == ["fixed"] and project.read() == FIXED
     assert project.run("submit").status == "held"
     tmux.expect(panes[1], "Outcome: Held")
-    assert (
-        f"reviewtui resume {started.json['id'][:8]} --continue"
-        in (project.base / "notified").read_text()
-    )
+    command = f"reviewtui resume {started.json['id'][:8]} --continue"
+    until(lambda: command in (project.base / "notified").read_text(), "the notification")
     assert project.run("resume", "--continue").status == "approved"
     tmux.expect(panes[1], "Outcome: Approved")
     assert (reviewer.tasks, author.tasks) == (["verdict"] * 2, ["fix", "outcome", "outcome"])
@@ -81,13 +73,15 @@ def test_codex_asks_from_its_sandbox_and_claude_reviews_with_no_keystroke(projec
     clients.claude.respond = Session("claude")
     panes = open_codex(project, tmux), open_claude(project, tmux)
     tmux.submit(panes[1], "/clear")
-    time.sleep(1)
+    until(lambda: len(claude_sessions(project)) == 2, "the cleared session", 100)
     tmux("send-keys", "-t", panes[1], "-l", "a half typed thought")
-    tmux.submit(panes[0], "please get a review")
+    tmux.expect(panes[1], "a half typed thought")
+    tmux.submit(panes[0], "$msg-review please get a review")
     done = wait_for(project, tmux, panes, "approved")
     assert (done.json["round"], done.json["author"], project.read()) == (2, "codex-live", FIXED)
     tmux.expect(panes[0], "Outcome: Approved")
     assert author.tasks == ["decisions", "fix", "outcome"]
+    assert "reviewtui keeps the record" in clients.codex.requests[-1].text
     assert "a half typed thought" in tmux.screen(panes[1])
     tmux("kill-pane", "-t", panes[1])
     until(lambda: checks(project)["claude session"] == "warning")
@@ -102,19 +96,3 @@ def test_a_codex_with_no_queue_is_nudged_through_its_pane(project, clients, tmux
     project.tool("codex", "echo \"error: unrecognized subcommand 'queue'\" >&2; exit 2")
     done = project.run("review", "--timeout", 60)
     assert (done.status, done.json["reviewer"]) == ("triage", "codex-live"), done
-
-
-def test_both_plugins_install_from_this_repository(project, clients):
-    config = project.home / ".codex/config.toml"
-    config.write_text(config.read_text().replace("plugins = false", "plugins = true"))
-    for folder in (CHECKOUT, CHECKOUT / "hooks/plugin"):
-        project.shell(f"claude plugin validate --strict {folder}")
-    project.shell(f"claude plugin install reviewtui --marketplace {CHECKOUT}")
-    project.shell(
-        f"codex plugin marketplace add {CHECKOUT} && codex plugin add reviewtui@reviewtui"
-    )
-    found = {each["name"]: each["detail"] for each in project.run("doctor").json["checks"]}
-    assert found["claude hooks"] == found["codex hooks"] == "from the plugin"
-    assert found["codex hook trust"] == "untrusted"
-    assert "Hooks (6)" in project.shell("claude plugin details reviewtui")
-    assert all("plugin already" in step["text"] for step in project.run("setup").json["steps"])

@@ -2,7 +2,6 @@
 
 import subprocess
 import threading
-import time
 
 import pytest
 
@@ -47,9 +46,7 @@ def test_codex_after_new_reviews_in_its_new_thread_and_after_quit_is_absent(proj
     clients.codex.respond = Session("codex")
     pane = open_codex(project, tmux)
     tmux.submit(pane, "/new")
-    tmux.expect(pane, "Use current Git worktree")
-    time.sleep(1)
-    tmux("send-keys", "-t", pane, "Enter")
+    tmux.choose(pane, "Use current Git worktree")
     until(lambda: "Worked for" not in tmux.screen(pane) and "Ask Codex" in tmux.screen(pane))
     tmux.submit(pane, "Hello again")
     until(lambda: len(rows(project, "SELECT 1 FROM sessions")) == 2)

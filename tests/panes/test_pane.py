@@ -15,7 +15,8 @@ def test_in_tmux_it_opens_codex_and_the_dashboard_beside_the_caller(project, tmu
     first, codex, side = (row.split() for row in layout)
     assert (first[:2], side[2]) == ([caller, "1"], "48")
     shown = f"codex in {project.root} with /it's #{{mine}}: You will be sent"
-    until(lambda: shown in tmux("capture-pane", "-pJ", "-t", codex[0]))
+    # The second split narrows this pane, which can push its first line into the history.
+    until(lambda: shown in tmux("capture-pane", "-pJ", "-S", "-", "-t", codex[0]))
     tmux.expect(side[0], "add subtracts")
 
 

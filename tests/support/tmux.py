@@ -1,13 +1,16 @@
 """A tmux server on a private socket."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 
 import pytest
 
+from reviewtui.core.panes.screens import draft
 from tests.support.project import MACHINE_PATH, until
 
 
@@ -49,8 +52,24 @@ class Tmux:
     def submit(self, pane, text):
         self("send-keys", "-t", pane, "-l", text)
         self.expect(pane, text[-20:])
-        time.sleep(0.5)  # both clients take a quicker Enter as part of a paste
-        self("send-keys", "-t", pane, "Enter")
+        # Both clients take a quick Enter as part of a paste, and a busy machine makes any quick.
+        self._press(pane, "Enter", lambda screen: text[-20:] not in (draft(screen) or ""))
+
+    def choose(self, pane, option):
+        """Pick a row of a Codex menu, which drops the keys that come as it opens."""
+        self.expect(pane, option)
+        selected = re.compile(rf"(?m)^\s*› .*{re.escape(option)}")
+        if not selected.search(self.screen(pane)):
+            self._press(pane, "Down", selected.search)
+        self._press(pane, "Enter", lambda screen: option not in screen)
+
+    def _press(self, pane, key, taken):
+        for _ in range(10):
+            time.sleep(0.5)
+            self("send-keys", "-t", pane, key)
+            with suppress(AssertionError):
+                return until(lambda: taken(self.screen(pane)), seconds=5)
+        raise AssertionError(f"{key} was not taken\n{self.screen(pane)}")
 
     def close(self):
         self("kill-server")
