@@ -19,6 +19,10 @@ from reviewtui.core.store.places import write_private
 INLINE_BYTES = 9000  # both clients cut a hook's message at 10,000
 _POLL, _POLL_BEHIND = 0.05, 0.15
 _REVIVE_SECONDS = 2.0
+_REOPEN = {
+    "codex": "Run `codex resume {}`, send it any prompt",
+    "claude": "Run `claude --resume {}`",
+}
 _MIXED = "another prompt came in between; the request is repeated if it was dropped"
 
 
@@ -87,7 +91,8 @@ def wait(job: Job, mail_id: int, key: str) -> Answer:
             why = f"{mail['reply']} Retry to send it again.".strip()
             return Answer(failure=Failure("interrupted", why))
         if session is None or not mailbox.is_alive(session):
-            why = "The session has ended. Resume it and retry, or start a new review."
+            how = _REOPEN[session["client"]].format(session["id"]) if session else "Reopen it"
+            why = f"The session has ended. {how} and retry, or start a new review."
             return Answer(failure=Failure("session_gone", why))
         if late:
             why = waker.failure and f" The wake-up failed: {waker.failure}."

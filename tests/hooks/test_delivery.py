@@ -3,7 +3,13 @@
 import json
 import os
 from contextlib import suppress
+from types import SimpleNamespace
 
+from reviewtui.core.agents.base import Answer
+from reviewtui.core.engine import live
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import messages
+from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
 from tests.support.project import CALC, until
 
@@ -107,6 +113,25 @@ def test_a_missing_verdict_is_asked_for_once_more(project, codex):
     assert (done.code, done.status, done.states) == (3, "incomplete", [])
     assert "Looks fine to me!" in done.json["reason"]
     assert codex.chat() is None and not project.calls()
+
+
+def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
+    workspace = Workspace.open(str(project.root))
+    with workspace.ledger.transaction() as db:
+        mail = mailbox.post(db, "review", "key", codex.id, "", "Review it.", messages.VERDICT)
+    readings = []
+
+    def clock():
+        readings.append(len(readings) * 100)
+        if len(readings) == 2:  # the reply lands just as the deadline is found to have passed
+            with workspace.ledger.transaction() as db:
+                mailbox.mark(db, mail, "answered", APPROVED)
+        return readings[-1]
+
+    monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=clock))
+    review = SimpleNamespace(settings=SimpleNamespace(timeout=1))
+    job = SimpleNamespace(workspace=workspace, ledger=workspace.ledger, review=review)
+    assert live.wait(job, mail, "key") == Answer(APPROVED)
 
 
 def test_a_late_reply_is_taken_in(project, codex):

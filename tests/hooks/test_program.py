@@ -87,6 +87,9 @@ def test_a_corrupt_ledger_ends_the_turn_and_is_left_alone(project, codex):
     ledger.write_bytes(b"not a database" * 100)
     code, out, err = codex.run(codex.stop_event("Done."))
     assert (code, out, ledger.read_bytes()) == (0, "", b"not a database" * 100) and err
+    for command in ("list", "show", "review"):
+        assert project.run(command).status["code"] == "ledger_corrupt"
+    assert ledger.read_bytes() == b"not a database" * 100
 
 
 @pytest.mark.parametrize("mark", [{"REVIEWTUI_TASK": "fix"}, {"CLAUDE_CODE_SESSION_ATTENDED": "0"}])

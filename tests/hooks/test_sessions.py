@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, progress, rows
+from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
 from tests.support.project import until
 
 LIMIT = "You’ve hit your usage limit. Try again at 11:03 AM."
@@ -93,6 +93,20 @@ def test_a_session_that_ends_is_missed_without_the_wait(project, session, how):
     refused = project.run("review", "--reviewer", f"{session.client}-live")
     assert (refused.code, refused.status["code"]) == (2, "no_session")
     assert f"Start {session.client} here" in refused.status["message"]
+
+
+def test_a_session_that_is_reopened_takes_its_review_up_again(project, open_session, session):
+    ask_for_review(project, "--reviewer", session.name)
+    first = session.receive()
+    session.close()
+    assert f"resume {session.id}`" in project.run("wait").json["reason"]
+    reopened = open_session(session.client)
+    reopened.id = session.id
+    reopened.hook("SessionStart", source="resume")
+    project.run("retry", "--detach")
+    assert header_of(reopened.receive()) == header_of(first)
+    reopened.stop(APPROVED)
+    assert project.run("wait").status == "approved"
 
 
 def test_the_default_reviewer_is_an_open_codex_but_never_the_one_that_asked(project, codex):
