@@ -26,6 +26,7 @@ from reviewtui.core.protocol.readers.sections import (
     is_chapter,
     is_rated_section,
     is_reference,
+    is_remedied,
     is_theme,
     mostly_cite_lines,
     section,
@@ -170,6 +171,8 @@ def _standing(
         planned = context.rating and node.kind != "text"
         return "restated" if rated or place.line or planned else None
     if rated or ("place" in entry.fields and (entry.number or "problem" in entry.fields)):
+        return "marked"
+    if entry.number and is_remedied(entry.fields):
         return "marked"
     guess: Standing = "cited" if cites_line(node) or (context.file and place.line) else "guessed"
     if context.topic == "findings":

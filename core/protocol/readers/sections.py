@@ -1,7 +1,7 @@
 """Whether a heading groups findings or is one, and what it passes down to what it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -11,8 +11,9 @@ from reviewtui.core.protocol.readers.outline import Node
 from reviewtui.core.protocol.readers.places import Place, find_places, mentioned_line
 from reviewtui.core.protocol.readers.severity import Rating, section_rating
 from reviewtui.core.protocol.readers.verdicts import rejects, states_verdict
-from reviewtui.core.protocol.readers.vocabulary import Topic, own_words, topic_of
+from reviewtui.core.protocol.readers.vocabulary import Field, Topic, own_words, topic_of
 
+_COUNTED = re.compile(r"\s[(（]\d{1,2}(?: issues| findings|件)?[)）]$")
 _OPENING = 4  # lines
 _SAMPLE = 200  # of a long list, enough to tell what kind of list it is
 
@@ -42,9 +43,12 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     if not node.children or not node.head or (node.kind == "item" and field_of(node)):
         return None
     number, rating, rest = heading_of(node)
-    names = [name for name, _ in fields_in(node.children)]
+    fields = list(fields_in(node.children))
+    names = [name for name, _ in fields]
     several = names.count("severity") > 1 or (names.count("place") > 1 and not number)
     labelled = bool({"place", "severity", "line"} & set(names)) and not several
+    placed = sum(name == "problem" and _has_line(value) for name, value in fields)
+    several = several or (placed > 1 and not (labelled or rating or "suggestion" in names))
     entries = [child for child in node.children if _opens_entry(child)]
     divided = several or any(child.kind == "heading" for child in entries) or _is_document(node)
     divided = divided or (not (rating or labelled) and sum(map(explains_line, node.children)) > 1)
@@ -61,7 +65,8 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     explained = node.kind == "item" and names.count("problem") == 1
     praise = own_words(rest) < 3 and topic_of(rest) == "aside"
     titled = (enumerated or explained) and own_words(rest) > 0 and not (entries or praise)
-    if not divided and (place.line or (number and labelled) or titled):
+    whole = number and (labelled or is_remedied(names))
+    if not divided and (place.line or whole or titled):
         return None
     topic = None if "\n" in node.head else topic_of(node.head)
     if topic == "findings" and not (labelled and re.search(r"\d", rest)):
@@ -71,6 +76,8 @@ def section(node: Node, context: Context, follows: bool) -> Context | None:
     if divided:
         brief = node.rank > 1 and own_words(rest) < 3
         return context.rated(rating or (section_rating(node.head) if brief else None))
+    if rating and not labelled and node.children[0].kind == "item" and _COUNTED.search(rest):
+        return context.rated(rating)
     if labelled or (rating and number) or node.kind == "item":
         return context if entries and not (labelled or rating or context.topic) else None
     listing = sum(map(_is_titled, node.children)) > 1 and node.children[0].kind != "text"
@@ -88,6 +95,10 @@ def cites_line(node: Node) -> bool:
 @lru_cache(maxsize=1024)
 def _has_line(text: str) -> bool:
     return any(place.line for place in find_places(text))
+
+
+def is_remedied(fields: Collection[Field]) -> bool:
+    return "problem" in fields and "suggestion" in fields
 
 
 def is_reference(node: Node) -> bool:
