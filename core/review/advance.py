@@ -38,6 +38,9 @@ def advance(review: Review) -> list[ev.Event]:
         return []
     if review.phase == "reviewing":
         return _after_review(review)
+    if review.outcome in ("approved", "converged") and ending(review).outcome == "unresolved":
+        # Such as a skipped finding that was then rebutted, and restated.
+        return [ev.TakenOver(), ev.Entered("deciding")]
     if review.automatic and review.outcome is None:
         if fault := _check_fault(review) or _flagged(review):
             return [ev.Ended("unresolved", fault)]

@@ -1,0 +1,197 @@
+"""Random replies, failures, kills and decisions, through the rules of every workflow."""
+
+import contextlib
+import random
+from collections import Counter
+
+import pytest
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.review import decisions, fold, intake, results, status, steps
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.advance import settle
+from reviewtui.core.review.claims import SEVERITIES, Claim, Reading
+from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch
+from reviewtui.core.review.settings import Limits, Settings, Target
+from reviewtui.core.review.workflows import BUILT_IN, Reviewer, gate_for
+
+FILES = ("a.py", "b.py")
+FAILURES = [ev.Failure(kind, kind) for kind in ("bad_reply", "limit", "timeout")]
+MOST_MOVES = 3000
+ON_REVIEW = {
+    decisions.submit: 12,
+    decisions.retry: 6,
+    lambda review: decisions.resume(review, None): 4,
+    decisions.end: 0.5,
+    decisions.cancel: 0.1,
+}
+
+
+class World:
+    """Stands in for the worker's effects. It knows what the tree holds and who saw it."""
+
+    def __init__(self, workflow, seed):
+        self.rng = rng = random.Random(seed)
+        if workflow.per_class:
+            workflow = workflow._replace(reviewers=tuple(Reviewer(r, "sweep") for r in "xyz"))
+        asked = rng.choice([None, None, "interactive", "auto", "auto-critical"])
+        limits = Limits(rng.choice([workflow.rounds, 1, 2]), rng.choice([None, None, 0.2]))
+        settings = Settings(
+            "code", workflow, asked or workflow.mode, gate_for(workflow, asked), Target("diff"),
+            "/", "main", limits, 60, rng.choice([1, 8]), 5, "bot", "bot", "bot",
+        )  # fmt: skip
+        self.review = fold.begin("id", ev.Started(settings), 0)
+        self.clock, self.running, self.raised = 0, [], set()
+        self.trouble = rng.choice([0, 0.05, 0.3])
+        self.record([self.opened(1)])
+
+    def record(self, events):
+        self.clock += 1
+        before, (self.review, _) = self.review, settle(self.review, list(events), self.clock)
+        self.check(before, self.review)
+
+    def tree(self):
+        return {patch for each in self.review.findings for patch in each.applied}
+
+    def opened(self, number):
+        self.sent, self.answered = self.tree(), set()
+        return ev.RoundOpened(number, "snapshot", FILES)
+
+    def check(self, before, now):
+        assert [each.n for each in now.findings] == list(range(1, len(now.findings) + 1))
+        assert len(now.findings) >= len(before.findings)
+        for old, new in zip(before.findings, now.findings, strict=False):
+            assert new.history[: len(old.history)] == old.history
+            assert new.state == old.state or len(new.history) > len(old.history)
+            assert new.state != "fixed" or new.applied
+        assert now.number <= now.limits.rounds
+        if status.exit_code(now) == 0 and status.status(now) not in status.WORKING:
+            assert self.answered == {each.role for each in now.round.workflow.reviewers}
+            assert self.tree() == self.sent
+            assert all(each.severity == "minor" for each in now.findings if each.remains)
+
+    def work(self):
+        """Start what is due, and finish one running step. False when only a person can go on."""
+        for step in steps.next_steps(self.review, self.running):
+            self.running.append(step)
+            if step.task in steps.AGENT_TASKS:
+                self.record([ev.CallStarted(str(step), step.task, step.role, "bot")])
+        if not self.running:
+            return False
+        step = self.running.pop(self.rng.randrange(len(self.running)))
+        ended = [ev.CallEnded(str(step))] if step.task in steps.AGENT_TASKS else []
+        wanted = steps.still_wanted(self.review, step)
+        self.record([*ended, *(self.result(step) if wanted else ())])
+        return True
+
+    def kill(self):
+        killed, self.running = ev.Failure("killed", ""), []
+        calls = [each.request.key for each in self.review.calls if not each.result]
+        self.record(ev.CallEnded(key, failure=killed) for key in calls)
+
+    def result(self, step):
+        now, fails = self.review, self.rng.random() < self.trouble
+        if step.task == "review" and fails:
+            return [results.missed(now, step.role, self.rng.choice(FAILURES))]
+        if step.task == "review":
+            return self.reply(step.role)
+        if fails:
+            return results.step_failed(now, step, FAILURES[1])
+        if step.findings:
+            return [e for each in steps.current(now, step) for e in self.move(step.task, each)]
+        if step not in steps.pending(now):
+            return []
+        if step.task == "open":
+            return [self.opened(now.number + (now.round.closed is not None))]
+        changed = self.tree() != self.sent
+        return [ev.Sealed() if step.task == "seal" else ev.RoundClosed(changed, FILES)]
+
+    def arrivals(self, role, count):
+        def claim(k):
+            confidence = self.rng.choice(["confirmed", "plausible"])
+            severity = self.rng.choice(SEVERITIES)
+            return Claim(severity, f"fault_{k}_", "", FILES[k % 2], k + 1, confidence=confidence)
+
+        claims = [claim(k) for k in self.rng.sample(range(8), count)]
+        self.raised |= {each.title for each in claims}
+        located = [intake.Located(each, ev.Anchor("source", each.title)) for each in claims]
+        return intake.admit(self.review, role, located, lambda each: each.claim.line)
+
+    def reply(self, role):
+        count = self.rng.choice([0, 0, 0, 1, 2, 4])
+        outcome = self.rng.choice(["findings"] * 5 + ["approved_with_findings"])
+        self.answered.add(role)
+        reading = Reading(outcome if count else "clean", examined="everything")
+        return [*self.arrivals(role, count), results.reviewed(self.review, role, reading)]
+
+    def move(self, task, finding):
+        now, pick, n = self.review, self.rng.choice, finding.n
+        changes = (Change(finding.claim.file, None, Entry(0o100644, str(self.clock))),)
+        outcome = pick(["passed"] * 5 + ["failed", "preexisting"])
+        match task:
+            case "verify":
+                word = pick(["confirmed", "refuted", "uncertain"])
+                return [results.verified(now, finding, "bot", word, "why")]
+            case "judge" | "draft":
+                word = pick(["agree", "agree", "disagree", "compromise", "ignore"])
+                return [results.judged(now, finding, "bot", word, "why")]
+            case "rule":
+                word = pick(["withdraw", "restate", "compromise"])
+                return [results.ruled(finding, "bot", word, "why", "")]
+            case "ask":
+                return [results.answered(finding, "bot", "so")]
+            case "split":
+                return results.split_up(finding, "bot", self.arrivals(finding.roles[0], 2))
+            case "fix":
+                made = pick([changes] * 7 + [()])
+                return results.proposed(finding, Patch(made, "bot", "", (Check("s", outcome),)))
+            case "apply" if outcome == "failed":
+                return [results.conflicted(now, finding, "a.py")]
+            case "apply":
+                applied = ev.Moved(n, "fixing", ev.ENGINE, "applied", "", "check")
+                return [ev.Written(n, changes), applied]
+            case "check":
+                return results.checked(now, finding, Check(PROJECT_CHECK, outcome))
+            case "undo" if outcome == "failed":
+                return [results.undo_conflicted(finding, "a.py")]
+            case "undo":
+                return [ev.Written(n, changes, undo=True), results.undone(finding)]
+
+    def person(self):
+        now, rng = self.review, self.rng
+        with contextlib.suppress(UserError):
+            if now.findings and rng.random() < 0.65:
+                decisions.require_active(now)
+                action = decisions.ON_FINDINGS[rng.choice(["fix", "fix", *decisions.ON_FINDINGS])]
+                self.record(action(now, rng.choice(now.findings), rng.choice(["", "note"])))
+            else:
+                (action,) = rng.choices(list(ON_REVIEW), list(ON_REVIEW.values()))
+                self.record(action(now))
+
+    def come_to_rest(self):
+        assert not all(self.work() for _ in range(MOST_MOVES)), "it never stops"
+        now = self.review
+        assert status.status(now) not in status.WORKING
+        assert status.status(now) == "triage" or status.reason(now)
+        kept = " ".join(f"{f.claim.title} {f.claim.body} {f.history}" for f in now.findings)
+        assert all(title in kept for title in self.raised)
+        if status.status(now) not in ("held", "incomplete"):
+            assert not any(each.state in ("fixing", "disputed") for each in now.findings)
+        return status.status(now)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_stops_loses_no_finding_and_passes_only_on_a_complete_review(name):
+    rests = Counter()
+    for seed in range(300):
+        world = World(BUILT_IN[name], seed)
+        try:
+            for _ in range(4):
+                for _ in range(world.rng.choice([0, 5, 25])):
+                    world.rng.choices([world.work, world.person, world.kill], [10, 8, 1])[0]()
+                rests[world.come_to_rest()] += 1
+        except Exception as error:
+            error.add_note(f"seed {seed}")
+            raise
+    passed = "converged" if name == "converge" else "approved"
+    assert {passed, "triage", "unresolved", "incomplete", "held"} <= set(rests)
