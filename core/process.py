@@ -19,9 +19,8 @@ GRACE_SECONDS = 1.0
 _WATCHED = """\
 exec 3<&0
 (trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 0.5; kill -KILL 0) >/dev/null 2>&1 &
-input=$1; shift
-exec <"$input" 3<&-
-rm -f -- "$input" 2>/dev/null
+exec <"/dev/fd/$1" 3<&-
+shift
 exec "$@"
 """
 
@@ -36,6 +35,11 @@ class Finished(NamedTuple):
     stderr: bytes
     timed_out: bool = False
     overflowed: bool = False
+
+    @property
+    def never_started(self) -> bool:
+        """Told by the shell's own complaint, since a program may exit 127 too."""
+        return self.code in (126, 127) and self.stderr.startswith(b"reviewtui:")
 
     @property
     def output(self) -> str:
@@ -64,20 +68,21 @@ def run(
 ) -> Finished:
     """`on_line` gets the lines of both streams. A program that is not found exits 127."""
     watched, lifeline = os.pipe()
-    descriptor, input_path = tempfile.mkstemp(prefix="reviewtui-input-")
     try:
-        with open(descriptor, "wb") as file:
-            file.write(stdin)
-        with subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "reviewtui", input_path, *argv],
-            cwd=cwd,
-            env=clean_environment() if env is None else env,
-            stdin=watched,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-            pass_fds=keep_fds,
-        ) as process:
+        with tempfile.TemporaryFile() as given:  # it has no name, so a kill leaves nothing behind
+            given.write(stdin)
+            given.seek(0)
+            process = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHED, "reviewtui", str(given.fileno()), *argv],
+                cwd=cwd,
+                env=clean_environment() if env is None else env,
+                stdin=watched,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+                pass_fds=(given.fileno(), *keep_fds),
+            )
+        with process:
             try:
                 return _collect(process, time.monotonic() + timeout, cancel, on_line)
             finally:
@@ -85,8 +90,6 @@ def run(
     finally:
         os.close(watched)
         os.close(lifeline)
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(input_path)
 
 
 def _collect(

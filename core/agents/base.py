@@ -128,7 +128,7 @@ def launch(
     if done.overflowed:
         limit = process.OUTPUT_LIMIT >> 20
         return done, Failure("failed", f"{spec.name} printed over {limit} MB and was stopped.")
-    if done.code in (126, 127) and done.stderr.startswith(b"reviewtui:"):
+    if done.never_started:
         return done, not_installed(spec)
     return done, None
 

@@ -49,23 +49,8 @@ class Pool:
     @contextlib.contextmanager
     def lease(self, snapshot: Snapshot, blobs: Blobs, keep: bool = True) -> Iterator[Scratch]:
         """A copy that holds exactly `snapshot`. Unless kept for reuse, it is removed afterwards."""
-        path, lock = self._reserve("copy" if keep else "frozen")
-        try:
+        with _reserved(self.folder, keep) as (path, lock):
             yield Scratch(*self._fill(path, snapshot, blobs), lock)
-        finally:
-            if not keep:
-                _delete(path)
-            os.close(lock)
-
-    def _reserve(self, kind: str) -> tuple[str, int]:
-        os.makedirs(cache_folder(), 0o700, exist_ok=True)
-        for number in itertools.count(1):
-            path = os.path.join(self.folder, f"{kind}-{number}")
-            with contextlib.suppress(FileNotFoundError):  # another process is clearing the pool
-                os.makedirs(path, 0o700, exist_ok=True)
-                if (lock := _lock(path)) is not None:
-                    return path, lock
-        raise AssertionError
 
     def _fill(self, path: str, snapshot: Snapshot, blobs: Blobs) -> tuple[Git, Snapshot]:
         git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
@@ -121,6 +106,30 @@ class Pool:
         _clear(self.folder, keep_reusable)
 
 
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[str]:
+    """Unlike the system's, one that a kill leaves behind is removed at the next start."""
+    with _reserved(os.path.join(cache_folder(), "tools"), keep=False) as (path, _):
+        yield path
+
+
+@contextlib.contextmanager
+def _reserved(folder: str, keep: bool) -> Iterator[tuple[str, int]]:
+    os.makedirs(cache_folder(), 0o700, exist_ok=True)
+    numbers, lock = itertools.count(1), None
+    while lock is None:
+        path = os.path.join(folder, f"{'copy' if keep else 'once'}-{next(numbers)}")
+        with contextlib.suppress(FileNotFoundError):  # another process is clearing the pool
+            os.makedirs(path, 0o700, exist_ok=True)
+            lock = _lock(path)
+    try:
+        yield path, lock
+    finally:
+        if not keep:
+            _delete(path)
+        os.close(lock)
+
+
 def clear_orphans() -> None:
     """Remove the copies of checkouts that are gone."""
     for name in _names(cache_folder()):
@@ -130,7 +139,7 @@ def clear_orphans() -> None:
 def _clear(folder: str, keep_reusable: bool) -> None:
     for name in _names(folder):
         path = os.path.join(folder, name)
-        if not name.startswith(("copy-", "frozen-")):
+        if not name.startswith(("copy-", "once-")):
             continue
         with contextlib.suppress(FileNotFoundError):
             if (lock := _lock(path)) is None:

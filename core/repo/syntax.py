@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 import tokenize
 import tomllib
 from collections import Counter
@@ -14,6 +13,7 @@ from functools import partial
 
 from reviewtui.core import process
 from reviewtui.core.repo.files import content, is_unread, read_bytes
+from reviewtui.core.repo.scratch import temporary_folder
 from reviewtui.core.review.patches import Blobs, Change, Check
 
 TIMEOUT = 30
@@ -33,6 +33,8 @@ _TOOLS: dict[tuple[str, ...], tuple[str, ...]] = {
     (".swift",): ("swiftc", "-frontend", "-parse", "{file}"),
 }
 _SHEBANGS = {b"python": ".py", b"bash": ".sh", b"zsh": ".zsh", b"/sh": ".sh", b" sh": ".sh"}
+# A launcher is there, but not what it would launch.
+_NOT_SET_UP = re.compile(rb"\A(error: rustup |error: .* is not installed|\S*env: )")
 
 
 class Unchecked(Exception):
@@ -170,22 +172,22 @@ def python_version(root: str) -> int | None:
 def _run_tool(argv: Sequence[str], path: str, data: bytes) -> tuple[int, str]:
     if not shutil.which(argv[0]):
         raise Unchecked(f"{argv[0]} is not installed")
-    with tempfile.TemporaryDirectory(prefix="reviewtui-syntax-") as folder:
+    with temporary_folder() as folder:
         name = "file" + os.path.splitext(path)[1]
         with open(os.path.join(folder, name), "wb") as file:
             file.write(data)
         done = process.run([part.replace("{file}", name) for part in argv], folder, TIMEOUT, data)
     if done.timed_out:
         raise Unchecked(f"{argv[0]} timed out")
-    return done.code, done.output.replace(os.path.realpath(folder), "").replace(folder, "")
+    if done.never_started or (done.code and _NOT_SET_UP.search(done.stderr)):
+        raise Unchecked(f"{argv[0]} could not run: {done.output.strip()[:200]}")
+    return done.code, done.output.replace(folder, "")
 
 
 def _tool(argv: Sequence[str], path: str, data: bytes) -> list[str]:
     code, output = _run_tool(argv, path, data)
     if code == 0:
         return []
-    if code in (126, 127) or "rustup" in output:
-        raise Unchecked(f"{argv[0]} could not run: {output.strip()[:200]}")
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     named = [line for line in lines if re.search(r"error|expected", line, re.IGNORECASE)]
     return named or lines[:1] or [f"{argv[0]} exited {code}"]
