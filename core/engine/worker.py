@@ -1,5 +1,6 @@
 """The detached process that runs a review's steps, and exits when only a person can move it on."""
 
+import contextlib
 import os
 import sys
 import threading
@@ -133,7 +134,8 @@ class Worker:
         except BaseException:
             # Not even the failure could be recorded, as on a full disk. The record so far is
             # whole, and our agents die with us; the next worker goes on from there.
-            traceback.print_exc()
+            with contextlib.suppress(OSError):  # the log is on the same disk
+                traceback.print_exc()
             os._exit(70)
         job.done = True
         self._finished.set()

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.documents import review_summary
@@ -20,6 +20,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.store import codec, database
 from reviewtui.core.store.places import folder, write_private
 
+T = TypeVar("T")
 CACHED_REVIEWS = 32
 
 
@@ -94,7 +95,7 @@ class Ledger:
     def get(self, key: str) -> bytes:
         rows = self.query("SELECT data FROM blobs WHERE key = ?", key)
         if not rows:
-            raise database.explain(sqlite3.DatabaseError(f"no stored file {key[:12]}"), self.home)
+            raise self._damage(f"no stored file {key[:12]}")
         return bytes(rows[0]["data"])
 
     def put_text(self, text: str) -> str:
@@ -111,16 +112,18 @@ class Ledger:
         with self._lock:
             review = self._reviews.pop(review_id, None)
             rows = self.query(
-                "SELECT at, type, data FROM events WHERE review = ? AND seq > ? ORDER BY seq",
+                "SELECT seq, at, type, data FROM events WHERE review = ? AND seq > ? ORDER BY seq",
                 review_id,
                 review.seq if review else 0,
             )
             for row in rows:
-                event = self._decode(row)
-                if isinstance(event, ev.Started):
+                event: ev.Event = self._decode(codec.EVENT_TYPES.get(row["type"]), row["data"])
+                if isinstance(event, ev.Started) and not review:
                     review = fold.begin(review_id, event, row["at"])
-                elif review:
+                elif review and row["seq"] == review.seq + 1:
                     review = fold.apply(review, event, row["at"])
+                else:
+                    raise self._damage(f"events of review {review_id[:8]} are missing")
             if review is None:
                 raise UserError("unknown_review", f"There is no review {review_id}.")
             self._reviews[review_id] = review
@@ -128,12 +131,16 @@ class Ledger:
                 del self._reviews[next(iter(self._reviews))]
             return review
 
-    def _decode(self, row: sqlite3.Row) -> ev.Event:
+    def _decode(self, kind: type[T] | None, data: str) -> T:
+        if kind is None:
+            raise self._damage("an event is of no known type")
         try:
-            return codec.decode(codec.EVENT_TYPES[row["type"]], json.loads(row["data"]))
+            return codec.decode(kind, json.loads(data))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            damage = sqlite3.DatabaseError(f"an event cannot be read: {error!r}")
-            raise database.explain(damage, self.home) from error
+            raise self._damage(f"a record cannot be read: {error!r}") from error
+
+    def _damage(self, what: str) -> UserError:
+        return database.explain(sqlite3.DatabaseError(what), self.home)
 
     def create(self, review_id: str, timeline: Sequence[tuple[float, ev.Event]]) -> Review:
         """Store a review's first events as they are, beginning with `Started`."""
@@ -201,11 +208,11 @@ class Ledger:
             f"{but}:%",
             json.dumps([json.dumps(file) for file in files]),
         )
-        return [codec.decode(Memory, json.loads(row["data"])) for row in rows]
+        return [self._decode(Memory, row["data"]) for row in rows]
 
     def summaries(self, limit: int) -> list[dict[str, Any]]:
         rows = self.query("SELECT summary FROM reviews ORDER BY created DESC LIMIT ?", limit)
-        return [json.loads(row["summary"]) for row in rows]
+        return [self._decode(dict, row["summary"]) for row in rows]
 
     def newest(self, checkout: str) -> tuple[float, str] | None:
         rows = self.query(

@@ -1,11 +1,13 @@
 """Repositories that are not as tidy as a fixture."""
 
 import os
+import shutil
 import sys
 
 import pytest
 
-from tests.support.project import ADD, CALC, FIX_ADD, Project, finding
+from tests.support.project import ADD, CALC, FIX_ADD, MACHINE_PATH, Project, finding
+from tests.support.tmux import require
 
 FIXED = CALC.replace("a - b", "a + b")
 
@@ -186,6 +188,17 @@ def test_filters_never_reach_the_users_bytes(project):
     project.commit(
         {".gitattributes": "*.py filter=rot\n", "calc.py": "pass\n", "other.py": "limit = 1\n"}
     )
+    project.write({"calc.py": CALC})
+    round_trip(project)
+
+
+def test_files_under_lfs(project):
+    require(shutil.which("git-lfs", path=MACHINE_PATH), "git-lfs is not installed")
+    project.tool("git-lfs")
+    project.git("lfs", "install", "--local")
+    project.git("lfs", "track", "*.py")
+    project.commit({"calc.py": "pass\n", "other.py": "limit = 1\n"})
+    assert project.git("show", "HEAD:calc.py").startswith("version ")
     project.write({"calc.py": CALC})
     round_trip(project)
 

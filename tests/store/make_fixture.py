@@ -1,0 +1,58 @@
+"""Writes data/format-N.db, and what it must read as: python -m tests.store.make_fixture."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.store import database, drafts
+from tests.support.project import ADD, DIVIDE, FIX_ADD, MEAN, Project, finding, findings, until
+
+DATA = Path(__file__).with_name("data")
+USAGE = {"usage": {"input_tokens": 900, "output_tokens": 40, "cost_usd": 0.02}}
+
+
+def fill(project):
+    project.configure('check = "true"')
+    project.script({"review/finder-1": findings(finding(title="引き算している"))})
+    project.run("review", "--workflow", "adversarial")
+    project.script({"review": {"exit": 1, "stderr": "429 usage limit"}})
+    project.run("review")
+    project.run("retry")
+    project.script({"review/design": findings(MEAN)})
+    project.run("review", "--workflow", "converge", "--diff")
+    reply = {"verdict": "findings", "findings": [ADD, DIVIDE, MEAN], **USAGE}
+    broken = {"replace": [["calc.py", "len(values)", "len(values"]]}
+    project.script({"review/1": {"reply": reply}, "fix/#1": FIX_ADD, "fix/#3": broken})
+    project.run("review", "--max-rounds", 1)
+    for command in ("fix 1 3", "undo 3", "refute 2 --note checked", "submit"):
+        held = project.run(*command.split())
+    with project.environment():
+        ledger = Workspace.open(str(project.root)).ledger
+        drafts.save(ledger, held.json["id"], drafts.Draft("skip", (3,), "half a no"))
+        ledger.close()
+    until(lambda: not project.workers())
+
+
+def main():
+    target = DATA / f"format-{database.FORMAT}.db"
+    if target.exists():
+        sys.exit(f"{target} exists, and a released fixture never changes.")
+    DATA.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(folder)
+        fill(project)
+        shown = [
+            project.run("show", each["id"]).json for each in project.run("list").json["reviews"]
+        ]
+        kept = [
+            {k: v for k, v in each.items() if k not in ("report", "warnings")} for each in shown
+        ]
+        expected = {"calc.py": project.read(), "reviews": kept}
+        target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
+        project.ledger_rows("VACUUM INTO ?", str(target))
+
+
+if __name__ == "__main__":
+    main()
