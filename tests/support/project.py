@@ -204,11 +204,15 @@ class Project:
             return db.execute(sql, values).fetchall()
 
     def workers(self):
+        return self.processes(f"engine.worker {self.base}/")
+
+    def processes(self, text):
+        """Those with `text` in their command line."""
         listing = subprocess.run(
             [TOOL_PATHS["ps"], "-Aww", "-o", "pid=,args="], capture_output=True
         )
         rows = listing.stdout.decode(errors="replace").splitlines()
-        return [int(r.split()[0]) for r in rows if "engine.worker" in r and f"{self.base}/" in r]
+        return [int(row.split()[0]) for row in rows if text in row]
 
     def scratch_copies(self):
         return sorted(self.home.glob(".cache/reviewtui/*/*"))

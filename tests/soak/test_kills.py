@@ -1,0 +1,18 @@
+import pytest
+
+from tests.soak.episode import Episode, play
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_review_survives_a_kill_in_every_step(tmp_path, seed):
+    assert play(tmp_path, seed).total() > 0
+
+
+def test_a_kill_before_each_file_of_a_patch_and_of_its_undo(tmp_path):
+    episode = Episode(tmp_path, 0)
+    episode.project.run("review")
+    for count in range(1, 6):
+        for action, state in (("fix", "fixed"), ("undo", "open")):
+            episode.kill_while_writing(action, 1, count)
+            episode.edit_as_the_user()
+            assert episode.recover()[0] == state
