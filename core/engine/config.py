@@ -20,14 +20,15 @@ _SEVERITY = ("critical", "major", "minor")
 _COMMAND = "command"
 _POSITIVE = "positive"
 _COUNT = "count"
+_NAME = "name"
 
 # A tuple lists the allowed words; a list, the shape of its items; "*" stands for any key.
 SHAPE: Table = {
-    "reviewer": str,
-    "author": str,
-    "verifier": str,
-    "workflow": str,
-    "base": str,
+    "reviewer": _NAME,
+    "author": _NAME,
+    "verifier": _NAME,
+    "workflow": _NAME,
+    "base": _NAME,
     "check": _COMMAND,
     "check_timeout": _POSITIVE,
     "timeout": _POSITIVE,
@@ -198,4 +199,6 @@ def _mismatch(value: Any, shape: Any) -> str | None:
     if shape in (_COUNT, _POSITIVE):
         good = type(value) in ((int,) if shape == _COUNT else (int, float)) and 0 < value < 1e9
         return None if good else "a whole number above 0" if shape == _COUNT else "a number above 0"
+    if shape == _NAME:
+        return None if isinstance(value, str) and value.strip() else "a name"
     return None if isinstance(value, shape) else "true or false" if shape is bool else "a string"

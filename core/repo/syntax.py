@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import threading
 import tokenize
 import tomllib
 from collections import Counter
@@ -17,6 +18,7 @@ from reviewtui.core.repo.scratch import temporary_folder
 from reviewtui.core.review.patches import Blobs, Change, Check
 
 TIMEOUT = 30
+_finding_ruff = threading.Lock()
 Checker = Callable[[str, bytes], list[str]]  # a file's name and content, to its errors
 
 # Each only parses. Tools that would run the file's code, such as `perl -c`, are left out.
@@ -135,7 +137,8 @@ def _front_matter(data: bytes) -> None:
 def ruff_program() -> str:
     from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-    return str(find_ruff_bin())
+    with _finding_ruff:  # it reads sysconfig, whose first use is not safe between threads
+        return str(find_ruff_bin())
 
 
 def _python(root: str, path: str, data: bytes) -> list[str]:

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.documents import review_summary
@@ -20,7 +20,6 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.store import codec, database
 from reviewtui.core.store.places import folder, write_private
 
-T = TypeVar("T")
 CACHED_REVIEWS = 32
 
 
@@ -131,7 +130,7 @@ class Ledger:
                 del self._reviews[next(iter(self._reviews))]
             return review
 
-    def _decode(self, kind: type[T] | None, data: str) -> T:
+    def _decode(self, kind: type[Any] | None, data: str) -> Any:
         if kind is None:
             raise self._damage("an event is of no known type")
         try:

@@ -62,6 +62,7 @@ def test_an_unknown_finding_changes_nothing(project):
         ('reveiwer = "x"', "Did you mean `reviewer`"),
         ('parallel = "two"', "whole number"),
         ('[agents.x]\ncomand = ["x"]', "`agents.x.comand`. Did you mean `command`"),
+        ('author = ""', "must be a name"),
         ("check = []", "must be a command"),
     ],
 )

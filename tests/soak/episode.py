@@ -69,7 +69,7 @@ class Episode:
         for _ in range(STEPS):
             n = rng.randint(1, len(NAMES))
             choices = ["fix"] * 4 + ["skip", "refute"] if states[n - 1] == "open" else ["undo"]
-            self.decide(rng.choice(choices), n)
+            self.decide(rng.choice(choices), n, states[n - 1])
             if rng.random() < 0.3:
                 self.edit_as_the_user()
             states = self.recover()
@@ -81,11 +81,11 @@ class Episode:
         left = [*project.scratch_copies(), *work.iterdir(), *(project.base / "tmp").iterdir()]
         assert not left, left
 
-    def decide(self, action, n):
+    def decide(self, action, n, state):
         roll = self.rng.random()
         if roll < 0.15:
             self.kill_dashboard(action, n)
-        elif roll < 0.45 and action in ("fix", "undo"):
+        elif roll < 0.45 and (action == "fix" or state == "fixed"):
             self.kill_while_writing(action, n, self.rng.randint(1, 5))
         elif self.disturb([action, n]):
             assert self.decisions()[n] == action, "a decision that was acknowledged is lost"

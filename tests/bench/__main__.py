@@ -1,0 +1,31 @@
+"""Runs every benchmark, or those named: python -m tests.bench [NAME...]. Exits 1 on a miss."""
+
+import os
+import platform
+import sys
+
+from tests.bench import dashboard, hook, ledger, parallel, repository
+from tests.bench.figures import Figure
+
+ALL = {each.__name__.rpartition(".")[2]: each for each in (hook, ledger, repository, parallel)}
+ALL["dashboard"] = dashboard
+
+
+def main(*names):
+    if unknown := set(names) - set(ALL):
+        sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(ALL)}.")
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    print(f"Python {platform.python_version()}, {machine}")
+    missed = False
+    for name in names or ALL:
+        print(f"\n{name}")
+        for what, value, unit, target in (Figure(*row) for row in ALL[name].measure()):
+            verdict = (
+                "" if target is None else f"{'met' if value <= target else 'MISSED'}: {target}"
+            )
+            print(f"  {what:<52}{value:>8.2f} {unit:<14}{verdict}", flush=True)
+            missed |= "MISSED" in verdict
+    sys.exit(int(missed))
+
+
+main(*sys.argv[1:])

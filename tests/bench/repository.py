@@ -1,0 +1,67 @@
+"""Our own time in a repository of 50,000 files, against `git status`. The agents take none."""
+
+import itertools
+import json
+import time
+from functools import partial
+
+from tests.bench.figures import Figure, fresh_project, medians, rest, timed
+from tests.support.project import BIN, finding, until
+
+FILES, RUNS = 50_000, 9
+
+
+def stand_in_for_codex(project, paths):
+    """Unlike a command agent, the real clients review in the user's tree, and so does this."""
+    claims = [finding(file=path, line=1, title=f"fault {path}") for path in paths]
+    text = json.dumps({"verdict": "findings", "findings": claims})
+    item = {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
+    reply = project.base / "reply"
+    reply.write_text(f'{json.dumps(item)}\n{{"type": "turn.completed"}}\n')
+    project.tool("codex", f"touch {project.base}/started; cat {reply}")
+    project.tool("author", 'echo "y = 1" >> "changed$REVIEWTUI_FINDINGS.py"')
+    author = '[agents.quick]\ncommand = "author"'
+    project.configure(f'reviewer = "codex"\nauthor = "quick"\n{author}', agents=False)
+
+
+def until_the_reviewer_runs(project):
+    started, began = project.base / "started", time.time()
+    started.unlink(missing_ok=True)
+    timed(project, BIN / "reviewtui", "review", "--detach")
+    until(started.exists)
+    rest(project)
+    return started.stat().st_mtime - began
+
+
+def measure():
+    with fresh_project(seed=False) as project:
+        project.git("config", "gc.auto", "0")
+        paths = [f"changed{n}.py" for n in range(1, RUNS + 1)]
+        project.write({f"d{i % 50}/e{i % 2000}/f{i}.py": f"x = {i}\n" * 20 for i in range(FILES)})
+        project.commit(dict.fromkeys(paths, ""))
+        project.git("repack", "-adq")
+        project.write(dict.fromkeys(paths, "x = 1\n"))
+        stand_in_for_codex(project, paths)
+        time.sleep(1)  # or git would doubt the index's times, and read the files
+        status = partial(timed, project, "git", "status")
+        status()
+
+        began = time.perf_counter()
+        waited = until_the_reviewer_runs(project)
+        creation = time.perf_counter() - began - waited
+        assert project.scratch_copies()
+        base, start = medians(RUNS, status, partial(until_the_reviewer_runs, project))
+        yield Figure("git status", base * 1000, "ms")
+        yield Figure("from `review` to the reviewer's start", start / base, "x git status", 5)
+        yield Figure("creating the scratch copy, behind the wait", creation / base, "x git status")
+
+        numbers, took = itertools.count(1), []
+
+        def fix():
+            rest(project)
+            took.append(timed(project, BIN / "reviewtui", "fix", next(numbers)))
+            return took[-1]
+
+        base, each = medians(RUNS, status, fix)
+        yield Figure("`fix` in the pooled copy", each / base, "x git status", 8)
+        yield Figure("the first such `fix`", took[0] / base, "x git status")
