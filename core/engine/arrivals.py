@@ -1,7 +1,6 @@
 """Tying a reply's claims to the repository's files, and taking them into a review."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from reviewtui.core.engine import rounds, views
@@ -65,12 +64,12 @@ def locate(
     located = []
     for claim in claims:
         file = claim.file and resolve(claim.file)
-        edits = tuple(replace(each, file=resolve(each.file)) for each in claim.edits)
+        edits = tuple(each._replace(file=resolve(each.file)) for each in claim.edits)
         if read(file) is None:
-            located.append(Located(replace(claim, file=file, edits=()), ev.Anchor()))
+            located.append(Located(claim._replace(file=file, edits=()), ev.Anchor()))
             continue
         # A replacement is kept only if all of it is in the one file whose bytes are on record.
-        claim = replace(claim, file=file, edits=edits if all(e.file == file for e in edits) else ())
+        claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
         located.append(Located(claim, _anchor(claim, *source(file))))
     return located
 

@@ -14,7 +14,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import messages
 from reviewtui.core.protocol.answers import json_object
-from reviewtui.core.protocol.locations import is_inside
+from reviewtui.core.review.patches import is_inside
 from reviewtui.core.review.settings import KINDS, LINT
 from reviewtui.core.store import mailbox
 from reviewtui.core.store.ledger import Ledger

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from reviewtui.core.review.patches import is_inside
+
 # Where the system and installed packages live; a namesake there is not the repository's file.
 _FOREIGN = re.compile(
     r"^/(?:etc|proc|sys|dev|bin|sbin|boot|lib|lib64|usr/(?:bin|include|lib|lib64|share)|:/windows)/"
@@ -16,18 +18,6 @@ _FOREIGN = re.compile(
 _DRIVE = re.compile(r"^/?[A-Za-z]:(?=/)")
 _BLOB = re.compile(r"^https?://[^/]+/.+?/blob(?=/)")
 _LONGEST_PATH = 4096
-
-
-def is_inside(path: str) -> bool:
-    """Whether `path` is relative and stays in the work tree, symbolic links aside."""
-    parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
-    return (
-        bool(parts)
-        and not path.startswith("/")
-        and not re.match(r"[A-Za-z]:[/\\]|\\\\", path)
-        and "\x00" not in path
-        and not any(part == ".." or part.lower() == ".git" for part in parts)
-    )
 
 
 class Locator:

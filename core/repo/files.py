@@ -5,8 +5,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable
 
-from reviewtui.core.protocol.locations import is_inside
-from reviewtui.core.review.patches import Blobs, Entry
+from reviewtui.core.review.patches import Blobs, Entry, is_inside
 
 SIZE_LIMIT = 32 << 20
 UNREAD = "unread:"  # in place of a blob key, for a file too large to keep

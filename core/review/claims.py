@@ -1,7 +1,6 @@
 """What a reviewer says, before it has a number or a state."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["critical", "major", "minor", "unclassified"]
 Verdict = Literal["approved", "findings"]
@@ -14,8 +13,7 @@ def at_least(severity: Severity, threshold: Severity) -> bool:
     return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """One replacement. Lines and columns count from 1, in characters; the end is exclusive."""
 
     file: str
@@ -27,8 +25,7 @@ class Edit:
     byte_columns: bool = False  # reviewdog counts UTF-8 bytes, which only the file can convert
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     severity: Severity
     title: str
     body: str = ""
@@ -44,8 +41,7 @@ class Claim:
     repeats: int | None = None  # the earlier finding that the reviewer says this is
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What a reply holds.
 
     `verdict` is set only where the reply states one: a verdict line, or the verdict field or

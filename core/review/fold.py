@@ -1,7 +1,5 @@
 """State as a pure fold of events. No rule is applied here."""
 
-from dataclasses import replace
-
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import at_least
 from reviewtui.core.review.patches import Write
@@ -167,4 +165,4 @@ def _raised(review: Review, event: ev.Raised, at: float) -> Finding:
     )
     if old.state in ("skipped", "refuted") and number not in old.rounds:
         return finding  # the decision was about the claim as it was worded then
-    return finding._replace(claim=replace(event.claim, severity=worst), anchor=event.anchor)
+    return finding._replace(claim=event.claim._replace(severity=worst), anchor=event.anchor)

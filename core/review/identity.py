@@ -6,9 +6,9 @@ test below can part two findings, and only all of them together can join them.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from reviewtui.core.review.claims import Claim
 
@@ -59,10 +59,9 @@ _SYNONYMS = {
     "each": r"\b(?:each|every|per)\b|ごと|毎",
     "mutate": r"\b(?:mutat|modif)\w+|書き換|変更",
 }
-_WORDING = re.compile(
-    "|".join(f"(?P<{name}>{words})" for name, words in (_KINDS | _SYNONYMS).items()), re.ASCII
-)
-_FILLER = re.compile(
+# The large patterns are compiled on first use: every command imports this module.
+_WORDING = "|".join(f"(?P<{name}>{words})" for name, words in (_KINDS | _SYNONYMS).items())
+_FILLER = (
     "a|an|the|is|are|was|be|been|being|it|its|this|that|these|of|in|on|at|to|for|from|by|with|as|and"
     "|or|but|so|if|when|which|can|could|may|might|will|would|should|must|do|does|has|have|not|no"
     "|never|without|missing|lacks?|there|here|into|than|then|still|also|any|because|via|use[sd]?"
@@ -76,7 +75,7 @@ _OPPOSITES = (
     "|open close|success error|source destination|前 後"
     "|上限 下限|最小 最大|読 書|入力 出力|開始 終了"
 )
-_WORD = re.compile(
+_WORD = (
     r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+"
     r"|[^\W\d_\x00-\x7f\u3040-\u30ff]+"
 )
@@ -87,8 +86,7 @@ _NAME = re.compile(
 _RULE = re.compile(r"[A-Za-z]+-?\d+|[\w@-]+[/.][\w./-]+|no-[\w-]+")
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A claim in place. All sightings that are compared count lines in the same version."""
 
     claim: Claim
@@ -96,8 +94,7 @@ class Sighting:
     code: str = ""  # the text of the lines that it pointed at when it was raised
 
 
-@dataclass(frozen=True)
-class _Wording:
+class _Wording(NamedTuple):
     title: frozenset[str]
     body: frozenset[str]
     terms: frozenset[str]  # of title and body
@@ -246,17 +243,17 @@ def _terms(text: str) -> frozenset[str]:
     lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)
     terms: set[str] = set()
     rest, position = [], 0
-    for found in _WORDING.finditer(lowered):
+    for found in re.finditer(_WORDING, lowered, re.ASCII):
         terms.add(found.lastgroup or "")
         rest.append(text[position : found.start()])
         position = found.end()
-    for word in map(str.lower, _WORD.findall(" ".join([*rest, text[position:]]))):
+    for word in map(str.lower, re.findall(_WORD, " ".join([*rest, text[position:]]))):
         if "一" <= word[0] <= "鿿":  # compounds have no spaces, and most words are two kanji
             word = word.removesuffix("時") or word
             terms.update(word[start : start + 2] for start in range(0, len(word), 2))
-        elif not _FILLER.fullmatch(word):
+        elif not re.fullmatch(_FILLER, word):
             terms.add(_stem(word))
-    return frozenset(term for term in terms if term.isascii() or not _FILLER.fullmatch(term))
+    return frozenset(term for term in terms if term.isascii() or not re.fullmatch(_FILLER, term))
 
 
 def _stem(word: str) -> str:

@@ -1,7 +1,6 @@
 """Taking a reviewer's claims in: numbering new ones and recognising repeats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from reviewtui.core.review import events as ev
@@ -78,7 +77,7 @@ def admit(
     for arrival in arrivals:
         claim = arrival.claim
         if claim.severity == "unclassified":
-            claim = replace(claim, severity=review.workflow.unrated)
+            claim = claim._replace(severity=review.workflow.unrated)
         arrival = arrival._replace(claim=claim)
         twin = this_round.get(_whole(claim)) or _same_place(review, role, arrival)
         if twin:
@@ -126,7 +125,7 @@ def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Ev
     if wording(claim) not in wording(old.claim):
         body = f"{body}\n\nAlso from {role}: {claim.title}\n{claim.body}".strip()
     confidence = "confirmed" if claim.confidence == "confirmed" else old.claim.confidence
-    merged = replace(old.claim, body=body, severity=claim.severity, confidence=confidence)
+    merged = old.claim._replace(body=body, severity=claim.severity, confidence=confidence)
     raised = ev.Raised(old.n, role, merged, old.anchor)
     todo = _first_todo(review, apply(review, raised, review.updated).finding(old.n).claim)
     if old.todo in ("gate", "verify") and old.todo != todo:

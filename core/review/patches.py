@@ -68,6 +68,18 @@ _GIVES_REASON = re.compile(
 )
 
 
+def is_inside(path: str) -> bool:
+    """Whether `path` is relative and stays in the work tree, symbolic links aside."""
+    parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
+    return (
+        bool(parts)
+        and not path.startswith("/")
+        and not re.match(r"[A-Za-z]:[/\\]|\\\\", path)
+        and "\x00" not in path
+        and not any(part == ".." or part.lower() == ".git" for part in parts)
+    )
+
+
 def same(one: Entry | None, other: Entry | None) -> bool:
     """Equal as git sees it: content, kind and the executable bit."""
     if one is None or other is None:

@@ -1,4 +1,4 @@
-"""Values to and from JSON data, guided by their annotations."""
+"""Named tuples to and from JSON data, guided by their annotations."""
 
 import types
 import typing
@@ -13,9 +13,8 @@ EVENT_TYPES: dict[str, type[ev.Event]] = {each.__name__: each for each in typing
 
 
 def encode(value: Any) -> Any:
-    if hasattr(value, "__match_args__"):  # a named tuple or a dataclass
-        defaults = _defaults(type(value))
-        pairs = ((name, getattr(value, name)) for name in value.__match_args__)
+    if hasattr(value, "_fields"):
+        defaults, pairs = value._field_defaults, value._asdict().items()
         # Only empty defaults are left out: another default could change in a later release.
         return {k: encode(v) for k, v in pairs if v or k not in defaults or v != defaults[k]}
     return [encode(each) for each in value] if isinstance(value, tuple) else value
@@ -24,12 +23,6 @@ def encode(value: Any) -> Any:
 def decode(kind: type[T], data: Any) -> T:
     value: T = _decoder(typing.cast(Any, kind))(data)
     return value
-
-
-def _defaults(kind: Any) -> dict[str, Any]:
-    if hasattr(kind, "_field_defaults"):
-        return dict(kind._field_defaults)
-    return {name: field.default for name, field in kind.__dataclass_fields__.items()}
 
 
 @cache
@@ -41,7 +34,7 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if origin in (typing.Union, types.UnionType):
         present = _decoder(arguments[0])  # unions here are all `X | None`
         return lambda data: None if data is None else present(data)
-    if hasattr(kind, "__match_args__"):
+    if hasattr(kind, "_fields"):
         parts = {name: _decoder(hint) for name, hint in kind.__annotations__.items()}
         return lambda data: kind(**{name: parts[name](each) for name, each in data.items()})
     return lambda data: data

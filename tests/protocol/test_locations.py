@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.protocol.locations import Locator, is_inside
+from reviewtui.core.protocol.locations import Locator
+from reviewtui.core.review.patches import is_inside
 
 FILES = [
     "README.md",

@@ -1,7 +1,6 @@
 """No input crashes the reader, or gives a finding that cannot be stored."""
 
 import json
-from dataclasses import astuple
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -27,7 +26,7 @@ def check(text):
     for claim in reading.claims:
         assert claim.title
         assert claim.line is None or claim.line > 0
-        for value in astuple(claim):
+        for value in claim:
             str(value).encode("utf-8", "surrogateescape")
 
 

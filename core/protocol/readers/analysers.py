@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from urllib.parse import unquote
 
 from reviewtui.core.protocol.readers import limits
@@ -174,8 +173,8 @@ def _diagnostic(item: Record, default: str) -> Claim:
     suggestions = records(item.get("suggestions"))
     edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
     if len(edits) == len(suggestions):
-        return replace(claim, edits=tuple(edits))
-    return replace(claim, suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
+        return claim._replace(edits=tuple(edits))
+    return claim._replace(suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
 
 
 def _suggestion(entry: Record, file: str | None) -> Edit | None:

@@ -59,7 +59,7 @@ def _in_the_only_file(claims: list[Claim], text: str) -> list[Claim]:
     if len({file.rpartition("/")[2] for file in named}) != 1:
         return claims
     file = max(named, key=len)
-    return [replace(claim, file=claim.file or file) if claim.line else claim for claim in claims]
+    return [claim._replace(file=claim.file or file) if claim.line else claim for claim in claims]
 
 
 class _Walk:

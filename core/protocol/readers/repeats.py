@@ -45,7 +45,7 @@ def without_restatements(found: Sequence[Found]) -> list[Claim]:
             elif not surer or adds.is_new(one) or _only_listed(one, joined, index):
                 # A saved log may hold the review twice, with other text running on after it.
                 fresh.setdefault(
-                    replace(one.claim, body="") if one.claim.line else one.claim, position
+                    one.claim._replace(body="") if one.claim.line else one.claim, position
                 )
         for position in fresh.values():
             kept[position] = found[position].claim
@@ -172,8 +172,8 @@ def _completed(claim: Claim, summary: Claim) -> Claim:
     if _name(claim) != (_name(summary) or None) and not _words(claim.title) & _words(summary.title):
         return claim  # only a number joins them
     if claim.severity == "unclassified":
-        claim = replace(claim, severity=summary.severity, label=summary.label)
+        claim = claim._replace(severity=summary.severity, label=summary.label)
     if claim.line is None and summary.file:
         file = claim.file or summary.file
-        claim = replace(claim, file=file, line=summary.line, end_line=summary.end_line)
+        claim = claim._replace(file=file, line=summary.line, end_line=summary.end_line)
     return claim

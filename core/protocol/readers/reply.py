@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
@@ -47,7 +46,7 @@ def read_reply(text: str) -> Reading:
     if reading.outcome == "findings" and not reading.claims:
         lines = (line for line in text.split("\n") if not VERDICT_LINE.fullmatch(line))
         title = title_from(reading.summary or "\n".join(lines)) or "Findings were not described"
-        return replace(reading, claims=(Claim("unclassified", title, text.strip()),))
+        return reading._replace(claims=(Claim("unclassified", title, text.strip()),))
     return reading
 
 
@@ -200,7 +199,7 @@ def _read_prose(text: str, depth: int) -> Reading:
         return Reading("clean", summary=text.strip()) if all_clear(said) else _UNREADABLE
     harmless = all(claim.severity == "minor" for claim in claims)
     outcome = conclude("approved" if harmless and approves(said) else None, claims)
-    return replace(outcome, verdict=None)
+    return outcome._replace(verdict=None)
 
 
 def _outside(lines: Sequence[str], fences: Sequence[tuple[int, int | None]]) -> str:
