@@ -16,8 +16,8 @@ def open_codex(project, tmux, daemon=False):
     return pane
 
 
-def open_claude(project, tmux):
-    pane = tmux.open("claude", "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+def open_claude(project, tmux, cwd=None):
+    pane = tmux.open("claude", "--permission-mode", "acceptEdits", cwd=cwd)
     tmux.expect(pane, "accept edits on")
     until(lambda: claude_sessions(project), "its SessionStart hook", 100)
     return pane

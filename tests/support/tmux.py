@@ -56,9 +56,9 @@ class Tmux:
         self._press(pane, "Enter", lambda screen: text[-20:] not in (draft(screen) or ""))
 
     def choose(self, pane, option):
-        """Pick a row of a Codex menu, which drops the keys that come as it opens."""
+        """Pick a row of a menu, which drops the keys that come as it opens."""
         self.expect(pane, option)
-        selected = re.compile(rf"(?m)^\s*› .*{re.escape(option)}")
+        selected = re.compile(rf"(?m)^\s*[›❯] .*{re.escape(option)}")
         if not selected.search(self.screen(pane)):
             self._press(pane, "Down", selected.search)
         self._press(pane, "Enter", lambda screen: option not in screen)
