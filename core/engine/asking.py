@@ -8,7 +8,6 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.answers import Ruling, read_rulings
-from reviewtui.core.protocol.readers.reply import read_reply
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import results
 from reviewtui.core.review.claims import Reading
@@ -38,6 +37,9 @@ def review(job: Job) -> None:
 
 
 def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
+    # Slow to import, and a worker that only fixes never needs it.
+    from reviewtui.core.protocol.readers.reply import read_reply
+
     try:
         reading = read_reply(text)
         why = results.unusable(reading, needs_verdict_line)

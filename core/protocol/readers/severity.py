@@ -31,7 +31,8 @@ COLOUR = f"[{''.join(_COLOURS)}]"
 _LONGEST_FIRST = sorted((word for word in _WORDS if len(word) > 1), key=len, reverse=True)
 _ANY = "|".join(word.replace(" ", "[ _-]?") for word in _LONGEST_FIRST)
 # 高 and 中 are also parts of other words, and 重要度 is the scale's name.
-_KANJI = r"(?:(?<![一-鿿])|(?<=度))[高中低](?=優|[^一-鿿ぁ-ん]|$)"
+# Case is turned off for it: folding so wide a range would take most of this module's import.
+_KANJI = r"(?-i:(?:(?<![一-鿿])|(?<=度))[高中低](?=優|[^一-鿿ぁ-ん]|$))"
 WORD = rf"(?<![A-Za-z0-9])(?:{_ANY}|{_KANJI})(?![A-Za-z0-9度])"
 _NOUN = r"(?:severity|priority|risk|issue|bug|finding|重要度|重大度|深刻度|優先度)"
 _RATED = rf"(?:{_NOUN}[*\s:：=]{{0,5}})?(?P<word>{WORD})(?:[-/]{WORD})?(?:[ -]?{_NOUN})?"
