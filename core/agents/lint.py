@@ -14,7 +14,7 @@ NOTICE = (
     "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers."
 )
 _CRITICAL = re.compile(r"invalid-syntax|E9|F82[123]|F7|F50|PLE")
-_MAJOR = re.compile(r"F(?!541)|B|E7(1[1-4]|22)|S\d|ASYNC|PLW|W605|DTZ|RUF00[689]")
+_MAJOR = re.compile(r"F(?!541)\d|B\d|BLE|E7(1[1-4]|22)|S\d|ASYNC|PLW|W605|DTZ|RUF00[689]")
 _MARKERS = re.compile(rb"(?m)^(<{7}|={7}|>{7})(?: .*)?\r?$")
 _BATCH = 200
 

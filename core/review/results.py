@@ -120,7 +120,8 @@ def conflicted(review: Review, finding: Finding, path: str) -> ev.Moved:
     tries = finding.latest("conflict", "fix", "admitted", "retry")
     why = f"The fix conflicts with later changes to {path}; nothing was changed."
     if (tries and tries.act == "conflict") or review.settings.author is None:
-        return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", why)
+        remedy = "Fix it again" if review.settings.author else "Edit it, or submit for a new review"
+        return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", f"{why} {remedy}.")
     return ev.Moved(finding.n, "fixing", ev.ENGINE, "conflict", why, "fix", finding.note)
 
 
