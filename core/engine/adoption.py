@@ -99,6 +99,7 @@ class ForgeThreads:
             asker=roster.live_name(session) if session else None,
         )
         settings = start.settings_for(workspace, config, asked, ROUNDTRIP, target, status)
+        settings = start.with_rules(settings, config, change.files)
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )

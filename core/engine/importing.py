@@ -55,6 +55,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
         # The usual reviewer can still split a text up, but an import must not depend on it.
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
+    settings = start.with_rules(settings, config, files)
     opened = opened_event(
         workspace, 1, diffs.collect(workspace.git, workspace.ledger, target, status, True)
     )

@@ -113,11 +113,8 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
         "This is a very large change, and a review of it may miss things." if large else "",
         "A merge is in progress, and some files have conflicts." if status.unmerged else "",
     )
-    settings = settings._replace(
-        docs=tuple(dict.fromkeys([*_rules(workspace.root, config, change.files), *settings.docs])),
-        notes=(*settings.notes, *filter(None, notes)),
-    )
-    return Plan(settings, opened_event(workspace, 1, change))
+    settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
+    return Plan(with_rules(settings, config, change.files), opened_event(workspace, 1, change))
 
 
 def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> Review:
@@ -223,9 +220,9 @@ def _named_doc(root: str, cwd: str, name: str) -> str:
     return os.path.relpath(full, root) if full.startswith(f"{root}/") else full
 
 
-def _rules(root: str, config: Config, files: Iterable[str]) -> list[str]:
-    """The rule files on the way to the changed files, and what the configured globs match."""
-    folders = {""}
+def with_rules(settings: Settings, config: Config, files: Iterable[str]) -> Settings:
+    """Adds the rule files on the way to the changed files, and what the configured globs match."""
+    root, folders = settings.checkout, {""}
     for folder in files:
         while (folder := os.path.dirname(folder)) and folder not in folders:
             folders.add(folder)
@@ -233,6 +230,5 @@ def _rules(root: str, config: Config, files: Iterable[str]) -> list[str]:
     for pattern in config.docs:
         paths += sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))
     real = {path: os.path.realpath(os.path.join(root, path)) for path in paths}
-    return [
-        path for path, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full)
-    ]
+    rules = (p for p, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full))
+    return settings._replace(docs=tuple(dict.fromkeys([*rules, *settings.docs])))

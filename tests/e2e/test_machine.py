@@ -74,6 +74,15 @@ def test_a_read_only_git_folder_is_named(small_disk):
     assert not small_disk.calls()
 
 
+def test_a_ledger_that_cannot_be_written_can_still_be_read(small_disk):
+    small_disk.review(ADD)
+    until(lambda: not small_disk.workers())
+    small_disk.ledger_rows("SELECT * FROM reviews")  # the last to close takes the log along
+    assert mount("-o", "remount,ro", small_disk.root)
+    assert small_disk.run("show").states == ["open"]
+    assert small_disk.run("skip", 1).json["error"]["code"] == "not_writable"
+
+
 def test_scripts_that_decide_at_once_make_each_fix_once(project):
     project.review(ADD, DIVIDE, MEAN, script={"fix": {"shell": "echo 'x = 1' >> calc.py"}})
     commands = [("fix", 1), ("refute", 2, "--note", "no"), ("skip", 3)] * 4

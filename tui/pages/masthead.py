@@ -28,7 +28,9 @@ def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
         about = [*about, settings.workflow.name][0 if pen.width >= 58 else 1 :]
     if pen.width >= 78:
         about += [settings.target.describe(), review.short_id]
-    name = [_EDGE, (settings.branch or "detached", "bold"), (f" · {' · '.join(about)}", "faint")]
+    source = next((each.get("source") for each in picture.reviews if each["id"] == review.id), None)
+    title = settings.branch or source or "detached"
+    name = [_EDGE, (title, "bold"), (f" · {' · '.join(about)}", "faint")]
     yield pen.row(name, [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")])
     if not short:
         spent = [(f"{_spent(review, pen.width)} ", "faint")]
