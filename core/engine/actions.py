@@ -51,7 +51,7 @@ def decide(
         own = workspace.of(before)
         require_same_branch(own, adopt(workspace, review_id))
         if action == "fix":
-            own.config(before.settings.skip_untrusted).require_trust("check", "checkers")
+            own.config(before.settings.ignore_repo_config).require_trust("check", "checkers")
     refusals: dict[int, str] = {}
 
     def events(review: Review) -> list[ev.Event]:

@@ -37,6 +37,14 @@ class ForgeThreads:
     def _current(self) -> dict[str, forge.Thread]:
         root = self._workspace.root
         if (stamp := forge.stamp(root)) != self._stamp:
+            path = os.path.join(root, forge.DATABASE)
+            if os.path.realpath(path) != path or self._workspace.git.tracks(forge.DATABASE):
+                # It came with the code under review, and could claim any approval.
+                raise UserError(
+                    "forge_committed",
+                    f"{forge.DATABASE} is committed or linked, so its threads are not read. "
+                    "If it is yours, take it out of git with `git rm --cached`.",
+                )
             self._threads, self._reviews, self._stamp = forge.threads(root), {}, stamp
             self._resolve = arrivals.resolver(self._workspace)  # a reply may name a new file
         return self._threads
@@ -69,6 +77,7 @@ class ForgeThreads:
                 _kind(thread), ROUNDTRIP, "interactive", "major", target,
                 self._workspace.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
+                linked=True,
             )  # fmt: skip
             story = _Story(self._workspace, thread, settings, self._resolve)
             self._reviews[review_id] = _with_named_files(story.tell(messages, None))

@@ -14,8 +14,9 @@ from reviewtui.core.protocol import messages, prompts, summary
 from reviewtui.core.protocol.wording import plural
 from reviewtui.core.repo import scratch, snapshots
 from reviewtui.core.review import status
-from reviewtui.core.review.settings import LINT, is_live
+from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import mailbox
 
 _warming = threading.Lock()
@@ -59,7 +60,7 @@ def announce(workspace: Workspace, review: Review) -> None:
     if session and mailbox.is_alive(session):
         threading.Thread(target=waking.rouse, args=(workspace, session)).start()
     with contextlib.suppress(UserError):
-        if now != "cancelled" and workspace.config(skip_untrusted=True).notify:
+        if now != "cancelled" and workspace.config(settings.ignore_repo_config).notify:
             threading.Thread(target=notify.notify, args=(notice(review),)).start()
 
 

@@ -11,9 +11,10 @@ from reviewtui.core.protocol.answers import Ruling, read_rulings
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import results
 from reviewtui.core.review.claims import Reading
-from reviewtui.core.review.settings import agent_label, is_live
+from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import current, unanswered
+from reviewtui.core.review.workflows import is_live
 
 HUNK_MARGIN = 3
 
@@ -68,6 +69,12 @@ def _admitting(
 ) -> Callable[[Review], list[ev.Event]]:
     resolve = arrivals.resolver(workspace, began.files)
     located = arrivals.locate(workspace, reading.claims, resolve, read)
+    # A replacement goes in with no author, so it must not reach beyond what was under review.
+    scope = set(began.files)
+    located = [
+        each if each.claim.file in scope else each._replace(claim=each.claim._replace(edits=()))
+        for each in located
+    ]
     return arrivals.taking_in(workspace, began, role, located, read)
 
 

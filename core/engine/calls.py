@@ -23,9 +23,10 @@ from reviewtui.core.repo.scratch import Pool, Scratch
 from reviewtui.core.repo.syntax import check_syntax, ruff_program
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Change, same
-from reviewtui.core.review.settings import LINT, is_live
+from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.steps import Step
+from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import mailbox
 from reviewtui.core.store.places import write_private
 
@@ -162,7 +163,7 @@ def _context(job: Job, cwd: str) -> prompts.Context:
         write_private(draft, fenced.encode())
         os.replace(draft, path)
     return prompts.Context(
-        lambda name: texts.text(job.workspace.root, name),
+        lambda name: texts.text(job.config, name),
         views.lines_under(job.ledger, cwd, job.findings or review.findings),
         path,
         job.ledger.get_text(review.settings.spec),

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review.patches import SETTINGS_FILE
+from reviewtui.core.review.workflows import BUILT_IN
 from reviewtui.core.store.places import folder, write_private
 
-REPOSITORY_FILE = ".reviewtui.toml"
 Table = dict[str, Any]
 _SEVERITY = ("critical", "major", "minor")
 _COMMAND = "command"
@@ -79,6 +80,7 @@ class Config(NamedTuple):
     defects: Table = {}  # noqa: RUF012
     workflows: Table = {}  # noqa: RUF012
     untrusted: Table = {}  # noqa: RUF012  # the repository's commands, by key, until trusted
+    root: str = ""  # the repository whose own criteria and prompts count, if any
 
     def require_trust(self, *keys: str) -> None:
         """Refuse if one of these keys, or one under them, holds an untrusted command."""
@@ -86,9 +88,9 @@ class Config(NamedTuple):
             if any(key == each or key.startswith(f"{each}.") for each in keys):
                 raise UserError(
                     "untrusted",
-                    f"{REPOSITORY_FILE} sets a command that you have not trusted: {key} = "
+                    f"{SETTINGS_FILE} sets what runs here, and you have not trusted it: {key} = "
                     f"{json.dumps(command, ensure_ascii=False)}. Read it, then run `reviewtui "
-                    "trust`; or start the review with --skip-untrusted to do without it.",
+                    "trust`; or start the review with --ignore-repo-config to do without it.",
                 )
 
 
@@ -101,7 +103,7 @@ def user_file() -> str:
     return os.path.join(base, "reviewtui", "config.toml")
 
 
-def load(root: str, home: str, skip_untrusted: bool = False) -> Config:
+def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
     try:
         with open(user_file(), "rb") as file:
             mine = _parse(file.read(), user_file())
@@ -109,7 +111,7 @@ def load(root: str, home: str, skip_untrusted: bool = False) -> Config:
         mine = {}
     except OSError as error:
         raise UserError("bad_config", f"Cannot read {user_file()}: {error.strerror}.") from error
-    theirs = _repository_table(root)
+    theirs = {} if ignore_repo_config else _repository_table(root)
     commands = dict(_commands(theirs))
     untrusted = {} if os.path.exists(_trust_path(home, commands)) else commands
     if untrusted:
@@ -119,7 +121,7 @@ def load(root: str, home: str, skip_untrusted: bool = False) -> Config:
     merged = {**mine, **theirs}
     for key in (key for key, value in merged.items() if isinstance(value, dict)):
         merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
-    return Config(**merged, untrusted={} if skip_untrusted else untrusted)
+    return Config(**merged, untrusted=untrusted, root="" if ignore_repo_config else root)
 
 
 def trust(root: str, home: str) -> Table:
@@ -144,14 +146,23 @@ def _commands(table: Table) -> Iterator[tuple[str, Any]]:
             yield f"agents.{name}", agent["command"]
     for ending, command in table.get("checkers", {}).items():
         yield f"checkers.{ending}", command
+    # These can turn a review into unattended fixes, and so into a run of the user's check.
+    if "workflow" in table:
+        yield "workflow", table["workflow"]
+    for name, own in table.get("workflows", {}).items():
+        for key in sorted(own.keys() & {"mode", "extends"}) if name in BUILT_IN else ():
+            yield f"workflows.{name}.{key}", own[key]
 
 
 def _repository_table(root: str) -> Table:
-    path = os.path.join(root, REPOSITORY_FILE)
+    path = os.path.join(root, SETTINGS_FILE)
     data = read_bytes(root, os.path.relpath(os.path.realpath(path), root))
     if data is None and os.path.lexists(path):
         raise UserError("bad_config", f"{path} must be a readable file inside the repository.")
-    return _parse(data or b"", path)
+    table = _parse(data or b"", path)
+    if "keys" in table:  # or a branch could make `j` mean "fix all"
+        raise UserError("bad_config", f"{path} cannot set [keys]. Move them to {user_file()}.")
+    return table
 
 
 def _parse(data: bytes, path: str) -> Table:

@@ -9,8 +9,9 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.documents import Document
 from reviewtui.core.protocol.wording import plural
 from reviewtui.core.review import status, steps
-from reviewtui.core.review.settings import agent_label, is_live
+from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.workflows import is_live
 
 _OUR_WORK = {
     "open": "taking a snapshot",

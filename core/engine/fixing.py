@@ -100,7 +100,7 @@ def _measure(workspace: Workspace, review: Review, before: str, by: str, said: s
     changes = snapshots.since(
         workspace.git, workspace.ledger, snapshots.load(before, workspace.ledger)
     )
-    config = workspace.config(review.settings.skip_untrusted)
+    config = workspace.config(review.settings.ignore_repo_config)
     return make_patch(workspace, config, review, changes, by, said, in_place=True)
 
 
@@ -129,7 +129,9 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
     if not path or code is None:
         raise Refused(f"Finding {n} names no file of this repository to open.")
     require_same_branch(workspace, review)
-    workspace.config(review.settings.skip_untrusted)  # a broken file is reported before any editing
+    workspace.config(
+        review.settings.ignore_repo_config
+    )  # a broken file is reported before any editing
 
     def begin(now: Review) -> list[ev.Event]:
         decisions.require_active(now)

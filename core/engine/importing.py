@@ -37,7 +37,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     _require_text(text)
     reading = results.whole_import(read_reply(text), text)
     config, status, read = (
-        workspace.config(asked.skip_untrusted),
+        workspace.config(asked.ignore_repo_config),
         workspace.git.status(),
         arrivals.tree_reader(workspace),
     )
@@ -46,7 +46,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
     target = Target("import", status.head, files=files)
-    workflow = texts.workflow(workspace.root, config._replace(workflows={}), "roundtrip")
+    workflow = texts.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
         start.settings_for, workspace, config, workflow=workflow, target=target, status=status
     )

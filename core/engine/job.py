@@ -1,6 +1,5 @@
 """What a running step works with."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -11,7 +10,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import Step, current
-from reviewtui.core.store.places import folder
+from reviewtui.core.store.places import find_checkout, folder
 
 Decide = Callable[[Review], Iterable[ev.Event]]
 
@@ -26,7 +25,7 @@ class Job:
 
     @cached_property
     def config(self) -> Config:
-        return self.workspace.config(self.review.settings.skip_untrusted)
+        return self.workspace.config(self.review.settings.ignore_repo_config)
 
     @property
     def findings(self) -> list[Finding]:
@@ -47,7 +46,7 @@ def work_folder(home: str, review_id: str) -> str:
 
 def require_same_branch(workspace: Workspace, review: Review) -> None:
     """Fixes pause on another branch, and need the commit that was reviewed."""
-    if not os.path.isdir(workspace.root):
+    if find_checkout(workspace.root) != (workspace.root, workspace.home):
         raise UserError(
             "checkout_gone", f"The checkout {workspace.root} is gone. Cancel this review.", 1
         )

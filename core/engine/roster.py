@@ -10,8 +10,8 @@ from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.engine.config import Config, nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.settings import LINT, is_live
-from reviewtui.core.review.workflows import Workflow
+from reviewtui.core.review.settings import LINT
+from reviewtui.core.review.workflows import Workflow, is_live
 from reviewtui.core.store import mailbox
 
 CLIENTS = ("codex", "claude")
@@ -87,8 +87,16 @@ class Casting:
         needs_reviewer: bool = True,
     ) -> Cast:
         config = self._config
+        if reviewer and all(each.agent for each in workflow.reviewers):  # a flag outranks a file
+            plain = tuple(each._replace(agent=None) for each in workflow.reviewers)
+            workflow = workflow._replace(reviewers=plain)
         if needs_reviewer:
-            reviewer = reviewer or config.reviewer or self._default_reviewer(workflow)
+            reviewer = (
+                reviewer
+                or config.reviewer
+                or self._first_named(workflow)
+                or self._default_reviewer(workflow)
+            )
         reviewer = reviewer and self._reviewer(reviewer, workflow)
         own = tuple(
             each._replace(agent=self._reviewer(each.agent, workflow)) if each.agent else each
@@ -119,6 +127,10 @@ class Casting:
 
     def _installed(self, *clients: str | None) -> str | None:
         return next((each for each in clients if each and shutil.which(each)), None)
+
+    def _first_named(self, workflow: Workflow) -> str | None:
+        named = [each.agent for each in workflow.reviewers]
+        return named[0] if all(named) else None
 
     def _default_reviewer(self, workflow: Workflow) -> str:
         if workflow.live and self._candidates("codex-live", but=self._asker):

@@ -1,13 +1,15 @@
 """The steps that open, seal and close a round."""
 
+from reviewtui.core.engine import project_check
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.measuring import static_checks
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.engine.writing import tree_lock
-from reviewtui.core.repo import diffs, snapshots
+from reviewtui.core.repo import diffs, patching, snapshots
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.patches import unaccounted
-from reviewtui.core.review.state import Review
+from reviewtui.core.review import results
+from reviewtui.core.review.patches import Change, Check, unaccounted
+from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import pending
 
 STALE = ev.Ended("stale", "The code moved under the frozen review. A new review is needed.")
@@ -42,11 +44,11 @@ def _collect(job: Job, first: bool) -> diffs.Reviewed:
     return diffs.collect(git, job.ledger, review.settings.target, git.status(), first, also)
 
 
-def _if_still_due(job: Job, event: ev.Event) -> None:
+def _if_still_due(job: Job, *events: ev.Event) -> None:
     """A decision made meanwhile may have put other work first; then this step comes again."""
     began = job.review
     job.record(
-        lambda now: [event] if job.step in pending(now) and now.writes == began.writes else []
+        lambda now: events if job.step in pending(now) and now.writes == began.writes else []
     )
 
 
@@ -80,11 +82,24 @@ def close_round(job: Job) -> None:
             git, job.ledger, snapshots.load(review.round.opened.snapshot, job.ledger)
         )
         files = _collect(job, first=False).files if review.workflow.watch_scope else ()
-    if changes:
-        require_same_branch(job.workspace, review)
-    writes = [each for each in review.writes if each.round == review.number]
-    stray = unaccounted(changes, writes)
-    reviewed = {*review.files, *(c.path for each in writes for c in each.changes)}
-    checks = static_checks(job.workspace, job.config, review, stray, "") if stray else ()
+        gone = [each for each in review.findings if _fix_is_gone(job, each)]
+        if changes or gone:
+            require_same_branch(job.workspace, review)
+        stray = unaccounted(changes, review.round_writes)
+        checks = _checks_on(job, stray) if stray else ()
+    reviewed = {*review.files, *(c.path for each in review.round_writes for c in each.changes)}
     changed = any(each.path in reviewed for each in changes)
-    _if_still_due(job, ev.RoundClosed(changed, files, tuple(each.path for each in stray), checks))
+    closed = ev.RoundClosed(changed, files, tuple(each.path for each in stray), checks)
+    _if_still_due(job, *(event for each in gone for event in results.reverted(each)), closed)
+
+
+def _fix_is_gone(job: Job, finding: Finding) -> bool:
+    if finding.state != "fixed" or not finding.applied:
+        return False
+    write = next(each for each in job.review.writes if each.patch == finding.applied[-1])
+    return patching.is_absent(job.workspace.root, write.changes, job.ledger)
+
+
+def _checks_on(job: Job, stray: list[Change]) -> tuple[Check, ...]:
+    static = static_checks(job.workspace, job.config, job.review, stray, "")
+    return (*static, project_check.against_baseline(job, stray)) if job.config.check else static

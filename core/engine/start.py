@@ -1,6 +1,5 @@
 """Starting a review: from what was asked, through preflight, to its first events."""
 
-import glob
 import os
 import time
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.wording import one_line, plural
 from reviewtui.core.repo import diffs, snapshots, specs, targets
-from reviewtui.core.repo.git import Status
+from reviewtui.core.repo.git import Status, matching
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.settings import LINT, Limits, Settings, Target, agent_label
 from reviewtui.core.review.state import Review
@@ -45,7 +44,7 @@ class Asked(NamedTuple):
     timeout: float | None = None
     max_minutes: float | None = None
     max_cost: float | None = None
-    skip_untrusted: bool = False
+    ignore_repo_config: bool = False
     cwd: str | None = None  # what relative paths start from; by default the checkout's root
     asker: str | None = None
 
@@ -86,19 +85,18 @@ def _some(names: tuple[str, ...], most: int = 12) -> str:
 
 def plan(workspace: Workspace, asked: Asked) -> Plan:
     """Check everything that can be checked. No agent is called."""
-    config = workspace.config(asked.skip_untrusted)
-    workflow = texts.workflow(workspace.root, config, asked.workflow or config.workflow)
+    config = workspace.config(asked.ignore_repo_config)
+    workflow = texts.workflow(config, asked.workflow or config.workflow)
+    if asked.mode is None and workflow.mode.startswith("auto"):
+        config.require_trust(
+            f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
+        )
     status = workspace.git.status()
     target, note = _target(workspace, config, asked, workflow, status)
     settings = settings_for(workspace, config, asked, workflow, target, status)
     change = diffs.collect(workspace.git, workspace.ledger, target, status, first=True)
     if not change.files:
-        hint = (
-            " To review committed work, use --branch or --commit." if target.kind == "diff" else ""
-        )
-        raise UserError(
-            "nothing_to_review", f"Nothing to review: no changes in {target.describe()}.{hint}", 5
-        )
+        raise _nothing_to_review(target, change.left_out)
     frozen = workflow.frozen and not target.commit
     if frozen and snapshots.since(workspace.git, workspace.ledger, change.snapshot):
         raise UserError(
@@ -115,6 +113,15 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
     return Plan(with_rules(settings, config, change.files), opened_event(workspace, 1, change))
+
+
+def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
+    why = f"no changes in {target.describe()}."
+    if left_out:
+        why = f"the only changes cannot be reviewed from here: {_some(left_out)}."
+    elif target.kind == "diff":
+        why += " To review committed work, use --branch or --commit."
+    return UserError("nothing_to_review", f"Nothing to review: {why}", 5)
 
 
 def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> Review:
@@ -153,9 +160,9 @@ def settings_for(
             "Name one with --author, or use --interactive.",
         )
     notes = list(cast.notes)
-    if asked.skip_untrusted:
-        notes.append("The repository's untrusted commands are not run.")
-    if replaced := texts.replaced(workspace.root):
+    if asked.ignore_repo_config:
+        notes.append("The repository's own settings are ignored.")
+    if replaced := texts.replaced(config):
         notes.append(f"The repository supplies its own {', '.join(replaced)}.")
     spec, problem = (
         specs.read(workspace.root, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
@@ -193,7 +200,8 @@ def settings_for(
         purpose=purpose,
         language=config.language,
         notes=tuple(notes),
-        skip_untrusted=asked.skip_untrusted,
+        ignore_repo_config=asked.ignore_repo_config,
+        linked=workspace.root != workspace.main_checkout,
     )
 
 
@@ -227,8 +235,7 @@ def with_rules(settings: Settings, config: Config, files: Iterable[str]) -> Sett
         while (folder := os.path.dirname(folder)) and folder not in folders:
             folders.add(folder)
     paths = [os.path.join(folder, name) for folder in sorted(folders) for name in RULE_FILES]
-    for pattern in config.docs:
-        paths += sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))
+    paths += matching(root, config.docs)
     real = {path: os.path.realpath(os.path.join(root, path)) for path in paths}
     rules = (p for p, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full))
     return settings._replace(docs=tuple(dict.fromkeys([*rules, *settings.docs])))

@@ -9,29 +9,29 @@ from reviewtui.core.engine.config import Config, Table, nearest
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review.patches import OWN_TEXTS
 from reviewtui.core.review.workflows import BUILT_IN, Reviewer, Workflow, contradiction
 
 PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(protocol.__file__)), "data")
-OVERRIDES = ".reviewtui"
 
 
-def text(root: str, name: str) -> str:
+def text(config: Config, name: str) -> str:
     """`name` is such as "criteria/code" or "prompts/fix"."""
-    path = f"{OVERRIDES}/{name}.md"
-    if (own := read_bytes(root, path)) is not None:
+    path = f"{OWN_TEXTS}/{name}.md"
+    if config.root and (own := read_bytes(config.root, path)) is not None:
         return decode(own, path)
     if (shipped := read_bytes(PACKAGE_DATA, f"{name}.md")) is None:
         raise UserError("bad_workflow", f"There is no prompt `{name}`. Write it in {path}.")
     return shipped.decode()
 
 
-def replaced(root: str) -> list[str]:
+def replaced(config: Config) -> list[str]:
     """The texts that the repository supplies itself."""
-    folders = (f"{OVERRIDES}/{each}" for each in ("criteria", "prompts"))
+    root, folders = config.root, (f"{OWN_TEXTS}/{each}" for each in ("criteria", "prompts"))
     return [
         f"{folder}/{name}"
         for folder in folders
-        if os.path.isdir(os.path.join(root, folder))
+        if root and os.path.isdir(os.path.join(root, folder))
         for name in sorted(os.listdir(os.path.join(root, folder)))
     ]
 
@@ -40,7 +40,7 @@ def workflow_names(config: Config) -> list[str]:
     return list({**BUILT_IN, **config.workflows})
 
 
-def workflow(root: str, config: Config, name: str) -> Workflow:
+def workflow(config: Config, name: str) -> Workflow:
     """A workflow ready to run, or the reason why it cannot."""
     names = workflow_names(config)
     if name not in names:
@@ -64,7 +64,7 @@ def workflow(root: str, config: Config, name: str) -> Workflow:
     for reviewer in chosen.reviewers:
         if not re.fullmatch(r"[\w.-]+", reviewer.role) or reviewer.role == "import":
             raise _refusal(name, f"`{reviewer.role}` cannot be a role; use letters, digits and -")
-        text(root, f"prompts/{reviewer.prompt}")
+        text(config, f"prompts/{reviewer.prompt}")
     return chosen
 
 

@@ -108,4 +108,5 @@ def activity(ledger: Ledger, review: Review) -> list[Activity]:
 
 def document(workspace: Workspace, review: Review) -> documents.Document:
     lines = lines_now(workspace, review)
-    return documents.review_document(review, lines, summary.report(review, lines))
+    report = summary.report(review, lines)
+    return documents.review_document(review, lines, report, summary.notes(review))

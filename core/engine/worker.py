@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 
@@ -12,7 +13,7 @@ from reviewtui.core.engine.calls import call_key
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.process import Cancelled
+from reviewtui.core.process import GRACE_SECONDS, Cancelled
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import results, steps
 from reviewtui.core.review.state import Review
@@ -52,9 +53,13 @@ class Worker:
     def run(self) -> None:
         """Until there is nothing to do and the user has been told."""
         while True:
+            # A killed worker's agents hold their scratch copies until they have been ended too.
+            orphans = any(not call.result for call in self._ledger.load(self._id).calls)
+            orphans_gone = time.monotonic() + GRACE_SECONDS * orphans
             self._pick_up()
             review = self._work()
             aftermath.announce(self._workspace, review)
+            time.sleep(max(orphans_gone - time.monotonic(), 0))
             aftermath.tidy(self._workspace, review)
             with self._ledger.transaction():
                 if self._ledger.load(self._id).seq == review.seq and not self._late_replies():

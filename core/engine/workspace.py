@@ -42,12 +42,13 @@ class Workspace:
     def of(self, review: Review) -> Workspace:
         """The review's own checkout, which may be another worktree."""
         root = review.settings.checkout
-        moved = not os.path.exists(root) and not os.path.isdir(
-            os.path.join(self.home, "../worktrees")
-        )
-        if moved:  # with no other worktree, the repository itself was renamed
-            root = os.path.dirname(os.path.dirname(self.home))
+        if not review.settings.linked:  # the repository may have been renamed or copied since
+            root = self.main_checkout
         return self if root == self.root else Workspace(root, self.home, self.ledger)
+
+    @property
+    def main_checkout(self) -> str:
+        return os.path.dirname(os.path.dirname(self.home))
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -69,10 +70,10 @@ class Workspace:
     def forge(self) -> ForgeThreads | None:
         return self._forge_threads if forge.stamp(self.root) else None
 
-    def config(self, skip_untrusted: bool = False) -> Config:
+    def config(self, ignore_repo_config: bool = False) -> Config:
         from reviewtui.core.engine import config
 
-        return config.load(self.root, self.home, skip_untrusted)
+        return config.load(self.root, self.home, ignore_repo_config)
 
     def version(self) -> object:
         """Changes whenever something that `summaries` or `load` returns may have."""

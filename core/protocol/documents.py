@@ -46,7 +46,7 @@ def review_summary(review: Review) -> Document:
     }
 
 
-def review_document(review: Review, lines: Lines, report: str) -> Document:
+def review_document(review: Review, lines: Lines, report: str, notes: list[str]) -> Document:
     return {
         **review_summary(review),
         "findings": [_finding(each, lines) for each in review.shown_findings],
@@ -57,7 +57,7 @@ def review_document(review: Review, lines: Lines, report: str) -> Document:
         "usage": _spent(spending(review.calls)),
         "left_out": list(review.round.opened.left_out) if review.rounds else [],
         "coverage": [row._asdict() for row in trends.coverage(review)],
-        "warnings": [*review.settings.notes, *trends.warnings(review)],
+        "warnings": notes,
         "report": report,
     }
 

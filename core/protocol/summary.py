@@ -5,6 +5,7 @@ from collections import Counter
 from reviewtui.core.protocol.documents import Lines
 from reviewtui.core.protocol.wording import duration, flowed, one_line, place, plural, safe
 from reviewtui.core.review import status, trends
+from reviewtui.core.review.advance import stands
 from reviewtui.core.review.patches import PROJECT_CHECK
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
@@ -76,7 +77,7 @@ def opening(review: Review) -> list[str]:
     first = review.rounds[0]
     target = review.settings.target
     baseline, snapshot = target.base or "0" * 7, target.commit or first.opened.snapshot
-    counts = Counter(f.roles[0] for f in review.findings if f.remains and f.latest("confirmed"))
+    counts = Counter(f.roles[0] for f in reported(review) if f.state != "fixed" and stands(f))
     axes = [f"{each.role} {counts[each.role]}" for each in first.workflow.reviewers]
     if not any(each.needs_spec for each in first.workflow.reviewers):
         axes.append(f"contract {words[4]}")
@@ -95,7 +96,9 @@ def reported(review: Review) -> list[Finding]:
     """Where only confirmed findings count, the candidates that fell stay in the record alone."""
     if not review.settings.workflow.confirmed_only:
         return list(review.shown_findings)
-    return [f for f in review.shown_findings if f.latest("confirmed") or f.rounds[0] > 1]
+    return [
+        f for f in review.shown_findings if f.latest("confirmed") or f.remembered or f.rounds[0] > 1
+    ]
 
 
 def report(review: Review, lines: Lines) -> str:
@@ -180,8 +183,14 @@ def notes(review: Review) -> list[str]:
             names = ", ".join(map(one_line, each.closed.stray[:20]))
             found.append(f"Changed in round {each.number} by no recorded fix: {names}.")
             faults = (c for c in each.closed.checks if c.result == "failed")
-            found += [f"  {check.name} failed: {flowed(check.detail)}" for check in faults]
+            found += [f"  {check.name} failed: {flowed(check.detail)[:600]}" for check in faults]
     if review.rounds:
+        gaps = () if review.round.workflow.per_class else review.round.answers
+        found += [
+            f"Not examined ({each.role}): {flowed(each.not_examined)[:600]}"
+            for each in gaps
+            if each.not_examined.strip(" .").lower() not in ("", "nothing", "none", "n/a")
+        ]
         found += [
             f"Left out of the diff: {one_line(each)}" for each in review.round.opened.left_out
         ]

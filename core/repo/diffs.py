@@ -60,6 +60,8 @@ def collect(
         nested += [p for p in paths if os.path.lexists(os.path.join(git.root, p, ".git"))]
     diff, left_out = _bounded(parts)
     left_out += [f"{path} (submodule or nested repository)" for path in sorted(set(nested))]
+    unseen = set(status.staged_apart if follows_tree else ()) - {*nested, *(p.path for p in parts)}
+    left_out += [f"{path} (staged, but undone in the work tree)" for path in sorted(unseen)]
     return Reviewed(
         snapshot,
         tuple(sorted({part.path for part in parts})),

@@ -19,6 +19,7 @@ class Status(NamedTuple):
     untracked: tuple[str, ...]
     nested: tuple[str, ...]  # changed submodules and nested repositories
     unmerged: bool
+    staged_apart: tuple[str, ...]  # the index differs from both HEAD and the work tree
 
 
 def fields(output: bytes) -> list[str]:
@@ -78,8 +79,11 @@ class Git:
     def empty_tree(self) -> str:
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
-    def files(self) -> list[str]:
-        return fields(self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    def files(self, *specs: str) -> list[str]:
+        return fields(self.run("ls-files", "-z", "-co", "--exclude-standard", "--", *specs))
+
+    def tracks(self, path: str) -> bool:
+        return bool(self.ask("ls-files", "--", path))
 
     def changed_between(self, old: str | None, new: str | None) -> list[str]:
         if old == new:
@@ -96,6 +100,7 @@ class Git:
         dirty: list[str] = []
         untracked: list[str] = []
         nested: list[str] = []
+        apart: list[str] = []
         unmerged = False
         for record in fields(output):
             kind, _, rest = record.partition(" ")
@@ -108,6 +113,7 @@ class Git:
             else:
                 parts = rest.split(" ", 9 if kind == "u" else 7)
                 (nested if parts[1].startswith("S") else dirty).append(parts[-1])
+                apart += [] if "." in parts[0] else [parts[-1]]
                 unmerged = unmerged or kind == "u"
         head, branch = headers["branch.oid"], headers["branch.head"]
         return Status(
@@ -117,4 +123,12 @@ class Git:
             tuple(untracked),
             tuple(nested),
             unmerged,
+            tuple(apart),
         )
+
+
+def matching(root: str, globs: Iterable[str]) -> list[str]:
+    """The unignored files that match. Unlike Python's glob, git follows no link into a loop."""
+    if not (specs := [f":(glob){each}" for each in globs]):
+        return []
+    return sorted(Git(root, {"GIT_LITERAL_PATHSPECS": "0"}).files(*specs))

@@ -26,6 +26,14 @@ def applying(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]
     return result
 
 
+def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
+    """Whether every file would take the patch afresh. One that was edited further would not."""
+    try:
+        return len(applying(root, changes, blobs)) == len(changes)
+    except PatchConflict:
+        return False
+
+
 def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
     """The changes that take one patch out of the tree and leave every other edit."""
     result = []

@@ -18,6 +18,9 @@ def read(root: str, cwd: str, source: str) -> tuple[str, str]:
     path = next(
         (p for p in (os.path.join(cwd, source), named, f"{named}.md") if os.path.exists(p)), None
     )
+    # A link in the repository must not send a file from outside it to an agent.
+    if path and _within(root, os.path.abspath(path)) and not _within(root, os.path.realpath(path)):
+        return "", f"{source} is a link that leads outside the repository"
     try:
         if path:
             text = "\n\n".join(_file(each, root) for each in _files(path))
@@ -34,6 +37,10 @@ def read(root: str, cwd: str, source: str) -> tuple[str, str]:
     if len(text) > SIZE_LIMIT:
         return "", f"{source} is over {SIZE_LIMIT:,} characters"
     return (text, "") if text.strip() else ("", f"{source} is empty")
+
+
+def _within(root: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{root}/")
 
 
 def _files(path: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from reviewtui.core import process
 from reviewtui.core.errors import UserError
@@ -26,19 +26,23 @@ def commit_target(git: Git, revision: str) -> Target:
 
 
 def files_target(git: Git, head: str | None, values: Sequence[str], cwd: str) -> Target:
-    """A value that names a file is taken whole; any other is split at its commas."""
     paths: list[str] = []
+    for name in names_in(values, cwd):
+        path = repository_path(git.root, cwd, name)
+        full = os.path.join(git.root, path)
+        if os.path.isdir(full) and not os.path.islink(full):
+            inside = (f for f in git.files() if path == "." or f.startswith(f"{path}/"))
+            paths += [f for f in inside if os.path.lexists(os.path.join(git.root, f))]
+        else:
+            paths.append(path)
+    return Target("files", head, files=tuple(sorted(set(paths))))
+
+
+def names_in(values: Sequence[str], cwd: str) -> Iterator[str]:
+    """A value that names a file is taken whole; any other is split at its commas."""
     for value in values:
         whole = os.path.lexists(os.path.join(cwd, value))
-        for name in [value] if whole else filter(None, value.split(",")):
-            path = repository_path(git.root, cwd, name)
-            full = os.path.join(git.root, path)
-            if os.path.isdir(full) and not os.path.islink(full):
-                inside = (f for f in git.files() if path == "." or f.startswith(f"{path}/"))
-                paths += [f for f in inside if os.path.lexists(os.path.join(git.root, f))]
-            else:
-                paths.append(path)
-    return Target("files", head, files=tuple(sorted(set(paths))))
+        yield from [value] if whole else filter(None, value.split(","))
 
 
 def repository_path(root: str, cwd: str, name: str) -> str:

@@ -73,7 +73,7 @@ def _after_review(review: Review) -> list[ev.Event]:
     moves: list[ev.Event] = [*pass_gate(review, fixing=not (final or out_of_repairs))]
     for move in moves:
         review = apply(review, move, review.updated)
-    if any(write.round == review.number for write in review.writes):
+    if review.round_writes:
         # A fix that was queued meanwhile has changed the code that was reviewed.
         return [*moves, ev.Entered("deciding")]
     if any(each.todo for each in review.findings):
@@ -105,11 +105,13 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
         why = "The fixes were not re-reviewed: the import named no --reviewer."
         return [ev.Ended("unresolved", why)]
     taken_over = review.mode != review.settings.mode or review.workflow.mode == "report"
-    if taken_over and review.workflow != ROUNDTRIP:
+    (alone,), first = ROUNDTRIP.reviewers, review.workflow.reviewers[0]
+    roundtrip = ROUNDTRIP._replace(reviewers=(alone._replace(agent=first.agent),))
+    if taken_over and review.workflow != roundtrip:
         limits = review.limits
         if not review.settings.rounds_given:
             limits = limits._replace(rounds=max(ROUNDTRIP.rounds, review.number + 1))
-        return [ev.Switched(ROUNDTRIP, limits)]
+        return [ev.Switched(roundtrip, limits)]
     drift = set(closed.files).symmetric_difference(review.scope) - review.patched_files
     if review.workflow.watch_scope and drift:
         names = ", ".join(sorted(drift)[:5])
@@ -136,35 +138,37 @@ def ending(review: Review) -> ev.Ended:
             return ev.Ended("unresolved", fault)
         if left:
             return ev.Ended("unresolved", f"{_count(left)} left at {threshold} or above.")
-        if _unreviewed_fix(review):
-            return ev.Ended("unresolved", "A fix is no longer in the reviewed files.")
         return ev.Ended("converged", f"Nothing at {threshold} or above is left.")
     if this.workflow.confirmed_only:
-        if remaining:
-            return ev.Ended("unresolved", f"{_count(remaining)} confirmed.")
+        if standing := [each for each in review.findings if stands(each)]:
+            return ev.Ended("unresolved", f"{_count(standing)} confirmed.")
         return ev.Ended("approved", "No confirmed finding is left.")
     above = _above_minor(review)
     if this.approved and above:
         return ev.Ended(
             "unresolved", f"The reviewer approved, but {_count(above)} above minor left."
         )
-    if this.approved and not _unreviewed_fix(review):
+    if this.approved:
         return ev.Ended("approved", "The reviewer approved.")
     raised = [each for each in review.findings if review.number in each.rounds]
     if raised and not above and all(each.withdrawn for each in raised):
         return ev.Ended("approved", "Every finding was withdrawn.")
     if review.mode == "report" and remaining:
         return ev.Ended("unresolved", f"{_count(remaining)} reported, and nothing was fixed.")
-    left_text = (
-        f"{_count(remaining)} left" if remaining else "the reviewer's findings were declined"
-    )
+    declined = "the reviewer's findings were declined"
+    if raised and all(each.remembered for each in raised):
+        declined += " in earlier reviews"
+    left_text = f"{_count(remaining)} left" if remaining else declined
     return ev.Ended("unresolved", f"Nothing changed in round {review.number}, and {left_text}.")
 
 
-def _unreviewed_fix(review: Review) -> bool:
-    """A fix of this round, though the files are as they were: someone took it out by hand."""
-    ours = {write.patch for write in review.writes if write.round == review.number}
-    return any(f.state == "fixed" and ours.intersection(f.applied) for f in review.findings)
+def stands(finding: Finding) -> bool:
+    """Where only confirmed findings count, a person's skip or overruling unconfirms none."""
+    if finding.state == "skipped":
+        return bool(finding.latest("confirmed") or not finding.latest("uncertain", "duplicate"))
+    if finding.state == "refuted":
+        return bool(finding.latest("confirmed")) and not finding.withdrawn
+    return True
 
 
 def _above_minor(review: Review) -> list[Finding]:
@@ -172,10 +176,9 @@ def _above_minor(review: Review) -> list[Finding]:
 
 
 def _check_fault(review: Review) -> str:
-    this = review.round
-    if this.workflow.strict_check and any(
-        c.result in ("failed", "preexisting") for c in this.checks
-    ):
+    latest = next((each.checks for each in reversed(review.rounds) if each.checks), ())
+    failed = any(each.result in ("failed", "preexisting") for each in latest)
+    if review.round.workflow.strict_check and failed:
         return "The project's check did not pass, so this round's findings need a person."
     return ""
 

@@ -122,6 +122,13 @@ ON_FINDINGS: dict[str, Decision] = {
 }
 
 
+AIMS = {"fix": "fixed", "skip": "skipped", "refute": "refuted", "keep": "fixed", "undo": "open"}
+
+
+def reached(action: str, finding: Finding) -> bool:
+    return finding.state == AIMS[action] and finding.history[-1].act != "undo failed"
+
+
 def require_active(review: Review) -> None:
     if review.abandoned:
         raise Refused(f"Review {review.short_id} is {review.outcome}. Start a new review.")
@@ -234,14 +241,8 @@ def cancel(review: Review) -> list[ev.Event]:
     if review.outcome and status(review) == review.outcome:
         raise Refused(f"Review {review.short_id} has already ended ({review.outcome}).")
     stopped = [
-        ev.Moved(each.n, _at_rest(each), ev.ENGINE, "cancelled", "The review was cancelled.")
+        ev.Moved(each.n, each.state_at_rest, ev.ENGINE, "cancelled", "The review was cancelled.")
         for each in review.findings
         if each.todo
     ]
     return [*stopped, ev.Ended("cancelled", "You cancelled the review.")]
-
-
-def _at_rest(finding: Finding) -> ev.State:
-    if finding.todo in ("check", "undo"):
-        return "flagged"
-    return "open" if finding.state in ("fixing", "disputed") else finding.state

@@ -20,7 +20,8 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
             return _with_round(review, _apply_to_round(review.round, event))
         case ev.RoundOpened():
             again = review.number == event.number
-            this = Round(event, review.workflow, at, misses=review.round.misses if again else ())
+            misses = review.round.misses if again else ()
+            this = Round(event, review.workflow, at, len(review.writes), misses=misses)
             return review._replace(
                 rounds=(*review.rounds[: -1 if again else None], this),
                 scope=review.scope or event.files,

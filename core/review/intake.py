@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.claims import Claim, at_least
 from reviewtui.core.review.fold import apply
 from reviewtui.core.review.identity import Sighting, match
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
@@ -30,7 +30,6 @@ class Memory(NamedTuple):
     anchor: ev.Anchor
     state: ev.State
     reason: str
-    withdrawn: bool
 
 
 def worth_remembering(review: Review, finding: Finding) -> Memory | None:
@@ -42,9 +41,7 @@ def worth_remembering(review: Review, finding: Finding) -> Memory | None:
     if not (finding.state == "refuted" or explained):
         return None
     key = f"{review.id}:{finding.n}"
-    return Memory(
-        key, finding.claim, finding.anchor, finding.state, finding.reason, finding.withdrawn
-    )
+    return Memory(key, finding.claim, finding.anchor, finding.state, finding.reason)
 
 
 def wording(claim: Claim) -> str:
@@ -134,19 +131,34 @@ def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Ev
 
 
 def _repeat_of(review: Review, arrival: Located, earlier: list[tuple[int, Sighting]]) -> int | None:
-    claim = arrival.claim
+    claim, dismissed = arrival.claim, ("skipped", "refuted")
+    earlier = [
+        (n, seen)
+        for n, seen in earlier
+        if review.finding(n).state not in dismissed or not _worse(claim, seen.claim)
+    ]
     for n, seen in earlier:
+        state = review.finding(n).state
         exact = (seen.line, wording(seen.claim)) == (claim.line, wording(claim))
-        # The reviewer's word can reopen a finding, but cannot file a claim under a dismissed one.
-        named = n == claim.repeats and review.finding(n).state in ("open", "fixed")
-        if exact or named:
+        # The reviewer's word can reopen a finding, but cannot hide one claim behind another.
+        harmless = state == "fixed" or (state == "open" and seen.line == claim.line)
+        if exact or (n == claim.repeats and harmless):
             return n
     index = match(arrival.sighting, [seen for _, seen in earlier]) if earlier else None
     return None if index is None else earlier[index][0]
 
 
+def _worse(new: Claim, old: Claim) -> bool:
+    """A decision on a lesser claim does not cover one that is now rated more severe."""
+    return old.severity != "unclassified" and not at_least(old.severity, new.severity)
+
+
 def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> Memory | None:
-    here = [(each, line) for each, line in memories if each.claim.file == arrival.claim.file]
+    here = [
+        (each, line)
+        for each, line in memories
+        if each.claim.file == arrival.claim.file and not _worse(arrival.claim, each.claim)
+    ]
     for each, line in here:
         if (line, wording(each.claim)) == (arrival.claim.line, wording(arrival.claim)):
             return each
@@ -171,8 +183,7 @@ def _first_move(
     n = raised.n
     if memory:
         why = f"Remembered from review {memory.key[:8]}: {memory.reason or memory.state}"
-        act = "withdraw" if memory.withdrawn else "remembered"
-        return [ev.Moved(n, memory.state, ev.ENGINE, act, why)]
+        return [ev.Moved(n, memory.state, ev.ENGINE, "remembered", why)]
     old = review.finding(n) if n <= len(review.findings) else None
     if old and (old.todo or old.state in ("skipped", "flagged")):
         return []

@@ -2,6 +2,7 @@
 
 import re
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple, Protocol
 
@@ -62,10 +63,16 @@ _TEST_PATH = re.compile(
     r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$|Tests?\.\w+$"
 )
 _GIVES_REASON = re.compile(
-    r"^OUTSIDE_SCOPE:|\b(because|since|so that|needed|needs|necessary|requires?d?|had to|must)\b"
+    r"\b(because|since|so that|needed|needs|necessary|requires?d?|had to|must)\b"
     r"|ため|必要",
     re.IGNORECASE,
 )
+_DENIES = re.compile(
+    r"\b(left|leave|alone|unchanged|untouched|unrelated|no (need|change))\b"
+    r"|(n't|\bnot) (touch|chang|modif|edit|need)|不要|変更していません",
+    re.IGNORECASE,
+)
+SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"
 
 
 def is_inside(path: str) -> bool:
@@ -97,19 +104,25 @@ def check_scope(
     """`only_added` are the paths that lost no line: adding to tests is always within scope."""
     checks = []
     for path in paths:
+        if path.partition("/")[0] in (SETTINGS_FILE, OWN_TEXTS):
+            checks.append(Check("scope", "failed", f"{path} sets how fixes are judged"))
+            continue
         if path in scope or (path in only_added and _TEST_PATH.search(path)):
             continue
         detail = f"{path} is outside the review's files"
         named = re.compile(rf"(?<![\w./-]){re.escape(path)}(?![\w/-])", re.ASCII)
         lines = (line.strip() for line in explanation.splitlines())
-        why = next(
-            (line for line in lines if named.search(line) and _GIVES_REASON.search(line)), ""
-        )
+        why = next((line for line in lines if named.search(line) and _justifies(line)), "")
         if why:
             checks.append(Check("scope", "justified", f"{detail}; the author says: {why}"))
         else:
             checks.append(Check("scope", "failed", detail))
     return checks or [Check("scope", "passed")]
+
+
+def _justifies(line: str) -> bool:
+    marked = line.startswith("OUTSIDE_SCOPE:")
+    return marked or bool(_GIVES_REASON.search(line) and not _DENIES.search(line))
 
 
 def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Change]:
@@ -128,16 +141,22 @@ def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Chan
     return stray
 
 
-_FAILURE_LINE = re.compile(r"\b(FAIL(ED)?|ERROR|not ok|\w*Error|error|panicked)\b|[✗✕×]")
+_FAILURE_LINE = re.compile(
+    r"\b(FAIL(ED)?|ERROR|not ok|\w*Error|error|panicked)\b|[✗✕×]|\w\.\w+[:(]\d"
+)
+# A task runner says the same, whatever failed under it.
+_RUNNER_LINE = re.compile(
+    r"g?make\S*: |npm (ERR!|error)|error:? (Recipe|Command|script)|ELIFECYCLE"
+)
 
 
 def fails_as_before(before: str, after: str) -> bool:
     """Whether a failing check names no failure that it did not name already."""
 
-    def failures(output: str) -> set[str]:
+    def failures(output: str) -> Counter[str]:
         # Times and line numbers vary from run to run; the digits in a test's name do not.
         lines = (re.sub(r"(?<![\w\[])\d[\w.]*", "0", line).strip() for line in output.splitlines())
-        distinct = set(filter(None, lines))
-        return {line for line in distinct if _FAILURE_LINE.search(line)} or distinct
+        said = [line for line in lines if line and not _RUNNER_LINE.match(line)]
+        return Counter(filter(_FAILURE_LINE.search, said)) or Counter(said)
 
     return failures(after) <= failures(before)

@@ -29,9 +29,9 @@ def unusable(reading: Reading, asked_for_verdict_line: bool) -> str | None:
 def reviewed(review: Review, role: str, reading: Reading) -> ev.Reviewed | ev.Missed:
     examined = reading.examined.strip(" .").lower()
     nothing = examined in ("nothing", "none") or (not examined and reading.not_examined)
-    if review.workflow.per_class and nothing:
+    if nothing and (review.workflow.per_class or not reading.claims):
         why = f"It examined nothing. {reading.not_examined}".strip()
-        return ev.Missed(role, ev.Failure("not_swept", why), final=True)
+        return ev.Missed(role, ev.Failure("not_examined", why), final=True)
     approved = reading.outcome in ("clean", "approved_with_findings")
     verdict: Verdict = "approved" if approved else "findings"
     return ev.Reviewed(role, verdict, reading.summary, reading.examined, reading.not_examined)
@@ -42,12 +42,8 @@ def failed(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev
     if finding.todo == "verify" and not finding.requested and not review.workflow.confirmed_only:
         why = f"Needs a person: the skeptic failed. {failure.message}"
         return ev.Moved(finding.n, "open", by, "uncertain", why)
-    state = "open" if finding.state in ("fixing", "disputed") else finding.state
-    if finding.todo in ("check", "undo"):
-        state = "flagged"  # its patch is still in the tree
-    return ev.Moved(
-        finding.n, state, by, "failed", failure.message, note=finding.note, failure=failure
-    )
+    state, why = finding.state_at_rest, failure.message
+    return ev.Moved(finding.n, state, by, "failed", why, note=finding.note, failure=failure)
 
 
 def verified(review: Review, finding: Finding, by: str, verdict: str, why: str) -> ev.Moved:
@@ -148,6 +144,13 @@ def undone(finding: Finding) -> ev.Moved:
     if finding.history[-1].act == "rejected":
         return dropped(finding, finding.reason)
     return ev.Moved(finding.n, "open", ev.ENGINE, "undone", "Its fix was undone.")
+
+
+def reverted(finding: Finding) -> list[ev.Event]:
+    """Someone took its fix out by hand, as an editor does that saves an older buffer."""
+    why = "Its fix is no longer in the files."
+    move = ev.Moved(finding.n, "open", ev.ENGINE, "reverted", why)
+    return [ev.Written(finding.n, (), undo=True), move]
 
 
 def undo_conflicted(finding: Finding, path: str) -> ev.Moved:

@@ -3,16 +3,11 @@
 from typing import Literal, NamedTuple
 
 from reviewtui.core.review.claims import Severity
-from reviewtui.core.review.workflows import Mode, Workflow
+from reviewtui.core.review.workflows import Mode, Workflow, is_live
 
 KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
 LINT = "lint"
 IMPORTED = "import"  # the role of findings that came from elsewhere
-
-
-def is_live(agent: str | None) -> bool:
-    """A live agent is named `codex-live` or `claude-live`, then `:` and its session once bound."""
-    return agent is not None and agent.partition(":")[0] in ("codex-live", "claude-live")
 
 
 def agent_label(agent: str | None) -> str:
@@ -64,4 +59,5 @@ class Settings(NamedTuple):
     purpose: str = ""
     language: str = ""
     notes: tuple[str, ...] = ()  # warnings and skipped axes, repeated in the report
-    skip_untrusted: bool = False
+    ignore_repo_config: bool = False
+    linked: bool = False  # the checkout is not the repository's main one

@@ -54,13 +54,20 @@ class Finding(NamedTuple):
         return self.state not in SETTLED
 
     @property
+    def state_at_rest(self) -> ev.State:
+        """Its state if the work under way stops now."""
+        if self.todo in ("check", "undo"):
+            return "flagged"  # its patch is still in the tree
+        return "open" if self.state in ("fixing", "disputed") else self.state
+
+    @property
     def is_repeat(self) -> bool:
         return len(self.rounds) > 1 or bool(self.remembered)
 
     @property
     def withdrawn(self) -> bool:
         """Taken back by the reviewer or a skeptic, rather than on a person's word."""
-        last = self.latest("withdraw", "refuted", "refute", "overrule")
+        last = self.latest("withdraw", "refuted", "refute", "overrule", "remembered")
         return self.state == "refuted" and last is not None and last.act in ("withdraw", "refuted")
 
     @property
@@ -86,6 +93,7 @@ class Round(NamedTuple):
     opened: ev.RoundOpened
     workflow: Workflow
     at: float
+    writes_before: int = 0  # how many of the review's writes its snapshot holds
     answers: tuple[ev.Reviewed, ...] = ()
     misses: tuple[ev.Missed, ...] = ()
     failed: tuple[ev.Missed, ...] = ()  # final misses that no retry has cleared
@@ -160,9 +168,14 @@ class Review(NamedTuple):
         return () if self.outcome == "stale" else self.findings
 
     @property
+    def round_writes(self) -> tuple[Write, ...]:
+        return self.writes[self.round.writes_before :]
+
+    @property
     def patched_files(self) -> set[str]:
-        """The files of the fixes that are in the tree."""
-        applied = {patch for finding in self.findings for patch in finding.applied}
+        """The files of the fixes that are in the tree, but for those not yet accepted."""
+        accepted = (f for f in self.findings if f.state not in ("flagged", "fixing"))
+        applied = {patch for finding in accepted for patch in finding.applied}
         return {c.path for write in self.writes if write.patch in applied for c in write.changes}
 
     def finding(self, n: int) -> Finding:

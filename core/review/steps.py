@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from reviewtui.core.review.settings import is_live
 from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.workflows import is_live
 
 AGENT_TASKS = ("review", "verify", "judge", "draft", "rule", "ask", "split", "fix")
 

@@ -7,6 +7,11 @@ from reviewtui.core.review.claims import Severity
 Mode = Literal["interactive", "auto-critical", "auto", "report"]
 
 
+def is_live(agent: str | None) -> bool:
+    """A live agent is named `codex-live` or `claude-live`, then `:` and its session once bound."""
+    return agent is not None and agent.partition(":")[0] in ("codex-live", "claude-live")
+
+
 class Reviewer(NamedTuple):
     role: str
     prompt: str  # the name of its role prompt
@@ -135,11 +140,7 @@ def contradiction(workflow: Workflow) -> str | None:
             "threshold must be critical, major or minor",
         ),
         (
-            not workflow.live
-            and any(
-                (each.agent or "").partition(":")[0].endswith("-live")
-                for each in workflow.reviewers
-            ),
+            not workflow.live and any(is_live(each.agent) for each in workflow.reviewers),
             "its reviewers need a fresh context, so none can be a live session",
         ),
     )

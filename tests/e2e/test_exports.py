@@ -89,7 +89,7 @@ def test_any_findings_read_back_the_same(inside, items):
     for text in (
         exports.markdown(review, {}),
         json.dumps(exports.sarif(review, {}, "1.0")),
-        json.dumps(documents.review_document(review, {}, "")),
+        json.dumps(documents.review_document(review, {}, "", [])),
     ):
         reading = read_reply(text)
         assert reading.outcome == "findings"

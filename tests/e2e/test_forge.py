@@ -12,7 +12,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import forge_reports
 from reviewtui.core.review.claims import Claim
 from tests.hooks.sessions import APPROVED, rows
-from tests.support.project import CALC, FIX_ADD, FIX_DIVIDE
+from tests.support.project import ADD, CALC, FIX_ADD, FIX_DIVIDE
 
 THREAD = "f0" * 16
 SCHEMA = """
@@ -94,6 +94,17 @@ def test_threads_show_with_their_rounds_and_findings_and_nothing_is_written(proj
     assert forge.files() == before and not rows(project, "SELECT 1 FROM reviews")
 
 
+def test_a_database_that_came_with_the_branch_speaks_for_no_review(project, forge):
+    forge.now += 1000
+    forge.ask()
+    forge.send("codex", APPROVED)
+    project.git("add", ".claude")
+    project.review(ADD)
+    assert project.run("wait").status == "triage"
+    listed = project.run("list").json
+    assert len(listed["reviews"]) == 1 and "is committed" in listed["warnings"][0]
+
+
 def test_a_thread_is_followed_while_forge_has_its_database_open(inside, forge):
     workspace = Workspace.open(str(inside.root))
     with closing(sqlite3.connect(forge.path)) as waiter:
@@ -166,6 +177,7 @@ def test_a_held_thread_can_be_triaged_before_it_goes_on(project, forge):
 
 @pytest.mark.parametrize("answered", [False, True])
 def test_an_adopted_thread_keeps_the_files_and_documents_of_its_request(project, forge, answered):
+    project.write({".git/info/exclude": ".claude/\n"})
     project.commit({"specs/a.md": "# A\n", "specs/b.md": "# B\n", "rules.md": "Be brief.\n"})
     project.write({"unrelated.py": "x = 1\n"})
     root = "/where/it/was"

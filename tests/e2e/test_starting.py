@@ -86,7 +86,7 @@ def test_a_repositorys_command_runs_only_while_trusted(project):
     project.write({".reviewtui.toml": f'check = "touch {marker}"'})
     refused = project.run("review")
     assert (refused.code, refused.status["code"], project.calls()) == (2, "untrusted", [])
-    project.review(ADD, flags=["--skip-untrusted"], script={"fix": FIX_ADD})
+    project.review(ADD, flags=["--ignore-repo-config"], script={"fix": FIX_ADD})
     assert project.run("fix", 1).code == 0 and not marker.exists()
     project.run("undo", 1)
     assert "touch" in project.text("trust").out

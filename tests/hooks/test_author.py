@@ -77,7 +77,7 @@ def test_an_author_that_waits_is_handed_its_work_and_learns_the_outcome(project,
     project.script({"review/1": findings(ADD)})
     session.prompt("Get this reviewed.")
     started = project.run("review", "--auto", env=session.shell)
-    assert started.code == 0 and "End your turn now" in started.err
+    assert started.code == 6 and "End your turn now" in started.err
     waited = project.run("wait", env=session.shell)  # this would keep its own Stop from firing
     assert waited.code == 6 and "End your turn now" in waited.err
     judge = session.stop("Requested.")

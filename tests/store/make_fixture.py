@@ -3,9 +3,12 @@
 import json
 import sys
 import tempfile
+import typing
 from pathlib import Path
 
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.events import Event
+from reviewtui.core.review.intake import Memory
 from reviewtui.core.store import database, drafts
 from tests.support.project import ADD, DIVIDE, FIX_ADD, MEAN, Project, finding, findings, until
 
@@ -35,6 +38,13 @@ def fill(project):
     until(lambda: not project.workers())
 
 
+def stored_names(kind):
+    """Every `Type.field` that a record of this kind can hold."""
+    hints = getattr(kind, "__annotations__", {}) if hasattr(kind, "_fields") else {}
+    names = {f"{kind.__name__}.{field}" for field in hints}
+    return names.union(*map(stored_names, (*hints.values(), *typing.get_args(kind))))
+
+
 def main():
     target = DATA / f"format-{database.FORMAT}.db"
     if target.exists():
@@ -50,6 +60,7 @@ def main():
             {k: v for k, v in each.items() if k not in ("report", "warnings")} for each in shown
         ]
         expected = {"calc.py": project.read(), "reviews": kept}
+        expected["names"] = sorted(stored_names(Event | Memory))
         target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
         project.ledger_rows("VACUUM INTO ?", str(target))
 

@@ -7,8 +7,10 @@ from contextlib import closing
 import pytest
 
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.events import Event
+from reviewtui.core.review.intake import Memory
 from reviewtui.core.store import database, drafts
-from tests.store.make_fixture import DATA
+from tests.store.make_fixture import DATA, stored_names
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings, until
 
 FORMATS = range(1, database.FORMAT + 1)
@@ -49,6 +51,11 @@ def test_a_ledger_of_every_format_opens_whole_and_can_be_worked_on(inside, versi
     assert inside.run("undo", 1, "--review", held).code == 0
     assert inside.read() == CALC
     assert inside.review(DIVIDE).states == ["refuted"]
+
+
+def test_no_stored_name_changes_without_a_new_format():
+    released = json.loads((DATA / f"format-{database.FORMAT}.json").read_text())["names"]
+    assert sorted(stored_names(Event | Memory)) == released
 
 
 @pytest.mark.parametrize("second", ["CREATE INDEX later ON reviews (later)", "no SQL"])

@@ -5,16 +5,9 @@ from argparse import Namespace
 from reviewtui.core.engine import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.wording import flowed
+from reviewtui.core.review import decisions
 from reviewtui.tui.cli import output, sandbox, waiting
 from reviewtui.tui.cli.reading import open_workspace, print_review
-
-_STATE_ASKED = {
-    "fix": "fixed",
-    "skip": "skipped",
-    "refute": "refuted",
-    "keep": "fixed",
-    "undo": "open",
-}
 
 
 def _chosen(options: Namespace) -> tuple[Workspace, str]:
@@ -40,10 +33,7 @@ def on_findings(options: Namespace) -> int:
             f"{f.n}. {f.state}" + (f": {flowed(f.reason)}" if f.reason else "") for f in findings
         )
         output.result("\n".join([f"Review {review.short_id}", *lines]))
-    reached = all(
-        each.state == _STATE_ASKED[options.command] and each.history[-1].act != "undo failed"
-        for each in findings
-    )
+    reached = all(decisions.reached(options.command, each) for each in findings)
     return int(bool(refusals) or not (reached or options.detach))
 
 
@@ -83,7 +73,7 @@ def cancel(options: Namespace) -> int:
 
 
 COMMANDS = {
-    **dict.fromkeys(_STATE_ASKED, on_findings),
+    **dict.fromkeys(decisions.AIMS, on_findings),
     "submit": on_review,
     "retry": on_review,
     "wait": wait,

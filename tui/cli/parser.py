@@ -84,9 +84,9 @@ def _starting(parser: Parser) -> None:
         help="a rule or spec to review against",
     )
     add(
-        "--skip-untrusted",
+        "--ignore-repo-config",
         action="store_true",
-        help="do without the repository's untrusted commands",
+        help="do without the repository's .reviewtui.toml, criteria and prompts",
     )
 
 

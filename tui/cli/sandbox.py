@@ -5,6 +5,7 @@ from typing import Any
 
 from reviewtui.core.engine.start import Asked
 from reviewtui.core.errors import UserError
+from reviewtui.core.repo.targets import names_in
 from reviewtui.core.store.places import find_checkout
 
 
@@ -30,11 +31,7 @@ def divert_review(asked: Asked) -> None:
     fields = {name: value for name, value in asked._asdict().items() if value}
     # The hook's side counts paths from the root, and we may be in a folder below it.
     if asked.files:
-        fields["files"] = [
-            os.path.relpath(name, root)
-            for value in asked.files
-            for name in ([value] if os.path.lexists(value) else filter(None, value.split(",")))
-        ]
+        fields["files"] = [os.path.relpath(name, root) for name in names_in(asked.files, ".")]
     if asked.docs:
         fields["docs"] = [os.path.relpath(each, root) for each in asked.docs]
     if asked.spec and os.path.exists(asked.spec):

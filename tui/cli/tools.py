@@ -12,6 +12,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import terminals
 from reviewtui.core.protocol.wording import plural
+from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import completion, output
@@ -63,7 +64,7 @@ def trust(options: Namespace) -> int:
         )
         output.result("\n".join(["Trusted, until any of them changes:", *lines]))
     else:
-        output.result(f"{config.REPOSITORY_FILE} sets no commands, so there is nothing to trust.")
+        output.result(f"{SETTINGS_FILE} sets no commands, so there is nothing to trust.")
     return 0
 
 

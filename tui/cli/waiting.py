@@ -96,4 +96,4 @@ def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     print_review(workspace, review, options.json)
     if hands_over:
         output.progress(END_YOUR_TURN)
-    return 0 if options.detach or hands_over else exit_code(review, options)
+    return 0 if options.detach else exit_code(review, options)
