@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.agents.base import INSTALL
-from reviewtui.core.engine import roster
+from reviewtui.core.engine import roster, texts
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import notify, terminals
@@ -73,7 +73,10 @@ def _repository(cwd: str) -> Iterator[Diagnosis]:
 
 
 def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
-    if untrusted := workspace.config().untrusted:
+    config = workspace.config()
+    for name in (config.workflow, *config.workflows):
+        texts.workflow(config, name)
+    if untrusted := config.untrusted:
         detail = f"untrusted commands: {', '.join(untrusted)}"
         yield Diagnosis(
             "configuration", "warning", detail, "Read them, then run `reviewtui trust`."

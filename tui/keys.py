@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from textual.binding import Binding
-from textual.keys import format_key
+from textual.keys import Keys, format_key
 
 from reviewtui.core.engine.config import nearest
 from reviewtui.core.errors import UserError
@@ -90,6 +90,12 @@ def shown(key: str) -> str:
     return _SHORT.get(key) or format_key(key).replace("ctrl+", "^")
 
 
+def _is_key(key: str) -> bool:
+    *modifiers, base = key.split("+") if len(key) > 1 else [key]
+    known = base in {each.value for each in Keys} or len(format_key(base)) == 1
+    return known and set(modifiers) <= {"ctrl", "shift", "alt", "meta", "super"}
+
+
 def with_remapped(remapped: Mapping[str, str]) -> dict[str, list[str]]:
     """Each command's keys as they are shown. A mapping that would lose a command is refused."""
     for name in remapped.keys() - COMMANDS.keys():
@@ -101,6 +107,10 @@ def with_remapped(remapped: Mapping[str, str]) -> dict[str, list[str]]:
         keys = [key.strip() for key in remapped.get(each.id, each.keys).split(",")]
         if not all(keys):
             raise UserError("bad_config", f"[keys] `{each.id}` needs a key; a comma is `comma`.")
+        if odd := next((key for key in keys if not _is_key(key)), None):
+            raise UserError(
+                "bad_config", f"[keys] `{odd}` is no key. Write such as `x`, `f2` or `ctrl+n`."
+            )
         found[each.id] = [shown(key) for key in keys]
         for key in found[each.id]:
             if (owner := owners.setdefault(key, each.id)) != each.id:

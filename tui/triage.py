@@ -152,6 +152,8 @@ class Triage:
             argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
             if problem := _run_in_terminal(self._findings.app, argv, cwd):
                 self._notice.say(problem, "warn")
+        if workspace.load(review.id).finding(current.n).state != "open":
+            self._findings.go_to(self._findings.next_open(but=[current.n]))
 
 
 def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:

@@ -8,15 +8,26 @@ from typing import Any
 
 from reviewtui.core import process
 from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.review.claims import Claim, Edit
 from reviewtui.core.review.events import Failure
 
 NOTICE = (
-    "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers."
+    "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers, "
+    "anywhere in the files under review."
 )
 _CRITICAL = re.compile(r"invalid-syntax|E9|F82[123]|F7|F50|PLE")
 _MAJOR = re.compile(r"F(?!541)\d|B\d|BLE|E7(1[1-4]|22)|S\d|ASYNC|PLW|W605|DTZ|RUF00[689]")
 _MARKERS = re.compile(rb"(?m)^(<{7}|={7}|>{7})(?: .*)?\r?$")
+TIMEOUT = 30
 _BATCH = 200
+_CHECK = (
+    "check",
+    "--no-cache",
+    "--no-fix",
+    "--no-fix-only",
+    "--force-exclude",
+    "--output-format=json",
+)
 
 Finding = dict[str, Any]
 
@@ -42,8 +53,7 @@ def review(
                 _finding("critical", path, int(line[1]) if line else None, "Syntax error", error)
             )
     for start in range(0, len(python), _BATCH):
-        argv = [ruff, "check", "--no-cache", "--no-fix", "--no-fix-only", "--force-exclude"]
-        argv += ["--output-format=json", "--", *python[start : start + _BATCH]]
+        argv = [ruff, *_CHECK, "--", *python[start : start + _BATCH]]
         done = process.run(argv, request.cwd, request.timeout, cancel=request.cancel)
         if done.code not in (0, 1):
             cause = f"ruff failed. Mend the project's ruff settings. It said: {done.output[:600]}"
@@ -51,6 +61,25 @@ def review(
         findings += _from_ruff(json.loads(done.stdout or b"[]"), request.cwd, python)
     reply = {"verdict": "findings" if findings else "approved", "summary": NOTICE}
     return Answer(json.dumps({**reply, "findings": findings}, indent=1))
+
+
+def replacement(
+    ruff: str, root: str, claim: Claim, data: bytes, line: int | None
+) -> tuple[Edit, ...]:
+    """ruff's fix for a finding in `data`, a later version of its file. Empty if there is none.
+
+    With no `line`, the finding is known by its words alone.
+    """
+    path = claim.file or ""
+    done = process.run([ruff, *_CHECK, f"--stdin-filename={path}", "-"], root, TIMEOUT, data)
+    reports = json.loads(done.stdout or b"[]") if done.code in (0, 1) else []
+    same = [
+        each
+        for each in _from_ruff(reports, root, [path])
+        if (each["category"], each["title"]) == (claim.category, claim.title)
+        and line in (None, each["line"])
+    ]
+    return tuple(Edit(**each) for each in same[0]["edits"]) if same else ()
 
 
 def _is_utf8(data: bytes) -> bool:

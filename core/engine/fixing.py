@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from reviewtui.core.agents import lint
 from reviewtui.core.engine import calls, views
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.measuring import make_patch
@@ -14,10 +15,12 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.protocol import prompts
 from reviewtui.core.repo import patching, snapshots
 from reviewtui.core.repo.files import locate, read_bytes
+from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review import decisions, merge, results
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.claims import Edit
 from reviewtui.core.review.patches import Change, Entry, Patch
-from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.settings import LINT, agent_label
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import current, edits_in_place, uses_replacement
 from reviewtui.core.store.locks import start_worker
@@ -37,11 +40,24 @@ def fix(job: Job) -> None:
         _fix_in_scratch(job, finding)
 
 
+def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
+    """A version of the file and the finding's edits to it. lint's are made for the file as it is
+    now, since they often overlap: sorting the imports moves one that is also unused."""
+    root, source = job.workspace.root, finding.anchor.source
+    now = read_bytes(root, finding.claim.file)
+    if now and job.review.agent_of(finding.roles[0]) == LINT and now != job.ledger.get(source):
+        words = [(each.claim.file, each.claim.title) for each in job.review.findings]
+        alone = words.count((finding.claim.file, finding.claim.title)) == 1
+        line = None if alone else views.line_in(job.ledger, finding, now)
+        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line):
+            return job.ledger.put(now), edits
+    return source, finding.claim.edits
+
+
 def _replace(job: Job, finding: Finding) -> None:
-    """The finding's own replacement, as a patch on the file as it was reviewed."""
-    path, source = finding.claim.file or "", finding.anchor.source
+    path, (source, edits) = finding.claim.file or "", _replacement(job, finding)
     try:
-        after = merge.apply_edits(job.ledger.get(source), finding.claim.edits)
+        after = merge.apply_edits(job.ledger.get(source), edits)
     except merge.Conflict:
         job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
         return

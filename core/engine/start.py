@@ -116,7 +116,11 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
-    why = f"no changes in {target.describe()}."
+    why = (
+        "nothing is uncommitted."
+        if target.kind == "diff"
+        else f"no changes in {target.describe()}."
+    )
     if left_out:
         why = f"the only changes cannot be reviewed from here: {_some(left_out)}."
     elif target.kind == "diff":

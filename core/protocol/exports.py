@@ -11,12 +11,13 @@ from reviewtui.core.review import status, trends
 from reviewtui.core.review.state import Finding, Review
 
 _LEVELS = {"critical": "error", "major": "warning", "minor": "note", "unclassified": "none"}
+_MARKUP = re.compile(r"(?P<code>(?<!`)`[^`\n]+`(?!`))|[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])")
 _COMPLETE = ("approved", "converged", "triage", "unresolved")
 
 
 def _literal(text: str) -> str:
-    """Text that Markdown shows as it is: no HTML, link, image or emphasis."""
-    text = re.sub(r"([\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
+    """Text that Markdown shows as it is: inline code, but no HTML, link, image or emphasis."""
+    text = _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", text)
     return re.sub(r"(?m)^([ \t]*\d*)([-+=.)])", r"\1\\\2", text)
 
 
@@ -28,8 +29,8 @@ def _code(text: str) -> str:
 def markdown(review: Review, lines: Lines) -> str:
     now = status.status(review)
     blocks = [f"# Review {review.short_id}: {now}"]
-    lead = [*summary.opening(review), summary.headline(review), status.reason(review) or ""]
-    blocks.append(_literal(flowed(" ".join(lead))))
+    lead = [*summary.opening(review), f"{summary.headline(review)} {status.reason(review) or ''}"]
+    blocks += [_literal(flowed(each)) for each in lead]
     if review.outcome != "stale":
         rows = (
             f"| {t.number} | {t.new} | {t.fixed} | {t.open} | {summary.spent_text(t.spent)} |"

@@ -39,7 +39,7 @@ def total(prices, coupon=None):
     amount = sum(prices[name] for name in prices.keys())
     if coupon is "HALF":
         amount /= 2
-    return round(amount, digits)
+    return round(amount, 2)
 ''',
     "shop/receipt.py": '''\
 """Printing receipts."""
@@ -47,6 +47,13 @@ def total(prices, coupon=None):
 
 def receipt(customer, amount):
     return "Thank you, {name}: {amount:.2f}".format(name=customer, amount=amount, shop="Shop")
+
+
+def save(path, text):
+    try:
+        path.write_text(text)
+    except:
+        pass
 ''',
 }
 

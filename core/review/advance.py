@@ -85,7 +85,7 @@ def _after_review(review: Review) -> list[ev.Event]:
         return [*moves, ev.Entered("deciding", both)]
     if out_of_repairs and end.outcome == "unresolved":
         end = end._replace(
-            reason=f"The limit of {review.number - 1} repairs is reached. {end.reason}"
+            reason=f"Round {review.number} was the last, so it repairs nothing. {end.reason}"
         )
     return [*moves, end]
 

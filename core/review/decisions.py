@@ -175,7 +175,7 @@ def submit(review: Review) -> list[ev.Event]:
     if review.abandoned:
         raise refuse(f"Review {review.short_id} is {now}. Start a new review.")
     if flagged := [str(each.n) for each in review.findings if each.state == "flagged"]:
-        raise refuse(f"Finding {', '.join(flagged)} has a flagged fix. Keep it or undo it first.")
+        raise refuse(f"Keep or undo each flagged fix first: {', '.join(flagged)}.")
     if review.phase in ("opening", "closing") or review.hold:
         return []
     if review.phase == "reviewing":

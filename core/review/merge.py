@@ -156,8 +156,10 @@ def reverses(earlier: tuple[bytes, bytes], later: tuple[bytes, bytes]) -> bool:
         lines = split(old)
         return {(tuple(lines[h.start : h.end]), h.lines) for h in hunks(lines, split(new))}
 
-    taken_back = swaps(later[1], later[0])
-    return later[1] == earlier[0] or (bool(taken_back) and taken_back <= swaps(*earlier))
+    taken_back, done = swaps(later[1], later[0]), swaps(*earlier)
+    # Removing a line that was only moved there takes nothing back.
+    in_part = taken_back < done and all(old and new for old, new in taken_back)
+    return later[1] == earlier[0] or (bool(taken_back) and (taken_back == done or in_part))
 
 
 def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:

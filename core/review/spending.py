@@ -53,8 +53,10 @@ def spent_budget(review: Review) -> ev.Held | None:
     minutes, cost = review.limits.minutes, review.limits.cost
     if minutes is not None and spending(review.calls).seconds >= minutes * 60:
         return ev.Held("minutes", f"The time budget of {minutes:.3g} minutes is used up.")
-    if cost is not None and estimated_cost(review) >= cost:
-        return ev.Held("cost", f"The cost budget of ${cost:.4g} is used up.")
+    if cost is not None and (spent := estimated_cost(review)) >= cost:
+        return ev.Held(
+            "cost", f"The cost budget of ${cost:.4g} is used up: about ${spent:.4g} is spent."
+        )
     return None
 
 

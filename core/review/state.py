@@ -180,7 +180,7 @@ class Review(NamedTuple):
 
     def finding(self, n: int) -> Finding:
         if not 1 <= n <= len(self.findings):
-            have = f"1 to {len(self.findings)}" if self.findings else "none"
+            have = len(self.findings) or "none"
             raise UserError(
                 "unknown_finding",
                 f"Review {self.short_id} has no finding {n} (it has {have}). "

@@ -93,6 +93,8 @@ def _finding_steps(review: Review) -> list[Step]:
         return [step_for(task, findings)] if findings else []
 
     steps = [step_for("verify", [finding]) for finding in _to_verify(review, waiting)]
+    # The newest patch comes out first: it may have changed the lines of an older one.
+    waiting.get("undo", []).sort(key=lambda finding: finding.applied, reverse=True)
     steps += each("undo") + each("apply") + each("draft") + each("ask") + each("split")
     steps += together("judge", waiting.get("judge", []))
     disputes: dict[tuple[str | None, int], list[Finding]] = {}

@@ -94,3 +94,9 @@ def test_any_findings_read_back_the_same(inside, items):
         reading = read_reply(text)
         assert reading.outcome == "findings"
         assert [[getattr(claim, name) for name in PARTS] for claim in reading.claims] == sent
+
+
+def test_markdown_keeps_inline_code_and_no_other_markup(project):
+    project.review(finding(title="`a[i] < b` and **[x](y)** ``<b>`"))
+    heading = r"`a[i] < b` and \*\*\[x\](y)\*\* \`\`\<b\>\`"
+    assert heading in project.text("show", "--format", "markdown").out

@@ -265,3 +265,15 @@ def test_with_no_author_and_no_replacement_fix_points_to_the_editor(project):
     done = project.run("fix", 1)
     assert done.code == 1 and "editor" in done.err
     assert project.run("refute", 1).states == ["refuted"]
+
+
+def test_overlapping_lint_fixes_all_land_and_come_out(project):
+    source = "import sys\nimport os\nimport re\nimport json\n\nprint(sys, re)\n"
+    project.configure(agents=False)
+    project.commit({"ruff.toml": 'lint.select = ["I", "F"]\n'})
+    project.write({"calc.py": source})
+    assert len(project.run("review", "--reviewer", "lint").states) == 3
+    assert project.run("fix", 1, 2, 3).states == ["fixed"] * 3
+    assert project.read().startswith("import re\nimport sys\n\n")
+    assert project.run("submit").status == "approved"
+    assert (project.run("undo", 1, 2, 3).code, project.read()) == (0, source)

@@ -235,8 +235,31 @@ def test_help_version_and_completion(project):
     assert re.fullmatch(r"reviewtui \d+\.\d+\.\d+\n", project.text("--version").out)
     assert "examples:" in project.text("--help").out and "example:" in project.text("fix", "-h").out
     script = project.text("completion", "bash").out
-    ask = 'COMP_WORDS=(reviewtui review --auto); COMP_CWORD=2; _reviewtui; echo "${COMPREPLY[@]}"'
-    assert project.shell(f"{script}\n{ask}") == "--auto-critical --auto\n"
+    ask = 'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _reviewtui; echo "${COMPREPLY[@]}"'
+    for typed, offered in (
+        ("review --auto", "--auto-critical --auto"),
+        ("review --workflow con", "converge"),
+        ("show --format =", "text markdown sarif"),
+        ("review --doc de", ""),
+    ):
+        assert project.shell(f"{script}\nCOMP_WORDS=(reviewtui {typed}); {ask}") == f"{offered}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'theme = "nope"',
+        '[keys]\nsubmit = "f"',
+        '[keys]\nsubmit = "ctrl-n"',
+        '[workflows.x]\nextends = "converge"\ngate = "major"',
+    ],
+)
+def test_doctor_names_a_setting_that_would_be_refused_later(project, text):
+    project.configure(text)
+    failed = [
+        each["name"] for each in project.run("doctor").json["checks"] if each["status"] == "failed"
+    ]
+    assert failed in (["dashboard"], ["configuration"])
 
 
 def test_the_demo_needs_no_account(project):

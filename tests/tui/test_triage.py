@@ -119,7 +119,7 @@ async def test_the_editor_opens_at_the_line_and_its_change_is_checked(inside, mo
         await board.reaches("triage", "fixed", "open")
         assert (inside.base / "asked").read_text() == f"+3 {inside.root}/calc.py\n"
         monkeypatch.setenv("EDIT", "s|a / b|a / (|")
-        await board.press("j", "e")
+        await board.press("e")  # the cursor has moved on
         await board.reaches("triage", "fixed", "flagged")
         await board.press("U")
         await board.reaches("triage", "fixed", "open")

@@ -21,6 +21,8 @@ exit codes:
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("argument KIND"):
+            message += ". To review a file, use --files"
         raise UserError("usage", f"{message}. See `{self.prog} --help`.")
 
 
@@ -70,7 +72,12 @@ def _starting(parser: Parser) -> None:
     )
     add("--author", metavar="AGENT", help="who judges and fixes; CLIENT:MODEL picks a model")
     add("--verifier", metavar="AGENT", help="the skeptic")
-    add("--max-rounds", type=_number(int), metavar="N", help="hold the review after N rounds")
+    add(
+        "--max-rounds",
+        type=_number(int),
+        metavar="N",
+        help="stop after N reviews, the first included",
+    )
     add(
         "--max-minutes", type=_number(float), metavar="N", help="hold after N minutes of agent time"
     )

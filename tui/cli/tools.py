@@ -50,6 +50,8 @@ def prune(options: Namespace) -> int:
         verb = "Would remove" if options.dry_run else "Removed"
         size = f"The ledger takes {pruned.bytes_after / 1e6:.1f} MB."
         output.result(f"{verb} {plural(len(pruned.reviews), 'review')}. {size}")
+        if not pruned.reviews:
+            output.result("--days, --keep and --unfinished set which reviews are spared.")
     return 0
 
 
@@ -77,8 +79,25 @@ def setup(options: Namespace) -> int:
     return 0 if all(each.ok for each in steps) else 2
 
 
+def _dashboard_settings() -> list[checks.Diagnosis]:
+    try:
+        workspace = Workspace.open(os.getcwd())
+        settings = workspace.config()
+        workspace.summaries(1)
+    except UserError:
+        return []  # the other checks name these
+    if settings.theme or settings.keys:
+        from reviewtui.tui.app import ReviewApp
+
+        try:
+            ReviewApp(workspace)
+        except UserError as error:
+            return [checks.Diagnosis("dashboard", "failed", "it cannot open", error.message)]
+    return []
+
+
 def doctor(options: Namespace) -> int:
-    found = checks.diagnose(os.getcwd())
+    found = [*checks.diagnose(os.getcwd()), *_dashboard_settings()]
     healthy = all(each.status != "failed" for each in found)
     if options.json:
         output.document({"ok": healthy, "checks": [each._asdict() for each in found]})

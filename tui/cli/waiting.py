@@ -37,7 +37,7 @@ class _Progress:
             return
         self._due = now + (0.25 if self._terminal else LOG_INTERVAL)
         calls = "; ".join(
-            f"{agent_label(each.call.request.agent)} {each.call.request.task}: {each.stage}"
+            f"{agent_label(each.call.request.agent)} as {each.call.request.role}: {each.stage}"
             + (f", {each.text}" if each.text else "")
             for each in views.activity(self._workspace.ledger, review)
         )

@@ -26,6 +26,8 @@ class Question(NamedTuple):
 
 
 class LineInput(Input):
+    BINDINGS = [("ctrl+c", "app.quit")]  # noqa: RUF012
+
     @property
     def cursor_screen_offset(self) -> Offset:
         """Input methods compose at the terminal's cursor, which Input puts a cell past the end."""

@@ -14,7 +14,7 @@ _TITLE = re.compile(
 _HEADING = re.compile(r"^### \d+\. \[(critical|major|minor|unclassified)\] ?(.*)$", re.M)
 _PLACE = re.compile(r"(`++) ?(.+?) ?\1")
 _FIELD = re.compile(r"^- (Evidence|Suggestion): (.*)", re.M)
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|`[^`\n]+`")  # inline code was left as it is
 
 
 def read_export(text: str) -> Reading | None:
@@ -51,4 +51,4 @@ def _claim(severity: str, title: str, section: str) -> Claim:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPED.sub(r"\1", text)
+    return _ESCAPED.sub(lambda found: found[1] or found[0], text)

@@ -33,6 +33,7 @@ _SUFFIX = re.compile(
 _PREFIX = re.compile(rf"{_LINE_WORD}{_RANGE}\s(?:of|in)\s$")
 _LINE = re.compile(rf"(?:{_LINE_WORD}|(?<=[`(]):|(?<![\d.])(?=[\d〜~-]{{1,12}}\s?行目)){_RANGE}")
 _SPAN = re.compile(_RANGE)
+# No group is possessive: before Python 3.11.5, one with lookarounds in it ends in the wrong place.
 _CANDIDATE = re.compile(
     r"\[(?P<text>(?:[^\[\]\n]|\[[^\[\]\n]{0,60}\]){1,300})\]"
     r"\(<?(?P<target>(?:[^()\n<>]|\([^()\n]{0,60}\)){1,500})>?\)"
@@ -41,7 +42,7 @@ _CANDIDATE = re.compile(
     # Japanese prose touches a path, so other scripts count only between separators.
     r"|(?P<bare>(?:file://)?(?:(?<![A-Za-z])[A-Za-z]:(?=[/\\]))?"
     r"(?:[A-Za-z0-9_@+~$%.\\/\udc80-\udcff-]|(?<=[/\\])\w{1,80}+(?=[/\\]|\.[a-z])"
-    r"|(?<=/)(?:\[{1,2}[\w.-]{1,60}\]{1,2}|\([\w.-]{1,60}\))(?=[/.]))++)"
+    r"|(?<=/)(?:\[{1,2}[\w.-]{1,60}\]{1,2}|\([\w.-]{1,60}\))(?=[/.]))+)"
 )
 _SPLIT = re.compile(rf"(?P<file>.+?)(?:[:：]|#(?=L)){_RANGE}(?:[,:]\s?[\d,\s–-]*|\+)?")
 _SEARCHED = 20_000
