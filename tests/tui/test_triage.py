@@ -67,7 +67,7 @@ async def test_a_flagged_fix_is_kept_with_a_reason_or_dropped(inside):
         await board.reaches("triage", "flagged", "flagged")
         await board.sees("scope failed: other.py is outside")
         await board.press("n")
-        await board.sees("Keep it or undo it first")
+        await board.sees("Keep or undo each flagged fix first: 1, 2")
         await board.press("y", *"needed", "enter", "U")
         await board.reaches("triage", "fixed", "open")
     assert (inside.read(), inside.read("other.py")) == (CALC, "LIMIT = 2\n")

@@ -1,5 +1,6 @@
 """Opening the dashboard. Textual is imported only here, and only then."""
 
+import gc
 import sys
 
 from reviewtui.core.engine.workspace import Workspace
@@ -12,8 +13,13 @@ def on_terminal() -> bool:
 
 
 def run(workspace: Workspace, review_id: str | None) -> None:
+    # What Textual's import makes lasts, and searching it for garbage would only delay keys.
+    gc.disable()
     from reviewtui.tui.app import run_dashboard
 
+    gc.freeze()
+    gc.set_threshold(5000, 20, 100)
+    gc.enable()
     run_dashboard(workspace, review_id)
 
 

@@ -30,9 +30,16 @@ _TOKEN_ROLES = {
 
 @lru_cache(maxsize=64)
 def _lexer(name: str) -> "Lexer | None":
-    from pygments.lexers import find_lexer_class_for_filename
+    from pygments import lexers
 
-    found = find_lexer_class_for_filename(name)
+    # Pygments' own search is slow to start, so it only settles what an ending leaves open.
+    pattern = f"*{os.path.splitext(name)[1]}"
+    known = [each[0] for each in lexers.get_all_lexers(plugins=False) if pattern in each[2]]
+    found = (
+        lexers.find_lexer_class(known[0])
+        if len(known) == 1
+        else lexers.find_lexer_class_for_filename(name)
+    )
     return found(stripnl=False) if found else None
 
 

@@ -70,6 +70,10 @@ class Dashboard(Screen[None]):
         }
 
     def compose(self) -> ComposeResult:
+        # Textual would set these after the first layout, and then style everything again.
+        points = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
+        for length, classes in zip(self.app.size, points, strict=True):
+            self.add_class(max(each for each in classes if each[0] <= length)[1])
         with Horizontal(id="body"):
             yield self.reviews
             yield self.welcome

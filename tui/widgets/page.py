@@ -1,6 +1,7 @@
 """Text that scrolls. It is read and laid out in a thread, so no size of it ever blocks a key."""
 
 import threading
+import time
 from collections.abc import Hashable
 
 from textual.geometry import Size
@@ -14,6 +15,7 @@ from reviewtui.tui.widgets.panel import Draw, on_paper
 
 PATIENCE = 0.015  # most pages are ready within this, and then appear whole in one frame
 POLL = 0.03
+SCREENFUL = 80
 MOST_LINES = 50_000
 
 
@@ -22,7 +24,8 @@ class _Typesetting(threading.Thread):
         super().__init__(daemon=True)
         self._draw, self._pen = draw, pen
         self.lines: list[Strip] = []
-        self.wanted = True
+        self.wanted, self.done = True, False
+        self.showable = threading.Event()
 
     def run(self) -> None:
         try:
@@ -30,12 +33,18 @@ class _Typesetting(threading.Thread):
                 if not self.wanted:
                     return
                 self.lines.append(line)
+                if len(self.lines) % SCREENFUL == 0:  # let the UI's thread draw, and take keys
+                    self.showable.set()
+                    time.sleep(POLL if len(self.lines) == SCREENFUL else 0.002)
                 if len(self.lines) == MOST_LINES:
                     rest = "Cut off here. `reviewtui show --raw` prints it all."
                     self.lines += self._pen.quote(rest, "warn")
                     return
         except Exception as error:  # shown in the page, in place of what could not be read
             self.lines += self._pen.quote(explain(error), "bad")
+        finally:
+            self.done = True
+            self.showable.set()
 
 
 class Page(ScrollView, can_focus=False, inherit_bindings=False):
@@ -78,13 +87,13 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
         if self._set_width > 0:
             self._setting = setting = _Typesetting(self._draw, self._kit.pen(self._set_width))
             setting.start()
-            setting.join(PATIENCE)
+            setting.showable.wait(PATIENCE)
             self._collect(setting, growing=not self.lines)
 
     def _collect(self, setting: _Typesetting, growing: bool) -> None:
         if setting is not self._setting:
             return
-        done = not setting.is_alive()
+        done = setting.done
         if done or growing:
             self.lines = setting.lines
             self.virtual_size = Size(0, len(self.lines))
@@ -101,5 +110,7 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
         self.scroll_by(direction * max(self.size.height - 2, 1))
 
     def render_line(self, y: int) -> Strip:
+        if not self._set_width:  # the first frame comes before the first resize
+            self._typeset()
         index = y + self.scroll_offset.y
         return on_paper(self, self.lines[index] if index < len(self.lines) else Strip([]))
