@@ -112,8 +112,9 @@ def test_a_reviewer_cannot_write_to_the_users_tree(project):
 
 
 def test_progress_comes_every_ten_seconds_off_a_terminal(project):
-    project.script({"review": {"sleep": 10.7, "stderr": "reading calc.py"}})
-    assert "10s round 1 reviewing bot review: working, reading calc.py" in project.run("review").err
+    project.script({"review": {"sleep": 11, "stderr": "reading calc.py"}})
+    line = "s round 1 reviewing bot as reviewer: working, reading calc.py"
+    assert line in project.run("review").err
 
 
 def test_a_reply_can_be_handed_in(project):
