@@ -64,7 +64,9 @@ def connect(home: str, timeout: float = 30) -> sqlite3.Connection:
     # A sandbox may only read, and SQLite cannot make its log there. With no log, nobody writes.
     still = not os.access(home, os.W_OK) and not os.path.exists(f"{path}-wal")
     name = f"file:{''.join(f'%{b:02x}' for b in os.fsencode(path))}?immutable=1" if still else path
-    db = sqlite3.connect(name, timeout, isolation_level=None, check_same_thread=False, uri=still)
+    db = sqlite3.connect(
+        name, timeout=timeout, isolation_level=None, check_same_thread=False, uri=still
+    )
     db.row_factory = sqlite3.Row
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version < 1:

@@ -76,7 +76,9 @@ def _connect(checkout: str) -> Iterator[sqlite3.Connection]:
     # Even a read-only connection would create the WAL files if they are not there.
     how = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?{how}", 5, uri=True)) as db:
+        with closing(
+            sqlite3.connect(f"file:{quote(os.fsencode(path))}?{how}", timeout=5, uri=True)
+        ) as db:
             db.text_factory = lambda data: data.decode("utf-8", "replace")
             yield db
     except sqlite3.Error as error:

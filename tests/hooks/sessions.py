@@ -17,7 +17,7 @@ ONE_FINDING = "1. [critical] `calc.py:2` add subtracts\n\nREVIEW_RESULT: finding
 
 
 def rows(project, sql, *values):
-    with closing(sqlite3.connect(project.root / ".git/reviewtui/ledger.db", 30)) as db:
+    with closing(sqlite3.connect(project.root / ".git/reviewtui/ledger.db", timeout=30)) as db:
         return db.execute(sql, values).fetchall()
 
 

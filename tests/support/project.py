@@ -200,7 +200,7 @@ class Project:
         return self.root / ".git/reviewtui/ledger.db"
 
     def ledger_rows(self, sql, *values):
-        with closing(sqlite3.connect(self.ledger_file, 30, isolation_level=None)) as db:
+        with closing(sqlite3.connect(self.ledger_file, timeout=30, isolation_level=None)) as db:
             return db.execute(sql, values).fetchall()
 
     def workers(self):

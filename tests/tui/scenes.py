@@ -136,7 +136,7 @@ class Scenes:
             "fix/#1": replace(upload, "chunks.length - 1", "chunks.length"),
             "fix/#5": {
                 **replace(upload, "Math.floor", "Math.ceil"),
-                "write": {"package.json": '{"name": "uploader",}\n'},
+                "write": {"package.json": '{"name": "uploader" "x"}\n'},
             },
             "rule/#3": {"reply": {"rulings": [{"n": 3, "ruling": "withdraw", "reason": "True."}]}},
             "rule/#4": {"reply": {"rulings": [{"n": 4, "ruling": "restate", "reason": restated}]}},
