@@ -68,8 +68,10 @@ def run(
 ) -> Finished:
     """`on_line` gets the lines of both streams. A program that is not found exits 127."""
     watched, lifeline = os.pipe()
+    # Python would find the folder by writing a file there, which a kill could leave behind.
+    folder = next(filter(os.path.isdir, (os.environ.get("TMPDIR", ""), "/tmp")), None)
     try:
-        with tempfile.TemporaryFile() as given:  # it has no name, so a kill leaves nothing behind
+        with tempfile.TemporaryFile(dir=folder) as given:
             given.write(stdin)
             given.seek(0)
             process = subprocess.Popen(
