@@ -177,7 +177,8 @@ async def test_search_filter_and_sort(inside):
         assert board.listed == [3, 2, 1]
         await board.press("slash", *"ZERO")
         assert board.listed == [2]
-        await board.press("enter", "s", "escape")
+        await board.press("enter", "s")
+        await board.press("escape")
         assert (board.listed, board.states[1]) == ([3, 1, 2], "skipped")
         await board.press("i")
         assert board.listed == [3, 1]
