@@ -64,11 +64,11 @@ def review(
 
 
 def replacement(
-    ruff: str, root: str, claim: Claim, data: bytes, line: int | None
+    ruff: str, root: str, claim: Claim, data: bytes, line: int | None, alone: bool
 ) -> tuple[Edit, ...]:
     """ruff's fix for a finding in `data`, a later version of its file. Empty if there is none.
 
-    With no `line`, the finding is known by its words alone.
+    If it was `alone` in its words and still is, it is known wherever its line has moved.
     """
     path = claim.file or ""
     done = process.run([ruff, *_CHECK, f"--stdin-filename={path}", "-"], root, TIMEOUT, data)
@@ -77,8 +77,9 @@ def replacement(
         each
         for each in _from_ruff(reports, root, [path])
         if (each["category"], each["title"]) == (claim.category, claim.title)
-        and line in (None, each["line"])
     ]
+    if not (alone and len(same) == 1):
+        same = [each for each in same if each["line"] == line]
     return tuple(Edit(**each) for each in same[0]["edits"]) if same else ()
 
 

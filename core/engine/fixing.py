@@ -48,8 +48,8 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
     if now and job.review.agent_of(finding.roles[0]) == LINT and now != job.ledger.get(source):
         words = [(each.claim.file, each.claim.title) for each in job.review.findings]
         alone = words.count((finding.claim.file, finding.claim.title)) == 1
-        line = None if alone else views.line_in(job.ledger, finding, now)
-        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line):
+        line = views.line_in(job.ledger, finding, now)
+        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone):
             return job.ledger.put(now), edits
     return source, finding.claim.edits
 

@@ -277,3 +277,12 @@ def test_overlapping_lint_fixes_all_land_and_come_out(project):
     assert project.read().startswith("import re\nimport sys\n\n")
     assert project.run("submit").status == "approved"
     assert (project.run("undo", 1, 2, 3).code, project.read()) == (0, source)
+
+
+def test_a_lint_fix_is_not_spent_on_a_report_that_an_earlier_fix_made(project):
+    project.configure(agents=False)
+    project.commit({"ruff.toml": 'lint.select = ["UP031", "UP032"]\n'})
+    project.write({"calc.py": 'x = 1\na = "%s %s" % (x, x)\nb = "{}".format(x)\n'})
+    project.run("review", "--reviewer", "lint")
+    assert project.run("fix", 1, 2).states == ["fixed", "fixed"]
+    assert project.read().endswith('a = "{} {}".format(x, x)\nb = f"{x}"\n')
