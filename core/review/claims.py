@@ -39,6 +39,7 @@ class Claim(NamedTuple):
     suggestion: str = ""
     edits: tuple[Edit, ...] = ()  # a ready replacement, which needs no author
     repeats: int | None = None  # the earlier finding that the reviewer says this is
+    is_new: bool = False  # the reviewer says that it is none of the earlier findings
 
 
 class Reading(NamedTuple):
@@ -54,3 +55,5 @@ class Reading(NamedTuple):
     summary: str = ""
     examined: str = ""
     not_examined: str = ""
+    complete: bool = True  # false: the reviewer says so, or says that it examined nothing
+    resolved: tuple[int, ...] = ()  # earlier findings whose fixes the reviewer confirms

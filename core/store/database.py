@@ -48,6 +48,7 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY, session TEXT NOT NULL, checkout BLOB NOT NULL, body TEXT NOT NULL,
         done INTEGER NOT NULL DEFAULT 0);
     """,
+    "",  # format 2 adds events and fields, which format 1's reader must not misread
 )
 FORMAT = len(MIGRATIONS)
 
