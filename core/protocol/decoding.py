@@ -24,7 +24,14 @@ _CONTAINERS = {
 _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78])"
 )
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_ASCII = re.compile(r"[\t\n\r -~]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_LEGACY = ("cp932", "euc_jp", "cp1252")
+_WIDE = ("utf_16_le", "utf_16_be")
+# UTF-16 has a zero byte beside each line end, so this is a line of one-byte code.
+_NARROW_LINE = re.compile(
+    rb"(?<!\0)\n(?=[\t -~]*[a-z]{2}[ (=])[\t\r -~]{6,}(?:\n(?!\0)|\Z)|\A[ -~]*[a-z]{3}[ (=]"
+)
 
 
 def plain(text: str) -> str:
@@ -35,65 +42,73 @@ def plain(text: str) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The plain text of the file called `name`. An encoding is never guessed at random."""
+    """The plain text of the file called `name`. Raises `UserError` if it is not text."""
     for magic, kind in _CONTAINERS.items():
         if data.startswith(magic):
             raise _unreadable(name, f"it is {kind}, not plain text")
-    encoding = next((found for mark, found in _MARKS if data.startswith(mark)), None)
-    encoding = encoding or _unmarked_utf16(data)
+    marked = _marked(data)
     try:
-        text = data.decode(encoding or "utf-8")
+        text, cause = data.decode(marked or "utf-8"), ""
     except UnicodeDecodeError as error:
-        text = "" if encoding else _japanese(data) or _western(data)
-        if not text:
-            raise _unreadable(name, _cause(error, encoding)) from None
-    if "\x00" in text:
-        raise _unreadable(name, "it holds binary data (NUL bytes)")
+        text, cause = "", _cause(error, marked)
+    if not marked and (cause or "\x00" in text) and (detected := _detected(data)):
+        text, cause = detected, ""
+    if cause or "\x00" in text:
+        raise _unreadable(name, cause or "it holds binary data (NUL bytes)")
     return plain(text)
 
 
-def _unmarked_utf16(data: bytes) -> str | None:
-    """ASCII in UTF-16 leaves its zero bytes all on one side."""
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) < max(2, len(data) // 100) or min(even, odd) * 2 > max(even, odd):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
+def source_text(data: bytes) -> str | None:
+    """A source file as a reviewer reads it, line ends and escapes untouched. None if binary."""
+    from reviewtui.core.protocol.binary import is_binary
 
-
-def _japanese(data: bytes) -> str:
-    """Most byte strings are valid Shift_JIS, so the result must also look like Japanese."""
-    if _mostly_utf8(data):
-        return ""
-    for encoding in ("euc-jp", "cp932"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        kana = len(re.findall("[\u3001-\u30ff]", text))
-        debris = len(re.findall("[\x80-\x9f\ue000-\uf8ff\uff61-\uff9f]", text))
-        # Without kana: everyday kanji or signs, which accented Latin letters do not turn into.
-        everyday = encoding == "cp932" and not re.search("[A-Za-z][^\x00-\x7f][A-Za-z ]", text)
-        if (kana > debris or (everyday and not debris)) and not _CONTROL.search(text):
-            return text
-    return ""
-
-
-def _western(data: bytes) -> str:
-    """Windows-1252, where a few accents and dashes stand alone among ASCII."""
-    high = sum(map(len, re.findall(rb"[\x80-\xff]+", data)))
-    if high * 8 > len(data) or re.search(rb"[\x80-\xff]{4}|[\xc2-\xf4][\x80-\xbf]", data):
-        return ""
+    if b"\x00" in data and (wide := _wide_text(data)):
+        return wide
     try:
-        text = data.decode("cp1252")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return ""
-    return "" if _CONTROL.search(text) else text
+        text = None
+    if text is not None and "\x00" not in text:
+        return text
+    if is_binary(data):
+        return None
+    # A stray NUL says nothing about the encoding of the rest.
+    encoding = _encoding(data.replace(b"\x00", b""), _LEGACY) if text is None else None
+    return data.decode(encoding or "utf-8-sig", "replace")
 
 
-def _mostly_utf8(data: bytes) -> bool:
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - broken > 2 * broken
+def _wide_text(data: bytes) -> str | None:
+    """Any bytes are nearly valid UTF-16, so code in another encoding must not be taken for it."""
+    marked = _marked(data)
+    if marked == "utf-8" or _NARROW_LINE.search(data):
+        return None
+    for encoding in [marked] if marked else _WIDE:
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+        sample = text[:100_000]
+        legible, controls = len(_ASCII.findall(sample)), len(_CONTROL.findall(sample))
+        if (legible * 50 if marked else (legible - controls * 2) * 4) >= len(sample):
+            return text
+    # Mostly other scripts: only whole lines in UTF-16 make that worth asking about.
+    lines = data.count(b"\n")
+    paired = max(data.count(b"\n\x00"), data.count(b"\x00\n"))
+    return _detected(data) if not marked and paired * 2 > lines else None
+
+
+def _marked(data: bytes) -> str | None:
+    return next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+
+
+def _detected(data: bytes) -> str | None:
+    # Text in UTF-16 has zero bytes, and text in the others has none.
+    encoding = _encoding(data, _WIDE if b"\x00" in data else _LEGACY)
+    return data.decode(encoding, "replace") if encoding else None
+
+
+def _encoding(data: bytes, candidates: tuple[str, ...]) -> str | None:
+    from charset_normalizer import from_bytes  # slow to import, and UTF-8 never needs it
+
+    best = from_bytes(data, cp_isolation=list(candidates), preemptive_behaviour=False).best()
+    return best.encoding if best else None
 
 
 def _cause(error: UnicodeDecodeError, encoding: str | None) -> str:
