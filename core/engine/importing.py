@@ -9,7 +9,7 @@ from reviewtui.core.engine.calls import call_key
 from reviewtui.core.engine.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import
 from reviewtui.core.repo import diffs
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import results
@@ -35,7 +35,7 @@ def _require_text(text: str) -> None:
 
 def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     _require_text(text)
-    reading = results.whole_import(read_reply(text), text)
+    reading = results.whole_import(read_import(text), text)
     config, status, read = (
         workspace.config(asked.ignore_repo_config),
         workspace.git.status(),

@@ -39,8 +39,13 @@ with its details indented under it:
 1. [major] `path/to/file:12` The fault in a few words
    The trigger, the consequence and the evidence. Then what would resolve it.
 
+Number nothing else: every numbered item counts as an open finding. If there were earlier findings,
+end each item's first line with `(repeats 3)`, giving the earlier number, or with `(new)`, and name
+those whose fixes you have confirmed on a line of its own, such as `RESOLVED: 1, 3`.
+
 End with one line of its own: `REVIEW_RESULT: approved` or `REVIEW_RESULT: findings`, without
-the backticks."""
+the backticks. If you could not review the whole change, say why and end with the line
+`REVIEW_RESULT: incomplete` instead."""
 
 
 class Context(NamedTuple):

@@ -69,8 +69,8 @@ def test_any_bytes_are_text_or_refused(mark, data):
 
 def test_json_is_read_without_loading_the_markdown_parser():
     script = (
-        "import sys; from reviewtui.core.protocol.readers.reply import read_reply\n"
-        """assert read_reply('```json\\n{"findings": []}\\n```').outcome == "clean"\n"""
+        "import sys; from reviewtui.core.protocol.readers.reply import read_import\n"
+        """assert read_import('```json\\n{"findings": []}\\n```').outcome == "clean"\n"""
         "assert 'markdown_it' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import, read_reply
 
 SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
@@ -16,12 +16,20 @@ LINES = (Path(__file__).parent / "data" / "layouts.txt").read_text("utf-8").spli
 def test_only_the_surrogates_of_file_names_survive():
     finding = FINDING | {"file": "caf\udce9.py", "title": "x\ud800"}
     for escaped in (True, False):
-        (claim,) = read_reply(json.dumps([finding], ensure_ascii=escaped)).claims
+        (claim,) = read_import(json.dumps([finding], ensure_ascii=escaped)).claims
         assert (claim.file, claim.title) == ("caf\udce9.py", "x\ufffd")
 
 
 def check(text):
-    reading = read_reply(text)
+    for reading in (
+        read_import(text),
+        read_reply(text),
+        read_reply(text + "\nREVIEW_RESULT: approved"),
+    ):
+        storable(reading)
+
+
+def storable(reading):
     assert bool(reading.claims) == ("findings" in reading.outcome) or reading.outcome == "cut_off"
     for claim in reading.claims:
         assert claim.title

@@ -8,7 +8,7 @@ import pytest
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import, read_reply
 
 FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
 
@@ -30,12 +30,12 @@ TOO_LARGE = {
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_past_a_limit_is_refused(name):
     with pytest.raises(UserError) as refusal:
-        read_reply(TOO_LARGE[name]())
+        read_import(TOO_LARGE[name]())
     assert refusal.value.code == "too_large"
 
 
 def test_five_thousand_findings_are_all_read():
-    assert [claim.line for claim in read_reply(many(5000)).claims] == list(range(1, 5001))
+    assert [claim.line for claim in read_import(many(5000)).claims] == list(range(1, 5001))
 
 
 @pytest.mark.parametrize(
@@ -43,19 +43,23 @@ def test_five_thousand_findings_are_all_read():
 )
 def test_a_long_run_of_one_thing_is_read(unit):
     """At this length a pattern that backtracks would stall the suite."""
-    (claim,) = read_reply(f"## Findings\n- High: it{unit * (100_000 // len(unit))}y").claims
+    (claim,) = read_import(f"## Findings\n- High: it{unit * (100_000 // len(unit))}y").claims
     assert claim.severity == "critical"
+    run = unit * (100_000 // len(unit))
+    reading = read_reply(f"1. [major] it{run}y\n2. it{run}y\n\nREVIEW_RESULT: approved")
+    assert [claim.severity for claim in reading.claims] == ["major", "unclassified"]
 
 
 def calls_to_read(text):
     """The work that reading takes, in a unit that a busy machine does not change."""
     with cProfile.Profile() as profile, suppress(UserError):
-        read_reply(text)
+        read_import(text)
     return sum(entry.callcount for entry in profile.getstats())
 
 
 GROWING = {
     "list": many,
+    "our layout": lambda n: many(n).replace("P2", "major"),
     "headings": lambda n: "".join(f"### {i}. High: fault\n`a.py:{i + 1}`\n" for i in range(n)),
     "fields": lambda n: "".join(f"Severity: low\nFile: a.py:{i + 1}\n\n" for i in range(n)),
     "table": lambda n: "|Issue|File|\n|-|-|\n" + "".join(f"|fault|a.py:{i}|\n" for i in range(n)),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import, read_reply
 
 DATA = Path(__file__).parent / "data"
 SHAPES = json.loads((DATA / "reply-shapes.json").read_text("utf-8"))
@@ -20,11 +20,12 @@ def layouts():
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape["name"])
-def test_reply_shapes(shape):
+@pytest.mark.parametrize("read", [read_import, read_reply])
+def test_reply_shapes(read, shape):
     expected = shape["severities"]
     if shape["name"] == "[P1] tags":
         expected = ["critical", "critical"]  # the sample has P1 as major; our scale does not
-    reading = read_reply(shape["body"])
+    reading = read(shape["body"])
     assert [claim.severity for claim in reading.claims] == expected
     places = [("src/a.py", 10), ("src/b.py", 20)][: len(expected)]
     assert [(claim.file, claim.line) for claim in reading.claims] == places
@@ -33,11 +34,13 @@ def test_reply_shapes(shape):
 
 @pytest.mark.parametrize(("text", "expected"), list(layouts()))
 def test_layouts(text, expected):
-    reading = read_reply(text)
+    reading = read_import(text)
     assert [f"{c.severity} {c.file} {c.line}" for c in reading.claims] == expected
     assert reading.outcome == "findings"
+    replied = read_reply(f"{text}\n\nREVIEW_RESULT: findings").claims
+    assert {(c.file, c.line) for c in replied} >= {(c.file, c.line) for c in reading.claims}
     saved = "Saved review\r\n\r\n" + text.replace("\n", "\x1b[0m\r\n")
-    assert read_reply(saved).claims == reading.claims
+    assert read_import(saved).claims == reading.claims
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def test_layouts(text, expected):
     ],
 )
 def test_locations(written, place):
-    (claim,) = read_reply(f"- [P2] It breaks: {written}").claims
+    (claim,) = read_import(f"- [P2] It breaks: {written}").claims
     assert (claim.file, claim.line, claim.end_line) == place
 
 
@@ -89,12 +92,12 @@ def test_locations(written, place):
     ],
 )
 def test_severities_keep_the_reviewers_word(mark, severity, label):
-    (claim,) = read_reply(f"1. {mark} `a.py:1` the loop never ends").claims
+    (claim,) = read_import(f"1. {mark} `a.py:1` the loop never ends").claims
     assert (claim.severity, claim.label, claim.title) == (severity, label, "the loop never ends")
 
 
 def test_a_findings_parts():
-    (claim,) = read_reply(
+    (claim,) = read_import(
         "### 2. [High] `List<String>` is shared\n**File:** `a.py:3`\n\nTwo threads write it.\n\n"
         "**Evidence:** it fails under load\n**Fix:** copy it\n"
     ).claims
@@ -104,7 +107,7 @@ def test_a_findings_parts():
 
 
 def test_a_status_is_no_title():
-    (claim,) = read_reply("1. **PARTIALLY FIXED** — `a.py:3` accepts blanks.").claims
+    (claim,) = read_import("1. **PARTIALLY FIXED** — `a.py:3` accepts blanks.").claims
     assert "accepts blanks" in claim.title
 
 
@@ -117,4 +120,4 @@ def test_a_status_is_no_title():
     ],
 )
 def test_a_title_loses_its_marks_but_not_its_subject(written, title):
-    assert [claim.title for claim in read_reply(written).claims] == [title]
+    assert [claim.title for claim in read_import(written).claims] == [title]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import
 
 FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
 
@@ -43,7 +43,7 @@ FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
     ],
 )
 def test_nothing_read_is_not_clean(text):
-    reading = read_reply(text)
+    reading = read_import(text)
     assert (reading.outcome, reading.verdict, reading.claims) == ("unreadable", None, ())
 
 
@@ -74,7 +74,7 @@ PASSES = [
     ],
 )
 def test_a_pass_that_is_only_shown_is_none(frame, words):
-    assert read_reply(frame.replace("@", words)).outcome == "unreadable"
+    assert read_import(frame.replace("@", words)).outcome == "unreadable"
 
 
 @pytest.mark.parametrize(
@@ -91,14 +91,14 @@ def test_a_pass_that_is_only_shown_is_none(frame, words):
     ],
 )
 def test_a_verdict_line_that_is_only_shown_is_none(frame):
-    assert read_reply(frame.replace("@", PASSES[0])).outcome == "unreadable"
+    assert read_import(frame.replace("@", PASSES[0])).outcome == "unreadable"
 
 
 def test_an_example_does_not_outvote_the_reviewer():
     text = "REVIEW_RESULT: findings\n\nOnce that is fixed I will write:\nREVIEW_RESULT: approved"
-    assert read_reply(text).verdict == "findings"
+    assert read_import(text).verdict == "findings"
     shown = "Like this:\n```\n- 🟢 `a.py:1` has a typo\nREVIEW_RESULT: approved\n```"
-    assert (read_reply(shown).outcome, read_reply(shown).verdict) == ("findings", None)
+    assert (read_import(shown).outcome, read_import(shown).verdict) == ("findings", None)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_an_example_does_not_outvote_the_reviewer():
     ],
 )
 def test_the_reviewers_own_verdict_stands_below_anything(above):
-    assert read_reply(f"{above}\n\nREVIEW_RESULT: approved").verdict == "approved"
+    assert read_import(f"{above}\n\nREVIEW_RESULT: approved").verdict == "approved"
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_the_reviewers_own_verdict_stands_below_anything(above):
     ],
 )
 def test_clean(text, verdict):
-    reading = read_reply(text)
+    reading = read_import(text)
     assert (reading.outcome, reading.verdict, reading.claims) == ("clean", verdict, ())
 
 
@@ -146,29 +146,29 @@ def test_clean(text, verdict):
     ["It feels wrong.\nREVIEW_RESULT: findings", '{"verdict": "findings", "findings": []}'],
 )
 def test_a_findings_verdict_alone_keeps_the_text(text):
-    (claim,) = read_reply(text).claims
+    (claim,) = read_import(text).claims
     assert (claim.severity, claim.body) == ("unclassified", text)
 
 
 def test_an_approval_keeps_its_findings():
-    reading = read_reply("- 🔴 `a.py:1` loses data\n\nREVIEW_RESULT: approved")
+    reading = read_import("- 🔴 `a.py:1` loses data\n\nREVIEW_RESULT: approved")
     assert (reading.outcome, len(reading.claims)) == ("approved_with_findings", 1)
-    assert read_reply("LGTM\n\n- nit: `a.py:1` typo").outcome == "approved_with_findings"
+    assert read_import("LGTM\n\n- nit: `a.py:1` typo").outcome == "approved_with_findings"
 
 
 def test_json_cut_anywhere_is_never_whole_and_keeps_whole_findings():
     text = json.dumps({"verdict": "approved", "findings": [FINDING, FINDING | {"line": 4}]})
     for end in range(len('{"verdict":'), len(text)):
-        reading = read_reply(f"Here it is:\n```json\n{text[:end]}")
+        reading = read_import(f"Here it is:\n```json\n{text[:end]}")
         assert (reading.outcome, reading.verdict) == ("cut_off", None)
         assert [claim.line for claim in reading.claims] == [3, 4][: text[:end].count("}")]
 
 
 def test_prose_cut_inside_a_fence():
-    reading = read_reply("1. [P1] `a.py:1` leaks\n2. [P2] `b.py:2` is slow:\n```py\nfor x in")
+    reading = read_import("1. [P1] `a.py:1` leaks\n2. [P2] `b.py:2` is slow:\n```py\nfor x in")
     assert (reading.outcome, [claim.file for claim in reading.claims]) == ("cut_off", ["a.py"])
 
 
 def test_a_fence_left_open_hides_no_finding():
     text = "1. [P1] `a.py:1` leaks\n```\nx\n2. [P2] `b.py:2` is slow\n\nREVIEW_RESULT: findings"
-    assert [claim.file for claim in read_reply(text).claims] == ["a.py", "b.py"]
+    assert [claim.file for claim in read_import(text).claims] == ["a.py", "b.py"]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reviewtui.core.protocol.readers.jsontext import json_values
-from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.readers.reply import read_import
 from reviewtui.core.review.claims import Claim, Edit, Reading
 
 FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks", "body": "Always."}
@@ -40,7 +40,7 @@ In b.py around line 4, rename the variable.
 
 
 def read(value):
-    return read_reply(json.dumps(value))
+    return read_import(json.dumps(value))
 
 
 def brief(reading):
@@ -81,7 +81,7 @@ def test_codex_json_keeps_priority_zero():
     where = {"absolute_file_path": "/r/a.py", "line_range": {"start": 2, "end": 5}}
     finding = {"title": "[P0] Stop", "body": "b", "priority": 0, "code_location": where}
     review = {"findings": [finding], "overall_correctness": "patch is incorrect"}
-    reading = read_reply(f"---\nmodel: x\n---\n```json\n{json.dumps(review)}\n```\n- [P0] Stop")
+    reading = read_import(f"---\nmodel: x\n---\n```json\n{json.dumps(review)}\n```\n- [P0] Stop")
     assert brief(reading) == [("critical", "/r/a.py", 2, "Stop")]
     assert (reading.verdict, reading.claims[0].end_line) == ("findings", 5)
 
@@ -102,7 +102,7 @@ def test_other_schemas(value):
 
 
 def test_codex_text_once_though_a_log_holds_it_twice():
-    reading = read_reply(f"{CODEX}--- stderr\nuser\ncodex\n{CODEX}")
+    reading = read_import(f"{CODEX}--- stderr\nuser\ncodex\n{CODEX}")
     assert brief(reading) == [("critical", "C:\\x (old)\\[id]\\a.py", 2, "Keep a — b apart")]
     assert reading.claims[0].body == "Unlike the [P3] in b.py:9,\n\n- this breaks."
     assert reading.summary == "The change is tidy."
@@ -111,21 +111,21 @@ def test_codex_text_once_though_a_log_holds_it_twice():
 def test_codex_events_need_their_last_line():
     message = {"type": "item.completed", "item": {"type": "agent_message", "text": CODEX}}
     events = [json.dumps(event) for event in ({"type": "turn.started"}, message)]
-    assert read_reply("\n".join(events)).outcome == "cut_off"
-    assert read_reply("\n".join([*events, '{"type":"turn.completed"}'])).outcome == "findings"
+    assert read_import("\n".join(events)).outcome == "cut_off"
+    assert read_import("\n".join([*events, '{"type":"turn.completed"}'])).outcome == "findings"
 
 
 def test_coderabbit_is_whole_only_with_its_last_line():
-    whole = read_reply(RABBIT + "Review completed ✔\n")
+    whole = read_import(RABBIT + "Review completed ✔\n")
     assert brief(whole) == [
         ("unclassified", "a.py", 10, "The handle leaks."),
         ("minor", "b.py", 4, "rename the variable."),
     ]
     assert (whole.outcome, whole.claims[0].category) == ("findings", "potential_issue")
-    assert read_reply(RABBIT).outcome == "cut_off"
+    assert read_import(RABBIT).outcome == "cut_off"
     start = RABBIT.partition("=")[0]
-    assert read_reply(start).outcome == "unreadable"
-    assert read_reply(start + "Review completed ✔").outcome == "clean"
+    assert read_import(start).outcome == "unreadable"
+    assert read_import(start + "Review completed ✔").outcome == "clean"
 
 
 def sarif(*results, **run):
@@ -182,12 +182,12 @@ def test_rdjson_and_rdjsonl():
         (Edit("a.py", 2, 1, 4, 1, "t\n"),),
     ]
     assert [claim.edits for claim in whole.claims] == edits
-    stream = read_reply(f"{json.dumps(columns)}\n{json.dumps(lines)}\n")
+    stream = read_import(f"{json.dumps(columns)}\n{json.dumps(lines)}\n")
     assert [claim.edits for claim in stream.claims] == edits
 
 
 def test_our_markdown_export():
-    reading = read_reply(
+    reading = read_import(
         "# Review\n\nTwo remain.\n\n### 3. [major] \\[P0\\] a.py:1 is fixed\n\n`my file.py:7`\n\n"
         "> \\- None.\n>\n> REVIEW_RESULT: approved\n\n- Suggestion: a \\| b\n- State: open\n\n"
         "REVIEW_RESULT: findings\n"
@@ -223,6 +223,6 @@ HOME_MADE = {
 
 @pytest.mark.parametrize("name", HOME_MADE)
 def test_home_made_json(name):
-    (claim,) = read_reply(json.dumps(HOME_MADE[name])).claims
+    (claim,) = read_import(json.dumps(HOME_MADE[name])).claims
     assert (claim.severity, claim.file, claim.line) == ("critical", "a.py", 3)
     assert claim.title == "It leaks"

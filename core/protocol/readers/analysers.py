@@ -1,7 +1,7 @@
 """The formats of static analysers: SARIF 2.1.0, and reviewdog's rdjson and rdjsonl."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from reviewtui.core.protocol.readers import limits
@@ -46,6 +46,14 @@ def read_rdjson(value: object) -> Reading | None:
     limits.check_findings(len(listed))
     claims = [_diagnostic(item, string(dig(value, "severity"))) for item in listed]
     return conclude("findings" if claims else "approved", claims)
+
+
+def read_rdjsonl(values: Sequence[object]) -> Reading | None:
+    """Each line is a finding, also one that equals another."""
+    if not values or not all(dig(v, "message") and dig(v, "location", "path") for v in values):
+        return None
+    limits.check_findings(len(values))
+    return conclude("findings", [_diagnostic(value, "") for value in records(list(values))])
 
 
 def _finished(run: Record) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.places import Place, split_place
+from reviewtui.core.protocol.readers.place import Place, split_place
 from reviewtui.core.protocol.readers.severity import rate
 from reviewtui.core.protocol.readers.verdicts import conclude
 from reviewtui.core.review.claims import Claim, Reading

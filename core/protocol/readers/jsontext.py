@@ -16,6 +16,8 @@ _TOKEN = re.compile(
 )
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
+_DECISIVE = ("findings", "verdict", "complete", "severity", "title")
+_FENCED = re.compile(r"(?:`{3,9}|~{3,9})\w*\s(.*[^`~])(?:`{3,9}|~{3,9})", re.DOTALL)
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -32,6 +34,20 @@ class Span:
 def json_values(text: str) -> list[object]:
     """The complete top-level objects and arrays in `text`, in order."""
     return [span.value for span in json_spans(text) if span.whole]
+
+
+def only_json(text: str) -> list[object]:
+    """The values of a text that holds nothing else, bare or in one fence. Otherwise none."""
+    text = text.strip()
+    text = fence[1].strip() if (fence := _FENCED.fullmatch(text)) else text
+    values: list[object] = []
+    position = 0
+    for span in json_spans(text) if text.startswith(("{", "[")) else ():
+        if not span.whole or text[position : span.start].strip():
+            return []
+        values.append(span.value)
+        position = span.end
+    return values if position == len(text) else []
 
 
 def json_spans(text: str) -> Iterator[Span]:
@@ -83,11 +99,19 @@ def _load(source: str) -> object:
             source = _TRAILING_COMMA.sub(lambda found: found[1] or "", source)
             source = _BAD_ESCAPE.sub(lambda found: found[1] or "\\\\", source)
         try:
-            value = json.loads(source, strict=False)
+            value = json.loads(source, strict=False, object_pairs_hook=_record)
         except ValueError:
             continue
         return _encodable(value) if "\\ud" in source or "\\uD" in source else value
     return None
+
+
+def _record(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A key that is given twice must not overwrite a finding or a verdict."""
+    record = dict(pairs)
+    if len(record) < len(pairs) and any(k in _DECISIVE and record[k] != v for k, v in pairs):
+        raise ValueError("contradictory keys")
+    return record
 
 
 def _encodable(value: object) -> object:

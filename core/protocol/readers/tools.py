@@ -5,10 +5,11 @@ from itertools import pairwise
 from textwrap import dedent
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.places import line_range, split_place
+from reviewtui.core.protocol.readers.freeform.json_finding import record_claim
+from reviewtui.core.protocol.readers.place import line_range, split_place
 from reviewtui.core.protocol.readers.severity import UNRATED, rate, take_rating
-from reviewtui.core.protocol.readers.values import title_from
-from reviewtui.core.protocol.readers.verdicts import conclude
+from reviewtui.core.protocol.readers.values import dig, string, title_from
+from reviewtui.core.protocol.readers.verdicts import conclude, verdict_word
 from reviewtui.core.review.claims import Claim, Reading
 
 _CODEX_HEADING = re.compile(r"^[#* ]{0,8}(?:Full review comments|Review comment):\**[ \t]*$", re.M)
@@ -39,6 +40,16 @@ def read_codex(text: str) -> Reading | None:
     claims = list(dict.fromkeys(_codex_claim(item, lines) for item, lines in items))
     summary = text[: headings[0].start()].strip().rpartition("\n\n")[2]
     return conclude("findings", claims, summary.rpartition("\ncodex\n")[2]) if claims else None
+
+
+def read_codex_json(value: object) -> Reading | None:
+    verdict = verdict_word(string(dig(value, "overall_correctness")))
+    listed = dig(value, "findings")
+    if not (verdict and isinstance(listed, list)):
+        return None
+    limits.check_findings(len(listed))
+    claims = [record_claim(item, UNRATED) for item in listed]
+    return conclude(verdict, claims, string(dig(value, "overall_explanation")))
 
 
 def _codex_claim(item: re.Match[str], body: list[str]) -> Claim:

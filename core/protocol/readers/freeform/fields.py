@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reviewtui.core.protocol.readers.outline import Node
+from reviewtui.core.protocol.readers.freeform.outline import Node
+from reviewtui.core.protocol.readers.freeform.vocabulary import Field, field_named, labelled
 from reviewtui.core.protocol.readers.severity import take_rating
-from reviewtui.core.protocol.readers.vocabulary import Field, field_named, labelled
 
 
 def field_of(node: Node) -> tuple[Field, str] | None:

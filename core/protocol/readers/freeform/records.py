@@ -1,15 +1,16 @@
-"""Reviews in JSON: ours, Codex's, the Codex plugin's, and home-made schemas of the same kind."""
+"""Reviews in JSON of no fixed format: home-made schemas, and those of agents' plugins."""
 
 import re
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.json_finding import (
+from reviewtui.core.protocol.readers.freeform.json_finding import (
     FILE_KEYS,
     is_done,
     is_finding,
     record_claim,
 )
-from reviewtui.core.protocol.readers.places import Place, find_places
+from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.place import Place
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
 from reviewtui.core.protocol.readers.values import (
     Record,
@@ -57,7 +58,7 @@ def read_records(value: object) -> Reading | None:
     listed = [(key, item) for key, items in lists for item in items if prose(item)]
     claims = [claim for key, item in listed for claim in _listed(item, _list_rating(key))]
     word = first(review, *_VERDICT)
-    verdict = _verdict(review)
+    verdict = verdict_of(review)
     failed = bool(review.get("error") or review.get("iserror"))
     if not listed and (lists or verdict or "findings" in review) and review.get("schema") != 1:
         # An empty list may be a decoy, with the findings further down.
@@ -128,7 +129,7 @@ def _findings_in(
     return claims
 
 
-def _verdict(review: Record) -> Verdict | None:
+def verdict_of(review: Record) -> Verdict | None:
     if review.get("schema") == 1 and "status" in review:
         if review["status"] in ("approved", "converged"):
             return "approved"

@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from reviewtui.core.protocol.readers.entries import heading_of
-from reviewtui.core.protocol.readers.fields import field_of, fields_in
-from reviewtui.core.protocol.readers.outline import Node
-from reviewtui.core.protocol.readers.places import Place, find_places, mentioned_line
+from reviewtui.core.protocol.readers.freeform.approvals import rejects, states_verdict
+from reviewtui.core.protocol.readers.freeform.entries import heading_of
+from reviewtui.core.protocol.readers.freeform.fields import field_of, fields_in
+from reviewtui.core.protocol.readers.freeform.outline import Node
+from reviewtui.core.protocol.readers.freeform.places import find_places, mentioned_line
+from reviewtui.core.protocol.readers.freeform.vocabulary import Field, Topic, own_words, topic_of
+from reviewtui.core.protocol.readers.place import Place
 from reviewtui.core.protocol.readers.severity import Rating, section_rating
-from reviewtui.core.protocol.readers.verdicts import rejects, states_verdict
-from reviewtui.core.protocol.readers.vocabulary import Field, Topic, own_words, topic_of
 
 _COUNTED = re.compile(r"\s[(（]\d{1,2}(?: issues| findings|件)?[)）]$")
 _OPENING = 4  # lines

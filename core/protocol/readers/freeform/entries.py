@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from reviewtui.core.protocol.readers.fields import fields_in
-from reviewtui.core.protocol.readers.outline import NUMBERED, Node
-from reviewtui.core.protocol.readers.places import Place, find_places, line_range, mentioned_line
-from reviewtui.core.protocol.readers.progress import is_status
+from reviewtui.core.protocol.readers.freeform.fields import fields_in
+from reviewtui.core.protocol.readers.freeform.outline import NUMBERED, Node
+from reviewtui.core.protocol.readers.freeform.places import find_places, mentioned_line
+from reviewtui.core.protocol.readers.freeform.progress import is_status
+from reviewtui.core.protocol.readers.freeform.vocabulary import Field, field_named
+from reviewtui.core.protocol.readers.place import Place, line_range
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
 from reviewtui.core.protocol.readers.values import title_from
-from reviewtui.core.protocol.readers.vocabulary import Field, field_named
 from reviewtui.core.review.claims import Claim
 
 _EDGES = " \t:：—–-|｜·,、"

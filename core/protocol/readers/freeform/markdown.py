@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.entries import (
+from reviewtui.core.protocol.readers.freeform.entries import (
     Entry,
     claim_of,
     entry_of,
@@ -14,12 +14,17 @@ from reviewtui.core.protocol.readers.entries import (
     rating_of,
     row_entry,
 )
-from reviewtui.core.protocol.readers.fields import field_blocks, field_of
-from reviewtui.core.protocol.readers.outline import Node, outline
-from reviewtui.core.protocol.readers.places import Place, find_places
-from reviewtui.core.protocol.readers.progress import is_open, is_pending, is_praise, is_settled
-from reviewtui.core.protocol.readers.repeats import Found, Standing, without_restatements
-from reviewtui.core.protocol.readers.sections import (
+from reviewtui.core.protocol.readers.freeform.fields import field_blocks, field_of
+from reviewtui.core.protocol.readers.freeform.outline import Node, outline
+from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.progress import (
+    is_open,
+    is_pending,
+    is_praise,
+    is_settled,
+)
+from reviewtui.core.protocol.readers.freeform.repeats import Found, Standing, without_restatements
+from reviewtui.core.protocol.readers.freeform.sections import (
     Context,
     cites_line,
     explains_line,
@@ -33,8 +38,9 @@ from reviewtui.core.protocol.readers.sections import (
     with_numbered_headings,
     within_file,
 )
+from reviewtui.core.protocol.readers.freeform.vocabulary import says_nothing, topic_of
+from reviewtui.core.protocol.readers.place import Place
 from reviewtui.core.protocol.readers.severity import is_legend, is_tally
-from reviewtui.core.protocol.readers.vocabulary import says_nothing, topic_of
 from reviewtui.core.review.claims import Claim
 
 _COUNT = re.compile(r"[\W_]*+\d+\s?(?:件|(?:issues?|findings?)\b|[(（—–]|- )")

@@ -8,11 +8,16 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.places import find_places
+from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.vocabulary import (
+    field_named,
+    labelled,
+    own_words,
+    topic_of,
+)
 from reviewtui.core.protocol.readers.quoting import fenced
 from reviewtui.core.protocol.readers.severity import take_rating
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE
-from reviewtui.core.protocol.readers.vocabulary import field_named, labelled, own_words, topic_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -3,8 +3,9 @@
 import re
 from typing import Literal
 
-from reviewtui.core.protocol.readers.places import Place, find_places, line_range, split_place
-from reviewtui.core.protocol.readers.progress import is_settled
+from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.progress import is_settled
+from reviewtui.core.protocol.readers.place import Place, line_range, split_place
 from reviewtui.core.protocol.readers.severity import Rating, rate, take_rating
 from reviewtui.core.protocol.readers.values import (
     Record,

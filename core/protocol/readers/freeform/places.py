@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from reviewtui.core.protocol.readers.place import RANGE, Place, place_at, split_place
 
 _EXTENSIONS = (
     "py|pyi|ipynb|js|jsx|mjs|cjs|ts|tsx|mts|vue|svelte|astro|go|rs|rb|erb|php|java|kt|kts|scala"
@@ -19,20 +20,15 @@ _FILE_NAME = re.compile(
 _PRODUCT = re.compile(r"(?:node|next|nuxt|vue|react|three|express|nest|chart|d3)\.js", re.I)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|local)|[\d.]+")
 
-_RANGE = (
-    r"[~≈]?L?(?P<line>\d{1,9})(?!\d)(?::\d{1,4}(?!\d))?"
-    r"(?:(?:[-–—~〜～]|\s[-–]\s|\.\.|\sto\s)L?(?P<end>\d{1,9})(?!\d))?"
-)
 _LINE_WORD = r"(?:\b(?i:lines?)[*:：\s]{1,5}|(?<![A-Za-z0-9])L(?=\d)|行(?:番号)?[*:：\s]{0,5})`?"
 _SUFFIX = re.compile(
     r"`?\*{0,2}(?:[:：]{1}`?|#(?=L)|\((?=\d+,\d+\):)|:\s(?=\d+(?:-\d+)?\s*(?:$|[,)`]))"
     rf"|[\s,(（:：—–、の`-]{{0,4}}(?:(?:at|on|around|near|approx\.?)\s|~)?(?:{_LINE_WORD}"
-    rf"|(?=\d{{1,9}}(?:[-–~〜]\d{{1,9}})?\s?行))){_RANGE}"
+    rf"|(?=\d{{1,9}}(?:[-–~〜]\d{{1,9}})?\s?行))){RANGE}"
     r"(?:,\s?\d{1,9}(?:[-–]\d{1,9})?(?![\w.]))*(?:\s?行目?)?`?"
 )
-_PREFIX = re.compile(rf"{_LINE_WORD}{_RANGE}\s(?:of|in)\s$")
-_LINE = re.compile(rf"(?:{_LINE_WORD}|(?<=[`(]):|(?<![\d.])(?=[\d〜~-]{{1,12}}\s?行目)){_RANGE}")
-_SPAN = re.compile(_RANGE)
+_PREFIX = re.compile(rf"{_LINE_WORD}{RANGE}\s(?:of|in)\s$")
+_LINE = re.compile(rf"(?:{_LINE_WORD}|(?<=[`(]):|(?<![\d.])(?=[\d〜~-]{{1,12}}\s?行目)){RANGE}")
 # No group is possessive: before Python 3.11.5, one with lookarounds in it ends in the wrong place.
 _CANDIDATE = re.compile(
     r"\[(?P<text>(?:[^\[\]\n]|\[[^\[\]\n]{0,60}\]){1,300})\]"
@@ -44,32 +40,12 @@ _CANDIDATE = re.compile(
     r"(?:[A-Za-z0-9_@+~$%.\\/\udc80-\udcff-]|(?<=[/\\])\w{1,80}+(?=[/\\]|\.[a-z])"
     r"|(?<=/)(?:\[{1,2}[\w.-]{1,60}\]{1,2}|\([\w.-]{1,60}\))(?=[/.]))+)"
 )
-_SPLIT = re.compile(rf"(?P<file>.+?)(?:[:：]|#(?=L)){_RANGE}(?:[,:]\s?[\d,\s–-]*|\+)?")
 _SEARCHED = 20_000
-
-
-@dataclass(frozen=True)
-class Place:
-    file: str | None = None
-    line: int | None = None
-    end_line: int | None = None
-    span: tuple[int, int] = (0, 0)  # where in the text it was written
-
-
-def split_place(written: str) -> Place:
-    """Text that is known to be one location, whatever characters its path holds."""
-    found = _SPLIT.fullmatch(written) if len(written) < 1000 else None
-    return _place(found["file"], found) if found else Place(written or None)
-
-
-def line_range(written: str) -> Place:
-    """The first line or range in text that is known to give one."""
-    return _place(None, _SPAN.search(written[:200]))
 
 
 def mentioned_line(text: str) -> Place:
     """A line that is named without its file: `line 12`, `L12`, `12行目`."""
-    return _place(None, _LINE.search(text[:_SEARCHED]))
+    return place_at(None, _LINE.search(text[:_SEARCHED]))
 
 
 def find_places(text: str) -> Iterator[Place]:
@@ -91,19 +67,13 @@ def find_places(text: str) -> Iterator[Place]:
         file = place.file
         if place.line is None and ("." in file or "/" in file or _FILE_NAME.search(file)):
             if suffix := _SUFFIX.match(text, position):
-                place, position = _place(file, suffix), suffix.end()
+                place, position = place_at(file, suffix), suffix.end()
             elif prefix := _PREFIX.search(text, max(0, start - 40), start):
-                place, start = _place(file, prefix), prefix.start()
+                place, start = place_at(file, prefix), prefix.start()
         # `self.process (line 3)` names code; only `name.odd:3` is a file of an unknown kind.
         worded = "/" not in file and re.search(r"\s", text[start:position])
         if _is_file(file, place.line is not None and not worded):
             yield Place(file, place.line, place.end_line, (start, position))
-
-
-def _place(file: str | None, numbers: re.Match[str] | None) -> Place:
-    line = int(numbers["line"]) if numbers else 0
-    end = int(numbers["end"] or 0) if numbers else 0
-    return Place(file, line or None, end if line and end >= line else None)
 
 
 def _link(text: str, target: str) -> Place:
