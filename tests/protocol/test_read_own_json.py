@@ -124,5 +124,9 @@ def test_resolved_and_new(frame):
     assert [claim.is_new for claim in reading.claims] == [True, False, False]
 
 
+def test_a_summary_may_speak_of_severities():
+    assert read_reply(approval(summary="The severity: high bug is gone.")).outcome == "clean"
+
+
 def test_other_json_never_calls_a_finding_new():
     assert not read_import(json.dumps([FINDING | {"repeats": None}])).claims[0].is_new

@@ -110,7 +110,7 @@ def test_findings_beside_the_list_are_added():
 
 
 def test_tallies_and_quoted_code_are_no_items():
-    body = "   ```\n   2. [critical] sample\n   ```\n\n## Totals\n- Critical: 0\n- Major: none"
+    body = "   ```\n   2. [critical] sample\n   ```\n\n## Totals\n- Critical: 0\n- Major: no issues"
     assert len(read_reply(f"1. [minor] `b.py:1` A typo\n{body}{APPROVED}").claims) == 1
 
 

@@ -35,7 +35,8 @@ _UNREADABLE = Reading("unreadable")
 _DEEPEST_WRAPPING = 4
 _TAG = re.compile(
     rf"""(?:^[^\w\n]{{0,12}}(?:\d{{1,5}}[^\w\n]{{1,8}})?[\[【]"""
-    rf"""|(?:severity|重要度)["'*]{{0,2}} ?[:：][\s"'*]{{0,4}})({WORD})""",
+    rf"""|(?:(?:^|[^\w\s"']) {{0,9}}(?:severity|重要度)\**|["']severity["'])"""
+    rf""" ?[:：][\s"'*]{{0,4}})({WORD})""",
     re.I | re.M,
 )
 _LISTS_FINDINGS = re.compile(r"""["']findings["']\s*:(?!\s*+(?:\[\s*+\]|null))""")

@@ -37,6 +37,7 @@ _STRAY = re.compile(
     rf"[ \t>]*+(?P<heading>#{{1,6}} )?[*_]{{0,2}}(?:(?P<number>{_NUMBER})|(?P<bullet>[-*+•|] ))?"
     r"(?:\s?\[[ xX]\])?(?P<head>.*)"
 )
+_NONE = re.compile(r"\W*(?:no (?:issues|findings|problems)|nothing|n/a)(?: found)?\W*", re.I)
 _BREAK = re.compile(r"#{1,6} |[-=*_]{3,}\s*$|\*\*[^*]{1,40}\*\*:?\s*$")
 
 
@@ -111,7 +112,8 @@ def _stray(number: int, line: str, section: Rating, nested: bool) -> Item | None
     placed = bool(rating or listed) and any(place.line for place in find_places(said))
     tagged = bool(re.match(rf"\W{{0,4}}[\[【]{WORD}", said, re.I))
     near = tagged or bool(found["number"] and _OPENS_WITH_PLACE.match(head))
-    if rating and (placed or not (is_tally(said) or is_legend(said))):
+    empty = not (tagged or found["number"]) and _NONE.fullmatch(head)
+    if rating and (placed or not (empty or is_tally(said) or is_legend(said))):
         # Prose and chapter headings also open with such words, and details hold them.
         serious = at_least(rating.severity, "major")
         if (tagged or placed or listed) and (not nested or (serious and (tagged or placed))):
