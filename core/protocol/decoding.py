@@ -107,6 +107,8 @@ def _detected(data: bytes) -> str | None:
 def _encoding(data: bytes, candidates: tuple[str, ...]) -> str | None:
     from charset_normalizer import from_bytes  # slow to import, and UTF-8 never needs it
 
+    if candidates is _LEGACY:  # terminal escapes would count against every one of them
+        data = re.sub(_ESCAPE.pattern.encode(), b"", data)
     best = from_bytes(data, cp_isolation=list(candidates), preemptive_behaviour=False).best()
     return best.encoding if best else None
 

@@ -34,6 +34,10 @@ def test_files_with_few_clues(text, encoding):
     assert decode(text.encode(encoding), "r.md") == text
 
 
+def test_terminal_codes_do_not_hide_the_encoding():
+    assert decode("# 設定です\n\x1b[32mx\x1b[0m = 1".encode("cp932"), "a") == "# 設定です\nx = 1"
+
+
 def test_terminal_codes_are_dropped():
     log = "\x1b[1;31mcritical\x1b[0m\x1b[K \x1b]8;;file:///a.py\x1b\\a.py:3\x1b]8;;\x07\x1b(B"
     assert decode(log.encode(), "log") == "critical a.py:3"
