@@ -4,10 +4,17 @@ import re
 
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.freeform.json_finding import is_finding, record_claim
-from reviewtui.core.protocol.readers.freeform.records import read_records, verdict_of
+from reviewtui.core.protocol.readers.freeform.json_reviews import read_records, verdict_of
+from reviewtui.core.protocol.readers.json_values import (
+    Record,
+    first,
+    folded,
+    positive,
+    prose,
+    string,
+)
 from reviewtui.core.protocol.readers.severity import UNRATED
 from reviewtui.core.protocol.readers.source import Source
-from reviewtui.core.protocol.readers.values import Record, first, folded, positive, prose, string
 from reviewtui.core.protocol.readers.verdicts import amended
 from reviewtui.core.review.claims import Claim, Reading
 

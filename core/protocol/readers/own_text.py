@@ -6,12 +6,12 @@ from itertools import islice
 from textwrap import dedent
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.locations import find_places
+from reviewtui.core.protocol.readers.json_values import title_from
 from reviewtui.core.protocol.readers.place import Place, split_place
 from reviewtui.core.protocol.readers.quoting import fenced, shown
 from reviewtui.core.protocol.readers.source import Source
 from reviewtui.core.protocol.readers.text_items import RESOLVED_LINE, Item, items_in
-from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, amended, stated_verdict
 from reviewtui.core.review.claims import Claim, Reading
 

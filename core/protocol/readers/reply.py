@@ -5,16 +5,18 @@ from collections.abc import Callable
 
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.analysers import read_rdjson, read_rdjsonl, read_sarif
-from reviewtui.core.protocol.readers.exported import read_export
+from reviewtui.core.protocol.readers.coderabbit import read_coderabbit
+from reviewtui.core.protocol.readers.codex import read_codex, read_codex_json
 from reviewtui.core.protocol.readers.freeform.guess import Known, guess
+from reviewtui.core.protocol.readers.json_values import title_from
 from reviewtui.core.protocol.readers.jsontext import encodable, only_json
 from reviewtui.core.protocol.readers.own_json import read_own_json
+from reviewtui.core.protocol.readers.own_markdown import read_export
 from reviewtui.core.protocol.readers.own_text import read_own_text, resolved_in
+from reviewtui.core.protocol.readers.rdjson import read_rdjson, read_rdjsonl
+from reviewtui.core.protocol.readers.sarif import read_sarif
 from reviewtui.core.protocol.readers.severity import WORD, rate
 from reviewtui.core.protocol.readers.source import Source
-from reviewtui.core.protocol.readers.tools import read_coderabbit, read_codex, read_codex_json
-from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, amended, stated_verdict
 from reviewtui.core.review.claims import Claim, Reading, at_least
 

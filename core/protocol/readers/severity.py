@@ -62,6 +62,12 @@ _NO_RATING = re.compile(
     r"(?:high|medium|low)[ -](?:level|confidence|value|effort|quality)|critical paths?", re.I
 )
 _JOINED = re.compile(r"(?:issues|bugs|findings|problems|指摘|問題点?) ?(?:and |[&/と・])", re.I)
+_LEVELS: dict[str, Severity] = {
+    "error": "critical",
+    "warning": "major",
+    "note": "minor",
+    "info": "minor",
+}
 _HEAD = 600
 
 
@@ -83,6 +89,10 @@ def rate(label: str) -> Rating:
     if colour := _COLOUR.search(label):
         return Rating(_COLOURS[colour[0]], colour[0])
     return Rating("unclassified", label[:40])
+
+
+def analyser_level(word: str) -> Rating:
+    return Rating(_LEVELS[word.lower()], word) if word.lower() in _LEVELS else rate(word)
 
 
 def section_rating(heading: str) -> Rating | None:

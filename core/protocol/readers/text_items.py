@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.locations import find_places
 from reviewtui.core.protocol.readers.quoting import fenced
 from reviewtui.core.protocol.readers.severity import (
     UNRATED,

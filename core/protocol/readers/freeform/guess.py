@@ -7,11 +7,11 @@ from typing import NamedTuple
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.freeform.approvals import all_clear, approves
+from reviewtui.core.protocol.readers.freeform.json_reviews import read_nested, read_records
 from reviewtui.core.protocol.readers.freeform.markdown import read_markdown
-from reviewtui.core.protocol.readers.freeform.records import read_nested, read_records
+from reviewtui.core.protocol.readers.json_values import dig
 from reviewtui.core.protocol.readers.jsontext import Span, json_spans
 from reviewtui.core.protocol.readers.quoting import FENCE, announces_example, fenced
-from reviewtui.core.protocol.readers.values import dig
 from reviewtui.core.protocol.readers.verdicts import amended, conclude, stated_verdict
 from reviewtui.core.review.claims import Reading
 

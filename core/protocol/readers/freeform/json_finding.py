@@ -3,11 +3,9 @@
 import re
 from typing import Literal
 
-from reviewtui.core.protocol.readers.freeform.places import find_places
-from reviewtui.core.protocol.readers.freeform.progress import is_settled
-from reviewtui.core.protocol.readers.place import Place, line_range, split_place
-from reviewtui.core.protocol.readers.severity import Rating, rate, take_rating
-from reviewtui.core.protocol.readers.values import (
+from reviewtui.core.protocol.readers.freeform.locations import find_places
+from reviewtui.core.protocol.readers.freeform.resolved import is_settled
+from reviewtui.core.protocol.readers.json_values import (
     Record,
     dig,
     first,
@@ -18,6 +16,8 @@ from reviewtui.core.protocol.readers.values import (
     string,
     title_from,
 )
+from reviewtui.core.protocol.readers.place import Place, line_range, split_place
+from reviewtui.core.protocol.readers.severity import Rating, rate, take_rating
 from reviewtui.core.review.claims import SEVERITIES, Claim, Edit
 
 # Keys are compared in lower case and without separators.

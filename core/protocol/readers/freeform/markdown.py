@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.freeform.entries import (
+from reviewtui.core.protocol.readers.freeform.fields import field_blocks, field_of
+from reviewtui.core.protocol.readers.freeform.locations import find_places
+from reviewtui.core.protocol.readers.freeform.markdown_finding import (
     Entry,
     claim_of,
     entry_of,
@@ -14,16 +16,14 @@ from reviewtui.core.protocol.readers.freeform.entries import (
     rating_of,
     row_entry,
 )
-from reviewtui.core.protocol.readers.freeform.fields import field_blocks, field_of
 from reviewtui.core.protocol.readers.freeform.outline import Node, outline
-from reviewtui.core.protocol.readers.freeform.places import find_places
-from reviewtui.core.protocol.readers.freeform.progress import (
+from reviewtui.core.protocol.readers.freeform.repeats import Found, Standing, without_restatements
+from reviewtui.core.protocol.readers.freeform.resolved import (
     is_open,
     is_pending,
     is_praise,
     is_settled,
 )
-from reviewtui.core.protocol.readers.freeform.repeats import Found, Standing, without_restatements
 from reviewtui.core.protocol.readers.freeform.sections import (
     Context,
     cites_line,

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.freeform.places import find_places
+from reviewtui.core.protocol.readers.freeform.locations import find_places
 from reviewtui.core.protocol.readers.freeform.vocabulary import (
     field_named,
     labelled,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from reviewtui.core.protocol.readers.freeform.approvals import rejects, states_verdict
-from reviewtui.core.protocol.readers.freeform.entries import heading_of
 from reviewtui.core.protocol.readers.freeform.fields import field_of, fields_in
+from reviewtui.core.protocol.readers.freeform.locations import find_places, mentioned_line
+from reviewtui.core.protocol.readers.freeform.markdown_finding import heading_of
 from reviewtui.core.protocol.readers.freeform.outline import Node
-from reviewtui.core.protocol.readers.freeform.places import find_places, mentioned_line
 from reviewtui.core.protocol.readers.freeform.vocabulary import Field, Topic, own_words, topic_of
 from reviewtui.core.protocol.readers.place import Place
 from reviewtui.core.protocol.readers.severity import Rating, section_rating

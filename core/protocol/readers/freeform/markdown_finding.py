@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 
 from reviewtui.core.protocol.readers.freeform.fields import fields_in
+from reviewtui.core.protocol.readers.freeform.locations import find_places, mentioned_line
 from reviewtui.core.protocol.readers.freeform.outline import NUMBERED, Node
-from reviewtui.core.protocol.readers.freeform.places import find_places, mentioned_line
-from reviewtui.core.protocol.readers.freeform.progress import is_status
+from reviewtui.core.protocol.readers.freeform.resolved import is_status
 from reviewtui.core.protocol.readers.freeform.vocabulary import Field, field_named
+from reviewtui.core.protocol.readers.json_values import title_from
 from reviewtui.core.protocol.readers.place import Place, line_range
 from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate, take_rating
-from reviewtui.core.protocol.readers.values import title_from
 from reviewtui.core.review.claims import Claim
 
 _EDGES = " \t:：—–-|｜·,、"

@@ -1,21 +1,22 @@
-"""The formats of static analysers: SARIF 2.1.0, and reviewdog's rdjson and rdjsonl."""
+"""SARIF 2.1.0, the format of static analysers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
-from reviewtui.core.protocol.readers.values import Record, dig, headline, positive, records, string
+from reviewtui.core.protocol.readers.json_values import (
+    Record,
+    dig,
+    headline,
+    nth,
+    positive,
+    records,
+    string,
+)
+from reviewtui.core.protocol.readers.severity import analyser_level
 from reviewtui.core.protocol.readers.verdicts import conclude
-from reviewtui.core.review.claims import Claim, Edit, Reading, Severity
-
-_LEVELS: dict[str, Severity] = {
-    "error": "critical",
-    "warning": "major",
-    "note": "minor",
-    "info": "minor",
-}
+from reviewtui.core.review.claims import Claim, Edit, Reading
 
 
 def read_sarif(value: object) -> Reading | None:
@@ -36,40 +37,10 @@ def read_sarif(value: object) -> Reading | None:
     return conclude("findings" if claims else "approved", claims)
 
 
-def read_rdjson(value: object) -> Reading | None:
-    """A whole result, or one line of rdjsonl."""
-    if isinstance(value, dict) and "message" in value and dig(value, "location", "path"):
-        return conclude("findings", [_diagnostic(value, "")])
-    listed = dig(value, "diagnostics")
-    if not isinstance(listed, list) or not all(dig(item, "message") for item in listed):
-        return None
-    limits.check_findings(len(listed))
-    claims = [_diagnostic(item, string(dig(value, "severity"))) for item in listed]
-    return conclude("findings" if claims else "approved", claims)
-
-
-def read_rdjsonl(values: Sequence[object]) -> Reading | None:
-    """Each line is a finding, also one that equals another."""
-    if not values or not all(dig(v, "message") and dig(v, "location", "path") for v in values):
-        return None
-    limits.check_findings(len(values))
-    return conclude("findings", [_diagnostic(value, "") for value in records(list(values))])
-
-
 def _finished(run: Record) -> bool:
     return isinstance(run.get("results"), list) and not any(
         call.get("executionSuccessful") is False for call in records(run.get("invocations"))
     )
-
-
-def _level(word: str) -> Rating:
-    return Rating(_LEVELS[word.lower()], word) if word.lower() in _LEVELS else rate(word)
-
-
-def _nth(items: object, index: object) -> object:
-    if isinstance(items, list) and isinstance(index, int) and 0 <= index < len(items):
-        return items[index]
-    return None
 
 
 def _results(run: Record) -> Iterator[Claim]:
@@ -80,14 +51,14 @@ def _results(run: Record) -> Iterator[Claim]:
         if not _stands(result):
             continue
         name = string(result.get("ruleId") or dig(result, "rule", "id"))
-        rule = rules.get(name) or _nth(listed, result.get("ruleIndex"))
+        rule = rules.get(name) or nth(listed, result.get("ruleIndex"))
         level = result.get("level") or dig(rule, "defaultConfiguration", "level") or "warning"
         own = string(dig(result, "properties", "severity"))
-        rating = _level(own or string(level))
+        rating = analyser_level(own or string(level))
         label = dig(result, "properties", "label")
-        where = dig(_nth(result.get("locations"), 0), "physicalLocation")
+        where = dig(nth(result.get("locations"), 0), "physicalLocation")
         title, body = headline(_message(result, rule))
-        fix = _nth(result.get("fixes"), 0)
+        fix = nth(result.get("fixes"), 0)
         yield Claim(
             severity=rating.severity,
             title=title or name or "Untitled finding",
@@ -126,12 +97,12 @@ def _message(result: Record, rule: object) -> str:
     if not arguments:
         return text
     return re.sub(
-        r"\{(\d{1,3})\}", lambda n: string(_nth(arguments, int(n[1]))) or n[0], text, count=20
+        r"\{(\d{1,3})\}", lambda n: string(nth(arguments, int(n[1]))) or n[0], text, count=20
     )
 
 
 def _artifact(location: object, run: Record) -> str | None:
-    listed = _nth(run.get("artifacts"), dig(location, "index"))
+    listed = nth(run.get("artifacts"), dig(location, "index"))
     uri = string(dig(location, "uri") or dig(listed, "location", "uri"))
     base = string(dig(run, "originalUriBaseIds", string(dig(location, "uriBaseId")), "uri"))
     if uri and ":" not in base and not re.match(r"/|\w+:", uri):
@@ -160,42 +131,3 @@ def _replacements(fix: object, run: Record) -> tuple[Edit, ...]:
             text = string(dig(replacement, "insertedContent", "text"))
             edits.append(Edit(file, line, column, end_line, end_column, text))
     return tuple(edits)
-
-
-def _diagnostic(item: Record, default: str) -> Claim:
-    level = item.get("severity") or default
-    level = _nth(["", "ERROR", "WARNING", "INFO"], level) or level
-    rating = _level(string(level)) if level else UNRATED
-    title, body = headline(string(item.get("message")))
-    span = dig(item, "location", "range")
-    claim = Claim(
-        severity=rating.severity,
-        title=title or "Untitled finding",
-        body=body,
-        file=string(dig(item, "location", "path")) or None,
-        line=positive(dig(span, "start", "line")),
-        end_line=positive(dig(span, "end", "line")),
-        label=rating.label,
-        category=string(dig(item, "code", "value")),
-    )
-    suggestions = records(item.get("suggestions"))
-    edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
-    if len(edits) == len(suggestions):
-        return claim._replace(edits=tuple(edits))
-    return claim._replace(suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
-
-
-def _suggestion(entry: Record, file: str | None) -> Edit | None:
-    start, end = dig(entry, "range", "start"), dig(entry, "range", "end")
-    line, column = positive(dig(start, "line")), positive(dig(start, "column"))
-    end_line, end_column = positive(dig(end, "line")) or line, positive(dig(end, "column"))
-    text = string(entry.get("text"))
-    if not (file and line and end_line) or end_line < line:
-        return None
-    if column is None and end_column is None:  # whole lines, the last one included
-        return Edit(file, line, 1, end_line + 1, 1, text and text + "\n")
-    column = column or 1
-    end_column = end_column or (column if end is None else 1)
-    if (end_line, end_column) < (line, column):
-        return None
-    return Edit(file, line, column, end_line, end_column, text, byte_columns=True)

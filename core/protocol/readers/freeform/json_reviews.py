@@ -9,10 +9,8 @@ from reviewtui.core.protocol.readers.freeform.json_finding import (
     is_finding,
     record_claim,
 )
-from reviewtui.core.protocol.readers.freeform.places import find_places
-from reviewtui.core.protocol.readers.place import Place
-from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
-from reviewtui.core.protocol.readers.values import (
+from reviewtui.core.protocol.readers.freeform.locations import find_places
+from reviewtui.core.protocol.readers.json_values import (
     Record,
     dig,
     first,
@@ -22,6 +20,8 @@ from reviewtui.core.protocol.readers.values import (
     records,
     string,
 )
+from reviewtui.core.protocol.readers.place import Place
+from reviewtui.core.protocol.readers.severity import UNRATED, Rating, rate
 from reviewtui.core.protocol.readers.verdicts import conclude, verdict_word
 from reviewtui.core.review.claims import Claim, Reading, Verdict
 

@@ -63,3 +63,9 @@ def folded(record: Record) -> Record:
 def first(record: Record, *keys: str) -> object:
     """Zero is a value: it is Codex's highest priority."""
     return next((record[key] for key in keys if record.get(key) not in (None, "", [], {})), None)
+
+
+def nth(items: object, index: object) -> object:
+    if isinstance(items, list) and isinstance(index, int) and 0 <= index < len(items):
+        return items[index]
+    return None
