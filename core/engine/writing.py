@@ -17,6 +17,8 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.store import codec
 from reviewtui.core.store.locks import lock_path, try_lock
 
+_MAIN_CHECKOUT = b"."  # its key in the journal: it moves with the ledger, so its path will not do
+
 
 class TreeMoved(Exception):
     """A file changed between working out a write and making it."""
@@ -49,8 +51,11 @@ def write(
 
     The journal entry commits first and is removed with the events. Whoever finds one knows that
     the files may be half written and that no event says so, and puts them back.
+
+    Raises PatchConflict, with nothing changed, if a byte would be lost that the ledger lacks.
     """
-    ledger, checkout = workspace.ledger, os.fsencode(workspace.root)
+    _require_held(workspace, changes)
+    ledger, checkout = workspace.ledger, _journal_key(workspace)
     with ledger.connection() as db:
         db.execute("PRAGMA synchronous = FULL")  # the old bytes must outlast a power cut
         try:
@@ -73,6 +78,20 @@ def write(
     return go
 
 
+def _journal_key(workspace: Workspace) -> bytes:
+    is_main = workspace.root == workspace.main_checkout
+    return _MAIN_CHECKOUT if is_main else os.fsencode(workspace.root)
+
+
+def _require_held(workspace: Workspace, changes: Sequence[Change]) -> None:
+    """That the files are what `before` says is checked later, just before they are replaced."""
+    for change in changes:
+        for entry in filter(None, (change.before, change.after)):
+            if not workspace.ledger.query("SELECT 1 FROM blobs WHERE key = ?", entry.blob):
+                raise patching.PatchConflict(change.path)
+    patching.require_room(workspace.root, changes)
+
+
 def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
     root, ledger = workspace.root, workspace.ledger
 
@@ -90,14 +109,15 @@ def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
 
 
 def _roll_back(workspace: Workspace) -> None:
-    ledger, checkout = workspace.ledger, os.fsencode(workspace.root)
-    for row in ledger.query("SELECT changes FROM journal WHERE checkout = ?", checkout):
+    root, ledger = workspace.root, workspace.ledger
+    keys = (_journal_key(workspace), os.fsencode(root))  # version 0.1 always used the path
+    for row in ledger.query("SELECT * FROM journal WHERE checkout IN (?, ?)", *keys):
         changes = codec.decode(tuple[Change, ...], json.loads(row["changes"]))
-        files.discard_staged(workspace.root, (each.path for each in changes))
+        files.discard_staged(root, (each.path for each in changes))
+        while True:
+            with contextlib.suppress(TreeMoved):  # the user saved a file just then: look again
+                _replace_files(workspace, patching.rolling_back(root, changes, ledger))
+                break
         for change in changes:
-            back = Change(change.path, change.after, change.before)
-            # If the user has since edited the very same lines, the file is theirs and stays.
-            with contextlib.suppress(patching.PatchConflict):
-                steps = patching.applying(workspace.root, [back], ledger)
-                files.write_all(workspace.root, {each.path: each.after for each in steps}, ledger)
-        ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)
+            files.prune(root, change.path)
+        ledger.query("DELETE FROM journal WHERE checkout = ?", row["checkout"])

@@ -1,9 +1,12 @@
 """Raw bytes and modes of a tree's files. No link is ever followed."""
 
 import contextlib
+import errno
+import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from reviewtui.core.review.patches import Blobs, Entry, is_inside
 
@@ -35,7 +38,8 @@ def read_bytes(root: str, path: str | None) -> bytes | None:
 
 
 def read_entry(root: str, path: str, blobs: Blobs) -> Entry | None:
-    if (full := locate(root, path)) is None:
+    """A file or link. It exists only under the spelling that its folders list."""
+    if (full := _existing(root, path)) is None:
         return None
     try:
         found = os.lstat(full)
@@ -59,43 +63,134 @@ def content(entry: Entry | None, blobs: Blobs) -> bytes:
     return b"" if entry is None or is_unread(entry) else blobs.get(entry.blob)
 
 
+def obstacle(root: str, entries: Mapping[str, Entry | None]) -> str | None:
+    """A path that cannot be written without harm to a file that `entries` do not remove."""
+    gone = (_existing(root, path) for path, entry in entries.items() if entry is None)
+    removed = {_composed(full) for full in gone if full}
+    for path, entry in entries.items():
+        if not is_inside(path):
+            return path
+        if entry is None:
+            continue
+        folder, (name, *below) = _descend(root, path)
+        if not os.path.lexists(full := os.path.join(folder, name)):
+            continue
+        listed = _listed(folder, name)
+        replaced = not below and listed == name and _is_file(full)
+        if not replaced and not _holds_only(os.path.join(folder, listed), removed):
+            return path
+    return None
+
+
 def write_all(
     root: str,
     entries: dict[str, Entry | None],
     blobs: Blobs,
     last_look: Callable[[], None] = lambda: None,
 ) -> None:
-    """Stage every file beside its place, then rename them all: a full disk changes nothing."""
-    places = {path: _writable(root, path) for path in entries}
+    """Stage every file, then put them all in place: a full disk changes nothing.
+
+    Removals go first, since a new name may be an old one in another case or of another kind.
+    """
+    if blocked := obstacle(root, entries):
+        raise FileExistsError(errno.EEXIST, f"something else is in the way of {blocked}")
+    staged = {}
     try:
         for path, entry in entries.items():
             if entry:
-                _stage(places[path], entry, blobs.get(entry.blob))
+                staged[path] = os.path.join(_descend(root, path)[0], _staged_name(path))
+                _stage(staged[path], os.path.join(root, path), entry, blobs.get(entry.blob))
         last_look()
         for path, entry in entries.items():
-            if entry:
-                os.replace(places[path] + STAGED_SUFFIX, places[path])
-            else:
-                _remove(root, places[path])
-    finally:
-        discard_staged(root, entries)
+            if entry is None and (full := _existing(root, path)) and _is_file(full):
+                os.unlink(full)
+                prune(root, path)
+        for path, source in staged.items():
+            _put(root, path, source)
+    except BaseException:
+        discard_staged(root, staged)
+        raise
 
 
 def discard_staged(root: str, paths: Iterable[str]) -> None:
-    for path in paths:
-        if (full := locate(root, path)) and os.path.lexists(full + STAGED_SUFFIX):
-            _remove(root, full + STAGED_SUFFIX)
+    for path in filter(is_inside, paths):
+        # Its folder may have been made since it was staged further up.
+        folders = [_descend(root, path)[0]]
+        while len(folders[-1]) > len(root):
+            folders.append(os.path.dirname(folders[-1]))
+        for staged in (os.path.join(folder, _staged_name(path)) for folder in folders):
+            if os.path.lexists(staged):
+                os.unlink(staged)
 
 
-def _writable(root: str, path: str) -> str:
-    if (full := locate(root, path)) is None:
-        raise PermissionError(f"{path} leads outside the repository or through a link")
-    return full
+def prune(root: str, path: str) -> None:
+    """Like git, leave no empty folder on the way to a path."""
+    folder = _descend(root, path)[0] if is_inside(path) else root
+    with contextlib.suppress(OSError):
+        while len(folder) > len(root):
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
 
 
-def _stage(full: str, entry: Entry, data: bytes) -> None:
-    staged = full + STAGED_SUFFIX
-    os.makedirs(os.path.dirname(full), exist_ok=True)
+def _descend(root: str, path: str) -> tuple[str, list[str]]:
+    """The deepest real folder on the way to `path`, and the names that remain."""
+    folder, names = root, os.path.normpath(path).split("/")
+    while len(names) > 1:
+        inner = os.path.join(folder, names[0])
+        if not stat.S_ISDIR(_kind(inner)) or _listed(folder, names[0]) != names[0]:
+            break
+        folder, names = inner, names[1:]
+    return folder, names
+
+
+def _existing(root: str, path: str) -> str | None:
+    if not is_inside(path):
+        return None
+    folder, (name, *below) = _descend(root, path)
+    full = os.path.join(folder, name)
+    return full if not below and _kind(full) and _listed(folder, name) == name else None
+
+
+def _listed(folder: str, name: str) -> str:
+    """How a folder spells a name that it answers to."""
+    other = name.swapcase()
+    if other == name or not os.path.lexists(os.path.join(folder, other)):
+        return name  # case matters here, so no listing is needed
+    wanted = _composed(name)
+    names = [_composed(each) for each in os.listdir(folder)]
+    if wanted in names:
+        return name
+    return next((each for each in names if each.casefold() == wanted.casefold()), name)
+
+
+def _composed(name: str) -> str:
+    """Git on macOS composes the accents that a folder may list apart."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _kind(full: str) -> int:
+    try:
+        return stat.S_IFMT(os.lstat(full).st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def _is_file(full: str) -> bool:
+    return _kind(full) in (stat.S_IFREG, stat.S_IFLNK)
+
+
+def _holds_only(full: str, removed: Collection[str]) -> bool:
+    if stat.S_ISDIR(_kind(full)):
+        return all(_holds_only(os.path.join(full, name), removed) for name in os.listdir(full))
+    return _composed(full) in removed and _is_file(full)
+
+
+def _staged_name(path: str) -> str:
+    """Of one length however long the file's name is, and found again from the path alone."""
+    return f".{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}{STAGED_SUFFIX}"
+
+
+def _stage(staged: str, full: str, entry: Entry, data: bytes) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(staged)
     if entry.is_link:
@@ -109,12 +204,11 @@ def _stage(full: str, entry: Entry, data: bytes) -> None:
         os.fchmod(file.fileno(), stat.S_IMODE(entry.mode))
 
 
-def _remove(root: str, full: str) -> None:
-    """Like git, leave no folder behind that only held this file."""
-    try:
-        os.unlink(full)
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        return
-    with contextlib.suppress(OSError):
-        while (full := os.path.dirname(full)) != root:
-            os.rmdir(full)
+def _put(root: str, path: str, staged: str) -> None:
+    folder, names = _descend(root, path)
+    if stat.S_ISDIR(_kind(first := os.path.join(folder, names[0]))):
+        for each, _, _ in os.walk(first, topdown=False):
+            os.rmdir(each)  # fails rather than take a file along
+    for name in names[:-1]:
+        os.mkdir(folder := os.path.join(folder, name))
+    os.replace(staged, os.path.join(folder, names[-1]))

@@ -3,16 +3,40 @@
 import contextlib
 import stat
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from reviewtui.core.repo.files import content, is_unread, read_entry
-from reviewtui.core.review import merge
+from reviewtui.core.repo import merging
+from reviewtui.core.repo.files import content, is_unread, obstacle, read_entry
+from reviewtui.core.review.merge import Conflict
 from reviewtui.core.review.patches import Blobs, Change, Entry, Write, same
+from reviewtui.core.review.weave import Weave
+
+_REMEMBERED_FILES = 16
 
 
 class PatchConflict(Exception):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.path = path
+
+
+class _Step(NamedTuple):
+    """One write to one file."""
+
+    patch: int
+    undo: bool
+    change: Change
+
+
+class _Replay(NamedTuple):
+    history: Sequence[_Step]
+    weave: Weave
+    numbers: dict[int, tuple[int, ...]]  # for each patch, its steps in the weave
+
+
+# Undoing many fixes would replay the whole history for each. Blobs are named by their content,
+# so a replay holds for any history that begins with the same steps.
+_replays: dict[str, _Replay] = {}
 
 
 def applying(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]:
@@ -23,6 +47,7 @@ def applying(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]
         merged = _merged(change, now, blobs)
         if not same(merged, now):
             result.append(Change(change.path, now, merged))
+    require_room(root, result)
     return result
 
 
@@ -35,20 +60,45 @@ def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
 
 
 def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
-    """The changes that take one patch out of the tree and leave every other edit."""
+    """The changes that take every write of one patch out of the tree and leave all other edits."""
+    own = (write for write in writes if write.patch == patch and not write.undo)
+    histories: dict[str, list[_Step]] = {c.path: [] for write in own for c in write.changes}
+    for write in writes:
+        for change in write.changes:
+            if change.path in histories:
+                histories[change.path].append(_Step(write.patch, write.undo, change))
     result = []
-    for change in next(write for write in writes if write.patch == patch).changes:
-        now = read_entry(root, change.path, blobs)
-        if same(now, change.before):
-            continue
-        if same(now, change.after) and not is_unread(change.before):
-            restored = change.before
-            if now and restored and change.after and now.mode != change.after.mode:
-                restored = restored._replace(mode=now.mode)
-        else:
-            restored = _unwoven(change, now, writes, patch, blobs)
-        result.append(Change(change.path, now, restored))
+    for path, history in histories.items():
+        now = read_entry(root, path, blobs)
+        if not same(restored := _without(patch, history, now, blobs), now):
+            result.append(Change(path, now, restored))
+    require_room(root, result)
     return result
+
+
+def rolling_back(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]:
+    """The changes that take back however much of an interrupted write was made.
+
+    Where the user has since edited the same lines, or put something in the way, theirs stays.
+    """
+    result = {}
+    for change in changes:
+        now = read_entry(root, change.path, blobs)
+        with contextlib.suppress(PatchConflict):
+            if same(now, change.after):
+                restored = _before(change, now)
+            else:
+                restored = _merged(Change(change.path, change.after, change.before), now, blobs)
+            if not same(restored, now):
+                result[change.path] = Change(change.path, now, restored)
+    while blocked := obstacle(root, {path: each.after for path, each in result.items()}):
+        del result[blocked]
+    return list(result.values())
+
+
+def require_room(root: str, changes: Iterable[Change]) -> None:
+    if blocked := obstacle(root, {each.path: each.after for each in changes}):
+        raise PatchConflict(blocked)
 
 
 def _text_files(change: Change, now: Entry | None) -> tuple[Entry, Entry, Entry]:
@@ -77,29 +127,72 @@ def _merged(change: Change, now: Entry | None, blobs: Blobs) -> Entry | None:
         return change.after
     before, after, ours = _text_files(change, now)
     try:
-        data = merge.merge(*(blobs.get(each.blob) for each in (before, ours, after)))
-    except merge.Conflict:
+        data = merging.merged(*(blobs.get(each.blob) for each in (before, ours, after)))
+    except Conflict:
         raise PatchConflict(change.path) from None
     return Entry(_mode(before, after, ours), blobs.put(data))
 
 
-def _unwoven(
-    change: Change, now: Entry | None, writes: Sequence[Write], patch: int, blobs: Blobs
-) -> Entry:
-    before, after, ours = _text_files(change, now)
-    history = [(write, c) for write in writes for c in write.changes if c.path == change.path]
-    if b"\0" in blobs.get(ours.blob):
+def _before(change: Change, now: Entry | None) -> Entry | None:
+    """What a file was before a change that nobody has edited since, but for its permissions."""
+    before, after = change.before, change.after
+    if is_unread(before) or is_unread(now):
         raise PatchConflict(change.path)
-    weave = merge.Weave(content(history[0][1].before, blobs))
-    try:
-        for write, step in history:
-            weave.advance(content(step.before, blobs))
-            if write.undo:
-                with contextlib.suppress(merge.Conflict):  # it came out whole, not line by line
-                    weave.take_out(write.patch)
-            weave.advance(content(step.after, blobs), None if write.undo else write.patch)
-        weave.advance(blobs.get(ours.blob))
-        weave.take_out(patch)
-        return Entry(_mode(after, before, ours), blobs.put(weave.content()))
-    except merge.Conflict:
-        raise PatchConflict(change.path) from None
+    if before and after and now and now.mode != after.mode and not before.is_link:
+        return before._replace(mode=_mode(after, before, now))
+    return before
+
+
+def _without(patch: int, history: Sequence[_Step], now: Entry | None, blobs: Blobs) -> Entry | None:
+    """A file with the patch's writes taken out, the latest first."""
+    own = [step.change for step in history if step.patch == patch and not step.undo]
+    state = now
+    for i, change in reversed(list(enumerate(own))):
+        if same(state, change.before):
+            continue
+        if same(state, change.after):
+            state = _before(change, state)
+            continue
+        before, after, ours = _text_files(change, state)
+        if b"\0" in (data := blobs.get(ours.blob)):
+            raise PatchConflict(change.path)
+        _, weave, numbers = _replay(history, blobs)
+        weave.advance(content(now, blobs))
+        _retrace(weave, numbers[patch][i + 1 :], data)
+        try:
+            weave.take_out(numbers[patch][i])
+            state = Entry(_mode(after, before, ours), blobs.put(weave.content()))
+        except Conflict:
+            raise PatchConflict(change.path) from None
+    return state
+
+
+def _replay(history: Sequence[_Step], blobs: Blobs) -> _Replay:
+    """The file's recorded history, in a weave that is the caller's to change."""
+    first = history[0].change
+    known = _replays.pop(first.path, None)
+    if known is None or history[: len(known.history)] != known.history:
+        known = _Replay([], Weave(content(first.before, blobs)), {})
+    done, weave, numbers = known
+    last = done[-1].change.after if done else first.before
+    for patch, undo, change in history[len(done) :]:
+        if not same(change.before, last):
+            weave.advance(content(change.before, blobs))
+        if undo:
+            _retrace(weave, numbers.get(patch, ()), content(change.after, blobs))
+        else:
+            numbers[patch] = (*numbers.get(patch, ()), weave.advance(content(change.after, blobs)))
+        last = change.after
+    result = _Replay(history, weave.copy(), dict(numbers))
+    if len(_replays) >= _REMEMBERED_FILES:
+        _replays.clear()
+    _replays[first.path] = _Replay(history, weave, numbers)
+    return result
+
+
+def _retrace(weave: Weave, steps: Sequence[int], result: bytes) -> None:
+    """Follow an undo whose result is known."""
+    for step in reversed(steps):
+        with contextlib.suppress(Conflict):  # it came out whole, not line by line
+            weave.take_out(step)
+    weave.advance(result)

@@ -1,9 +1,12 @@
-"""Line-level merging on raw bytes. Unlike git's, changes on neighbouring lines do not conflict."""
+"""Line-level changes to raw bytes, and the rules for putting two sets of them together."""
 
-from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
+import io
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from reviewtui.core.review import alignment
 from reviewtui.core.review.claims import Edit
 
 BOM = b"\xef\xbb\xbf"
@@ -18,113 +21,104 @@ class Hunk(NamedTuple):
     end: int
     lines: tuple[bytes, ...]
 
+    @property
+    def grows(self) -> bool:
+        return len(self.lines) > self.end - self.start
+
 
 def split(data: bytes) -> list[bytes]:
-    lines = [line + b"\n" for line in data.split(b"\n")]
-    last = lines.pop()[:-1]
-    return [*lines, last] if last else lines
+    return io.BytesIO(data).readlines()
 
 
 def hunks(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    room = shortest - head
-    tail = next((i for i in range(room) if old[-1 - i] != new[-1 - i]), room)
-    a, b = old[head : len(old) - tail], new[head : len(new) - tail]
-    # Ignoring very common lines keeps a huge file from taking quadratic time.
-    matcher = SequenceMatcher(None, a, b, autojunk=len(b) > 2000)
-    return [
-        Hunk(head + i1, head + i2, tuple(b[j1:j2]))
-        for tag, i1, i2, j1, j2 in matcher.get_opcodes()
-        if tag != "equal"
-    ]
+    head, tail = alignment.common_ends(old, new)
+    gone, come = old[head : len(old) - tail], new[head : len(new) - tail]
+    if set(gone).isdisjoint(come):
+        return [Hunk(head, head + len(gone), tuple(come))] if gone or come else []
+    found, i, j = [], 0, 0
+    for to_i, to_j in [*alignment.matches(old, new), (len(old), len(new))]:
+        if i < to_i or j < to_j:
+            found.append(Hunk(i, to_i, tuple(new[j:to_j])))
+        i, j = to_i + 1, to_j + 1
+    return found
 
 
-def _pieces(data: bytes) -> list[bytes]:
+def moves(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
+    """The ranges of old lines that code left or arrived in, in order.
+
+    Each reaches to the nearest landmarks that stayed: of the common lines between those, nobody
+    can tell which went along.
+    """
+    marks = alignment.landmarks(old, new)
+    stayed = [(-1, -1), *alignment.in_order(marks), (len(old), len(new))]
+    moved = set(marks).difference(stayed)
+    sides = list(zip(*stayed, strict=True))
+    gaps = {bisect_left(sides[side], pair[side]) for pair in moved for side in (0, 1)}
+    return [(stayed[gap - 1][0] + 1, stayed[gap][0]) for gap in sorted(gaps)]
+
+
+def pieces(data: bytes) -> list[bytes]:
     """A byte-order mark belongs to the file, not to whichever line comes first."""
     return [BOM, *split(data[len(BOM) :])] if data.startswith(BOM) else split(data)
 
 
-def _join(lines: Sequence[bytes]) -> bytes:
+def join(lines: Sequence[bytes]) -> bytes:
     if any(not line.endswith(b"\n") and line != BOM for line in lines[:-1]):
         raise Conflict  # two lines would fuse where the file had no final newline
     return b"".join(lines)
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """Three-way merge. Raises Conflict where both sides changed the same lines differently."""
+def merge(
+    base: bytes, ours: bytes, theirs: bytes, by_git: Callable[[bytes, bytes, bytes], bytes | None]
+) -> bytes:
+    """Three-way merge. `by_git` gives git's result, or None where git sees a conflict.
+
+    Git refuses edits to neighbouring lines, which are spliced here instead. It also takes a common
+    line of moved code for its twin elsewhere, so its result is not taken on trust.
+    """
     if base == ours or ours == theirs:
         return theirs
     if base == theirs:
         return ours
     if any(b"\0" in side for side in (base, ours, theirs)):
         raise Conflict
-    lines = _pieces(base)
-    merged: list[bytes] = []
-    position, inserted_at = 0, -1
-    for hunk in sorted({*hunks(lines, _pieces(ours)), *hunks(lines, _pieces(theirs))}):
-        if hunk.start < position or hunk.start == hunk.end == inserted_at:
+    lines, sides = pieces(base), (pieces(ours), pieces(theirs))
+    changes = [hunks(lines, side) for side in sides]
+    spliced = _spliced(lines, {*changes[0], *changes[1]})
+    for side, others in zip(sides, reversed(changes), strict=True):
+        moved = moves(lines, side)
+        # Git may take other code for the part that moved, so its word alone is not enough.
+        if moved and (spliced is None or any(_falls_in(moved, hunk) for hunk in others)):
             raise Conflict
+    results = {by_git(base, ours, theirs), spliced}
+    found = [each for each in results if each is not None]
+    if len(found) != 1:
+        raise Conflict
+    return found[0]
+
+
+def _falls_in(ranges: Sequence[tuple[int, int]], hunk: Hunk) -> bool:
+    """Lines added at a range's very edge may belong to what was in it."""
+    start, end = hunk.start - hunk.grows, hunk.end + hunk.grows
+    first = bisect_left(ranges, start + 1, key=lambda each: each[1])
+    return first < len(ranges) and ranges[first][0] < end
+
+
+def _spliced(lines: Sequence[bytes], changes: Iterable[Hunk]) -> bytes | None:
+    ordered = sorted(changes)
+    for one, other in pairwise(ordered):
+        # Where edits touch, added lines have no certain order, and may be the same lines twice.
+        if other.start < one.end or (other.start == one.end and (one.grows or other.grows)):
+            return None
+    merged: list[bytes] = []
+    position = 0
+    for hunk in ordered:
         merged += [*lines[position : hunk.start], *hunk.lines]
         position = hunk.end
-        inserted_at = hunk.start if hunk.start == hunk.end else -1
-    return _join([*merged, *lines[position:]])
-
-
-class _Thread:
-    """One line that the file has ever had, with the edits that added and removed it."""
-
-    __slots__ = ("added_by", "removed_by", "text")
-
-    def __init__(self, text: bytes, added_by: int | None) -> None:
-        self.text, self.added_by = text, added_by
-        self.removed_by: int | None = None
-
-
-class Weave:
-    """A file's history with removed lines kept in place.
-
-    A reverse three-way merge cannot tell in which order two neighbouring deletions go back in.
-    Here any one patch can be taken out, in any order, and every other edit stays.
-    """
-
-    def __init__(self, content: bytes) -> None:
-        self._threads = [_Thread(line, None) for line in _pieces(content)]
-        self._other_edits = 0
-
-    def content(self) -> bytes:
-        return _join([each.text for each in self._threads if each.removed_by is None])
-
-    def advance(self, content: bytes, patch: int | None = None) -> None:
-        """Record the step to `content`, made by a patch (a positive number) or by anyone else."""
-        if patch is None:
-            self._other_edits += 1
-            patch = -self._other_edits
-        places = [i for i, each in enumerate(self._threads) if each.removed_by is None]
-        visible = [self._threads[i] for i in places]
-        for hunk in reversed(hunks([each.text for each in visible], _pieces(content))):
-            for thread in visible[hunk.start : hunk.end]:
-                thread.removed_by = patch
-            if hunk.end > hunk.start:
-                at = places[hunk.end - 1] + 1
-            else:
-                at = places[hunk.start] if hunk.start < len(places) else len(self._threads)
-            self._threads[at:at] = [_Thread(line, patch) for line in hunk.lines]
-
-    def take_out(self, patch: int) -> None:
-        """Raises Conflict if a later edit changed the patch's lines or replaced their place."""
-        if any(t.added_by == patch and t.removed_by is not None for t in self._threads):
-            raise Conflict
-        # What stood before and after each run of lines that come back.
-        around = [t.removed_by for t in self._threads if t.added_by != patch]
-        runs = [by for i, by in enumerate(around) if i == 0 or around[i - 1] != by]
-        for before, this, after in zip(runs, runs[1:], runs[2:], strict=False):
-            if this == patch and before is not None and before == after and before < 0:
-                raise Conflict
-        self._threads = [each for each in self._threads if each.added_by != patch]
-        for thread in self._threads:
-            if thread.removed_by == patch:
-                thread.removed_by = None
+    try:
+        return join([*merged, *lines[position:]])
+    except Conflict:
+        return None
 
 
 def follow(changes: Iterable[Hunk], line: int) -> int:

@@ -1,0 +1,32 @@
+"""Three-way merging of a file's bytes, with `git merge-file`."""
+
+import os
+
+from reviewtui.core.repo.git import Git
+from reviewtui.core.repo.scratch import temporary_folder
+from reviewtui.core.review import merge
+
+# The user's conflict style also decides what git takes for a conflict.
+_NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Raises merge.Conflict."""
+    return merge.merge(base, ours, theirs, by_git)
+
+
+def by_git(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """None for a conflict, and where git cannot be asked: a roll-back must work on a full disk."""
+    sides = {"ours": ours, "base": base, "theirs": theirs}
+    try:
+        with temporary_folder() as folder:
+            for name, data in sides.items():
+                with open(os.path.join(folder, name), "wb") as file:
+                    file.write(data)
+            git = Git(folder, {**_NO_SETTINGS, "GIT_CEILING_DIRECTORIES": os.path.dirname(folder)})
+            if git.ask("merge-file", "-q", *sides) is None:
+                return None
+            with open(os.path.join(folder, "ours"), "rb") as result:
+                return result.read()
+    except OSError:
+        return None
