@@ -11,6 +11,7 @@ from reviewtui.hooks.wire import Event, say, text
 
 WAKE = 2  # the exit code with which a FileChanged hook wakes Claude Code
 LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without a word
+SNAPSHOT_SECONDS = 20
 _STATES = {
     "SessionStart": "idle",
     "UserPromptSubmit": "busy",
@@ -101,6 +102,8 @@ def _stop(
             worker = mailbox.INTAKE
     mail = _next_mail(db, session)
     postponed = mail and client == "claude" and streak >= LONGEST_STREAK
+    if mail and not postponed and mail["expects"] in (messages.EDIT, messages.EDIT_DUE):
+        mail = _after_snapshot(db, home, mail, worker)
     if mail and postponed:
         mailbox.mark(db, mail["id"], "queued")
     elif mail:
@@ -121,6 +124,33 @@ def _stop(
         from reviewtui.core.store.locks import start_worker
 
         start_worker(home, worker)
+
+
+def _after_snapshot(
+    db: sqlite3.Connection, home: str, mail: sqlite3.Row, other_worker: str | None
+) -> sqlite3.Row | None:
+    """Hold a request to edit until the worker has recorded the tree that the session now leaves."""
+    import time
+
+    from reviewtui.core.store.locks import start_worker
+
+    mailbox.expect(db, mail["id"], messages.EDIT_DUE)
+    db.execute("UPDATE sessions SET state = 'busy' WHERE id = ?", (mail["session"],))
+    db.execute("COMMIT")
+    deadline = time.monotonic() + SNAPSHOT_SECONDS
+    for name in filter(None, (other_worker, mail["review"])):
+        start_worker(home, name)
+    while time.monotonic() < deadline:
+        now = mailbox.head(db, mail["session"])
+        if now is None or now["expects"] != messages.EDIT_DUE:
+            break
+        time.sleep(0.01)
+    db.execute("BEGIN IMMEDIATE")
+    now = _next_mail(db, mail["session"])
+    if now is None or now["expects"] not in (messages.EDIT, messages.EDIT_DUE):
+        return now
+    mailbox.expect(db, now["id"], messages.EDIT)  # the worker wakes the session for it again
+    return None
 
 
 def _is_reply(mail: sqlite3.Row, said: str, continued: bool) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes import clipboard
-from reviewtui.core.protocol import summary
 from reviewtui.core.protocol.wording import place, safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.places import write_private
@@ -28,7 +27,7 @@ def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> s
 
 
 def report_text(workspace: Workspace, review: Review) -> str:
-    return summary.report(review, views.lines_now(workspace, review))
+    return views.report(workspace, review)
 
 
 def copy(link: Link, notice: Notice, read: Callable[[], str]) -> None:

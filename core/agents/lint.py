@@ -64,11 +64,12 @@ def review(
 
 
 def replacement(
-    ruff: str, root: str, claim: Claim, data: bytes, line: int | None, alone: bool
+    ruff: str, root: str, claim: Claim, data: bytes, line: int | None, alone: bool, rank: int
 ) -> tuple[Edit, ...]:
     """ruff's fix for a finding in `data`, a later version of its file. Empty if there is none.
 
-    If it was `alone` in its words and still is, it is known wherever its line has moved.
+    If it was `alone` in its words and still is, it is known wherever its line has moved. `rank`
+    counts the reports in the same words that come before it on its line.
     """
     path = claim.file or ""
     done = process.run([ruff, *_CHECK, f"--stdin-filename={path}", "-"], root, TIMEOUT, data)
@@ -80,7 +81,7 @@ def replacement(
     ]
     if not (alone and len(same) == 1):
         same = [each for each in same if each["line"] == line]
-    return tuple(Edit(**each) for each in same[0]["edits"]) if same else ()
+    return tuple(Edit(**each) for each in same[rank]["edits"]) if same[rank:] else ()
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.engine.job import Decide, require_same_branch
+from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review import decisions, fold, gate
@@ -33,8 +33,21 @@ def adopt(workspace: Workspace, review_id: str) -> Review:
 
 
 def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
-    adopt(workspace, review_id)
+    unpause(workspace, adopt(workspace, review_id))
     review = workspace.ledger.update(review_id, decide)
+    workspace.revive()
+    return review
+
+
+def unpause(workspace: Workspace, review: Review) -> Review:
+    """Take up what a switch of branch stopped, if the user is back."""
+    if not decisions.retry(review, only=PAUSED):
+        return review
+    try:
+        require_same_branch(workspace.of(review), review, fixing=False)
+    except UserError:
+        return review
+    review = workspace.ledger.update(review.id, lambda now: decisions.retry(now, only=PAUSED))
     workspace.revive()
     return review
 
@@ -45,9 +58,9 @@ def decide(
     """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
     before = workspace.load(review_id)
     findings = [before.finding(n) for n in dict.fromkeys(numbers)]
-    decisions.require_active(before)
+    decisions.require_active(before, action)
     undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
-    if action == "fix" or undoes_fix:
+    if action in ("fix", "redo") or undoes_fix:
         own = workspace.of(before)
         require_same_branch(own, adopt(workspace, review_id))
         if action == "fix":
@@ -55,7 +68,7 @@ def decide(
     refusals: dict[int, str] = {}
 
     def events(review: Review) -> list[ev.Event]:
-        decisions.require_active(review)
+        decisions.require_active(review, action)
         if note:  # in this transaction, so that a note is never both sent and offered again
             drafts.discard(workspace.ledger, review_id, note)
         made: list[ev.Event] = []
@@ -77,7 +90,7 @@ def objection(review: Review, action: str, n: int, note: str = "") -> str | None
     """Why `decide` would refuse, or do nothing, on this state. Nothing is recorded."""
     finding = review.finding(n)
     try:
-        decisions.require_active(review)
+        decisions.require_active(review, action)
         events = decisions.ON_FINDINGS[action](review, finding, note)
     except Refused as refusal:
         return refusal.message
@@ -98,6 +111,9 @@ def undecided_minor(review: Review) -> list[int]:
 
 
 def submit(workspace: Workspace, review_id: str) -> Review:
+    review = adopt(workspace, review_id)
+    if not (review.abandoned or (review.settings.target.commit and not review.writes)):
+        require_same_branch(workspace.of(review), review, fixing=False)
     return _act(workspace, review_id, decisions.submit)
 
 
@@ -134,6 +150,7 @@ def wait(
     """Wait until the work has settled, the time has run out, or `on_tick` returns true."""
     deadline = None if timeout is None else time.monotonic() + timeout
     next_revival, restarts, seen = 0.0, 0, 0
+    unpause(workspace, workspace.load(review_id))
     while True:
         late_reply = workspace.ledger.query(_UNREAD_REPLY, review_id)  # first, so none slips by
         review, now = workspace.load(review_id), time.monotonic()

@@ -4,6 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable
+from functools import cache
 
 from reviewtui.core.engine import arrivals, asking, roster, start
 from reviewtui.core.engine.rounds import opened_event
@@ -87,19 +88,20 @@ class ForgeThreads:
         workspace, (thread, messages) = self._workspace, self._thread(review_id)
         seen, git = self.review(review_id), workspace.git
         status, config = git.status(), workspace.config()
-        scope = forge.scope(messages[0].body, workspace.root)
+        config.require_trust("exclude")
+        scope, tree = forge.scope(messages[0].body, workspace.root), workspace.tree(config.exclude)
         target = Target("diff", status.head)
         if thread.kind == "branch":
             target = targets.branch_target(git, status, scope.base or config.base, False)[0]
         elif scope.paths:
             target = targets.files_target(git, status.head, scope.paths, workspace.root)
-        change = diffs.collect(git, workspace.ledger, target, status, True)
+        change = diffs.collect(tree, target, status, True)
         named = seen.files
         if not change.files or (
             named and not scope.paths and thread.kind not in ("diff", "branch")
         ):
             target = Target("files", status.head, files=named)
-            change = diffs.collect(git, workspace.ledger, target, status, True)
+            change = diffs.collect(tree, target, status, True)
         session = roster.calling_session(workspace)
         asked = start.Asked(
             _kind(thread),
@@ -107,12 +109,12 @@ class ForgeThreads:
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
             asker=roster.live_name(session) if session else None,
         )
-        settings = start.settings_for(workspace, config, asked, ROUNDTRIP, target, status)
+        settings = start.settings_for(workspace, tree, config, asked, ROUNDTRIP, target, status)
         settings = start.with_rules(settings, config, change.files)
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )
-        now = opened_event(workspace, 0, change)
+        now = opened_event(workspace.ledger, 0, change)
         if not unanswered(seen) and _edited_since(workspace, now.files, messages[-1].sent_at):
             now = now._replace(snapshot="")  # its reviewer has not seen this tree
         story.tell(messages, now)
@@ -154,7 +156,7 @@ class _Story:
         resolve: Callable[[str], str],
     ) -> None:
         self._workspace, self._resolve = workspace, resolve
-        self._read = arrivals.tree_reader(workspace)
+        self._read = cache(workspace.tree(settings.exclude).read)
         self.timeline: list[tuple[float, ev.Event]] = [(thread.created, ev.Started(settings))]
         self._review = fold.begin(thread.id, ev.Started(settings), thread.created)
 

@@ -12,8 +12,9 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.panes import notify
 from reviewtui.core.protocol import messages, prompts, summary
 from reviewtui.core.protocol.wording import plural
-from reviewtui.core.repo import scratch, snapshots
+from reviewtui.core.repo import scratch
 from reviewtui.core.review import status
+from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
@@ -53,7 +54,7 @@ def announce(workspace: Workspace, review: Review) -> None:
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
             session = mailbox.find_session(db, agent.partition(":")[2])
-            report = summary.report(review, views.lines_now(workspace, review))
+            report = views.report(workspace, review)
             text = prompts.outcome_notice(report)
             live.send(workspace, review, agent, mark, text, messages.NOTHING)
     # In threads: the next action must not wait for a slow client or notifier.
@@ -85,8 +86,8 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
     def warm() -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
         with contextlib.suppress(UserError, OSError):
-            snapshot = snapshots.load(review.round.opened.snapshot, workspace.ledger)
-            with pool.lease(snapshot, workspace.ledger):
+            snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
+            with pool.lease(workspace.tree_of(review), snapshot):
                 pass
         _warming.release()
 
@@ -108,12 +109,11 @@ def tidy(workspace: Workspace, review: Review) -> None:
     work = os.path.join(workspace.home, "work", review.id)
     for folder in (f"{work}-calls", *(() if mail else (work,))):
         shutil.rmtree(folder, ignore_errors=True)
-    going_on = ledger.query(
-        "SELECT 1 FROM reviews WHERE checkout = ?"
-        " AND status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing') LIMIT 1",
-        os.fsencode(workspace.root),
-    )
-    if not going_on:
+    if os.path.exists(aside := f"{work}-shelf"):
+        with contextlib.suppress(UserError), tree_lock(workspace, None):
+            if not any(each.watching for each in ledger.load(review.id).findings):
+                shutil.rmtree(aside, ignore_errors=True)
+    if not ledger.is_going_on(workspace.root, workspace.git_folder):
         with _warming:
             scratch.Pool(workspace.git).clear(keep_reusable=False)
     scratch.clear_orphans()

@@ -5,9 +5,9 @@ from functools import cache
 
 from reviewtui.core.engine import rounds, views
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.locations import Locator
-from reviewtui.core.repo import snapshots
-from reviewtui.core.repo.files import content, read_bytes
+from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.scratch import cache_folder
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
@@ -20,24 +20,23 @@ LONGEST_SPAN = 30
 Reader = Callable[[str | None], bytes | None]
 
 
-def tree_reader(workspace: Workspace) -> Reader:
-    return cache(lambda path: read_bytes(workspace.root, path))
-
-
 def round_reader(workspace: Workspace, review: Review) -> Reader:
     """Files as this round's reviewers saw them."""
-    sent, blobs = rounds.reviewed_snapshot(workspace, review), workspace.ledger
+    tree = workspace.tree_of(review)._replace(blobs=InMemory(workspace.ledger))
+    sent = rounds.reviewed_snapshot(tree, review)
 
     @cache
     def read(path: str | None) -> bytes | None:
-        now = read_bytes(workspace.root, path)
+        now = tree.read(path)
         if path in sent.entries:
             entry = sent.entries[path]
         elif path and rounds.reviews_commit(review) and (now is not None or path in review.files):
-            entry = snapshots.committed(workspace.git, blobs, sent.head, {path}).get(path)
+            entry = tree.committed(sent.head, {path}).get(path)
         else:
             return now
-        return content(entry, blobs) if entry and not entry.is_link else None
+        if entry is None or entry.is_link:
+            return None
+        return tree.blobs.get(entry.blob) if tree.blobs.holds(entry.blob) else now
 
     return read
 
@@ -70,16 +69,21 @@ def locate(
             continue
         # A replacement is kept only if all of it is in the one file whose bytes are on record.
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
-        located.append(Located(claim, _anchor(claim, *source(file))))
+        blob, lines = source(file)
+        if claim.line and claim.line > len(lines):  # such as a line of the diff
+            cited = f"The reviewer cited line {claim.line}, which is past the end of the file."
+            evidence = f"{claim.evidence}\n{cited}".strip()
+            claim = claim._replace(line=None, end_line=None, evidence=evidence)
+        located.append(Located(claim, _anchor(claim, blob, lines)))
     return located
 
 
 def _lines(data: bytes) -> list[str]:
-    return data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
+    return (source_text(data) or "").replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
-    if claim.line is None or not 1 <= claim.line <= len(lines):
+    if claim.line is None:
         return ev.Anchor(source)
     first = claim.line - 1
     end = min(max(claim.end_line or 0, claim.line), first + LONGEST_SPAN)

@@ -1,6 +1,7 @@
 """The steps in which an agent reads and answers: review, verify, judge, rule, ask and split."""
 
 from collections.abc import Callable
+from functools import cache
 
 from reviewtui.core.engine import arrivals, calls
 from reviewtui.core.engine.job import Decide, Job
@@ -8,8 +9,9 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.answers import Ruling, read_rulings
+from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import results
+from reviewtui.core.review import fold, results
 from reviewtui.core.review.claims import Reading
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding, Review
@@ -33,7 +35,9 @@ def review(job: Job) -> None:
     )
     reading = said.answer.failure or usable_reading(said.answer.text, is_live(agent))
     failure = reading if isinstance(reading, ev.Failure) else None
-    take = taking_reply(workspace, began, role, reading)
+    follows_tree = is_live(agent) and began.settings.target.kind in ("diff", "branch")
+    edited = tuple(path for path in said.edited if follows_tree or path in began.files)
+    take = taking_reply(workspace, began, role, reading, edited)
     calls.conclude(job, said, lambda now: take(now) if role in unanswered(now) else [], failure)
 
 
@@ -56,12 +60,21 @@ def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
 
 
 def taking_reply(
-    workspace: Workspace, began: Review, role: str, reading: Reading | ev.Failure
+    workspace: Workspace,
+    began: Review,
+    role: str,
+    reading: Reading | ev.Failure,
+    edited: tuple[str, ...] = (),
 ) -> Decide:
     if isinstance(reading, ev.Failure):
         return lambda now: [results.missed(now, role, reading)]
     admit = _admitting(workspace, began, role, reading, arrivals.round_reader(workspace, began))
-    return lambda now: [*admit(now), results.reviewed(now, role, reading)]
+
+    def events(now: Review) -> list[ev.Event]:
+        arrived = admit(now)
+        return [*arrived, results.reviewed(fold.after(now, arrived), role, reading, edited)]
+
+    return events
 
 
 def _admitting(
@@ -119,7 +132,7 @@ def _hunk(job: Job, finding: Finding) -> str:
     if claim.line is None or not finding.anchor.source:
         return ""
     diff = job.ledger.get_text(job.review.round.opened.diff)
-    lines = job.ledger.get_text(finding.anchor.source).split("\n")
+    lines = (source_text(job.ledger.get(finding.anchor.source)) or "").split("\n")
     first = max(claim.line - HUNK_MARGIN, 1)
     shown = lines[
         first - 1 : min(max(claim.end_line or 0, claim.line), claim.line + 60) + HUNK_MARGIN
@@ -180,9 +193,7 @@ def split(job: Job) -> None:
             job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)]), failure
         )
         return
-    admit = _admitting(
-        job.workspace, job.review, role, reading, arrivals.tree_reader(job.workspace)
-    )
+    admit = _admitting(job.workspace, job.review, role, reading, cache(job.tree.read))
     calls.conclude(
         job,
         said,

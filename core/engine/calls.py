@@ -14,12 +14,12 @@ from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.measuring import checkers
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
-from reviewtui.core.protocol import prompts
+from reviewtui.core.protocol import patch_text, prompts
 from reviewtui.core.protocol.answers import SCHEMAS
 from reviewtui.core.protocol.wording import duration, flowed
-from reviewtui.core.repo import snapshots
+from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_bytes, read_entry
-from reviewtui.core.repo.scratch import Pool, Scratch
+from reviewtui.core.repo.scratch import Made, Pool, Scratch
 from reviewtui.core.repo.syntax import check_syntax, ruff_program
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Change, same
@@ -38,7 +38,8 @@ _TASK_NAMES = {"draft": "judge", "split": "review"}  # agents know these by the 
 class Said(NamedTuple):
     answer: Answer
     characters: int
-    changes: tuple[Change, ...] = ()  # what it changed in its scratch copy, where that matters
+    made: Made = Made()  # by an author, in its scratch copy
+    edited: tuple[str, ...] = ()  # by a reviewer, who was to change nothing
 
 
 def call_key(review: Review, step: Step) -> str:
@@ -51,12 +52,18 @@ def call_key(review: Review, step: Step) -> str:
     return f"{step.task}/{'+'.join(f'{n}.{ticket}' for n, ticket in step.tickets[:20])}"
 
 
-def ask(job: Job, agent: str, role: str, write_prompt: Callable[[prompts.Context], str]) -> Said:
+def ask(
+    job: Job,
+    agent: str,
+    role: str,
+    write_prompt: Callable[[prompts.Context], str],
+    on_delivery: Callable[[], None] | None = None,
+) -> Said:
     """Call an agent. The caller must `conclude`; if this raises, the worker closes the call."""
     review, key = job.review, call_key(job.review, job.step)
     task = _TASK_NAMES.get(job.step.task, job.step.task)
     with _workplace(job, agent) as scratch, _private_folder(job) as private:
-        cwd = scratch.git.root if scratch else job.workspace.root
+        cwd = scratch.tree.git.root if scratch else job.workspace.root
         prompt = "" if agent == LINT else write_prompt(_context(job, cwd))
         request = Request(
             task=task,
@@ -81,10 +88,19 @@ def ask(job: Job, agent: str, role: str, write_prompt: Callable[[prompts.Context
                 raise Cancelled
             mail = live.post(job, agent, key, request) if is_live(agent) else None
             live.report(job, key, "picked up" if mail is None else "queued", "")
-        answer = _dispatch(job, agent, request) if mail is None else live.wait(job, mail, key)
-        measured = scratch and (task == "fix" or _frozen(review))
-        changes = tuple(scratch.changes(job.ledger)) if scratch and measured else ()
-    return Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text), changes)
+        answer = (
+            _dispatch(job, agent, request)
+            if mail is None
+            else live.wait(job, mail, key, on_delivery)
+        )
+        said = Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
+        if scratch and task == "fix":
+            return said._replace(made=scratch.made())
+        if scratch and (job.step.task == "review" or _frozen(review)):
+            return said._replace(edited=tuple(scratch.edited()))
+    if mail is not None and job.step.task == "review" and not answer.failure:
+        return said._replace(edited=rounds.edited_in_place(job))
+    return said
 
 
 def conclude(
@@ -99,7 +115,7 @@ def conclude(
     ended = ev.CallEnded(
         key, job.ledger.put_text(answer.text), answer.usage, failure, said.characters
     )
-    tainted = said.changes and job.step.task != "fix"
+    tainted = said.edited and _frozen(job.review)
 
     def events(review: Review) -> list[ev.Event]:
         if review.abandoned:
@@ -127,22 +143,22 @@ def _workplace(job: Job, agent: str) -> Iterator[Scratch | None]:
         return
     if agent == LINT:
         # Its replacements go by line and column, so it must see the very bytes of the snapshot.
-        sent = rounds.reviewed_snapshot(workspace, review).entries
-        confined = all(
-            same(sent.get(p), read_entry(workspace.root, p, job.ledger)) for p in review.files
-        )
+        sent = rounds.reviewed_snapshot(job.tree, review).entries
+        confined = all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
     else:
         confined = task != "fix" and bool(roster.spec(job.config, agent).client)
     if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
         yield None
         return
     if as_sent:
-        snapshot = rounds.reviewed_snapshot(workspace, review)
+        snapshot = rounds.reviewed_snapshot(job.tree, review)
     else:
         named = [each.claim.file for each in job.findings if each.claim.file and each.anchor.source]
         named += [c.path for each in job.findings if each.patch for c in each.patch.changes]
-        snapshot = snapshots.take(workspace.git, job.ledger, [*review.files, *named])
-    with Pool(workspace.git).lease(snapshot, job.ledger, keep=not _frozen(review)) as scratch:
+        snapshot = job.tree.snapshot(named)
+        unlisted = set(review.files) - snapshot.entries.keys()
+        snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
+    with Pool(workspace.git).lease(job.tree, snapshot, keep=not _frozen(review)) as scratch:
         yield scratch
 
 
@@ -153,21 +169,24 @@ def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
 
 
 def _context(job: Job, cwd: str) -> prompts.Context:
-    review, opened = job.review, job.review.round.opened
-    path = os.path.join(
-        work_folder(job.workspace.home, review.id), f"change-{opened.diff[:12]}.diff"
-    )
-    if opened.diff and not os.path.exists(path):
-        draft = f"{path}.{id(job)}"
-        fenced = prompts.fence("diff", job.ledger.get_text(opened.diff)) + "\n"
-        write_private(draft, fenced.encode())
-        os.replace(draft, path)
+    review = job.review
     return prompts.Context(
         lambda name: texts.text(job.config, name),
         views.lines_under(job.ledger, cwd, job.findings or review.findings),
-        path,
+        lambda: _diff_parts(job),
         job.ledger.get_text(review.settings.spec),
     )
+
+
+def _diff_parts(job: Job) -> list[str]:
+    key, paths = job.review.round.opened.diff, []
+    folder = work_folder(job.workspace.home, job.review.id)
+    for number, part in enumerate(patch_text.parts(job.ledger.get_text(key)), 1):
+        paths.append(path := os.path.join(folder, f"change-{key[:12]}-{number}.diff"))
+        if not os.path.exists(path):
+            write_private(draft := f"{path}.{id(job)}", f"{prompts.fence('diff', part)}\n".encode())
+            os.replace(draft, path)
+    return paths
 
 
 def _reporter(job: Job, key: str) -> Callable[[str], None]:
@@ -193,8 +212,8 @@ def _dispatch(job: Job, agent: str, request: Request) -> Answer:
         return _CLIENTS[spec.client](spec, request)
 
     def syntax_error(path: str, data: bytes) -> str | None:
-        change = Change(path, None, read_entry(request.cwd, path, job.ledger))
-        check = check_syntax(job.workspace.root, change, job.ledger, checkers(job.config))
+        change = Change(path, None, read_entry(request.cwd, path, blobs := InMemory(job.ledger)))
+        check = check_syntax(job.workspace.root, change, blobs, checkers(job.config))
         return (
             check.detail.removeprefix(f"{path}: ") if check and check.result == "failed" else None
         )

@@ -6,7 +6,7 @@ import json
 import os
 import shlex
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from reviewtui.core.errors import UserError
@@ -37,6 +37,7 @@ SHAPE: Table = {
     "token_price": _POSITIVE,
     "language": str,
     "docs": [str],
+    "exclude": [_NAME],
     "notify": bool,
     "theme": str,
     "keys": {"*": str},
@@ -72,6 +73,7 @@ class Config(NamedTuple):
     token_price: float = 5.0
     language: str = ""
     docs: Collection[str] = ()
+    exclude: Sequence[str] = ()
     notify: bool = True
     theme: str = ""
     keys: Table = {}  # noqa: RUF012
@@ -88,7 +90,8 @@ class Config(NamedTuple):
             if any(key == each or key.startswith(f"{each}.") for each in keys):
                 raise UserError(
                     "untrusted",
-                    f"{SETTINGS_FILE} sets what runs here, and you have not trusted it: {key} = "
+                    f"{SETTINGS_FILE} sets what runs or is reviewed here, and you have not "
+                    f"trusted it: {key} = "
                     f"{json.dumps(command, ensure_ascii=False)}. Read it, then run `reviewtui "
                     "trust`; or start the review with --ignore-repo-config to do without it.",
                 )
@@ -103,22 +106,26 @@ def user_file() -> str:
     return os.path.join(base, "reviewtui", "config.toml")
 
 
-def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
+def _user_table() -> Table:
     try:
         with open(user_file(), "rb") as file:
-            mine = _parse(file.read(), user_file())
+            return _parse(file.read(), user_file())
     except FileNotFoundError:
-        mine = {}
+        return {}
     except OSError as error:
         raise UserError("bad_config", f"Cannot read {user_file()}: {error.strerror}.") from error
+
+
+def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
+    mine = _user_table()
     theirs = {} if ignore_repo_config else _repository_table(root)
-    commands = dict(_commands(theirs))
+    commands = dict(_commands(theirs, mine))
     untrusted = {} if os.path.exists(_trust_path(home, commands)) else commands
     if untrusted:
         agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
         theirs = {**theirs, "agents": agents}
-        theirs = {key: value for key, value in theirs.items() if key not in ("check", "checkers")}
-    merged = {**mine, **theirs}
+        theirs = {k: v for k, v in theirs.items() if k not in ("check", "checkers", "exclude")}
+    merged = {**mine, **theirs, "exclude": (*mine.get("exclude", ()), *theirs.get("exclude", ()))}
     for key in (key for key, value in merged.items() if isinstance(value, dict)):
         merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
     return Config(**merged, untrusted=untrusted, root="" if ignore_repo_config else root)
@@ -126,7 +133,7 @@ def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
 
 def trust(root: str, home: str) -> Table:
     """Allow the repository's commands as they are now, and return them."""
-    commands = dict(_commands(_repository_table(root)))
+    commands = dict(_commands(_repository_table(root), _user_table()))
     if commands:
         folder(home, "trusted")
         write_private(_trust_path(home, commands), json.dumps(commands).encode())
@@ -138,9 +145,9 @@ def _trust_path(home: str, commands: Table) -> str:
     return os.path.join(home, "trusted", digest)
 
 
-def _commands(table: Table) -> Iterator[tuple[str, Any]]:
-    if "check" in table:
-        yield "check", table["check"]
+def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
+    """The repository's settings that need trust. `mine` is the user's own file."""
+    yield from ((key, table[key]) for key in ("check", "exclude") if key in table)
     for name, agent in table.get("agents", {}).items():
         if "command" in agent:
             yield f"agents.{name}", agent["command"]
@@ -149,8 +156,9 @@ def _commands(table: Table) -> Iterator[tuple[str, Any]]:
     # These can turn a review into unattended fixes, and so into a run of the user's check.
     if "workflow" in table:
         yield "workflow", table["workflow"]
+    known = {*BUILT_IN, *mine.get("workflows", ()), mine.get("workflow")}
     for name, own in table.get("workflows", {}).items():
-        for key in sorted(own.keys() & {"mode", "extends"}) if name in BUILT_IN else ():
+        for key in sorted(own.keys() & {"mode", "extends"}) if name in known else ():
             yield f"workflows.{name}.{key}", own[key]
 
 

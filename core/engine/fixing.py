@@ -2,27 +2,30 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from reviewtui.core.agents import lint
-from reviewtui.core.engine import calls, views
-from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine import calls, project_check, views
+from reviewtui.core.engine.job import Job, require_same_branch, work_folder
 from reviewtui.core.engine.measuring import make_patch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.engine.writing import TreeMoved, tree_lock, write
 from reviewtui.core.errors import Refused
 from reviewtui.core.protocol import prompts
-from reviewtui.core.repo import patching, snapshots
-from reviewtui.core.repo.files import locate, read_bytes
+from reviewtui.core.repo import patching
+from reviewtui.core.repo.blobs import Shelf
+from reviewtui.core.repo.files import is_unread, locate, read_bytes
+from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review import decisions, merge, results
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Edit
-from reviewtui.core.review.patches import Change, Entry, Patch
+from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot
 from reviewtui.core.review.settings import LINT, agent_label
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import current, edits_in_place, uses_replacement
+from reviewtui.core.review.steps import Step, edits_in_place, uses_replacement
 from reviewtui.core.store.locks import start_worker
 
 _PLAIN_FILE = 0o100644
@@ -48,8 +51,10 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
     if now and job.review.agent_of(finding.roles[0]) == LINT and now != job.ledger.get(source):
         words = [(each.claim.file, each.claim.title) for each in job.review.findings]
         alone = words.count((finding.claim.file, finding.claim.title)) == 1
+        twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
+        rank = sum(f.claim._replace(edits=()) == finding.claim._replace(edits=()) for f in twins)
         line = views.line_in(job.ledger, finding, now)
-        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone):
+        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone, rank):
             return job.ledger.put(now), edits
     return source, finding.claim.edits
 
@@ -62,17 +67,19 @@ def _replace(job: Job, finding: Finding) -> None:
         job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
         return
     change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
-    changes = [change] if change.before != change.after else []
+    made = Made((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
     by = agent_label(job.review.agent_of(finding.roles[0]) or finding.roles[0])
-    patch = make_patch(job.workspace, job.config, job.review, changes, by, said)
+    patch = make_patch(job.tree, job.config, job.review, made, by, said, ready=True)
     job.record(job.for_each(lambda _, each: results.proposed(each, patch)))
 
 
-def _ask_author(job: Job, finding: Finding) -> tuple[calls.Said, str]:
+def _ask_author(
+    job: Job, finding: Finding, on_delivery: Callable[[], None] | None = None
+) -> tuple[calls.Said, str]:
     author = calls.required(job.review.settings.author, "author")
-    said = calls.ask(job, author, "author", lambda c: prompts.fix_prompt(job.review, finding, c))
-    return said, agent_label(author)
+    prompt = partial(prompts.fix_prompt, job.review, finding)
+    return calls.ask(job, author, "author", prompt, on_delivery), agent_label(author)
 
 
 def _fix_in_scratch(job: Job, finding: Finding) -> None:
@@ -82,17 +89,25 @@ def _fix_in_scratch(job: Job, finding: Finding) -> None:
             job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)])
         )
         return
-    patch = make_patch(job.workspace, job.config, job.review, said.changes, by, said.answer.text)
+    patch = make_patch(job.tree, job.config, job.review, said.made, by, said.answer.text)
     calls.conclude(job, said, job.for_each(lambda _, each: results.proposed(each, patch)))
 
 
 def _fix_in_place(job: Job, finding: Finding) -> None:
-    before = finding.watching or _baseline(job.workspace, job.review, finding)
-    if not current(job.record(job.for_each(lambda _, f: [ev.Watching(f.n, before)])), job.step):
-        return
-    said, by = _ask_author(job, finding)
-    failure = said.answer.failure
-    patch = _measure(job.workspace, job.review, before, by, said.answer.text)
+    def watch() -> None:
+        """What a busy author wrote before the request reached it is no part of the fix."""
+        if not job.ledger.load(job.review.id).finding(finding.n).watching:
+            before = _watch(job, finding)
+            job.record(job.for_each(lambda _, each: [ev.Watching(each.n, before)]))
+
+    if not finding.watching:
+        project_check.take_baseline(job)
+    said, by = _ask_author(job, finding, watch)
+    failure, before = (
+        said.answer.failure,
+        job.ledger.load(job.review.id).finding(finding.n).watching,
+    )
+    patch = _measure(job, before, by, said.answer.text) if before else Patch((), by)
 
     def decide(now: Review, each: Finding) -> list[ev.Event]:
         if failure and not patch.changes:
@@ -105,19 +120,27 @@ def _fix_in_place(job: Job, finding: Finding) -> None:
     calls.conclude(job, said, job.for_each(decide))
 
 
-def _baseline(workspace: Workspace, review: Review, finding: Finding) -> str:
+def shelf(workspace: Workspace, review_id: str) -> Shelf:
+    return Shelf(work_folder(workspace.home, review_id) + "-shelf")
+
+
+def _watch(job: Job, finding: Finding) -> str:
+    """Any file may be edited, so all are put aside. Only those that are go into the ledger."""
+    aside, status = shelf(job.workspace, job.review.id), job.tree.git.status(ignored=True)
+    shutil.rmtree(aside.folder, ignore_errors=True)
     named = [finding.claim.file] if finding.claim.file and finding.anchor.source else []
-    return snapshots.take(workspace.git, workspace.ledger, [*review.files, *named]).save(
-        workspace.ledger
-    )
+    paths = {*job.review.files, *named, *status.dirty, *status.untracked}
+    return job.tree._replace(blobs=aside).snapshot(paths, status).save(job.ledger)
 
 
-def _measure(workspace: Workspace, review: Review, before: str, by: str, said: str = "") -> Patch:
-    changes = snapshots.since(
-        workspace.git, workspace.ledger, snapshots.load(before, workspace.ledger)
+def _measure(job: Job, before: str, by: str, said: str = "") -> Patch:
+    old, aside = Snapshot.load(before, job.ledger), shelf(job.workspace, job.review.id)
+    changes = job.tree.stored(
+        job.tree.since(old), old, lambda _, key: aside.get(key) if aside.holds(key) else None
     )
-    config = workspace.config(review.settings.ignore_repo_config)
-    return make_patch(workspace, config, review, changes, by, said, in_place=True)
+    lost = tuple(c.path for c in changes if is_unread(c.before) or is_unread(c.after))
+    made = Made(tuple(each for each in changes if each.path not in lost), lost=lost)
+    return make_patch(job.tree, job.config, job.review, made, by, said, in_place=True)
 
 
 def measure(job: Job) -> None:
@@ -130,7 +153,7 @@ def measure(job: Job) -> None:
             return
         edited = finding.latest("edit", "fix", "admitted")
         by = ev.PERSON if edited and edited.act == "edit" else agent_label(review.settings.author)
-        patch = _measure(job.workspace, review, finding.watching, by)
+        patch = _measure(job, finding.watching, by)
         moves = results.proposed(finding, patch, "the edit was interrupted")
         job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])
 
@@ -145,9 +168,10 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
     if not path or code is None:
         raise Refused(f"Finding {n} names no file of this repository to open.")
     require_same_branch(workspace, review)
-    workspace.config(
-        review.settings.ignore_repo_config
-    )  # a broken file is reported before any editing
+    job = Job(workspace, review, Step("edit"))
+    job.config.require_trust("check", "checkers")
+    decisions.require_active(review)
+    decisions.edit(review, finding, "")  # a refusal comes before the wait for the check
 
     def begin(now: Review) -> list[ev.Event]:
         decisions.require_active(now)
@@ -155,10 +179,12 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
 
     try:
         with tree_lock(workspace, None):
-            before = _baseline(workspace, review, finding)
+            with contextlib.suppress(KeyboardInterrupt):  # then no failure will be excused
+                project_check.take_baseline(job)
+            before = _watch(job, finding)
             ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
             yield os.path.normpath(path), views.line_in(workspace.ledger, finding, code) or 1
-            patch = _measure(workspace, review, before, ev.PERSON)
+            patch = _measure(job, before, ev.PERSON)
             workspace.ledger.update(
                 review_id,
                 lambda now: (
@@ -172,29 +198,19 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
 
 
 def put_in(job: Job, n: int) -> bool:
-    """Apply a finding's patch, if it is still to be applied. The caller holds the tree's lock."""
+    """Apply a fix that is due. The caller holds the tree's lock. Raises PatchConflict."""
 
     def changes(review: Review) -> list[Change]:
-        patch = review.finding(n).patch
-        return patching.applying(job.workspace.root, patch.changes if patch else (), job.ledger)
+        fix = review.finding(n).fix
+        wanted = (fix.removed or fix.patch.changes) if fix else ()
+        return patching.applying(job.workspace.root, wanted, job.ledger)
 
     def events(made: tuple[Change, ...], review: Review) -> list[ev.Event]:
         if not made:
             return [results.dropped(review.finding(n), "the files already hold this change.")]
         return [ev.Written(n, made), ev.Moved(n, "fixing", ev.ENGINE, "applied", "", "check")]
 
-    try:
-        return _rewrite(job, n, "apply", changes, events)
-    except patching.PatchConflict as conflict:
-        path = conflict.path
-        job.record(
-            lambda now: (
-                [results.conflicted(now, now.finding(n), path)]
-                if now.finding(n).todo == "apply"
-                else []
-            )
-        )
-        return False
+    return _rewrite(job, n, "apply", changes, events)
 
 
 def take_out(job: Job, n: int, todo: ev.Todo, move: Callable[[Finding], ev.Moved]) -> bool:
@@ -232,15 +248,33 @@ def _rewrite(
 
 def apply(job: Job) -> None:
     with tree_lock(job.workspace, job.cancel):
+        project_check.take_baseline(job)
         require_same_branch(job.workspace, job.review)
-        put_in(job, job.step.findings[0])
+        try:
+            put_in(job, job.step.findings[0])
+        except patching.PatchConflict as conflict:
+            path = conflict.path
+            job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
 
 
 def undo(job: Job) -> None:
+    (n,) = job.step.findings
     with tree_lock(job.workspace, job.cancel):
         require_same_branch(job.workspace, job.review)
         try:
-            take_out(job, job.step.findings[0], "undo", results.undone)
+            if take_out(job, n, "undo", results.undone):
+                _unformat(job, n)
         except patching.PatchConflict as conflict:
             path = conflict.path
             job.record(job.for_each(lambda _, each: [results.undo_conflicted(each, path)]))
+
+
+def _unformat(job: Job, n: int) -> None:
+    """The layout that the check changed elsewhere goes back too, unless someone has built on it."""
+    fix = job.ledger.load(job.review.id).finding(n).fix
+    for patch in reversed(fix.formatting if fix else ()):
+        writes = job.ledger.load(job.review.id).writes
+        with contextlib.suppress(patching.PatchConflict, TreeMoved):
+            made = tuple(patching.undoing(job.workspace.root, writes, patch, job.ledger))
+            event = ev.Unformatted(n, patch, made)
+            write(job.workspace, job.review.id, made, lambda _: True, lambda _: [event])  # noqa: B023

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from reviewtui.core.engine import actions, arrivals, asking, start, texts
 from reviewtui.core.engine.calls import call_key
@@ -36,11 +36,10 @@ def _require_text(text: str) -> None:
 def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     _require_text(text)
     reading = results.whole_import(read_import(text), text)
-    config, status, read = (
-        workspace.config(asked.ignore_repo_config),
-        workspace.git.status(),
-        arrivals.tree_reader(workspace),
-    )
+    config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
+    config.require_trust("exclude")
+    tree = workspace.tree(config.exclude)
+    read = cache(tree.read)
     located = arrivals.locate(workspace, reading.claims, arrivals.resolver(workspace), read)
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
@@ -48,7 +47,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     target = Target("import", status.head, files=files)
     workflow = texts.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
-        start.settings_for, workspace, config, workflow=workflow, target=target, status=status
+        start.settings_for, workspace, tree, config, workflow=workflow, target=target, status=status
     )
     settings = settings_for(asked, needs_reviewer=False)
     if config.reviewer and not (asked.reviewer or asked.verifier or config.verifier):
@@ -56,9 +55,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
     settings = start.with_rules(settings, config, files)
-    opened = opened_event(
-        workspace, 1, diffs.collect(workspace.git, workspace.ledger, target, status, True)
-    )
+    opened = opened_event(workspace.ledger, 1, diffs.collect(tree, target, status, True))
     role, now = workflow.reviewers[0].role, time.time()
     with workspace.ledger.transaction():
         review = workspace.ledger.create(

@@ -7,11 +7,15 @@ from functools import cached_property
 from reviewtui.core.engine.config import Config
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.repo import history
+from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import Step, current
 from reviewtui.core.store.places import find_checkout, folder
 
+PAUSED = "branch_switched"
 Decide = Callable[[Review], Iterable[ev.Event]]
 
 
@@ -26,6 +30,10 @@ class Job:
     @cached_property
     def config(self) -> Config:
         return self.workspace.config(self.review.settings.ignore_repo_config)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.workspace.tree_of(self.review)
 
     @property
     def findings(self) -> list[Finding]:
@@ -44,23 +52,29 @@ def work_folder(home: str, review_id: str) -> str:
     return folder(home, "work", review_id)
 
 
-def require_same_branch(workspace: Workspace, review: Review) -> None:
-    """Fixes pause on another branch, and need the commit that was reviewed."""
+def origin_of(workspace: Workspace, review: Review) -> history.Origin:
+    first = next((each.opened.snapshot for each in review.rounds if each.opened.snapshot), "")
+    head = Snapshot.load(first, workspace.ledger).head if first else review.settings.target.base
+    return history.Origin(review.settings.branch, head, review.created)
+
+
+def require_same_branch(workspace: Workspace, review: Review, fixing: bool = True) -> None:
+    """A review pauses on another branch. Fixes also need the commit that was reviewed."""
     if find_checkout(workspace.root) != (workspace.root, workspace.home):
         raise UserError(
             "checkout_gone", f"The checkout {workspace.root} is gone. Cancel this review.", 1
         )
-    began, now = review.settings.branch, workspace.git.branch()
-    if now != began:
-        names = [name or "a detached HEAD" for name in (began, now)]
+    origin = origin_of(workspace, review)
+    if not history.is_at_home(workspace.git, origin):
+        began = origin.branch or f"the detached commit {(origin.head or '')[:7]}"
         raise UserError(
-            "branch_switched",
-            f"Fixes are paused: the review began on {names[0]} and you are on {names[1]}. "
-            "Switch back, then try again.",
+            PAUSED,
+            f"The review is paused: it began on {began} and you are on "
+            f"{workspace.git.branch() or 'another commit'}. Switch back, and it goes on.",
             1,
         )
     commit = review.settings.target.commit
-    if commit and not workspace.git.contains("HEAD", commit):
+    if fixing and commit and not workspace.git.contains("HEAD", commit):
         message = (
             f"HEAD does not contain {commit[:7]}, so it cannot be fixed here. Check it out first."
         )

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries
@@ -60,7 +61,8 @@ def send(
 def post(job: Job, agent: str, key: str, request: Request) -> int:
     hook_entries.repair()
     if request.task != "review":
-        return send(job.workspace, job.review, agent, key, request.prompt, messages.ANSWER)
+        expects = messages.EDIT if request.task == "fix" else messages.ANSWER
+        return send(job.workspace, job.review, agent, key, request.prompt, expects)
     last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
         # The request that timed out is still in the mailbox. Its reply counts only for that code.
@@ -74,7 +76,8 @@ def post(job: Job, agent: str, key: str, request: Request) -> int:
     return send(job.workspace, job.review, agent, key, request.prompt, messages.VERDICT)
 
 
-def wait(job: Job, mail_id: int, key: str) -> Answer:
+def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | None) -> Answer:
+    """`on_delivery` runs while the hook holds a request to edit, about to hand it over."""
     deadline = time.monotonic() + job.review.settings.timeout
     waker, shown, revival = Waker(job.workspace), ("", ""), 0.0
     while True:
@@ -85,6 +88,11 @@ def wait(job: Job, mail_id: int, key: str) -> Answer:
             awaited = mailbox.first_awaited(db, mail["session"]) or mail
             # Read last: a session that has just been given the message must not look idle.
             session = mailbox.find_session(db, mail["session"])
+        if mail["expects"] == messages.EDIT_DUE and on_delivery:
+            on_delivery()
+            with job.ledger.transaction() as db:
+                mailbox.expect(db, mail_id, messages.ANSWER)
+            continue
         if mail["state"] == "answered":
             return Answer(messages.without_header(mail["reply"]))
         if mail["state"] in ("failed", "done"):

@@ -1,13 +1,16 @@
 """Turning measured changes into a patch with the checks that need no run of the project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from reviewtui.core.engine.config import Config, words
-from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.repo.files import content
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import content, is_unread
+from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
-from reviewtui.core.review import merge
-from reviewtui.core.review.patches import Change, Check, Patch, check_scope
+from reviewtui.core.review import fix_checks, merge
+from reviewtui.core.review.patches import Blobs, Change, Check, Entry, Patch
 from reviewtui.core.review.state import Review
 
 PARSED_FILES = 200  # a fix touches a few; a branch merged in mid-round may bring thousands
@@ -18,59 +21,82 @@ def checkers(config: Config) -> dict[str, tuple[str, ...]]:
     return {ending: words(command) for ending, command in config.checkers.items()}
 
 
-def static_checks(
-    workspace: Workspace, config: Config, review: Review, changes: Sequence[Change], said: str
-) -> tuple[Check, ...]:
-    blobs, scope = workspace.ledger, {*review.files, *review.patched_files}
-
-    def only_adds(change: Change) -> bool:
-        old, new = (merge.split(content(each, blobs)) for each in (change.before, change.after))
-        return all(hunk.start == hunk.end for hunk in merge.hunks(old, new))
-
-    only_added = {each.path for each in changes if each.path not in scope and only_adds(each)}
-    checks = check_scope((each.path for each in changes), scope, only_added, said)
-    for change in changes[:PARSED_FILES]:
-        if check := check_syntax(workspace.root, change, blobs, checkers(config)):
-            checks.append(check)
-    if len(changes) > PARSED_FILES:
-        checks.append(Check("syntax", "unchecked", f"{len(changes) - PARSED_FILES} more files"))
-    return tuple(checks)
-
-
 def make_patch(
-    workspace: Workspace,
+    tree: Tree,
     config: Config,
     review: Review,
-    changes: Sequence[Change],
+    made: Made,
     by: str,
     said: str = "",
     in_place: bool = False,
+    ready: bool = False,
 ) -> Patch:
+    """Every fix comes through here, whoever made it. A `ready` one is the finding's own edit."""
+    changes, scope = made.changes, {*review.files, *review.patched_files}
+    has_base = review.settings.target.kind not in ("files", "import") and not ready
+    files = _edited(tree, review.base if has_base else None, changes)
+    ignored = "git ignores {}, so it would not be committed"
+    lost = "its change to {} cannot be " + ("undone" if in_place else "brought into your tree")
     checks = (
-        *static_checks(workspace, config, review, changes, said),
-        *_reversals(workspace, review, changes),
+        *fix_checks.scope(files, scope, said),
+        *(Check("whole", "failed", ignored.format(path)) for path in made.ignored),
+        *(Check("whole", "failed", lost.format(path)) for path in made.lost),
+        *(() if ready else fix_checks.wiping(files, review.files)),
+        *fix_checks.weakened_tests(files),
+        *_syntax(tree, config, changes),
+        *_reversals(tree.blobs, review, changes),
     )
-    return Patch(tuple(changes), by, said.strip()[-EXPLANATION_LIMIT:], checks, in_place)
+    return Patch(changes, by, said.strip()[-EXPLANATION_LIMIT:], checks, in_place)
 
 
-def _reversals(workspace: Workspace, review: Review, changes: Sequence[Change]) -> list[Check]:
+def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
+    """For what changed in a round by no fix. Only what is known of both sides is judged."""
+    known = [each for each in changes if not is_unread(each.before)]
+    return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
+
+
+def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
+    tree = tree._replace(blobs=InMemory(tree.blobs))
+    committed = tree.committed(base, {each.path for each in changes})
+
+    def read(entry: Entry | None) -> bytes | None:
+        return content(entry, tree.blobs) if entry else None
+
+    return [
+        fix_checks.Edited(path, read(committed.get(path)), read(before), read(after))
+        for path, before, after in changes
+    ]
+
+
+def _syntax(tree: Tree, config: Config, changes: Sequence[Change]) -> Iterator[Check]:
+    for change in changes[:PARSED_FILES]:
+        if check := check_syntax(tree.git.root, change, tree.blobs, checkers(config)):
+            yield check
+    if len(changes) > PARSED_FILES:
+        yield Check("syntax", "unchecked", f"{len(changes) - PARSED_FILES} more files")
+
+
+@lru_cache(maxsize=4096)
+def _lines_swapped(blobs: Blobs, change: Change) -> tuple[frozenset[bytes], frozenset[bytes]]:
+    """The lines that a change removes and adds. Kept, as each fix is compared with all others."""
+    old, new = (merge.split(content(each, blobs)) for each in (change.before, change.after))
+    hunks = merge.hunks(old, new)
+    removed = frozenset(line for each in hunks for line in old[each.start : each.end])
+    return removed, frozenset(line for each in hunks for line in each.lines)
+
+
+def _reversals(blobs: Blobs, review: Review, changes: Sequence[Change]) -> Iterator[Check]:
     """A fix that takes back an earlier one means that the reviewer is going round in circles."""
 
     def pair(change: Change) -> tuple[bytes, bytes]:
-        return content(change.before, workspace.ledger), content(change.after, workspace.ledger)
+        return content(change.before, blobs), content(change.after, blobs)
 
     in_tree = {patch for finding in review.findings for patch in finding.applied}
-    return [
-        Check(
-            "history",
-            "failed",
-            f"needs a person: it takes back in {new.path} the fix of finding {write.n}",
-        )
-        for write in review.writes
-        if write.patch in in_tree
-        for old in write.changes
-        for new in changes
-        if old.path == new.path
-        and pair(new)[0] != pair(new)[1]
-        and merge.reverses(pair(old), pair(new))
-    ]
+    by_path = {each.path: each for each in changes}
+    for write in (each for each in review.writes if each.patch in in_tree):
+        for old in (each for each in write.changes if each.path in by_path):
+            new = by_path[old.path]
+            (took, gave), (takes, gives) = _lines_swapped(blobs, old), _lines_swapped(blobs, new)
+            if (takes & gave or gives & took) and merge.reverses(pair(old), pair(new)):
+                why = f"needs a person: it takes back in {new.path} the fix of finding {write.n}"
+                yield Check("history", "failed", why)

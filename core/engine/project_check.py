@@ -1,33 +1,37 @@
-"""Running the project's own check, and what its result means."""
+"""Running the project's own check in the user's tree, and keeping track of what it writes.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+The caller holds the tree's lock.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from reviewtui.core import process
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.writing import TreeMoved, write
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.wording import duration
-from reviewtui.core.repo import snapshots
-from reviewtui.core.repo.scratch import Pool
-from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, fails_as_before
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import content, is_unread
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import formatting, results
+from reviewtui.core.review.check_runs import Run, fails_alike, verdict
+from reviewtui.core.review.patches import Change, Snapshot
+from reviewtui.core.review.settings import CHECK
+from reviewtui.core.review.state import Finding, Review
 
-SHOWN_OUTPUT = 3000
+KEPT_OUTPUT = 1 << 20
 
 
-class Run(NamedTuple):
-    code: int | None  # None: it gave no result
-    about: str
-    output: str
-
-
-def run(job: Job, root: str) -> Run:
-    command, timeout = job.config.check or "", job.config.check_timeout
+def _execute(job: Job) -> Run:
+    command, timeout, root = job.config.check or "", job.config.check_timeout, job.workspace.root
     argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
     name = command if isinstance(command, str) else " ".join(command)
     # Python would reuse a cached module if a fix kept its size and came within the second.
     env = {**process.clean_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": root}
     done = process.run(argv, root, timeout, env=env, cancel=job.cancel)
-    output = plain(done.output).replace(root, ".")
+    output = plain(done.output[-KEPT_OUTPUT:]).replace(root, ".")
     if done.timed_out or done.overflowed:
         return Run(None, f"`{name}` did not finish in {duration(timeout)}", output)
     if done.code in (126, 127):
@@ -35,23 +39,101 @@ def run(job: Job, root: str) -> Run:
     return Run(done.code, f"`{name}` exited {done.code}", output)
 
 
-def verdict(after: Run, before: Run | None) -> Check:
-    if after.code == 0:
-        return Check(PROJECT_CHECK, "passed", after.about)
-    shown = after.output[-SHOWN_OUTPUT:].strip()
-    if after.code and before and before.code and fails_as_before(before.output, after.output):
-        return Check(
-            PROJECT_CHECK, "preexisting", f"{after.about}, as it did before the fix\n{shown}"
+def run(job: Job, fixes: Sequence[int] = ()) -> Run:
+    """What it reformats belongs to `fixes`. With none, the user's layout is put back."""
+    review, tree = job.ledger.load(job.review.id), job.tree._replace(blobs=InMemory(job.ledger))
+    written = {change.path for each in review.writes for change in each.changes}
+    before = tree.snapshot({*review.files, *written})
+    done = _execute(job)
+    findings = [review.finding(n) for n in fixes]
+    shares = [
+        each for c in _edits(tree, before) for each in _shares(job, review, findings, tree, c)
+    ]
+    if fixes and shares:
+        job.record(
+            lambda now: [
+                ev.Reformatted(n or fixes[-1], change, apart=not n)
+                for n, change in shares
+                if now.finding(n or fixes[-1]).applied
+            ]
         )
-    return Check(PROJECT_CHECK, "failed", f"{after.about}\n{shown}")
+    elif shares:
+        _put_back(job, [change for _, change in shares])
+    return done
 
 
-def against_baseline(job: Job, changes: Sequence[Change], now: Run | None = None) -> Check:
-    """For edits in place. They are never reverted unasked, so their baseline is a scratch copy."""
-    now = now or run(job, job.workspace.root)
-    if not now.code:
-        return verdict(now, None)
-    snapshot = snapshots.take(job.workspace.git, job.ledger, job.review.files)
-    snapshot.entries.update({change.path: change.before for change in reversed(changes)})
-    with Pool(job.workspace.git).lease(snapshot, job.ledger) as scratch:
-        return verdict(now, run(job, scratch.git.root))
+def _edits(tree: Tree, before: Snapshot) -> Iterator[Change]:
+    edited = (each for each in tree.since(before) if each.before and each.after)
+    for change in tree.stored(edited, before, lambda *_: None):
+        if not any(each is None or each.is_link or is_unread(each) for each in change[1:]):
+            yield change
+
+
+def _shares(
+    job: Job, review: Review, fixes: list[Finding], tree: Tree, change: Change
+) -> Iterator[tuple[int, Change]]:
+    """Each fix's share of an edit made during the check, and last the layout's, as 0."""
+    old, new = (content(each, tree.blobs) for each in change[1:])
+    places: dict[int, list[range]] = {}
+    owners = {each.applied[-1]: each.n for each in fixes if each.applied}
+    for made in (each for each in review.writes if each.patch in owners):
+        for step in (each for each in made.changes if each.path == change.path):
+            was, became = (content(each, tree.blobs) for each in step[1:])
+            places.setdefault(owners[made.patch], []).extend(formatting.own_lines(was, became, old))
+    entry = change.before
+    for n, data in formatting.shares(old, new, places):
+        assert entry is not None
+        job.ledger.put(old)
+        was, entry = entry, entry._replace(blob=job.ledger.put(data))
+        yield n, Change(change.path, was, entry)
+
+
+def _put_back(job: Job, changes: list[Change]) -> None:
+    """Only in files where the check changed nothing else, and nobody has saved since."""
+    for path, before, after in changes:
+        with contextlib.suppress(TreeMoved):
+            back = [Change(path, after, before)]
+            write(job.workspace, job.review.id, back, lambda _: True, lambda _: [])
+
+
+def remember(job: Job, done: Run) -> None:
+    event = ev.Baselined(done.code, job.ledger.put_text(done.output))
+    job.record(lambda _: [event])
+
+
+def baseline(job: Job) -> Run | None:
+    """The run before the first fix, or a later one that passed, unless a fix was undone since."""
+    if not (known := job.ledger.load(job.review.id).baselines):
+        return None
+    return Run(known[-1].code, "", job.ledger.get_text(known[-1].output))
+
+
+def take_baseline(job: Job) -> None:
+    """Once, before a review's first fix lands."""
+    review = job.ledger.load(job.review.id)
+    if job.config.check and not (review.baselines or review.writes):
+        require_same_branch(job.workspace, review)
+        remember(job, run(job))
+
+
+def at_close(job: Job, edited: bool) -> list[ev.Event]:
+    """The check of the tree as the round leaves it, unless that very tree has been through it."""
+    review, this = job.review, job.review.round
+    known = this.checks and this.checked_writes == len(review.writes)
+    sound = known and all(each.result != "failed" for each in this.checks)
+    own = [each for each in review.findings if CHECK in each.roles]
+    due = edited or (review.round_writes and not sound) or any(each.remains for each in own)
+    if not (job.config.check and due):
+        return []
+    before, done = baseline(job), run(job)
+    before = before if done.code else None  # the person may remove tests; only a fix may not
+    if verdict(done, before).result == "failed":
+        done = run(job)  # it may have failed by chance
+    check = verdict(done, before if done.code else None)
+    shown = done._replace(output=check.detail.partition("\n")[2])
+    skipped = (Run(done.code, "", each.claim.evidence) for each in own if each.state != "fixed")
+    return results.checked_at_close(
+        review,
+        check,
+        any(each.output == shown.output or fails_alike(each, shown) for each in skipped),
+    )

@@ -155,6 +155,10 @@ class Casting:
         return [each for each in self._open if each.startswith(agent) and each != but]
 
     def _checked(self, agent: str, but: str | None = None) -> str:
+        if (name := agent.partition(":")[0]) in self._config.agents and (
+            name == LINT or is_live(name)
+        ):
+            raise UserError("bad_config", f"`{name}` is built in. Rename [agents.{name}].")
         if is_live(agent):
             return self._bound(agent, but)
         if agent != LINT:

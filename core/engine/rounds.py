@@ -1,26 +1,35 @@
 """The steps that open, seal and close a round."""
 
 from reviewtui.core.engine import project_check
-from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.measuring import static_checks
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.job import Job, origin_of, require_same_branch
+from reviewtui.core.engine.measuring import stray_checks
 from reviewtui.core.engine.writing import tree_lock
-from reviewtui.core.repo import diffs, patching, snapshots
+from reviewtui.core.protocol import patch_text
+from reviewtui.core.repo import diffs, history, patching
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.git import Status
+from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import results
-from reviewtui.core.review.patches import Change, Check, unaccounted
+from reviewtui.core.review.patches import Blobs, Snapshot, unaccounted
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import pending
 
 STALE = ev.Ended("stale", "The code moved under the frozen review. A new review is needed.")
 
 
-def opened_event(workspace: Workspace, number: int, change: diffs.Reviewed) -> ev.RoundOpened:
-    ledger = workspace.ledger
-    diff = ledger.put(change.diff) if change.diff else ""
-    snapshot = change.snapshot.save(ledger)
+def opened_event(blobs: Blobs, number: int, change: diffs.Reviewed) -> ev.RoundOpened:
+    diff = change.diff and blobs.put(change.diff.encode("utf-8", "backslashreplace"))
     return ev.RoundOpened(
-        number, snapshot, change.files, diff, change.added, change.removed, change.left_out
+        number,
+        change.snapshot.save(blobs),
+        change.files,
+        diff,
+        *patch_text.counts(change.diff),
+        change.left_out,
+        change.base or "",
+        change.unsent,
+        change.staged_apart,
     )
 
 
@@ -29,19 +38,22 @@ def reviews_commit(review: Review) -> bool:
     return review.settings.target.commit is not None and review.number == 1
 
 
-def reviewed_snapshot(workspace: Workspace, review: Review) -> snapshots.Snapshot:
+def reviewed_snapshot(tree: Tree, review: Review) -> Snapshot:
     """The code as this round's reviewers get it."""
     if reviews_commit(review):
-        return snapshots.Snapshot(review.settings.target.commit, {})
+        return Snapshot(review.settings.target.commit, {})
     if not review.round.opened.snapshot:  # a round that forge ran
-        return snapshots.take(workspace.git, workspace.ledger)
-    return snapshots.load(review.round.opened.snapshot, workspace.ledger)
+        return tree.snapshot()
+    return Snapshot.load(review.round.opened.snapshot, tree.blobs)
 
 
-def _collect(job: Job, first: bool) -> diffs.Reviewed:
-    git, review = job.workspace.git, job.review
+def _collect(job: Job, tree: Tree, status: Status, first: bool) -> diffs.Reviewed:
+    review, target = job.review, job.review.settings.target
+    own = history.Change(target.base)
+    if target.kind in ("diff", "branch"):
+        own = history.own_change(tree.git, target, origin_of(job.workspace, review), status.head)
     also = {*review.files, *review.patched_files}
-    return diffs.collect(git, job.ledger, review.settings.target, git.status(), first, also)
+    return diffs.collect(tree, target._replace(base=own.base), status, first, also, own.theirs)
 
 
 def _if_still_due(job: Job, *events: ev.Event) -> None:
@@ -55,51 +67,64 @@ def _if_still_due(job: Job, *events: ev.Event) -> None:
 def open_round(job: Job) -> None:
     review = job.review
     number = review.number + (review.round.closed is not None)
-    if not (review.settings.target.commit and number == 1):
-        require_same_branch(job.workspace, review)
     with tree_lock(job.workspace, job.cancel):
-        change = _collect(job, first=number == 1)
-    # Fixes that took the whole change back leave no diff, and are still to be confirmed.
-    change = change._replace(files=change.files or review.files)
-    _if_still_due(job, opened_event(job.workspace, number, change))
+        change = _collect(job, job.tree, job.tree.git.status(), first=number == 1)
+        if not (review.settings.target.commit and number == 1):
+            require_same_branch(job.workspace, review)
+    _if_still_due(job, opened_event(job.ledger, number, change)._replace(empty=not change.files))
+
+
+def edited_in_place(job: Job) -> tuple[str, ...]:
+    """What changed while a live reviewer had the user's tree. Nothing says who changed it."""
+    if not job.review.round.opened.snapshot:
+        return ()
+    began = Snapshot.load(job.review.round.opened.snapshot, job.ledger)
+    writes = job.ledger.load(job.review.id).round_writes
+    return tuple(each.path for each in unaccounted(job.tree.since(began), writes))
 
 
 def seal(job: Job) -> None:
-    moved = not reviews_commit(job.review) and snapshots.since(
-        job.workspace.git, job.ledger, reviewed_snapshot(job.workspace, job.review)
-    )
+    tree, review = job.tree, job.review
+    moved = not reviews_commit(review) and tree.since(reviewed_snapshot(tree, review))
     _if_still_due(job, STALE if moved else ev.Sealed())
 
 
 def close_round(job: Job) -> None:
     """Compare the whole tree with the round's start, whatever the fixes say of themselves."""
-    review, git = job.review, job.workspace.git
+    review, tree = job.review, job.tree._replace(blobs=InMemory(job.ledger))
     if not review.round.opened.snapshot:  # forge kept none, and its author asked for a re-review
         _if_still_due(job, ev.RoundClosed(True, review.scope))
         return
     with tree_lock(job.workspace, job.cancel):
-        changes = snapshots.since(
-            git, job.ledger, snapshots.load(review.round.opened.snapshot, job.ledger)
-        )
-        files = _collect(job, first=False).files if review.workflow.watch_scope else ()
+        status, began = tree.git.status(), Snapshot.load(review.round.opened.snapshot, tree.blobs)
+        changes, now = tree.since(began, status), _collect(job, tree, status, first=False)
         gone = [each for each in review.findings if _fix_is_gone(job, each)]
         if changes or gone:
             require_same_branch(job.workspace, review)
-        stray = unaccounted(changes, review.round_writes)
-        checks = _checks_on(job, stray) if stray else ()
-    reviewed = {*review.files, *(c.path for each in review.round_writes for c in each.changes)}
-    changed = any(each.path in reviewed for each in changes)
-    closed = ev.RoundClosed(changed, files, tuple(each.path for each in stray), checks)
-    _if_still_due(job, *(event for each in gone for event in results.reverted(each)), closed)
+        if review.files and not now.files and not (reviews_commit(review) and not changes):
+            _if_still_due(job, ev.RoundClosed(True, empty=True))
+            return
+        ours = {
+            *review.files,
+            *now.files,
+            *(c.path for w in review.round_writes for c in w.changes),
+        }
+        # A file that only a commit has changed, and that is not under review, is someone else's.
+        touched = {*ours, *status.dirty, *status.untracked, *began.entries}
+        stray = unaccounted((c for c in changes if c.path in touched), review.round_writes)
+        checks = stray_checks(tree, job.config, tree.stored(stray, began, lambda *_: None))
+        checked = project_check.at_close(job, bool(stray or gone))
+    joined = review.settings.target.kind in ("diff", "branch") and set(now.files) - set(
+        review.files
+    )
+    changed = bool(joined) or any(each.path in ours for each in changes)
+    closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)
+    reverted = (event for each in gone for event in results.reverted(each))
+    _if_still_due(job, *reverted, *checked, closed)
 
 
 def _fix_is_gone(job: Job, finding: Finding) -> bool:
     if finding.state != "fixed" or not finding.applied:
         return False
     write = next(each for each in job.review.writes if each.patch == finding.applied[-1])
-    return patching.is_absent(job.workspace.root, write.changes, job.ledger)
-
-
-def _checks_on(job: Job, stray: list[Change]) -> tuple[Check, ...]:
-    static = static_checks(job.workspace, job.config, job.review, stray, "")
-    return (*static, project_check.against_baseline(job, stray)) if job.config.check else static
+    return patching.is_absent(job.workspace.root, write.changes, InMemory(job.ledger))

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from reviewtui.core.engine import roster, texts
@@ -11,9 +12,12 @@ from reviewtui.core.engine.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.wording import one_line, plural
-from reviewtui.core.repo import diffs, snapshots, specs, targets
+from reviewtui.core.repo import diffs, specs, targets
+from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching
+from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.file_kinds import privacy
 from reviewtui.core.review.settings import LINT, Limits, Settings, Target, agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import Mode, Workflow, gate_for
@@ -52,6 +56,7 @@ class Asked(NamedTuple):
 class Plan(NamedTuple):
     settings: Settings
     opened: ev.RoundOpened
+    blobs: InMemory  # what the two refer to; nothing is stored until the review starts
 
     def describe(self) -> dict[str, str]:
         """What is about to be sent, for the user to see first."""
@@ -93,18 +98,20 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
         )
     status = workspace.git.status()
     target, note = _target(workspace, config, asked, workflow, status)
-    settings = settings_for(workspace, config, asked, workflow, target, status)
-    change = diffs.collect(workspace.git, workspace.ledger, target, status, first=True)
+    tree = workspace.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
+    settings = settings_for(workspace, tree, config, asked, workflow, target, status)
+    change = diffs.collect(tree, target, status, first=True)
+    opened = opened_event(blobs, 1, change)
     if not change.files:
         raise _nothing_to_review(target, change.left_out)
     frozen = workflow.frozen and not target.commit
-    if frozen and snapshots.since(workspace.git, workspace.ledger, change.snapshot):
+    if frozen and tree.since(change.snapshot):
         raise UserError(
             "tree_moved",
             "The files changed while they were being frozen. Try again when they are still.",
         )
     large = (
-        change.added + change.removed > LARGE_CHANGE_LINES or len(change.files) > LARGE_CHANGE_FILES
+        opened.added + opened.removed > LARGE_CHANGE_LINES or len(change.files) > LARGE_CHANGE_FILES
     )
     notes = (
         note,
@@ -112,7 +119,7 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
         "A merge is in progress, and some files have conflicts." if status.unmerged else "",
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
-    return Plan(with_rules(settings, config, change.files), opened_event(workspace, 1, change))
+    return Plan(with_rules(settings, config, change.files), opened, blobs)
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
@@ -134,7 +141,10 @@ def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> 
         (now, ev.Started(planned.settings)),
         (now, planned.opened),
     ]
-    review = workspace.ledger.create(review_id or new_id(), timeline)
+    with workspace.ledger.transaction():
+        for data in planned.blobs.added.values():
+            workspace.ledger.put(data)
+        review = workspace.ledger.create(review_id or new_id(), timeline)
     start_worker(workspace.home, review.id)
     return review
 
@@ -145,6 +155,7 @@ def new_id() -> str:
 
 def settings_for(
     workspace: Workspace,
+    tree: Tree,
     config: Config,
     asked: Asked,
     workflow: Workflow,
@@ -153,6 +164,7 @@ def settings_for(
     needs_reviewer: bool = True,
 ) -> Settings:
     mode, cwd = asked.mode or workflow.mode, asked.cwd or workspace.root
+    config.require_trust("exclude")
     if mode != "report":
         config.require_trust("check", "checkers")
     casting = roster.Casting(workspace, config, asked.asker)
@@ -168,9 +180,7 @@ def settings_for(
         notes.append("The repository's own settings are ignored.")
     if replaced := texts.replaced(config):
         notes.append(f"The repository supplies its own {', '.join(replaced)}.")
-    spec, problem = (
-        specs.read(workspace.root, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
-    )
+    spec, problem = specs.read(tree, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
     reviewers = tuple(each for each in cast.workflow.reviewers if spec or not each.needs_spec)
     if len(reviewers) < len(workflow.reviewers):
         notes.append(f"The contract axis was skipped: {problem}.")
@@ -200,12 +210,14 @@ def settings_for(
         asker=asked.asker,
         rounds_given=asked.max_rounds is not None,
         docs=tuple(_named_doc(workspace.root, cwd, name) for name in asked.docs),
-        spec=workspace.ledger.put_text(spec),
+        spec=spec and tree.blobs.put(spec.encode("utf-8", "backslashreplace")),
         purpose=purpose,
         language=config.language,
         notes=tuple(notes),
         ignore_repo_config=asked.ignore_repo_config,
         linked=workspace.root != workspace.main_checkout,
+        git_folder=workspace.git_folder,
+        exclude=tuple(config.exclude),
     )
 
 
@@ -242,4 +254,5 @@ def with_rules(settings: Settings, config: Config, files: Iterable[str]) -> Sett
     paths += matching(root, config.docs)
     real = {path: os.path.realpath(os.path.join(root, path)) for path in paths}
     rules = (p for p, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full))
-    return settings._replace(docs=tuple(dict.fromkeys([*rules, *settings.docs])))
+    docs = filterfalse(privacy(config.exclude), dict.fromkeys([*rules, *settings.docs]))
+    return settings._replace(docs=tuple(docs))

@@ -1,16 +1,18 @@
 """Read-only questions about a review that need the files as well as the ledger."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import documents, summary
+from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.wording import one_line
-from reviewtui.core.repo.files import content, read_bytes
-from reviewtui.core.review.patches import Patch
+from reviewtui.core.repo.blobs import Unkept
+from reviewtui.core.repo.files import content, read_bytes, read_entry
+from reviewtui.core.review.patches import Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
-from reviewtui.core.store.ledger import Ledger, blob_key
+from reviewtui.core.store.ledger import Ledger
 
 
 class Excerpt(NamedTuple):
@@ -63,36 +65,41 @@ def excerpt(workspace: Workspace, review: Review, finding: Finding, around: int)
     data = workspace.ledger.get(finding.anchor.source) if now is None else now
     span = min(max((finding.claim.end_line or 0) - (finding.claim.line or 0), 0), 40)
     first = max(line - around, 1)
-    lines = data.removesuffix(b"\n").split(b"\n", line + span + around)[
-        first - 1 : line + span + around
-    ]
-    if not lines or b"\0" in data[:8000]:
+    text = (source_text(data) or "").removesuffix("\n")
+    lines = text.split("\n", line + span + around)[first - 1 : line + span + around]
+    if not (text and lines):
         return None
-    texts = tuple(
-        each.decode("utf-8", "replace").removesuffix("\r").removeprefix("\ufeff") for each in lines
-    )
+    texts = tuple(each.removesuffix("\r") for each in lines)
     return Excerpt(first, texts, range(line, line + span + 1), now is not None)
 
 
 def patch_diff(ledger: Ledger, patch: Patch) -> str:
     """A unified diff. The text is raw: make it safe before showing it."""
-    import difflib
+    from reviewtui.core.protocol.patch_text import unified
 
     parts = []
-    for change in patch.changes:
-        old, new = content(change.before, ledger), content(change.after, ledger)
-        if b"\0" in old or b"\0" in new or old == new:
-            parts += [f"{one_line(change.path)}: binary content, or only its mode"]
-            continue
-        a, b = (
-            each.decode("utf-8", "replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
-            if each
-            else []
-            for each in (old, new)
-        )
-        was, now = (one_line(change.path) if each else "/dev/null" for each in change[1:])
-        parts += difflib.unified_diff(a, b, was, now, n=2, lineterm="")
-    return "\n".join(parts)
+    for path, *sides in patch.changes:
+        old, new = (source_text(content(each, ledger)) for each in sides)
+        if old is None or new is None or old == new:
+            parts.append(f"{one_line(path)}: binary content, or only its mode\n")
+        else:
+            section = unified(
+                one_line(path), old if sides[0] else None, new if sides[1] else None, 2
+            )
+            parts.append(section.partition("\n")[2])
+    return "".join(parts)
+
+
+def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
+    if review.outcome not in ("approved", "converged") or not review.round.opened.snapshot:
+        return []
+    root, commit = workspace.of(review).root, review.settings.target.commit
+    if commit and review.number == 1:
+        tree = workspace.of(review).tree(())._replace(blobs=Unkept())
+        approved: Mapping[str, Entry | None] = tree.committed(commit, set(review.files))
+    else:
+        approved = Snapshot.load(review.round.opened.snapshot, workspace.ledger).entries
+    return [p for p in review.files if not same(approved.get(p), read_entry(root, p, Unkept()))]
 
 
 def activity(ledger: Ledger, review: Review) -> list[Activity]:
@@ -106,7 +113,21 @@ def activity(ledger: Ledger, review: Review) -> list[Activity]:
     return found
 
 
+def notes(workspace: Workspace, review: Review) -> list[str]:
+    return summary.notes(review, changed_since_approval(workspace, review))
+
+
+def report(workspace: Workspace, review: Review) -> str:
+    return summary.report(review, lines_now(workspace, review), notes(workspace, review))
+
+
 def document(workspace: Workspace, review: Review) -> documents.Document:
-    lines = lines_now(workspace, review)
-    report = summary.report(review, lines)
-    return documents.review_document(review, lines, report, summary.notes(review))
+    lines, changed = lines_now(workspace, review), changed_since_approval(workspace, review)
+    warnings = summary.notes(review, changed)
+    return {
+        **documents.review_document(
+            review, lines, summary.report(review, lines, warnings), warnings
+        ),
+        "checkout": workspace.of(review).root,
+        "changed_since_approval": changed,
+    }

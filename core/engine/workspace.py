@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from reviewtui.core.engine.adoption import ForgeThreads
     from reviewtui.core.engine.config import Config
     from reviewtui.core.repo.git import Git
+    from reviewtui.core.repo.snapshots import Tree
 
 
 class Workspace:
@@ -41,14 +43,37 @@ class Workspace:
 
     def of(self, review: Review) -> Workspace:
         """The review's own checkout, which may be another worktree."""
-        root = review.settings.checkout
-        if not review.settings.linked:  # the repository may have been renamed or copied since
-            root = self.main_checkout
+        settings = review.settings
+        if settings.git_folder and settings.git_folder == self.git_folder:
+            return self  # wherever it has been moved or copied since
+        root = settings.checkout if settings.linked else self.main_checkout
         return self if root == self.root else Workspace(root, self.home, self.ledger)
 
     @property
     def main_checkout(self) -> str:
         return os.path.dirname(os.path.dirname(self.home))
+
+    @cached_property
+    def git_folder(self) -> str:
+        """The checkout's own folder in git, from the common one."""
+        try:
+            with open(os.path.join(self.root, ".git"), "rb") as file:
+                named = os.fsdecode(file.read()).removeprefix("gitdir: ").rstrip("\r\n")
+        except OSError as error:
+            return "." if isinstance(error, IsADirectoryError) else "gone"
+        folder = os.path.realpath(os.path.join(self.root, named))
+        return os.path.relpath(folder, os.path.dirname(self.home))
+
+    def tree(self, exclude: Sequence[str]) -> Tree:
+        from reviewtui.core.repo.snapshots import Tree
+        from reviewtui.core.review.file_kinds import privacy
+
+        return Tree(self.git, self.ledger, privacy(exclude))
+
+    def tree_of(self, review: Review) -> Tree:
+        """What was excluded at the review's start stays so, and more can be added."""
+        config = self.config(review.settings.ignore_repo_config)
+        return self.tree([*review.settings.exclude, *config.exclude])
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -81,7 +106,7 @@ class Workspace:
 
     def summaries(self, limit: int = 50) -> tuple[list[Document], list[str]]:
         """The newest reviews, forge's threads among them, and what could not be read."""
-        found, problems = self.ledger.summaries(limit), []
+        found, problems = self.ledger.summaries(limit, self.root, self.git_folder), []
         try:
             found += self.forge.summaries(limit) if self.forge else []
         except UserError as error:
@@ -93,7 +118,7 @@ class Workspace:
     def resolve(self, prefix: str | None) -> str:
         """The id that a prefix stands for; with none, this checkout's newest review."""
         ours = self.ledger.starting_with(prefix) if prefix else []
-        newest = [each for each in [self.ledger.newest(self.root)] if each]
+        newest = [each for each in [self.ledger.newest(self.root, self.git_folder)] if each]
         try:
             theirs = self.forge.unadopted() if self.forge else []
         except UserError:

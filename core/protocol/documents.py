@@ -34,7 +34,7 @@ def review_summary(review: Review) -> Document:
         "round": review.number,
         "max_rounds": review.limits.rounds,
         "target": settings.target.kind,
-        "base": settings.target.base,
+        "base": review.base,
         "branch": settings.branch,
         "checkout": settings.checkout,
         "files": list(review.files),
@@ -86,11 +86,13 @@ def _finding(finding: Finding, lines: Lines) -> Document:
         "raised_by": list(finding.roles),
         "rounds": list(finding.rounds),
         "repeat": finding.is_repeat,
+        "raised_again_as": list(finding.wordings),
         "skeptic": skeptic and skeptic.act,
         "ruling": ruling and ruling.act,
         "fix": patch
         and {
             "applied": bool(finding.applied),
+            "evidence": finding.evidence,
             "files": [change.path for change in patch.changes],
             "explanation": patch.explanation,
             "checks": [check._asdict() for check in patch.checks],

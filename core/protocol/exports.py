@@ -26,7 +26,7 @@ def _code(text: str) -> str:
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
-def markdown(review: Review, lines: Lines) -> str:
+def markdown(review: Review, lines: Lines, notes: list[str]) -> str:
     now = status.status(review)
     blocks = [f"# Review {review.short_id}: {now}"]
     lead = [*summary.opening(review), f"{summary.headline(review)} {status.reason(review) or ''}"]
@@ -41,7 +41,7 @@ def markdown(review: Review, lines: Lines) -> str:
         )
         if covered := [f"{row.role}: {row.result}" for row in trends.coverage(review)]:
             blocks.append(_literal(f"Coverage: {'; '.join(covered)}."))
-        blocks += [_literal(flowed(note)) for note in summary.notes(review)]
+        blocks += [_literal(flowed(note)) for note in notes]
     for finding in summary.reported(review):
         blocks += _markdown_finding(finding, lines)
     if now in ("approved", "converged"):
@@ -64,6 +64,7 @@ def _markdown_finding(finding: Finding, lines: Lines) -> list[str]:
         "Evidence": claim.evidence,
         "Suggestion": finding.suggestion or claim.suggestion,
         "State": f"{finding.state}. {finding.reason}" if finding.reason else finding.state,
+        "Fix": finding.evidence or "",
     }
     return [*blocks, "\n".join(f"- {k}: {_literal(flowed(v))}" for k, v in details.items() if v)]
 

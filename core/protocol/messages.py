@@ -6,6 +6,9 @@ NUDGE = "reviewtui has a message for this session. Say ok and end your turn to r
 
 # What a message waits for.
 VERDICT, ANSWER, NOTHING = "verdict", "answer", "nothing"
+# A request to edit files becomes due when the session can take it. The worker then takes a
+# snapshot, and only after that does it wait for an ANSWER and go out.
+EDIT, EDIT_DUE = "edit", "edit due"
 
 
 def header(kind: str, review_id: str, number: int) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.protocol.wording import flowed, one_line, place
+from reviewtui.core.protocol.wording import flowed, one_line, place, plural
 from reviewtui.core.review.intake import Memory
 from reviewtui.core.review.state import RULINGS, Finding, Review
 from reviewtui.core.review.workflows import Reviewer
@@ -37,7 +37,7 @@ class Context(NamedTuple):
 
     text: Callable[[str], str]  # such as "criteria/code" or "prompts/fix"
     lines: Mapping[int, int | None]  # where each finding is now
-    diff_path: str
+    diff_parts: Callable[[], Sequence[str]]  # writes them, and gives their paths
     spec: str = ""
 
 
@@ -93,14 +93,21 @@ def _change(review: Review, context: Context) -> str:
     parts = [f"## The change\n\nRound {review.number}; {target.describe()}; {size}."]
     if target.kind in ("files", "import"):
         parts.append("Review these files whole: all of their content counts as the change.")
-    elif opened.diff:
-        parts.append(f"Read the diff, against {target.base or 'nothing'}, in {context.diff_path}")
+    if paths := context.diff_parts():
+        whole = target.kind in ("files", "import")
+        what = "their content" if whole else f"the diff against {review.base or 'nothing'}"
+        parts.append(
+            f"Read {what}, in {plural(len(paths), 'part')}. Open each part by itself and read all "
+            "of it. Cite the lines of the files themselves, not those of a part.\n"
+            + "\n".join(paths)
+        )
     parts.append(
         "The files are in your working directory:\n" + fence("files", _listing(opened.files))
     )
     if opened.left_out:
         parts.append(
-            "Left out of the diff; open what matters:\n" + fence("files", _listing(opened.left_out))
+            "Left out of the diff. Never open a file marked as secrets or excluded:\n"
+            + fence("files", _listing(opened.left_out))
         )
     if review.settings.purpose:
         parts.append("The author's stated purpose:\n" + fence("purpose", review.settings.purpose))
@@ -122,6 +129,7 @@ def _describe(finding: Finding, context: Context) -> str:
         ("", claim.body),
         ("Evidence: ", claim.evidence),
         ("Suggestion: ", finding.suggestion or claim.suggestion),
+        *(("Raised again as: ", each) for each in finding.wordings[-3:]),
         ("Earlier ruling: ", ruling.text if ruling else ""),
     )
     return "\n".join(
@@ -137,7 +145,7 @@ def round_report(review: Review, context: Context, only_unresolved: bool = False
             continue
         if finding.state == "fixed":
             said = finding.patch.explanation if finding.patch else ""
-            outcome = f"Done. {finding.reason} {said[:600]}"
+            outcome = f"Done. Evidence: {finding.evidence or 'none'}. {finding.reason} {said[:600]}"
         else:
             outcome = f"Not done ({finding.state}): {finding.reason or 'no reason was given.'}"
         claim = flowed(finding.claim.body)[:400]

@@ -1,13 +1,13 @@
 """A review told in plain text: its outcome, rounds, fixes, and what was not fixed and why."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from reviewtui.core.protocol.documents import Lines
 from reviewtui.core.protocol.wording import duration, flowed, one_line, place, plural, safe
 from reviewtui.core.review import status, trends
-from reviewtui.core.review.advance import stands
-from reviewtui.core.review.patches import PROJECT_CHECK
-from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.approval import stands
+from reviewtui.core.review.settings import CHECK, agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
 
@@ -97,11 +97,13 @@ def reported(review: Review) -> list[Finding]:
     if not review.settings.workflow.confirmed_only:
         return list(review.shown_findings)
     return [
-        f for f in review.shown_findings if f.latest("confirmed") or f.remembered or f.rounds[0] > 1
+        f
+        for f in review.shown_findings
+        if f.latest("confirmed") or f.remembered or f.rounds[0] > 1 or CHECK in f.roles
     ]
 
 
-def report(review: Review, lines: Lines) -> str:
+def report(review: Review, lines: Lines, notes: list[str]) -> str:
     settings = review.settings
     about = (
         f"Review {review.short_id} · {settings.kind} · {settings.workflow.name} · "
@@ -128,7 +130,7 @@ def report(review: Review, lines: Lines) -> str:
             title: [line for each in group for line in _finding(each, lines)]
             for title, group in groups.items()
         },
-        "Notes": notes(review),
+        "Notes": notes,
         "Next": [next_command(review)],
     }
     blocks = (
@@ -156,7 +158,12 @@ def _coverage_row(row: trends.Coverage) -> str:
 
 def _finding(finding: Finding, lines: Lines) -> list[str]:
     claim = finding.claim
-    marks = [finding.state, *(["repeat"] if finding.is_repeat else []), claim.category]
+    marks = [
+        finding.state,
+        finding.evidence or "",
+        *(["repeat"] if finding.is_repeat else []),
+        claim.category,
+    ]
     head = (
         f"{finding.n}. [{claim.severity}] {place(claim.file, lines.get(finding.n, claim.line))} "
         f"{one_line(claim.title)} ({', '.join(one_line(mark) for mark in marks if mark)})"
@@ -166,6 +173,7 @@ def _finding(finding: Finding, lines: Lines) -> list[str]:
         suggestion = finding.suggestion or claim.suggestion
         evidence = claim.evidence and f"Evidence: {claim.evidence}"
         details = [claim.body, evidence, suggestion and f"Suggestion: {suggestion}", *details]
+    details += [f"Raised again as: {each}" for each in finding.wordings]
     if finding.patch and (finding.applied or finding.patch.faults):
         checks = finding.patch.checks
         details.append(
@@ -175,12 +183,27 @@ def _finding(finding: Finding, lines: Lines) -> list[str]:
     return [head, *(f"   {line}" for text in details for line in text.splitlines())]
 
 
-def notes(review: Review) -> list[str]:
+def _names(paths: Sequence[str]) -> str:
+    return ", ".join(map(one_line, paths[:20])) + (" and more" if paths[20:] else "")
+
+
+def notes(review: Review, changed_since_approval: Sequence[str]) -> list[str]:
     """What a reader should know besides the findings."""
     found = [*review.settings.notes, *trends.warnings(review)]
+    if changed_since_approval:
+        found.insert(0, f"Changed since the approval: {_names(changed_since_approval)}.")
+    if review.rounds and (apart := review.round.opened.staged_apart):
+        found.append(
+            f"The staged version of {_names(apart)} is not the one that was reviewed. "
+            "Run `git add` before you commit."
+        )
+    if (runs := [c for each in review.rounds for c in each.checks]) and runs[
+        -1
+    ].result == "preexisting":
+        found.append("The project's check fails, as it did before the fixes.")
     for each in review.rounds:
         if each.closed and each.closed.stray:
-            names = ", ".join(map(one_line, each.closed.stray[:20]))
+            names = _names(each.closed.stray)
             found.append(f"Changed in round {each.number} by no recorded fix: {names}.")
             faults = (c for c in each.closed.checks if c.result == "failed")
             found += [f"  {check.name} failed: {flowed(check.detail)[:600]}" for check in faults]
@@ -194,7 +217,6 @@ def notes(review: Review) -> list[str]:
         found += [
             f"Left out of the diff: {one_line(each)}" for each in review.round.opened.left_out
         ]
-    runs = [c for each in review.rounds for c in each.checks if c.name == PROJECT_CHECK]
     if review.settings.workflow.strict_check and all(c.result == "unchecked" for c in runs):
         found.append("unchecked: the project's check has not been run in this review.")
     return found

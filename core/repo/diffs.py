@@ -1,99 +1,190 @@
-"""The change that a round reviews: its files, and a bounded diff that lists what it leaves out."""
+"""The change that a round reviews: every line of its source, and the names of what stays out."""
 
+import hashlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from reviewtui.core.repo import snapshots
-from reviewtui.core.repo.files import content, is_unread
-from reviewtui.core.repo.git import Git, Status, fields, pathspec
-from reviewtui.core.review.merge import split
-from reviewtui.core.review.patches import Blobs, Entry
+from reviewtui.core.protocol.decoding import source_text
+from reviewtui.core.protocol.patch_text import unified
+from reviewtui.core.repo import attributes
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import content, is_unread, locate
+from reviewtui.core.repo.git import Git, Status, pathspec
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review.file_kinds import is_lock
+from reviewtui.core.review.patches import Entry, Snapshot
 from reviewtui.core.review.settings import Target
 
-FILE_LIMIT = 256 << 10
-TOTAL_LIMIT = 1 << 20
+TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
+SAMPLE_BYTES = 1 << 16
 # Plumbing ignores most of a user's diff settings; these pin the rest.
-_PLAIN = ("-r", "-M", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=all")
-_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/", "-U3")
+_PLAIN = (
+    "-r", "-M", "-p", "-U3", "--text", "--full-index", "--no-ext-diff", "--no-textconv",
+    "--no-color", "--ignore-submodules=all", "--src-prefix=a/", "--dst-prefix=b/",
+)  # fmt: skip
 
 
 class Reviewed(NamedTuple):
-    snapshot: snapshots.Snapshot
+    snapshot: Snapshot
     files: tuple[str, ...]
-    diff: bytes
-    added: int
-    removed: int
-    left_out: tuple[str, ...]
-
-
-class _Part(NamedTuple):
-    path: str
-    text: bytes | None  # None for a binary file
-    added: int = 0
-    removed: int = 0
+    diff: str
+    left_out: tuple[str, ...]  # each path with its reason
+    unsent: tuple[str, ...]
+    staged_apart: tuple[str, ...]
+    base: str | None
 
 
 def collect(
-    git: Git, blobs: Blobs, target: Target, status: Status, first: bool, also: Collection[str] = ()
+    tree: Tree,
+    target: Target,
+    status: Status,
+    first: bool,
+    also: Collection[str] = (),
+    theirs: Collection[str] = (),
 ) -> Reviewed:
-    """`also`, the files that findings or fixes brought in, join a target with a fixed list."""
-    follows_tree = target.kind in ("diff", "branch")
+    """`also`, the files that findings or fixes brought in, join a target with a fixed list.
+
+    `theirs` are files that only other people's commits changed.
+    """
+    git, follows_tree = tree.git, target.kind in ("diff", "branch")
+    whole_files, commit = not (follows_tree or target.commit), target.commit if first else None
     if follows_tree:
-        paths = {*status.dirty, *status.untracked, *git.changed_between(target.base, status.head)}
-    elif target.commit:
-        paths = {*git.changed_between(target.base, target.commit), *also}
+        committed = set(git.changed_between(target.base, status.head)).difference(theirs)
+        paths = {*status.dirty, *status.untracked, *committed}
     else:
-        paths = {*target.files, *also}
-    snapshot = snapshots.take(git, blobs, paths, status)
-    if target.commit and first:
-        parts = _tracked(git, "diff-tree", [str(target.base), target.commit], paths)
-    elif follows_tree or target.commit:
-        new = paths.intersection(status.untracked)
-        parts = _tracked(git, "diff-index", [target.base or git.empty_tree()], paths - new)
-        parts += [_whole(path, snapshot.entries[path], blobs) for path in sorted(new)]
+        paths = {
+            *(target.files or git.changed_between(target.base, target.commit or target.base)),
+            *also,
+        }
+    nested = {p for p in paths if os.path.lexists(os.path.join(git.root, p, ".git"))}
+    nested |= set(status.nested if follows_tree else ())
+    private = {path: why for path in paths if (why := tree.private(path))}
+    paths -= {*private, *nested}
+    out = dict.fromkeys(attributes.generated(git, target.base, paths), "generated or vendored")
+    out |= dict.fromkeys(filter(is_lock, paths), "lock file")
+    if whole_files and paths <= out.keys():
+        out = {}  # they are what was asked for
+    memory = tree._replace(blobs=InMemory(tree.blobs))
+    new = memory.committed(commit, paths - out.keys()) if commit else {}
+    texts, unsent = {}, []
+    for path in paths - out.keys():
+        entry = new.get(path) if commit else memory.entry(path)
+        data = _sample(git, path) if is_unread(entry) else content(entry, memory.blobs)
+        if (text := source_text(data)) is None:
+            out[path] = "binary"
+        elif is_unread(entry):
+            unsent.append(path)
+        else:
+            texts[path] = _Source(text, data) if entry else None
+    if whole_files:
+        sections = {p: _section(p, None, each) for p, each in texts.items() if each}
     else:
-        parts = [_whole(path, snapshot.entries[path], blobs) for path in sorted(paths)]
-    nested = [*(status.nested if follows_tree else ())]
-    if not follows_tree or target.base != status.head:
-        nested += [p for p in paths if os.path.lexists(os.path.join(git.root, p, ".git"))]
-    diff, left_out = _bounded(parts)
-    left_out += [f"{path} (submodule or nested repository)" for path in sorted(set(nested))]
-    unseen = set(status.staged_apart if follows_tree else ()) - {*nested, *(p.path for p in parts)}
-    left_out += [f"{path} (staged, but undone in the work tree)" for path in sorted(unseen)]
+        trees = [target.base or git.empty_tree(), *filter(None, [commit])]
+        untracked = set(() if commit else status.untracked)
+        sections = _against(memory, trees, texts, untracked, out)
+    unsent += _over_the_limit(sections)
+    files = {*sections, *unsent, *out}
+    apart = set(status.staged_apart if not commit else ())
+    out |= dict.fromkeys(unsent, "source, but too large to send") | private
+    out |= dict.fromkeys(nested, "submodule or nested repository")
+    if follows_tree:
+        out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
+    snapshot = tree.snapshot(sections.keys() - unsent, status)
+    if not commit:  # it is the bytes in the diff that count, should a file have been saved since
+        for path in sections.keys() - unsent:
+            source, entry = texts[path], snapshot.entries[path]
+            snapshot.entries[path] = source and Entry(
+                entry.mode if entry else 0o100644, tree.blobs.put(source.data)
+            )
+    snapshot.entries.update({p: tree.entry(p, keep=False) for p in files - snapshot.entries.keys()})
     return Reviewed(
         snapshot,
-        tuple(sorted({part.path for part in parts})),
-        diff,
-        sum(part.added for part in parts),
-        sum(part.removed for part in parts),
-        tuple(left_out),
+        tuple(sorted(files)),
+        "".join(sections[path] for path in sorted(sections.keys() - unsent)),
+        tuple(f"{path} ({why})" for path, why in sorted(out.items())),
+        tuple(sorted(unsent)),
+        tuple(sorted(apart & files)),
+        target.base,
     )
 
 
-def _tracked(git: Git, command: str, trees: list[str], paths: set[str]) -> list[_Part]:
-    if not paths:
-        return []
-    arguments = (*_PLAIN, *trees, *pathspec(paths))
-    records = iter(fields(git.run(command, "--numstat", "-z", *arguments)))
-    patch = git.run(command, "-p", *_PREFIXES, *arguments)
-    texts: dict[str, bytes] = {}
-    for text in re.split(rb"(?m)^(?=diff --git )", patch)[1:]:
-        path = _new_path(text)
-        texts[path] = texts.get(path, b"") + text  # a file that became a link has two sections
-    parts = []
-    for record in records:
-        added, removed, path = record.split("\t", 2)
-        if not path:  # a rename: the old and the new name follow
-            _, path = next(records), next(records)
-        if path not in paths or path not in texts:
-            continue
-        if added == "-":
-            parts.append(_Part(path, None))
+class _Source(NamedTuple):
+    text: str
+    data: bytes
+
+
+def _sample(git: Git, path: str) -> bytes:
+    """The start of a file that is too large to read. One that cannot be opened may be source."""
+    try:
+        with open(locate(git.root, path) or "", "rb") as file:
+            return file.read(SAMPLE_BYTES)
+    except OSError:
+        return b""
+
+
+def _section(path: str, old: str | None, new: _Source | None) -> str:
+    return unified(path, old, new.text if new else None)
+
+
+def _against(
+    tree: Tree,
+    trees: list[str],
+    texts: dict[str, _Source | None],
+    untracked: set[str],
+    out: dict[str, str],
+) -> dict[str, str]:
+    """Each file's diff: git's where that shows the very text, and our own where it does not."""
+    sections = {p: _section(p, None, texts[p]) for p in untracked & texts.keys()}
+    own, tracked = set(), texts.keys() - untracked
+    for path, section in _git_sections(tree.git, trees, tracked).items():
+        renamed = re.search(rb"(?m)^rename from (.*)$", section.partition(b"\n@@")[0])
+        if _shows(section, texts[path]) and (not renamed or _unquoted(renamed[1]) in texts):
+            sections[path] = section.decode()
         else:
-            parts.append(_Part(path, texts[path], int(added), int(removed)))
-    return parts
+            own.add(path)
+    base = tree.committed(trees[0], own)
+    for path in own:
+        old = source_text(content(base[path], tree.blobs)) if path in base else None
+        if old is None and texts[path] is None:
+            out[path] = "binary"
+        else:
+            sections[path] = _section(path, old, texts[path])
+    return sections
+
+
+def _git_sections(git: Git, trees: list[str], paths: set[str]) -> dict[str, bytes]:
+    command = "diff-tree" if trees[1:] else "diff-index"
+    patch = git.run(command, *_PLAIN, *trees, *pathspec(paths)) if paths else b""
+    sections: dict[str, bytes] = {}
+    for text in re.split(rb"(?m)^(?=diff --git )", patch)[1:]:
+        if (path := _new_path(text)) in paths:  # a file that became a link has two sections
+            sections[path] = sections.get(path, b"") + text
+    return sections
+
+
+def _shows(section: bytes, source: _Source | None) -> bool:
+    """Not if the file is in another encoding, or a filter such as LFS stands in between."""
+    if b"\0" in section or section.decode("utf-8", "ignore").encode() != section:
+        return False
+    named = re.findall(rb"(?m)^index \w+\.\.(\w+)", section)
+    if source is None or not named:
+        return True
+    digest = hashlib.sha1 if len(named[-1]) == 40 else hashlib.sha256
+    return source.text.encode() == source.data.removeprefix(b"\xef\xbb\xbf") and any(
+        digest(b"blob %d\0%s" % (len(data), data)).hexdigest().encode() == named[-1]
+        for data in (source.data, source.data.replace(b"\r\n", b"\n"))
+    )
+
+
+def _over_the_limit(sections: dict[str, str]) -> Iterable[str]:
+    """Where not everything fits, the largest files are those that stay out."""
+    size = 0
+    for path in sorted(sections, key=lambda path: len(sections[path])):
+        size += len(sections[path])
+        if size > TOTAL_LIMIT:
+            yield path
 
 
 def _new_path(section: bytes) -> str:
@@ -108,27 +199,3 @@ def _unquoted(name: bytes) -> str:
     if name.startswith(b'"'):
         name = name[1:-1].decode("unicode_escape").encode("latin-1")
     return os.fsdecode(name)
-
-
-def _whole(path: str, entry: Entry | None, blobs: Blobs) -> _Part:
-    data = content(entry, blobs)
-    if is_unread(entry) or b"\0" in data[:8000]:
-        return _Part(path, None)
-    name, lines = os.fsencode(path).replace(b"\n", b"\\n"), split(data)
-    head = b"diff --git a/%s b/%s\n--- /dev/null\n+++ b/%s\n" % (name, name, name)
-    body = b"".join(b"+" + line for line in lines).removesuffix(b"\n")
-    return _Part(path, head + b"@@ -0,0 +1,%d @@\n%s\n" % (len(lines), body), len(lines))
-
-
-def _bounded(parts: list[_Part]) -> tuple[bytes, list[str]]:
-    """Where not everything fits, the smallest files go in: the large ones are mostly generated."""
-    kept, left_out, size = [], [], 0
-    for part in sorted(parts, key=lambda part: len(part.text or b"")):
-        if part.text is None:
-            left_out.append(f"{part.path} (binary, or too large to read)")
-        elif len(part.text) > FILE_LIMIT or size + len(part.text) > TOTAL_LIMIT:
-            left_out.append(f"{part.path} (too large: {len(part.text) >> 10} kB of diff)")
-        else:
-            kept.append(part)
-            size += len(part.text)
-    return b"".join(part.text or b"" for part in sorted(kept)), sorted(left_out)

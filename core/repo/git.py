@@ -20,6 +20,7 @@ class Status(NamedTuple):
     nested: tuple[str, ...]  # changed submodules and nested repositories
     unmerged: bool
     staged_apart: tuple[str, ...]  # the index differs from both HEAD and the work tree
+    ignored: tuple[str, ...] = ()  # only if asked for; a folder stands for all that is in it
 
 
 def fields(output: bytes) -> list[str]:
@@ -42,11 +43,13 @@ class Git:
             **(env or {}),
         }
 
-    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+    def _run(
+        self, arguments: tuple[str, ...], given: bytes = b""
+    ) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 ["git", "-C", self.root, "-c", "core.quotePath=false", *arguments],
-                stdin=subprocess.DEVNULL,
+                input=given,
                 capture_output=True,
                 env=self._env,
                 check=False,
@@ -54,8 +57,8 @@ class Git:
         except FileNotFoundError as error:
             raise UserError("no_git", "git is not on PATH. Install git and try again.") from error
 
-    def run(self, *arguments: str) -> bytes:
-        done = self._run(arguments)
+    def run(self, *arguments: str, given: bytes = b"") -> bytes:
+        done = self._run(arguments, given)
         if done.returncode:
             said = done.stderr.decode("utf-8", "replace").strip()
             raise UserError("git_failed", f"`git {arguments[0]}` failed in {self.root}: {said}")
@@ -91,16 +94,18 @@ class Git:
         trees = (old or self.empty_tree(), new or self.empty_tree())
         return fields(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", *trees))
 
-    def status(self) -> Status:
+    def status(self, ignored: bool = False) -> Status:
         output = self.run(
             "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
             "--untracked-files=all", "--ignore-submodules=untracked",
+            "--ignored=matching" if ignored else "--ignored=no",
         )  # fmt: skip
         headers: dict[str, str] = {}
         dirty: list[str] = []
         untracked: list[str] = []
         nested: list[str] = []
         apart: list[str] = []
+        hidden: list[str] = []
         unmerged = False
         for record in fields(output):
             kind, _, rest = record.partition(" ")
@@ -108,6 +113,8 @@ class Git:
                 name, _, headers[name] = rest.partition(" ")
             elif kind == "?" and rest.startswith(FORGE_STATE):
                 continue
+            elif kind == "!":
+                hidden.append(rest.rstrip("/"))
             elif kind == "?":
                 (nested if rest.endswith("/") else untracked).append(rest.rstrip("/"))
             else:
@@ -124,6 +131,7 @@ class Git:
             tuple(nested),
             unmerged,
             tuple(apart),
+            tuple(hidden),
         )
 
 

@@ -8,29 +8,85 @@ import fcntl
 import hashlib
 import itertools
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewtui.core.repo.files import is_unread, write_all
-from reviewtui.core.repo.git import Git
-from reviewtui.core.repo.snapshots import Snapshot, since
-from reviewtui.core.review.patches import Blobs, Change
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import is_unread, read_entry, write_all
+from reviewtui.core.repo.git import Git, fields
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review.patches import Change, Entry, Snapshot
 
 _COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode|sparsecheckout(cone)?)$"
 _TOOL_LITTER = b"\n__pycache__/\n.pytest_cache/\n.ruff_cache/\n.mypy_cache/\n.DS_Store\n"
+# What building and testing leave behind. Where git ignores these, they are no part of a fix.
+_BUILD_OUTPUT = re.compile(
+    r"__pycache__|\.\w*_?cache|\.DS_Store|node_modules|\.?venv|\.[tn]ox|\.hypothesis|\.gradle|\.next"
+    r"|target|\.?coverage(\..*)?|htmlcov|.*\.(egg-info|py[co]|log|o|class|tsbuildinfo)"
+)
+MOST_IGNORED_FILES = 20
 _CONFIG = "[core]\nhooksPath = /dev/null\nfsmonitor = false\n[gc]\nauto = 0\n"
 _READY = ".git/reviewtui-ready"
 
 
+class Made(NamedTuple):
+    """What was done to a copy."""
+
+    changes: tuple[Change, ...] = ()
+    ignored: tuple[str, ...] = ()  # those of the changes that git ignores
+    lost: tuple[str, ...] = ()  # what cannot be brought into the user's tree
+
+
 class Scratch(NamedTuple):
-    git: Git
+    tree: Tree
     start: Snapshot
+    origin: Tree  # the user's
     lock: int  # a child that inherits it keeps the copy reserved for as long as it lives
 
-    def changes(self, blobs: Blobs) -> list[Change]:
-        return since(self.git, blobs, self.start)
+    def edited(self) -> list[str]:
+        return [each.path for each in self.tree.since(self.start)]
+
+    def made(self) -> Made:
+        """Every change, with its bytes stored: also where git would not show it."""
+        root, status = self.tree.git.root, self.tree.git.status(ignored=True)
+        changes = self.tree.since(self.start, status)
+        known = {*self.start.entries, *(each.path for each in changes)}
+        ignored: list[str] = []
+        lost = [*status.nested, *(p for p in _submodules(self.tree.git) if _names(f"{root}/{p}"))]
+        for path in status.ignored:
+            found = [each for each in _files_under(root, path) if each not in known]
+            theirs = any(os.path.lexists(os.path.join(self.origin.git.root, p)) for p in found)
+            if theirs or len(ignored) + len(found) > MOST_IGNORED_FILES:
+                lost.append(path)
+            else:
+                ignored += found
+        changes += [Change(path, None, None) for path in ignored]
+        whole = self.tree.stored(changes, self.start, lambda path, _: self.origin.read(path))
+        lost += [c.path for c in whole if self.tree.private(c.path) or is_unread(c.after)]
+        return Made(tuple(c for c in whole if c.path not in lost), tuple(ignored), tuple(lost))
+
+
+def _files_under(root: str, path: str) -> Iterator[str]:
+    full = os.path.join(root, path)
+    if _BUILD_OUTPUT.fullmatch(os.path.basename(path)):
+        return
+    if os.path.islink(full) or not os.path.isdir(full):
+        yield path
+        return
+    for name in os.listdir(full):
+        yield from _files_under(root, f"{path}/{name}")
+
+
+def _submodules(git: Git) -> list[str]:
+    """In a copy these are empty folders, and git shows nothing that is written there."""
+    if not os.path.exists(os.path.join(git.root, ".gitmodules")):
+        return []
+    listed = fields(git.run("ls-files", "-z", "--stage"))
+    return [row.partition("\t")[2] for row in listed if row.startswith("160000")]
 
 
 def cache_folder() -> str:
@@ -47,12 +103,13 @@ class Pool:
         self.folder = os.path.join(cache_folder(), name)
 
     @contextlib.contextmanager
-    def lease(self, snapshot: Snapshot, blobs: Blobs, keep: bool = True) -> Iterator[Scratch]:
-        """A copy that holds exactly `snapshot`. Unless kept for reuse, it is removed afterwards."""
+    def lease(self, origin: Tree, snapshot: Snapshot, keep: bool = True) -> Iterator[Scratch]:
+        """A copy that holds `snapshot`. Unless kept for reuse, it is removed afterwards."""
         with _reserved(self.folder, keep) as (path, lock):
-            yield Scratch(*self._fill(path, snapshot, blobs), lock)
+            git, start = self._fill(path, origin, snapshot)
+            yield Scratch(origin._replace(git=git), start, origin, lock)
 
-    def _fill(self, path: str, snapshot: Snapshot, blobs: Blobs) -> tuple[Git, Snapshot]:
+    def _fill(self, path: str, origin: Tree, snapshot: Snapshot) -> tuple[Git, Snapshot]:
         git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
         ready = os.path.join(path, _READY)
         reusable = snapshot.head and os.path.exists(ready)
@@ -61,15 +118,29 @@ class Pool:
         else:
             self._create(path, git)
         if snapshot.head:
-            git.run("reset", "-q", "--hard", "--no-recurse-submodules", snapshot.head)
-            git.run("clean", "-q", "-ffdx")
+            self._reset(git, snapshot.head)
+        listed = (*fields(git.run("ls-files", "-z")), *snapshot.entries)
         entries = {p: entry for p, entry in snapshot.entries.items() if not is_unread(entry)}
+        entries |= dict.fromkeys(filter(origin.private, listed))
         # Removals go first: a file may have taken a folder's name, or the other way round.
-        write_all(path, {p: None for p, entry in entries.items() if entry is None}, blobs)
-        write_all(path, {p: entry for p, entry in entries.items() if entry}, blobs)
+        write_all(path, {p: None for p, entry in entries.items() if entry is None}, origin.blobs)
+        entries |= {p: _copy(origin, path, p, entry) for p, entry in entries.items() if entry}
         with open(ready, "wb") as file:
             file.write(os.fsencode(self._git.root))
         return git, Snapshot(snapshot.head, entries)
+
+    def _reset(self, git: Git, head: str) -> None:
+        reset = ("reset", "-q", "--hard", "--no-recurse-submodules", head)
+        try:
+            git.run(*reset)
+        except UserError:
+            # A partial clone fetches files as a diff needs them, and only the original knows how.
+            self._git.run("diff-tree", "-r", "--shortstat", "HEAD", head)
+            git.run(*reset)
+        git.run("clean", "-q", "-ffdx")
+        for folder in (os.path.join(git.root, each) for each in _submodules(git)):
+            for name in _names(folder):
+                _delete(os.path.join(folder, name))
 
     def _create(self, path: str, git: Git) -> None:
         """An empty repository that borrows the user's objects and runs none of their filters."""
@@ -104,6 +175,15 @@ class Pool:
     def clear(self, keep_reusable: bool) -> None:
         """Remove the copies that nobody is using."""
         _clear(self.folder, keep_reusable)
+
+
+def _copy(origin: Tree, root: str, path: str, entry: Entry) -> Entry | None:
+    """The ledger holds only the files under review. The others come as they are now."""
+    blobs = InMemory(origin.blobs)
+    now = entry if blobs.holds(entry.blob) else read_entry(origin.git.root, path, blobs)
+    now = None if is_unread(now) else now
+    write_all(root, {path: now}, blobs)
+    return now
 
 
 @contextlib.contextmanager

@@ -1,68 +1,103 @@
-"""Snapshots of a work tree: its commit, plus the raw bytes of every file that may differ from it.
+"""Snapshots of a work tree: its commit, plus every file that may differ from it.
 
 Nothing goes into git's object store, so no filter rewrites the bytes and `gc` cannot take them.
 """
 
-import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from reviewtui.core.repo.files import read_entry
+from reviewtui.core.repo.blobs import Unkept
+from reviewtui.core.repo.files import UNREAD, is_unread, locate, read_bytes, read_entry
 from reviewtui.core.repo.git import Git, Status, fields, pathspec
-from reviewtui.core.review.patches import Blobs, Change, Entry, same
+from reviewtui.core.review.patches import Blobs, Change, Entry, Snapshot, blob_key, same
 
 
-class Snapshot(NamedTuple):
-    head: str | None
-    entries: dict[str, Entry | None]  # None: the file is absent
+class Tree(NamedTuple):
+    """A work tree. Whatever is sent or stored is read through this, so no secret gets past it."""
 
-    def save(self, blobs: Blobs) -> str:
-        return blobs.put(json.dumps([self.head, self.entries], sort_keys=True).encode())
+    git: Git
+    blobs: Blobs
+    private: Callable[[str], str]  # why a path is neither sent nor stored, if it is not
+
+    def read(self, path: str | None) -> bytes | None:
+        return read_bytes(self.git.root, path) if path and not self.private(path) else None
+
+    def entry(self, path: str, keep: bool = True) -> Entry | None:
+        """Unless the file is kept, the entry holds the hash of bytes that are stored nowhere."""
+        if not self.private(path):
+            return read_entry(self.git.root, path, self.blobs if keep else Unkept())
+        full = locate(self.git.root, path)
+        found = os.lstat(full) if full and os.path.lexists(full) else None
+        if found is None or stat.S_ISDIR(found.st_mode):
+            return None
+        return Entry(found.st_mode, f"{UNREAD}{found.st_size}:{found.st_mtime_ns}")
+
+    def snapshot(self, keep: Collection[str] = (), status: Status | None = None) -> Snapshot:
+        """Only the bytes of `keep` are stored, and those even if they are clean or ignored."""
+        status, keep = status or self.git.status(), set(keep)
+        paths = sorted({*status.dirty, *status.untracked, *keep})
+        entries = {path: self.entry(path, path in keep) for path in paths}
+        return Snapshot(status.head, entries, (*status.ignored, *status.nested))
+
+    def committed(self, commit: str | None, paths: Collection[str]) -> dict[str, Entry]:
+        """Those of `paths` that a commit holds, as a checkout would write them."""
+        if commit is None or not paths:
+            return {}
+        entries = {}
+        for record in fields(self.git.run("ls-tree", "-r", "-z", commit, *pathspec(paths))):
+            about, _, path = record.partition("\t")
+            octal, kind, name = about.split()
+            if kind != "blob" or path not in paths:
+                continue
+            mode = int(octal, 8)
+            how = ("blob",) if stat.S_ISLNK(mode) else ("--filters", f"--path={path}")
+            if self.private(path):
+                entries[path] = Entry(mode, f"{UNREAD}{name}")
+            else:
+                entries[path] = Entry(mode, self.blobs.put(self.git.run("cat-file", *how, name)))
+        return entries
+
+    def since(self, old: Snapshot, status: Status | None = None) -> list[Change]:
+        """What has changed since a snapshot, committed or not. Nothing is stored."""
+        status = status or self.git.status()
+        moved = self.git.changed_between(old.head, status.head)
+        paths = {*status.dirty, *status.untracked, *old.entries, *moved}
+        hashing = self._replace(blobs=Unkept())
+        before = {**hashing.committed(old.head, paths - old.entries.keys()), **old.entries}
+        unseen = set(old.unseen)
+        return [
+            Change(path, before.get(path), entry)
+            for path in sorted(paths)
+            if not same(before.get(path), entry := self.entry(path, keep=False))
+            # What git did not show then may well have been there, so nobody has made it.
+            if path in before or unseen.isdisjoint(with_folders(path))
+            if not os.path.isdir(os.path.join(self.git.root, path, ".git"))
+        ]
+
+    def stored(
+        self, changes: Iterable[Change], old: Snapshot, spare: Callable[[str, str], bytes | None]
+    ) -> list[Change]:
+        """The changes with both sides' bytes stored. A side that cannot be had becomes unread.
+
+        `spare` may find the earlier bytes of a file, given its path and their key.
+        """
+        changes = list(changes)
+        self.committed(old.head, {c.path for c in changes if c.before} - old.entries.keys())
+        whole = []
+        for path, before, _ in changes:
+            if before and not (is_unread(before) or self.blobs.holds(before.blob)):
+                data = spare(path, before.blob)
+                if data is not None and blob_key(data) == before.blob:
+                    self.blobs.put(data)
+                else:
+                    before = before._replace(blob=UNREAD + before.blob)
+            whole.append(Change(path, before, self.entry(path)))
+        return whole
 
 
-def load(key: str, blobs: Blobs) -> Snapshot:
-    head, entries = json.loads(blobs.get(key))
-    return Snapshot(head, {path: entry and Entry(*entry) for path, entry in entries.items()})
-
-
-def take(
-    git: Git, blobs: Blobs, also: Iterable[str] = (), status: Status | None = None
-) -> Snapshot:
-    """`also` names files whose exact bytes matter even if they are clean or ignored."""
-    status = status or git.status()
-    paths = sorted({*status.dirty, *status.untracked, *also})
-    return Snapshot(status.head, {path: read_entry(git.root, path, blobs) for path in paths})
-
-
-def committed(git: Git, blobs: Blobs, commit: str | None, paths: set[str]) -> dict[str, Entry]:
-    """Those of `paths` that a commit holds, as a checkout would write them."""
-    if commit is None or not paths:
-        return {}
-    entries = {}
-    for record in fields(git.run("ls-tree", "-r", "-z", commit, *pathspec(paths))):
-        about, _, path = record.partition("\t")
-        mode, kind, name = about.split()
-        if kind != "blob" or path not in paths:
-            continue
-        if stat.S_ISLNK(int(mode, 8)):
-            data = git.run("cat-file", "blob", name)
-        else:
-            data = git.run("cat-file", "--filters", f"--path={path}", name)
-        entries[path] = Entry(int(mode, 8), blobs.put(data))
-    return entries
-
-
-def since(git: Git, blobs: Blobs, old: Snapshot) -> list[Change]:
-    """What has changed in the tree since a snapshot, whether or not it was committed meanwhile."""
-    status = git.status()
-    moved = git.changed_between(old.head, status.head)
-    new = take(git, blobs, [*old.entries, *moved], status)
-    before = {**committed(git, blobs, old.head, new.entries.keys() - old.entries), **old.entries}
-    return [
-        Change(path, before.get(path), entry)
-        for path, entry in new.entries.items()
-        if not same(before.get(path), entry)
-        and not os.path.isdir(os.path.join(git.root, path, ".git"))
-    ]
+def with_folders(path: str) -> Iterable[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]

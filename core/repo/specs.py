@@ -5,6 +5,7 @@ import re
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.targets import gh
 
 NAMED_SPECS = ".mjun/specs"
@@ -12,8 +13,9 @@ SIZE_LIMIT = 600_000  # with the rest of a prompt, the most that Codex accepts
 _ISSUE = '"# " + .title + "\\n\\n" + .body'
 
 
-def read(root: str, cwd: str, source: str) -> tuple[str, str]:
+def read(tree: Tree, cwd: str, source: str) -> tuple[str, str]:
     """The spec's whole text, or nothing and the reason."""
+    root = tree.git.root
     named = os.path.join(root, NAMED_SPECS, source)
     path = next(
         (p for p in (os.path.join(cwd, source), named, f"{named}.md") if os.path.exists(p)), None
@@ -23,7 +25,8 @@ def read(root: str, cwd: str, source: str) -> tuple[str, str]:
         return "", f"{source} is a link that leads outside the repository"
     try:
         if path:
-            text = "\n\n".join(_file(each, root) for each in _files(path))
+            public = (f for f in _files(path) if not tree.private(os.path.relpath(f, root)))
+            text = "\n\n".join(_file(each, root) for each in public)
         elif number := re.fullmatch(r"#?(\d+)", source):
             text = (
                 gh(root, "issue", "view", number[1], "--json", "title,body", "--jq", _ISSUE) or ""
@@ -36,7 +39,7 @@ def read(root: str, cwd: str, source: str) -> tuple[str, str]:
         return "", f"{source} cannot be read ({error})"
     if len(text) > SIZE_LIMIT:
         return "", f"{source} is over {SIZE_LIMIT:,} characters"
-    return (text, "") if text.strip() else ("", f"{source} is empty")
+    return (text, "") if text.strip() else ("", f"{source} is empty, secret or excluded")
 
 
 def _within(root: str, path: str) -> bool:

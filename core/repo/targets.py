@@ -63,7 +63,7 @@ def branch_target(git: Git, status: Status, base: str | None, fallback: bool) ->
         raise UserError("no_commits", "There are no commits yet, so no base. Use --diff.")
     named = base or _hosted_base(git)
     for name in [named] if named else USUAL_BASES:
-        if tips := _tips(git, name, status.branch):
+        if tips := base_tips(git, name, status.branch):
             return _fork_point(git, name, tips), ""
     if not base and fallback and (previous := git.commit("HEAD~1")):
         return Target("branch", previous, "HEAD~1"), "No base branch was found; using HEAD~1."
@@ -95,7 +95,7 @@ def gh(root: str, *arguments: str) -> str | None:
     return None if done.code else done.stdout.decode("utf-8", "replace").strip()
 
 
-def _tips(git: Git, name: str, branch: str | None) -> list[str]:
+def base_tips(git: Git, name: str, branch: str | None) -> list[str]:
     """The local and remote copies of a base. A branch is its own base only if it has no remote."""
     remotes = (git.ask("remote") or "").split() if name != "HEAD" else []
     remote = [tip for each in remotes if (tip := git.commit(f"refs/remotes/{each}/{name}"))]

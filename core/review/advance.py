@@ -1,12 +1,12 @@
 """Rules that move a review on with no effect needed: the gate, rounds, holds and endings."""
 
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import at_least
+from reviewtui.core.review.approval import EMPTY, check_fault, ending, obstacle
 from reviewtui.core.review.fold import apply
 from reviewtui.core.review.gate import pass_gate
 from reviewtui.core.review.intake import Located, repeats
 from reviewtui.core.review.spending import spent_budget
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.state import Review
 from reviewtui.core.review.steps import is_secondary, pending, unanswered
 from reviewtui.core.review.workflows import ROUNDTRIP
 
@@ -42,7 +42,7 @@ def advance(review: Review) -> list[ev.Event]:
         # Such as a skipped finding that was then rebutted, and restated.
         return [ev.TakenOver(), ev.Entered("deciding")]
     if review.automatic and review.outcome is None:
-        if fault := _check_fault(review) or _flagged(review):
+        if fault := check_fault(review) or _flagged(review):
             return [ev.Ended("unresolved", fault)]
         return [ev.Entered("closing")]
     return []
@@ -80,9 +80,9 @@ def _after_review(review: Review) -> list[ev.Event]:
         return [*moves, ev.Entered("deciding")]
     end = ending(review)
     if review.mode == "interactive" and (end.outcome == "unresolved" or _minor_to_triage(review)):
-        above = _count(_above_minor(review))
-        both = f"The reviewer approved, but {above} above minor still open." if final else ""
-        return [*moves, ev.Entered("deciding", both)]
+        surprising = this.approved or this.edited or this.opened.unsent
+        why = obstacle(review) if this.edited or this.opened.unsent else end.reason
+        return [*moves, ev.Entered("deciding", why if surprising else "")]
     if out_of_repairs and end.outcome == "unresolved":
         end = end._replace(
             reason=f"Round {review.number} was the last, so it repairs nothing. {end.reason}"
@@ -99,7 +99,11 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
     closed = review.round.closed
     if stuck or _flagged(review) or closed is None:
         return [ev.Entered("deciding", _flagged(review))]
-    if not closed.changed:
+    if closed.empty:
+        return [
+            ev.Ended("unresolved", EMPTY) if review.automatic else ev.Entered("deciding", EMPTY)
+        ]
+    if not (closed.changed or review.round.edited):
         return [ending(review)]
     if review.settings.reviewer is None:
         why = "The fixes were not re-reviewed: the import named no --reviewer."
@@ -124,69 +128,6 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
     return [ev.Entered("opening")]
 
 
-def ending(review: Review) -> ev.Ended:
-    """How the review ends if the code stays as it was last sent."""
-    this = review.round
-    remaining = [each for each in review.findings if each.remains]
-    if threshold := this.workflow.threshold:
-        left = [
-            each
-            for each in review.findings
-            if at_least(each.severity, threshold) and each.state not in ("fixed", "refuted")
-        ]
-        if fault := _check_fault(review):
-            return ev.Ended("unresolved", fault)
-        if left:
-            return ev.Ended("unresolved", f"{_count(left)} left at {threshold} or above.")
-        return ev.Ended("converged", f"Nothing at {threshold} or above is left.")
-    if this.workflow.confirmed_only:
-        if standing := [each for each in review.findings if stands(each)]:
-            return ev.Ended("unresolved", f"{_count(standing)} confirmed.")
-        return ev.Ended("approved", "No confirmed finding is left.")
-    above = _above_minor(review)
-    if this.approved and above:
-        return ev.Ended(
-            "unresolved", f"The reviewer approved, but {_count(above)} above minor left."
-        )
-    if this.approved:
-        return ev.Ended("approved", "The reviewer approved.")
-    raised = [each for each in review.findings if review.number in each.rounds]
-    if raised and not above and all(each.withdrawn for each in raised):
-        return ev.Ended("approved", "Every finding was withdrawn.")
-    if review.mode == "report" and remaining:
-        return ev.Ended("unresolved", f"{_count(remaining)} reported, and nothing was fixed.")
-    declined = "the reviewer's findings were declined"
-    if raised and all(each.remembered for each in raised):
-        declined += " in earlier reviews"
-    left_text = f"{_count(remaining)} left" if remaining else declined
-    return ev.Ended("unresolved", f"Nothing changed in round {review.number}, and {left_text}.")
-
-
-def stands(finding: Finding) -> bool:
-    """Where only confirmed findings count, a person's skip or overruling unconfirms none."""
-    if finding.state == "skipped":
-        return bool(finding.latest("confirmed") or not finding.latest("uncertain", "duplicate"))
-    if finding.state == "refuted":
-        return bool(finding.latest("confirmed")) and not finding.withdrawn
-    return True
-
-
-def _above_minor(review: Review) -> list[Finding]:
-    return [each for each in review.findings if each.remains and each.severity != "minor"]
-
-
-def _check_fault(review: Review) -> str:
-    latest = next((each.checks for each in reversed(review.rounds) if each.checks), ())
-    failed = any(each.result in ("failed", "preexisting") for each in latest)
-    if review.round.workflow.strict_check and failed:
-        return "The project's check did not pass, so this round's findings need a person."
-    return ""
-
-
 def _flagged(review: Review) -> str:
     numbers = ", ".join(str(each.n) for each in review.findings if each.state == "flagged")
     return numbers and f"A flagged fix awaits keep or undo: {numbers}."
-
-
-def _count(findings: list[Finding]) -> str:
-    return "1 finding is" if len(findings) == 1 else f"{len(findings)} findings are"

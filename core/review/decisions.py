@@ -7,7 +7,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.gate import can_fix
 from reviewtui.core.review.settings import Limits
 from reviewtui.core.review.spending import estimated_cost, spending
-from reviewtui.core.review.state import DECISIONS, Finding, Review
+from reviewtui.core.review.state import DECISIONS, SETTLED, Finding, Review
 from reviewtui.core.review.status import EXIT_CODES, status
 from reviewtui.core.review.steps import unanswered
 
@@ -86,10 +86,23 @@ def undo(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 
 def take_back(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     """Undo the last decision only: a kept fix is flagged again, and stays in the tree."""
-    if finding.state == "fixed" and finding.history[-1].act == "keep":
-        why = finding.history[-2].text
-        return [*_reopen(review), ev.Moved(finding.n, "flagged", ev.PERSON, "undo", why)]
+    flagged, decided = finding.before("keep"), finding.latest(*DECISIONS)
+    if finding.state == "fixed" and flagged and decided and decided.act == "keep":
+        return [*_reopen(review), ev.Moved(finding.n, "flagged", ev.PERSON, "undo", flagged.reason)]
     return undo(review, finding, note)
+
+
+def redo(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+    """Bring back the decision that was just undone, or else the fix that came out last."""
+    was, last = finding.before("undo"), finding.latest(*DECISIONS, "undo", "undone")
+    if finding.todo:
+        raise Refused(f"Finding {finding.n} is busy ({finding.todo}). Try again when that is done.")
+    if was and last and last.act == "undo" and was.state in SETTLED and was.state != finding.state:
+        return [ev.Moved(finding.n, was.state, ev.PERSON, "redo", was.reason)]
+    undone = [each for each in finding.fixes if each.stage == "undone"]
+    if not undone or finding.state == "flagged":
+        raise Refused(f"Finding {finding.n} is {finding.state}; no undo has removed anything.")
+    return [*_reopen(review), ev.Moved(finding.n, "fixing", ev.PERSON, "redo", "", "apply")]
 
 
 def verify(review: Review, finding: Finding, note: str) -> list[ev.Event]:
@@ -118,19 +131,28 @@ def split(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 
 ON_FINDINGS: dict[str, Decision] = {
     each.__name__: each
-    for each in (fix, skip, refute, overrule, keep, undo, take_back, verify, ask, split)
+    for each in (fix, skip, refute, overrule, keep, undo, take_back, redo, verify, ask, split)
 }
 
 
-AIMS = {"fix": "fixed", "skip": "skipped", "refute": "refuted", "keep": "fixed", "undo": "open"}
+AIMS = {
+    "fix": ("fixed",),
+    "skip": ("skipped",),
+    "refute": ("refuted",),
+    "keep": ("fixed",),
+    "undo": ("open",),
+    "redo": (*SETTLED, "flagged"),
+}
+UNDOING = ("undo", "take_back", "redo")
 
 
 def reached(action: str, finding: Finding) -> bool:
-    return finding.state == AIMS[action] and finding.history[-1].act != "undo failed"
+    return finding.state in AIMS[action] and finding.history[-1].act != "undo failed"
 
 
-def require_active(review: Review) -> None:
-    if review.abandoned:
+def require_active(review: Review, action: str = "") -> None:
+    """A cancelled review's fixes stay in the tree, so they can still be undone."""
+    if review.abandoned and not (review.outcome == "cancelled" and action in UNDOING):
         raise Refused(f"Review {review.short_id} is {review.outcome}. Start a new review.")
 
 
@@ -160,6 +182,8 @@ def _question(finding: Finding, todo: ev.Todo, note: str) -> list[ev.Event]:
 
 
 def _reopen(review: Review) -> list[ev.Event]:
+    if review.abandoned:
+        return []
     if review.outcome:
         return [ev.TakenOver(), ev.Entered("deciding")]
     # A held request, or one on its way, is built again from the tree as it will be.
@@ -217,17 +241,21 @@ def end(review: Review) -> list[ev.Event]:
     ]
 
 
-def retry(review: Review) -> list[ev.Event]:
+def retry(review: Review, only: str = "") -> list[ev.Event]:
+    """Take up again all that failed, or `only` what failed with this kind of failure."""
     if review.abandoned:
         return []
     events: list[ev.Event] = []
     for each in review.findings:
-        if todo := each.failed_todo:
+        if (todo := each.failed_todo) and each.failure and only in ("", each.failure.kind):
             states: dict[str, ev.State] = {"draft": "disputed", "rule": "disputed"}
             idle = todo in (*_QUESTIONS, "judge")
             state = each.state if idle else states.get(todo, "fixing")
             by = ev.PERSON if each.requested else ev.ENGINE
-            events.append(ev.Moved(each.n, state, by, "retry", "", todo, each.note))
+            why = each.reason if state in SETTLED else ""
+            events.append(ev.Moved(each.n, state, by, "retry", why, todo, each.note))
+    if only:
+        return [*events, *[ev.Retried()] * bool(review.stall and review.stall.kind == only)]
     if review.stall or review.round.failed:
         events.append(ev.Retried())
     if review.round.failed and not (review.round.answers or unanswered(review)):
@@ -240,8 +268,9 @@ def cancel(review: Review) -> list[ev.Event]:
         return []
     if review.outcome and status(review) == review.outcome:
         raise Refused(f"Review {review.short_id} has already ended ({review.outcome}).")
+    why = "The review was cancelled."
     stopped = [
-        ev.Moved(each.n, each.state_at_rest, ev.ENGINE, "cancelled", "The review was cancelled.")
+        ev.Moved(each.n, each.state_at_rest, ev.ENGINE, "cancelled", each.reason_at_rest(why))
         for each in review.findings
         if each.todo
     ]

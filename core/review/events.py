@@ -65,6 +65,10 @@ class RoundOpened(NamedTuple):
     added: int = 0
     removed: int = 0
     left_out: tuple[str, ...] = ()
+    base: str = ""  # set where a rebase, merge or pull has moved it
+    unsent: tuple[str, ...] = ()  # source that did not fit into the request
+    staged_apart: tuple[str, ...] = ()  # files whose staged version is not the one reviewed
+    empty: bool = False
 
 
 class CallStarted(NamedTuple):
@@ -90,6 +94,9 @@ class Reviewed(NamedTuple):
     summary: str = ""
     examined: str = ""
     not_examined: str = ""
+    unstated: bool = False  # the verdict only follows from its findings
+    edited: tuple[str, ...] = ()  # files that changed under its hands
+    resolved: tuple[int, ...] = ()  # the findings whose fixes it confirms
 
 
 class Missed(NamedTuple):
@@ -108,6 +115,7 @@ class Raised(NamedTuple):
     claim: Claim
     anchor: Anchor
     remembered: str = ""  # the earlier decision that carries over
+    words: str = ""  # for a repeat, how it was put this time
 
 
 class Moved(NamedTuple):
@@ -144,6 +152,29 @@ class Written(NamedTuple):
     undo: bool = False
 
 
+class Reformatted(NamedTuple):
+    """What the project's check wrote after a fix: on the fix's own lines, or apart from them."""
+
+    n: int
+    change: Change
+    apart: bool = False
+
+
+class Unformatted(NamedTuple):
+    """Formatting apart from a fix's own lines came out after the fix."""
+
+    n: int
+    patch: int
+    changes: tuple[Change, ...]
+
+
+class Baselined(NamedTuple):
+    """A run of the project's check that later runs are compared with."""
+
+    code: int | None
+    output: str = ""  # a blob
+
+
 class Checked(NamedTuple):
     findings: tuple[int, ...]
     check: Check
@@ -158,6 +189,7 @@ class RoundClosed(NamedTuple):
     files: tuple[str, ...] = ()  # what the next round would cover
     stray: tuple[str, ...] = ()  # changed files that no fix accounts for
     checks: tuple[Check, ...] = ()  # on those files
+    empty: bool = False  # no change is left to review
 
 
 class Entered(NamedTuple):
@@ -210,6 +242,9 @@ Event = (
     | Watching
     | Proposed
     | Written
+    | Reformatted
+    | Unformatted
+    | Baselined
     | Checked
     | Sealed
     | RoundClosed

@@ -1,8 +1,11 @@
 """State as a pure fold of events. No rule is applied here."""
 
+from collections.abc import Iterable
+
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import at_least
-from reviewtui.core.review.patches import Write
+from reviewtui.core.review.fixes import Fix, Stage
+from reviewtui.core.review.patches import Change, Patch, Write
 from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review, Round
 
 
@@ -11,12 +14,30 @@ def begin(review_id: str, event: ev.Started, at: float) -> Review:
     return Review(review_id, settings, at, at, settings.workflow, settings.mode, settings.limits)
 
 
+def after(review: Review, events: Iterable[ev.Event]) -> Review:
+    """The review as it will be once these events are recorded."""
+    for event in events:
+        review = apply(review, event, review.updated)
+    return review
+
+
 def apply(review: Review, event: ev.Event, at: float) -> Review:
     review = review._replace(seq=review.seq + 1, updated=at)
     match event:
-        case ev.Raised() | ev.Moved() | ev.Watching() | ev.Proposed() | ev.Written():
-            return _apply_to_finding(review, event, at)
+        case ev.Raised():
+            return _with_finding(review, _raised(review, event, at))
+        case ev.Moved():
+            return _with_finding(review, _moved(review, event, at))
+        case ev.Watching() | ev.Proposed():
+            return _with_finding(review, _attempted(review.finding(event.n), event))
+        case ev.Written() | ev.Reformatted() | ev.Unformatted():
+            return _written(review, event)
+        case ev.Baselined():
+            return review._replace(baselines=(*review.baselines, event))
         case ev.Reviewed() | ev.Missed() | ev.Sealed() | ev.RoundClosed():
+            for finding in map(review.finding, getattr(event, "resolved", ())):
+                finding, fix = _take(finding, "applied")
+                review = _with_fix(review, finding, fix._replace(confirmed=True))
             return _with_round(review, _apply_to_round(review.round, event))
         case ev.RoundOpened():
             again = review.number == event.number
@@ -33,14 +54,14 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
         case ev.CallEnded():
             return review._replace(calls=tuple(_ended(call, event, at) for call in review.calls))
         case ev.Checked():
-            for n in event.findings:
-                finding = review.finding(n)
-                if patch := finding.patch:
-                    others = (each for each in patch.checks if each.name != event.check.name)
-                    patch = patch._replace(checks=(*others, event.check))
-                    review = _with_finding(review, finding._replace(patch=patch))
+            for finding in (f for f in map(review.finding, event.findings) if f.fix):
+                finding, fix = _take(finding)
+                others = (each for each in fix.patch.checks if each.name != event.check.name)
+                patch = fix.patch._replace(checks=(*others, event.check))
+                review = _with_fix(review, finding, fix._replace(patch=patch))
             checks = (*review.round.checks, event.check)
-            return _with_round(review, review.round._replace(checks=checks))
+            this = review.round._replace(checks=checks, checked_writes=len(review.writes))
+            return _with_round(review, this)
         case ev.Entered():
             if event.phase == "closing":
                 review = _with_round(review, review.round._replace(closed=None))
@@ -103,43 +124,82 @@ def _apply_to_round(
             return current._replace(closed=event)
 
 
-def _apply_to_finding(
-    review: Review, event: ev.Raised | ev.Moved | ev.Watching | ev.Proposed | ev.Written, at: float
-) -> Review:
-    if isinstance(event, ev.Raised):
-        return _with_finding(review, _raised(review, event, at))
+def _take(finding: Finding, stage: Stage | None = None) -> tuple[Finding, Fix]:
+    """The finding without its latest fix at this stage, and that fix."""
+    fixes = list(finding.fixes)
+    fix = fixes.pop(max(i for i, each in enumerate(fixes) if stage in (None, each.stage)))
+    return finding._replace(fixes=tuple(fixes)), fix
+
+
+def _with_fix(review: Review, finding: Finding, fix: Fix) -> Review:
+    return _with_finding(review, finding._replace(fixes=(*finding.fixes, fix)))
+
+
+def _moved(review: Review, event: ev.Moved, at: float) -> Finding:
     finding = review.finding(event.n)
+    text = event.reason or event.note
+    if event.note and event.reason == finding.reason:
+        text = event.note
+    entry = HistoryEntry(at, review.number, event.by, event.act, event.state, text, event.reason)
+    return finding._replace(
+        state=event.state,
+        reason=event.reason,
+        todo=event.todo,
+        ticket=review.seq,
+        requested=event.by == ev.PERSON or (finding.requested and bool(finding.todo)),
+        note=event.note,
+        suggestion=event.suggestion or finding.suggestion,
+        failure=event.failure,
+        failed_todo=finding.todo if event.failure else None,
+        fixes=_fixes_after(finding, event),
+        history=(*finding.history, entry),
+    )
+
+
+def _fixes_after(finding: Finding, event: ev.Moved) -> tuple[Fix, ...]:
+    if (event.act, event.todo) == ("redo", "apply"):
+        finding, fix = _take(finding, "undone")
+    elif finding.fix and {finding.state, event.state} == {"flagged", "fixed"}:
+        finding, fix = _take(finding)
+        fix = fix._replace(kept=event.reason if event.state == "fixed" else "")
+    else:
+        return finding.fixes
+    return (*finding.fixes, fix)
+
+
+def _attempted(finding: Finding, event: ev.Watching | ev.Proposed) -> Finding:
+    fixes = [each for each in finding.fixes if each.stage != "editing"]
+    if isinstance(event, ev.Proposed):
+        fixes.append(Fix(event.patch))
+    elif event.snapshot:
+        fixes.append(Fix(Patch((), ""), "editing", snapshot=event.snapshot))
+    return finding._replace(fixes=tuple(fixes))
+
+
+def _written(review: Review, event: ev.Written | ev.Reformatted | ev.Unformatted) -> Review:
+    finding, number = review.finding(event.n), review.number
     match event:
-        case ev.Moved():
-            text = (
-                event.note
-                if event.note and event.reason == finding.reason
-                else event.reason or event.note
-            )
-            entry = HistoryEntry(at, review.number, event.by, event.act, event.state, text)
-            finding = finding._replace(
-                state=event.state,
-                reason=event.reason,
-                todo=event.todo,
-                ticket=review.seq,
-                requested=event.by == ev.PERSON or (finding.requested and bool(finding.todo)),
-                note=event.note,
-                suggestion=event.suggestion or finding.suggestion,
-                failure=event.failure,
-                failed_todo=finding.todo if event.failure else None,
-                history=(*finding.history, entry),
-            )
-        case ev.Watching():
-            finding = finding._replace(watching=event.snapshot)
-        case ev.Proposed():
-            finding = finding._replace(patch=event.patch)
+        case ev.Written(undo=False):
+            finding, fix = _take(finding)
+            fix = fix._replace(stage="applied", id=review.seq)
+            write = Write(fix.id, event.n, number, event.changes, False)
         case ev.Written():
-            patch = finding.applied[-1] if event.undo else review.seq
-            applied = finding.applied[:-1] if event.undo else (*finding.applied, patch)
-            finding = finding._replace(applied=applied)
-            write = Write(patch, event.n, review.number, event.changes, event.undo)
-            review = review._replace(writes=(*review.writes, write))
-    return _with_finding(review, finding)
+            finding, fix = _take(finding, "applied")
+            back = tuple(Change(each.path, each.after, each.before) for each in event.changes)
+            fix = fix._replace(stage="undone", removed=back, confirmed=False)
+            write = Write(fix.id, event.n, number, event.changes, True)
+            review = review._replace(baselines=review.baselines[:1])
+        case ev.Reformatted():
+            finding, fix = _take(finding, "applied")
+            write = Write(
+                review.seq if event.apart else fix.id, event.n, number, (event.change,), False
+            )
+            fix = fix._replace(formatting=(*fix.formatting, *[write.patch] * event.apart))
+        case ev.Unformatted():
+            finding, fix = _take(finding)
+            fix = fix._replace(formatting=tuple(i for i in fix.formatting if i != event.patch))
+            write = Write(event.patch, event.n, number, event.changes, True)
+    return _with_fix(review, finding, fix)._replace(writes=(*review.writes, write))
 
 
 def _raised(review: Review, event: ev.Raised, at: float) -> Finding:
@@ -157,11 +217,14 @@ def _raised(review: Review, event: ev.Raised, at: float) -> Finding:
             history=(entry,),
         )
     old = review.finding(event.n)
-    entry = HistoryEntry(at, number, event.role, "raised again", old.state, event.claim.title)
+    text = event.words or event.claim.title
+    entry = HistoryEntry(at, number, event.role, "raised again", old.state, text, old.reason)
     worst = old.severity if at_least(old.severity, event.claim.severity) else event.claim.severity
     finding = old._replace(
         roles=tuple(dict.fromkeys((*old.roles, event.role))),
         rounds=tuple(dict.fromkeys((*old.rounds, number))),
+        fixes=tuple(each._replace(confirmed=False) for each in old.fixes),
+        wordings=tuple(dict.fromkeys(filter(None, (*old.wordings, event.words)))),
         history=(*old.history, entry),
     )
     if old.state in ("skipped", "refuted") and number not in old.rounds:

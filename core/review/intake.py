@@ -7,10 +7,12 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim, at_least
 from reviewtui.core.review.fold import apply
 from reviewtui.core.review.identity import Sighting, match
+from reviewtui.core.review.settings import IMPORTED, LINT
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.steps import is_secondary
 
 VERIFIED_PREFIX = 64
+Key = tuple[str | None, int | None, str]
 
 
 class Located(NamedTuple):
@@ -68,7 +70,12 @@ def admit(
         if finding.rounds[0] < review.number:
             seen = Sighting(finding.claim, line_now(finding), finding.anchor.code)
             earlier.setdefault(finding.claim.file, []).append((finding.n, seen))
-    this_round = {_whole(f.claim): f.n for f in review.findings if review.number in f.rounds}
+    this_round: dict[Key, list[int]] = {}
+    for finding in (each for each in review.findings if review.number in each.rounds):
+        this_round.setdefault(_whole(finding.claim), []).append(finding.n)
+    # A tool reports each place once, so the same words twice on a line are two faults.
+    counts = role == IMPORTED or review.agent_of(role) == LINT
+    taken: set[int] = set()
     verified = {_start(f.claim) for f in review.findings if f.latest(*SKEPTIC_VERDICTS)}
     events: list[ev.Event] = []
     for arrival in arrivals:
@@ -76,8 +83,9 @@ def admit(
         if claim.severity == "unclassified":
             claim = claim._replace(severity=review.workflow.unrated)
         arrival = arrival._replace(claim=claim)
-        twin = this_round.get(_whole(claim)) or _same_place(review, role, arrival)
-        if twin:
+        twins = (n for n in this_round.get(_whole(claim), []) if not (counts and n in taken))
+        if twin := next(twins, None) or _same_place(review, role, arrival):
+            taken.add(twin)
             step = _joined(review, role, review.finding(twin), claim)
         else:
             n = _repeat_of(review, arrival, earlier.get(claim.file, []))
@@ -89,7 +97,9 @@ def admit(
             raised = ev.Raised(
                 n or len(review.findings) + 1, role, *arrival, memory.key if memory else ""
             )
-            this_round[_whole(claim)] = raised.n
+            raised = _in_its_first_words(review.finding(n), raised) if n else raised
+            this_round.setdefault(_whole(claim), []).append(raised.n)
+            taken.add(raised.n)
             step = [raised, *_first_move(review, raised, memory, _start(claim) in verified)]
         for event in step:
             review = apply(review, event, review.updated)
@@ -97,11 +107,23 @@ def admit(
     return events
 
 
-def _whole(claim: Claim) -> tuple[str | None, int | None, str]:
+def _in_its_first_words(old: Finding, raised: ev.Raised) -> ev.Raised:
+    """A repeat brings the place up to date. Its words go beside the finding's, never over them."""
+    new, first = raised.claim, old.claim
+    said = (new.title, new.body, new.evidence, new.suggestion)
+    known = (first.title, first.body, first.evidence, first.suggestion)
+    words = "\n".join(dict.fromkeys(each for each in said if each and each not in known))
+    claim = new._replace(
+        title=first.title, body=first.body, evidence=first.evidence, suggestion=first.suggestion
+    )
+    return raised._replace(claim=claim, words=words)
+
+
+def _whole(claim: Claim) -> Key:
     return claim.file, claim.line, wording(claim)
 
 
-def _start(claim: Claim) -> tuple[str | None, int | None, str]:
+def _start(claim: Claim) -> Key:
     return claim.file, claim.line, wording(claim)[:VERIFIED_PREFIX]
 
 
@@ -123,7 +145,8 @@ def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Ev
         body = f"{body}\n\nAlso from {role}: {claim.title}\n{claim.body}".strip()
     confidence = "confirmed" if claim.confidence == "confirmed" else old.claim.confidence
     merged = old.claim._replace(body=body, severity=claim.severity, confidence=confidence)
-    raised = ev.Raised(old.n, role, merged, old.anchor)
+    more = (each for each in (claim.evidence, claim.suggestion) if each not in old.claim)
+    raised = ev.Raised(old.n, role, merged, old.anchor, words="\n".join(filter(None, more)))
     todo = _first_todo(review, apply(review, raised, review.updated).finding(old.n).claim)
     if old.todo in ("gate", "verify") and old.todo != todo:
         return [raised, ev.Moved(old.n, old.state, ev.ENGINE, "queued", old.reason, todo)]
@@ -137,14 +160,17 @@ def _repeat_of(review: Review, arrival: Located, earlier: list[tuple[int, Sighti
         for n, seen in earlier
         if review.finding(n).state not in dismissed or not _worse(claim, seen.claim)
     ]
-    for n, seen in earlier:
+    # Of two that are alike, the one that was not fixed is the one that is still there.
+    for n, seen in sorted(earlier, key=lambda pair: review.finding(pair[0]).state == "fixed"):
         state = review.finding(n).state
         exact = (seen.line, wording(seen.claim)) == (claim.line, wording(claim))
         # The reviewer's word can reopen a finding, but cannot hide one claim behind another.
         harmless = state == "fixed" or (state == "open" and seen.line == claim.line)
         if exact or (n == claim.repeats and harmless):
             return n
-    index = match(arrival.sighting, [seen for _, seen in earlier]) if earlier else None
+    if claim.is_new or not earlier:
+        return None
+    index = match(arrival.sighting, [seen for _, seen in earlier])
     return None if index is None else earlier[index][0]
 
 

@@ -1,18 +1,25 @@
-"""Patches as values, and the checks on them that need no tool."""
+"""Patches as values."""
 
+import hashlib
+import json
 import re
 import stat
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple, Protocol
 
 
-class Blobs(Protocol):
+class Blobs(Hashable, Protocol):
     """Raw bytes, kept by their hash."""
 
     def put(self, data: bytes) -> str: ...
 
     def get(self, key: str) -> bytes: ...
+
+    def holds(self, key: str) -> bool: ...
+
+
+def blob_key(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 class Entry(NamedTuple):
@@ -22,6 +29,21 @@ class Entry(NamedTuple):
     @property
     def is_link(self) -> bool:
         return stat.S_ISLNK(self.mode)
+
+
+class Snapshot(NamedTuple):
+    head: str | None
+    entries: dict[str, Entry | None]  # None: the file is absent
+    unseen: tuple[str, ...] = ()  # ignored files and folders, and nested repositories
+
+    def save(self, blobs: Blobs) -> str:
+        return blobs.put(json.dumps(self, sort_keys=True).encode())
+
+    @staticmethod
+    def load(key: str, blobs: Blobs) -> "Snapshot":
+        head, entries, *more = json.loads(blobs.get(key))
+        found = {path: entry and Entry(*entry) for path, entry in entries.items()}
+        return Snapshot(head, found, *map(tuple, more))
 
 
 class Change(NamedTuple):
@@ -59,19 +81,6 @@ class Write(NamedTuple):
 
 
 PROJECT_CHECK = "project check"
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$|Tests?\.\w+$"
-)
-_GIVES_REASON = re.compile(
-    r"\b(because|since|so that|needed|needs|necessary|requires?d?|had to|must)\b"
-    r"|ため|必要",
-    re.IGNORECASE,
-)
-_DENIES = re.compile(
-    r"\b(left|leave|alone|unchanged|untouched|unrelated|no (need|change))\b"
-    r"|(n't|\bnot) (touch|chang|modif|edit|need)|不要|変更していません",
-    re.IGNORECASE,
-)
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"
 
 
@@ -98,33 +107,6 @@ def same(one: Entry | None, other: Entry | None) -> bool:
     )
 
 
-def check_scope(
-    paths: Iterable[str], scope: Collection[str], only_added: Collection[str], explanation: str
-) -> list[Check]:
-    """`only_added` are the paths that lost no line: adding to tests is always within scope."""
-    checks = []
-    for path in paths:
-        if path.partition("/")[0] in (SETTINGS_FILE, OWN_TEXTS):
-            checks.append(Check("scope", "failed", f"{path} sets how fixes are judged"))
-            continue
-        if path in scope or (path in only_added and _TEST_PATH.search(path)):
-            continue
-        detail = f"{path} is outside the review's files"
-        named = re.compile(rf"(?<![\w./-]){re.escape(path)}(?![\w/-])", re.ASCII)
-        lines = (line.strip() for line in explanation.splitlines())
-        why = next((line for line in lines if named.search(line) and _justifies(line)), "")
-        if why:
-            checks.append(Check("scope", "justified", f"{detail}; the author says: {why}"))
-        else:
-            checks.append(Check("scope", "failed", detail))
-    return checks or [Check("scope", "passed")]
-
-
-def _justifies(line: str) -> bool:
-    marked = line.startswith("OUTSIDE_SCOPE:")
-    return marked or bool(_GIVES_REASON.search(line) and not _DENIES.search(line))
-
-
 def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Change]:
     """The changes of a round that its recorded writes do not explain, link by link."""
     written: dict[str, list[Change]] = {}
@@ -139,24 +121,3 @@ def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Chan
         if not all(map(same, ends, starts)):
             stray.append(change)
     return stray
-
-
-_FAILURE_LINE = re.compile(
-    r"\b(FAIL(ED)?|ERROR|not ok|\w*Error|error|panicked)\b|[✗✕×]|\w\.\w+[:(]\d"
-)
-# A task runner says the same, whatever failed under it.
-_RUNNER_LINE = re.compile(
-    r"g?make\S*: |npm (ERR!|error)|error:? (Recipe|Command|script)|ELIFECYCLE"
-)
-
-
-def fails_as_before(before: str, after: str) -> bool:
-    """Whether a failing check names no failure that it did not name already."""
-
-    def failures(output: str) -> Counter[str]:
-        # Times and line numbers vary from run to run; the digits in a test's name do not.
-        lines = (re.sub(r"(?<![\w\[])\d[\w.]*", "0", line).strip() for line in output.splitlines())
-        said = [line for line in lines if line and not _RUNNER_LINE.match(line)]
-        return Counter(filter(_FAILURE_LINE.search, said)) or Counter(said)
-
-    return failures(after) <= failures(before)

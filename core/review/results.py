@@ -3,6 +3,7 @@
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim, Reading, Verdict
 from reviewtui.core.review.patches import PROJECT_CHECK, Check, Patch
+from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import Step, current
 
@@ -17,6 +18,8 @@ def missed(review: Review, role: str, failure: ev.Failure) -> ev.Missed:
 
 def unusable(reading: Reading, asked_for_verdict_line: bool) -> str | None:
     """Why a reply is no review. Findings speak for themselves; an approval must be stated."""
+    if not reading.complete:
+        return None  # it is readable, and says itself that it is no whole review
     if reading.outcome == "cut_off":
         return "The reply was cut off."
     if reading.outcome == "unreadable":
@@ -26,15 +29,34 @@ def unusable(reading: Reading, asked_for_verdict_line: bool) -> str | None:
     return None
 
 
-def reviewed(review: Review, role: str, reading: Reading) -> ev.Reviewed | ev.Missed:
-    examined = reading.examined.strip(" .").lower()
-    nothing = examined in ("nothing", "none") or (not examined and reading.not_examined)
-    if nothing and (review.workflow.per_class or not reading.claims):
-        why = f"It examined nothing. {reading.not_examined}".strip()
+def reviewed(
+    review: Review, role: str, reading: Reading, edited: tuple[str, ...] = ()
+) -> ev.Reviewed | ev.Missed:
+    """`review` holds this reply's findings already."""
+    if not reading.complete:
+        said = " ".join(filter(None, (reading.examined, reading.not_examined or reading.summary)))
+        why = f"It did not complete the review. {said[:600]}".strip()
         return ev.Missed(role, ev.Failure("not_examined", why), final=True)
     approved = reading.outcome in ("clean", "approved_with_findings")
     verdict: Verdict = "approved" if approved else "findings"
-    return ev.Reviewed(role, verdict, reading.summary, reading.examined, reading.not_examined)
+    imported = review.settings.target.kind == "import" and review.number == 1
+    sent = {write.patch for write in review.writes[: review.round.writes_before]}
+    resolved = tuple(
+        each.n
+        for each in review.findings
+        if each.n in reading.resolved and review.number not in each.rounds
+        if each.state == "fixed" and each.applied and each.applied[-1] in sent
+    )
+    return ev.Reviewed(
+        role,
+        verdict,
+        reading.summary,
+        reading.examined,
+        reading.not_examined,
+        unstated=reading.verdict is None and not imported,
+        edited=edited,
+        resolved=resolved,
+    )
 
 
 def failed(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
@@ -42,7 +64,7 @@ def failed(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev
     if finding.todo == "verify" and not finding.requested and not review.workflow.confirmed_only:
         why = f"Needs a person: the skeptic failed. {failure.message}"
         return ev.Moved(finding.n, "open", by, "uncertain", why)
-    state, why = finding.state_at_rest, failure.message
+    state, why = finding.state_at_rest, finding.reason_at_rest(failure.message)
     return ev.Moved(finding.n, state, by, "failed", why, note=finding.note, failure=failure)
 
 
@@ -87,6 +109,8 @@ def ruled(finding: Finding, by: str, ruling: str, why: str, suggestion: str) -> 
 def proposed(finding: Finding, patch: Patch, interrupted: str = "") -> list[ev.Event]:
     """A fix has been made and measured. One made in place is in the tree already."""
     n = finding.n
+    if not patch.changes and patch.faults:
+        return [dropped(finding, describe_faults(patch))]
     if not patch.changes:
         said = f" The author said: {patch.explanation[:300]}" if patch.explanation else ""
         return [ev.Moved(n, "open", ev.ENGINE, "dropped", f"No fix: nothing was changed.{said}")]
@@ -113,8 +137,10 @@ def proposed(finding: Finding, patch: Patch, interrupted: str = "") -> list[ev.E
 
 def conflicted(review: Review, finding: Finding, path: str) -> ev.Moved:
     """A patch that conflicts is redone once, by the author."""
-    tries = finding.latest("conflict", "fix", "admitted", "retry")
+    tries = finding.latest("conflict", "fix", "admitted", "retry", "redo")
     why = f"The fix conflicts with later changes to {path}; nothing was changed."
+    if tries and tries.act == "redo":
+        return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", f"{why} Fix it anew.")
     if (tries and tries.act == "conflict") or review.settings.author is None:
         remedy = "Fix it again" if review.settings.author else "Edit it, or submit for a new review"
         return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", f"{why} {remedy}.")
@@ -127,7 +153,9 @@ def checked(review: Review, finding: Finding, check: Check) -> list[ev.Event]:
     n, patch = finding.n, finding.patch
     patch = patch._replace(checks=(*(c for c in patch.checks if c.name != PROJECT_CHECK), check))
     strict = review.workflow.strict_check and not finding.requested
-    if patch.faults and not finding.requested and not patch.in_place:
+    if finding.fix and finding.fix.kept and set(patch.faults) <= set(finding.patch.faults):
+        move = ev.Moved(n, "fixed", ev.ENGINE, "fixed", finding.fix.kept)  # it is redone
+    elif patch.faults and not finding.requested and not patch.in_place:
         move = ev.Moved(n, "fixing", ev.ENGINE, "rejected", describe_faults(patch), "undo")
     elif patch.faults:
         move = ev.Moved(n, "flagged", ev.ENGINE, "flagged", describe_faults(patch))
@@ -135,14 +163,15 @@ def checked(review: Review, finding: Finding, check: Check) -> list[ev.Event]:
         why = "Needs a person: the project's check fails, as it did before the fix."
         move = ev.Moved(n, "flagged", ev.ENGINE, "flagged", why)
     else:
-        said = " ".join(each.detail for each in patch.checks if each.result == "justified")
-        move = ev.Moved(n, "fixed", ev.ENGINE, "fixed", said)
+        said = [each.detail for each in patch.checks if each.result == "justified"]
+        said += ["The project's check fails, as it did before."] * (check.result == "preexisting")
+        move = ev.Moved(n, "fixed", ev.ENGINE, "fixed", " ".join(said))
     return [ev.Checked((n,), check), move]
 
 
 def undone(finding: Finding) -> ev.Moved:
-    if finding.history[-1].act == "rejected":
-        return dropped(finding, finding.reason)
+    if finding.patch and not finding.requested:
+        return dropped(finding, describe_faults(finding.patch))
     return ev.Moved(finding.n, "open", ev.ENGINE, "undone", "Its fix was undone.")
 
 
@@ -154,8 +183,8 @@ def reverted(finding: Finding) -> list[ev.Event]:
 
 
 def undo_conflicted(finding: Finding, path: str) -> ev.Moved:
-    before = finding.history[-2].state
-    state: ev.State = "flagged" if before == "fixing" else before
+    was = finding.before("undo") if finding.requested else None
+    state: ev.State = was.state if was and was.state != "fixing" else "flagged"
     why = (
         f"The undo conflicts with later changes to {path}; nothing was changed. Revert it by hand."
     )
@@ -168,6 +197,21 @@ def dropped(finding: Finding, cause: str) -> ev.Moved:
 
 def describe_faults(patch: Patch) -> str:
     return "; ".join(f"{c.name}: {c.detail.partition(chr(10))[0]}" for c in patch.faults)
+
+
+def checked_at_close(review: Review, check: Check, skipped_before: bool) -> list[ev.Event]:
+    """A failure of the project's check that is not excused is a finding, like a reviewer's."""
+    events: list[ev.Event] = [ev.Checked((), check)]
+    known = [each for each in review.findings if CHECK in each.roles and each.remains]
+    if check.result != "failed":
+        why = "The project's check no longer fails in this way."
+        return events + [ev.Moved(each.n, "fixed", ev.ENGINE, "fixed", why) for each in known]
+    if known or skipped_before:
+        return events
+    about, _, output = check.detail.partition("\n")
+    title, why = "The project's check fails", f"At the close of round {review.number}, {about}."
+    claim = Claim("major", title, why, confidence="confirmed", evidence=output)
+    return [*events, ev.Raised(len(review.findings) + 1, CHECK, claim, ev.Anchor())]
 
 
 def answered(finding: Finding, by: str, text: str) -> ev.Moved:

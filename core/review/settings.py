@@ -8,6 +8,7 @@ from reviewtui.core.review.workflows import Mode, Workflow, is_live
 KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
 LINT = "lint"
 IMPORTED = "import"  # the role of findings that came from elsewhere
+CHECK = "project check"  # the role of a finding that is a failure of the project's check
 
 
 def agent_label(agent: str | None) -> str:
@@ -61,3 +62,5 @@ class Settings(NamedTuple):
     notes: tuple[str, ...] = ()  # warnings and skipped axes, repeated in the report
     ignore_repo_config: bool = False
     linked: bool = False  # the checkout is not the repository's main one
+    git_folder: str = ""  # the checkout's own, from the common one; it outlasts a move
+    exclude: tuple[str, ...] = ()

@@ -5,14 +5,15 @@ from typing import NamedTuple
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim, Severity
+from reviewtui.core.review.fixes import Evidence, Fix
 from reviewtui.core.review.patches import Check, Patch, Write
-from reviewtui.core.review.settings import IMPORTED, LINT, Limits, Settings
+from reviewtui.core.review.settings import CHECK, IMPORTED, LINT, Limits, Settings
 from reviewtui.core.review.workflows import Mode, Workflow
 
 SETTLED = ("fixed", "skipped", "refuted")
 SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
 RULINGS = ("withdraw", "restate", "compromise")
-DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep")
+DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep", "redo")
 
 
 class HistoryEntry(NamedTuple):
@@ -22,6 +23,7 @@ class HistoryEntry(NamedTuple):
     act: str
     state: ev.State
     text: str
+    reason: str = ""  # the finding's, from then on
 
 
 class Finding(NamedTuple):
@@ -39,15 +41,36 @@ class Finding(NamedTuple):
     suggestion: str = ""
     failure: ev.Failure | None = None
     failed_todo: ev.Todo | None = None
-    watching: str = ""
-    patch: Patch | None = None  # the latest attempt, applied or not
-    applied: tuple[int, ...] = ()  # its patches that are in the tree
+    fixes: tuple[Fix, ...] = ()  # every attempt; the one that was handled last comes last
+    wordings: tuple[str, ...] = ()  # how it was put when it was raised again
     remembered: str = ""
     history: tuple[HistoryEntry, ...] = ()
 
     @property
     def severity(self) -> Severity:
         return self.claim.severity
+
+    @property
+    def fix(self) -> Fix | None:
+        """The latest attempt that has been made, in the tree or not."""
+        return next((each for each in reversed(self.fixes) if each.stage != "editing"), None)
+
+    @property
+    def patch(self) -> Patch | None:
+        return self.fix.patch if self.fix else None
+
+    @property
+    def evidence(self) -> Evidence | None:
+        return self.fix.evidence if self.fix else None
+
+    @property
+    def applied(self) -> tuple[int, ...]:
+        """The ids of its fixes that are in the tree, oldest first."""
+        return tuple(each.id for each in self.fixes if each.stage == "applied")
+
+    @property
+    def watching(self) -> str:
+        return self.fixes[-1].snapshot if self.fixes else ""
 
     @property
     def remains(self) -> bool:
@@ -59,6 +82,10 @@ class Finding(NamedTuple):
         if self.todo in ("check", "undo"):
             return "flagged"  # its patch is still in the tree
         return "open" if self.state in ("fixing", "disputed") else self.state
+
+    def reason_at_rest(self, cause: str) -> str:
+        """A question that goes unanswered takes nothing from the reason for a decision."""
+        return self.reason if self.state in (*SETTLED, "flagged") else cause
 
     @property
     def is_repeat(self) -> bool:
@@ -80,6 +107,11 @@ class Finding(NamedTuple):
     def latest(self, *acts: str) -> HistoryEntry | None:
         return next((entry for entry in reversed(self.history) if entry.act in acts), None)
 
+    def before(self, act: str) -> HistoryEntry | None:
+        """How it stood just before the latest such act."""
+        pairs = zip(self.history[-2::-1], self.history[:0:-1], strict=True)
+        return next((earlier for earlier, entry in pairs if entry.act == act), None)
+
 
 class Call(NamedTuple):
     request: ev.CallStarted
@@ -98,6 +130,7 @@ class Round(NamedTuple):
     misses: tuple[ev.Missed, ...] = ()
     failed: tuple[ev.Missed, ...] = ()  # final misses that no retry has cleared
     checks: tuple[Check, ...] = ()  # runs of the project's check
+    checked_writes: int = 0  # how many of the review's writes the last of those runs saw
     sealed: bool = False
     closed: ev.RoundClosed | None = None
 
@@ -108,6 +141,10 @@ class Round(NamedTuple):
     @property
     def approved(self) -> bool:
         return bool(self.answers) and all(each.verdict == "approved" for each in self.answers)
+
+    @property
+    def edited(self) -> list[str]:
+        return sorted({path for each in self.answers for path in each.edited})
 
 
 class Review(NamedTuple):
@@ -125,6 +162,7 @@ class Review(NamedTuple):
     findings: tuple[Finding, ...] = ()
     calls: tuple[Call, ...] = ()
     writes: tuple[Write, ...] = ()
+    baselines: tuple[ev.Baselined, ...] = ()  # the first, then those since the last undo
     scope: tuple[str, ...] = ()  # the changed files at the start, or as last accepted
     hold: ev.Held | None = None
     stall: ev.Failure | None = None
@@ -153,6 +191,10 @@ class Review(NamedTuple):
             if each.anchor.source and IMPORTED in each.roles
         )
         return tuple(sorted({*files, *filter(None, named)}))
+
+    @property
+    def base(self) -> str | None:
+        return (self.rounds and self.round.opened.base) or self.settings.target.base
 
     @property
     def automatic(self) -> bool:
@@ -189,6 +231,8 @@ class Review(NamedTuple):
         return self.findings[n - 1]
 
     def agent_of(self, role: str) -> str | None:
+        if role == CHECK:
+            return None
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
         chosen = next((each.agent for each in reviewers if each.role == role), None)
         return chosen or self.settings.reviewer

@@ -8,6 +8,7 @@ from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.workflows import is_live
 
 AGENT_TASKS = ("review", "verify", "judge", "draft", "rule", "ask", "split", "fix")
+_UNDOING = ("undo", "apply", "check")  # the work of an undo or a redo, which outlasts a cancel
 
 
 class Step(NamedTuple):
@@ -33,7 +34,7 @@ def step_for(task: str, findings: Iterable[Finding]) -> Step:
 
 def current(review: Review, step: Step) -> list[Finding]:
     """The step's findings that have not moved since it began."""
-    if review.abandoned:
+    if review.abandoned and step.task not in _UNDOING:
         return []
     return [review.finding(n) for n, ticket in step.tickets if review.finding(n).ticket == ticket]
 
@@ -57,7 +58,9 @@ def pending(review: Review) -> list[Step]:
     steps = [
         step_for("measure", [each]) for each in watched if each.todo != "fix" or review.abandoned
     ]
-    if review.abandoned or review.stall:
+    if review.outcome == "cancelled" or review.stall:
+        return steps + [step for step in _finding_steps(review) if step.task in _UNDOING]
+    if review.abandoned:
         return steps
     if review.phase == "opening":
         return steps or [Step("open")]
@@ -172,7 +175,7 @@ def _writes(review: Review, step: Step) -> bool:
 def still_wanted(review: Review, step: Step) -> bool:
     """A running step that is not is cancelled."""
     if review.abandoned:
-        return step.task == "measure"
+        return step.task == "measure" or bool(current(review, step))
     if step.task == "review":
         return step.role in unanswered(review)
     return step.task not in AGENT_TASKS or bool(current(review, step))

@@ -1,6 +1,5 @@
 """The ledger: each review's events, the projection that lists read, and raw bytes."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -16,15 +15,18 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
 from reviewtui.core.review.advance import settle
 from reviewtui.core.review.intake import Memory, worth_remembering
+from reviewtui.core.review.patches import blob_key
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import codec, database
 from reviewtui.core.store.places import folder, write_private
 
 CACHED_REVIEWS = 32
-
-
-def blob_key(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+# Which checkout a review belongs to, by a name that a move of the repository does not change.
+_GIT_FOLDER = """(
+    SELECT coalesce(
+        json_extract(data, '$.settings.git_folder'),
+        CASE WHEN json_extract(data, '$.settings.linked') THEN '' ELSE '.' END)
+    FROM events WHERE review = id AND seq = 1 AND json_valid(data))"""
 
 
 class Ledger:
@@ -96,6 +98,9 @@ class Ledger:
         if not rows:
             raise self._damage(f"no stored file {key[:12]}")
         return bytes(rows[0]["data"])
+
+    def holds(self, key: str) -> bool:
+        return bool(self.query("SELECT 1 FROM blobs WHERE key = ?", key))
 
     def put_text(self, text: str) -> str:
         return self.put(text.encode("utf-8", "backslashreplace")) if text else ""
@@ -209,16 +214,30 @@ class Ledger:
         )
         return [self._decode(Memory, row["data"]) for row in rows]
 
-    def summaries(self, limit: int) -> list[dict[str, Any]]:
-        rows = self.query("SELECT summary FROM reviews ORDER BY created DESC LIMIT ?", limit)
-        return [self._decode(dict, row["summary"]) for row in rows]
+    def summaries(self, limit: int, checkout: str, git_folder: str) -> list[dict[str, Any]]:
+        """The newest reviews. Those of this checkout name it as it is called now."""
+        sql = f"SELECT summary, {_GIT_FOLDER} = ? FROM reviews ORDER BY created DESC LIMIT ?"
+        return [
+            self._decode(dict, summary) | ({"checkout": checkout} if here else {})
+            for summary, here in self.query(sql, git_folder, limit)
+        ]
 
-    def newest(self, checkout: str) -> tuple[float, str] | None:
+    def newest(self, checkout: str, git_folder: str) -> tuple[float, str] | None:
         rows = self.query(
-            "SELECT created, id FROM reviews WHERE checkout = ? ORDER BY created DESC LIMIT 1",
+            f"SELECT created, id FROM reviews WHERE checkout = ? OR {_GIT_FOLDER} = ?"
+            " ORDER BY created DESC LIMIT 1",
             os.fsencode(checkout),
+            git_folder,
         )
         return (rows[0]["created"], rows[0]["id"]) if rows else None
+
+    def is_going_on(self, checkout: str, git_folder: str) -> bool:
+        """Whether any review of this checkout has not ended."""
+        sql = (
+            "SELECT 1 FROM reviews WHERE status IN ('triage', 'held', 'incomplete', 'reviewing',"
+            f" 'fixing') AND (checkout = ? OR {_GIT_FOLDER} = ?) LIMIT 1"
+        )
+        return bool(self.query(sql, os.fsencode(checkout), git_folder))
 
     def starting_with(self, prefix: str) -> list[str]:
         sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 5"

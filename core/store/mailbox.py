@@ -178,6 +178,10 @@ def mark(db: sqlite3.Connection, mail: int, state: str, reply: str = "") -> None
     )
 
 
+def expect(db: sqlite3.Connection, mail: int, expects: str) -> None:
+    db.execute("UPDATE mail SET expects = ? WHERE id = ?", (expects, mail))
+
+
 def claim(db: sqlite3.Connection, mail: int, turn: str) -> None:
     db.execute("UPDATE mail SET deliveries = deliveries + 1, turn = ? WHERE id = ?", (turn, mail))
     mark(db, mail, "claimed")

@@ -30,7 +30,10 @@ def on_findings(options: Namespace) -> int:
         print_review(workspace, review, as_json=True)
     else:
         lines = (
-            f"{f.n}. {f.state}" + (f": {flowed(f.reason)}" if f.reason else "") for f in findings
+            f"{f.n}. {f.state}"
+            + (f" ({f.evidence})" if f.evidence else "")
+            + (f": {flowed(f.reason)}" if f.reason else "")
+            for f in findings
         )
         output.result("\n".join([f"Review {review.short_id}", *lines]))
     reached = all(decisions.reached(options.command, each) for each in findings)

@@ -19,6 +19,7 @@ _MODULES = {
         "refute",
         "keep",
         "undo",
+        "redo",
         "submit",
         "wait",
         "resume",

@@ -205,6 +205,7 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     ),
     "keep": ("keep a flagged fix", '1 --note "the caller had to change too"', _ON_FINDINGS),
     "undo": ("take back a fix or a decision", "1", _ON_FINDINGS),
+    "redo": ("bring back what an undo removed", "1", _ON_FINDINGS),
     "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (

@@ -8,7 +8,6 @@ from argparse import Namespace
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import summary
 from reviewtui.core.protocol.wording import age, one_line
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
@@ -27,7 +26,7 @@ def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
     if as_json:
         output.document(views.document(workspace, review))
     else:
-        output.result(summary.report(review, views.lines_now(workspace, review)))
+        output.result(views.report(workspace, review))
 
 
 def list_reviews(options: Namespace) -> int:
@@ -70,7 +69,7 @@ def show(options: Namespace) -> int:
         if options.format == "sarif":
             print(json.dumps(exports.sarif(review, lines, output.version()), indent=1))
         else:
-            output.result(exports.markdown(review, lines))
+            output.result(exports.markdown(review, lines, views.notes(workspace, review)))
     return 0
 
 

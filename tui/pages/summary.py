@@ -39,7 +39,7 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         yield from _rounds(pen, review)
     yield from _coverage(pen, review)
     yield from _findings(pen, workspace, review)
-    if notes := summary.notes(review):
+    if notes := views.notes(workspace, review):
         yield from pen.heading("Notes")
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])

@@ -1,0 +1,31 @@
+"""Which files a commit's attributes call generated or vendored."""
+
+import os
+from collections.abc import Collection
+
+from reviewtui.core.repo.git import Git, fields, pathspec
+from reviewtui.core.repo.scratch import temporary_folder
+from reviewtui.core.repo.snapshots import with_folders
+
+_NAME = ".gitattributes"
+_MARKS = ("linguist-generated", "linguist-vendored")
+
+
+def generated(git: Git, base: str | None, paths: Collection[str]) -> set[str]:
+    """Only the base's word counts, or a branch could hide its own source."""
+    places = {f"{folder}/{_NAME}" for path in paths for folder in list(with_folders(path))[1:]}
+    if base is None or not paths:
+        return set()
+    listed = git.run("ls-tree", "-r", "-z", base, *pathspec({_NAME, *places})).split(b"\0")
+    rows = [row for row in listed if row.endswith(_NAME.encode())]
+    names = b"".join(row.split()[2] + b"\n" for row in rows)
+    if not rows or b"linguist-" not in git.run("cat-file", "--batch", given=names):
+        return set()
+    with temporary_folder() as folder:
+        # An index of just those files, since `check-attr --source` needs git 2.40.
+        apart = Git(git.root, {"GIT_INDEX_FILE": os.path.join(folder, "index")})
+        alone = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null")
+        apart.run(*alone, "update-index", "-z", "--index-info", given=b"\0".join([*rows, b""]))
+        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        said = fields(apart.run("check-attr", "--cached", "-z", "--stdin", *_MARKS, given=asked))
+    return {p for p, value in zip(said[::3], said[2::3], strict=False) if value in ("set", "true")}

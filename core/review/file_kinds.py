@@ -1,0 +1,54 @@
+"""The files that stay out of a review because of their names."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+SECRETS = (
+    ".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".netrc", ".npmrc", ".pypirc", ".pgpass",
+    ".htpasswd", ".git-credentials", "credentials", "credentials.json", "client_secret*.json",
+    "service-account*.json", "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml",
+    "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.p8", "*.p12", "*.pfx",
+    "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfvars", "*.tfstate", "*.tfstate.backup",
+)  # fmt: skip
+# Templates and public keys hold no secret, and code cannot hide under a secret's name.
+_NO_SECRET = re.compile(
+    r"[._-](example|sample|template|dist|defaults?|schema)$|^(example|sample|template)\.\w+vars$"
+    r"|^(example|sample|template)\.env$|\.(pub|py|[cm]?[jt]sx?|rb|go|rs|php|md)$"
+)
+LOCK_FILES = frozenset(
+    """package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
+    uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml conda-lock.yml Cargo.lock go.sum
+    go.work.sum Gemfile.lock composer.lock Podfile.lock Package.resolved pubspec.lock mix.lock
+    flake.lock gradle.lockfile packages.lock.json .terraform.lock.hcl""".split()  # noqa: SIM905
+)
+
+
+@cache
+def _secret() -> re.Pattern[str]:
+    return re.compile("|".join(re.escape(each).replace(r"\*", ".*") for each in SECRETS), re.DOTALL)
+
+
+def is_secret(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return bool(_secret().fullmatch(name)) and not _NO_SECRET.search(name)
+
+
+def is_lock(path: str) -> bool:
+    return path.rpartition("/")[2] in LOCK_FILES
+
+
+def privacy(exclude: Sequence[str]) -> Callable[[str], str]:
+    """A test for what must be neither sent nor stored. It gives the reason, or nothing."""
+    excluded = _matcher(exclude) if exclude else lambda _: False
+    return lambda path: "secrets" if is_secret(path) else "excluded" if excluded(path) else ""
+
+
+def _matcher(globs: Sequence[str]) -> Callable[[str], bool]:
+    """As in .gitignore: a name counts in any folder, and a folder covers all that is in it."""
+    from wcmatch import glob
+
+    plain = (each.removeprefix("./").rstrip("/") for each in globs)
+    rooted = [each.lstrip("/") if "/" in each else f"**/{each}" for each in plain]
+    patterns = [*rooted, *(f"{each}/**" for each in rooted)]
+    return glob.compile(patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE).match

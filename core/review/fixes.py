@@ -1,0 +1,30 @@
+"""A fix as a value: one attempt at a finding, its stage, and the evidence for it."""
+
+from typing import Literal, NamedTuple
+
+from reviewtui.core.review.patches import PROJECT_CHECK, Change, Patch
+
+Stage = Literal["editing", "made", "applied", "undone"]
+Evidence = Literal["applied", "checked", "confirmed"]
+
+
+class Fix(NamedTuple):
+    patch: Patch
+    stage: Stage = "made"
+    id: int = 0  # of its writes, from when it last went into the tree
+    snapshot: str = ""  # while it is edited in place: the tree that it is measured from
+    removed: tuple[Change, ...] = ()  # what would put it back, once it has come out
+    formatting: tuple[int, ...] = ()  # the ids of the check's writes apart from its own lines
+    kept: str = ""  # why a person keeps it although it failed a check
+    confirmed: bool = False
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """The evidence gate: the strongest word that the record supports, if any."""
+        faults = {check.name for check in self.patch.faults}
+        if self.stage != "applied" or "syntax" in faults or ("scope" in faults and not self.kept):
+            return None
+        if self.confirmed:
+            return "confirmed"
+        passed = any(c.name == PROJECT_CHECK and c.result == "passed" for c in self.patch.checks)
+        return "checked" if passed and faults <= {"scope"} else "applied"
