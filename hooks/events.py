@@ -6,12 +6,17 @@ import zlib
 
 from reviewtui.core.protocol import messages
 from reviewtui.core.store import database, mailbox
-from reviewtui.core.store.places import bell_path, find_checkout
+from reviewtui.core.store.places import bell_path, find_checkout, renew_nonce
 from reviewtui.hooks.wire import Event, say, text
 
 WAKE = 2  # the exit code with which a FileChanged hook wakes Claude Code
 LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without a word
 SNAPSHOT_SECONDS = 20
+_STALE = "stale"  # the key of the message below
+_RUN_AGAIN = (
+    f"{messages.PREFIX} That request line is out of date, so nothing was started. If the user "
+    "wants it now, run the reviewtui command again and end your message with the line it prints."
+)
 _STATES = {
     "SessionStart": "idle",
     "UserPromptSubmit": "busy",
@@ -46,6 +51,8 @@ def handle(client: str, event: Event) -> int:
     if name == "Stop":
         _stop(db, home, checkout, client, session, event)
         return 0
+    if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
+        renew_nonce(home, session)
     if name == "SessionStart" and client == "claude":
         db.execute("UPDATE sessions SET has_bell = 1 WHERE id = ?", (session,))
         if pid:
@@ -95,11 +102,9 @@ def _stop(
     else:
         if mail and replied:
             mailbox.mark(db, mail["id"], "done")
-        # An agent that answers a refusal, or its wake-up, by asking again must come to rest.
-        refused = mail and not replied and mail["key"] == mailbox.REFUSAL
-        if not (streak or refused) and (request := messages.request_in(said)) is not None:
-            _file_request(db, session, checkout, turn if turn_id else os.urandom(8).hex(), request)
-            worker = mailbox.INTAKE
+        request = messages.request_in(said)
+        if request is not None and _may_ask(mail, replied, streak):
+            worker = _file_request(db, home, session, checkout, turn, request, first=not streak)
     mail = _next_mail(db, session)
     postponed = mail and client == "claude" and streak >= LONGEST_STREAK
     if mail and not postponed and mail["expects"] in (messages.EDIT, messages.EDIT_DUE):
@@ -166,17 +171,50 @@ def _is_reply(mail: sqlite3.Row, said: str, continued: bool) -> bool:
     return continued and bool(mail["state"] == "sent")
 
 
+def _may_ask(mail: sqlite3.Row | None, replied: bool, streak: int) -> bool:
+    """An agent that answers our message, or the wake-up for a refusal, by asking must come to rest.
+
+    The one exception is the agent that we have just told to ask again.
+    """
+    if mail and replied and mail["key"] == _STALE:
+        return True
+    unanswered = None if replied else mail
+    refused = unanswered and unanswered["key"] in (mailbox.REFUSAL, _STALE)
+    reviewing = (
+        unanswered and unanswered["expects"] == messages.VERDICT and unanswered["deliveries"]
+    )
+    return not (streak or refused or reviewing)
+
+
 def _file_request(
-    db: sqlite3.Connection, session: str, checkout: str, turn: str, body: str
-) -> None:
+    db: sqlite3.Connection,
+    home: str,
+    session: str,
+    checkout: str,
+    turn: str,
+    request: str,
+    first: bool,
+) -> str | None:
+    """Returns the worker to start, if any. Only a turn's `first` try is told that it is stale."""
     import hashlib
+
+    from reviewtui.core.store import tokens
 
     # Named after its turn, so a hook that is installed twice asks once.
     name = hashlib.sha256(f"{session} {turn}".encode()).hexdigest()[:32]
+    if db.execute("SELECT 1 FROM requests WHERE id = ?", (name,)).fetchone():
+        return None
+    standing, fields = tokens.examine(home, session, request)
+    if standing == tokens.STALE and first:
+        mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, messages.NOTHING)
+    if standing != tokens.FRESH:
+        return None
+    renew_nonce(home, session)
     db.execute(
-        "INSERT OR IGNORE INTO requests (id, session, checkout, body) VALUES (?, ?, ?, ?)",
-        (name, session, os.fsencode(checkout), body[:20000]),
+        "INSERT INTO requests (id, session, checkout, body) VALUES (?, ?, ?, ?)",
+        (name, session, os.fsencode(checkout), fields),
     )
+    return mailbox.INTAKE
 
 
 def _next_mail(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:

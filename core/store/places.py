@@ -2,6 +2,8 @@
 
 import os
 
+_SECRET_BYTES, _NONCE_BYTES = 32, 6
+
 
 def find_checkout(start: str) -> tuple[str, str] | None:
     """The work tree that holds `start`, and our folder under its git common directory."""
@@ -30,11 +32,17 @@ def _read(path: str) -> str:
 
 
 def folder(home: str, *names: str) -> str:
-    """A folder of ours, made on demand and private to the user."""
+    """A folder of ours, made on demand and private to the user. What holds `home` is never made."""
+    path = home
     for name in ("", *names):
-        home = os.path.join(home, name) if name else home
-        os.makedirs(home, 0o700, exist_ok=True)
-    return home
+        path = os.path.join(path, name) if name else path
+        try:
+            os.mkdir(path, 0o700)
+        except FileExistsError:
+            continue
+        except FileNotFoundError:
+            raise FileNotFoundError(f"{os.path.dirname(path)} has been deleted or moved") from None
+    return path
 
 
 def write_private(path: str, data: bytes) -> None:
@@ -42,7 +50,29 @@ def write_private(path: str, data: bytes) -> None:
         file.write(data)
 
 
+def _session_file(session: str) -> str:
+    return "".join(each for each in session if each.isalnum() or each == "-")[:100] or "unnamed"
+
+
 def bell_path(home: str, session: str) -> str:
     """The file that Claude Code watches for a session."""
-    name = "".join(each for each in session if each.isalnum() or each == "-")
-    return os.path.join(folder(home, "bells"), name[:100] or "unnamed")
+    return os.path.join(folder(home, "bells"), _session_file(session))
+
+
+def renew_nonce(home: str, session: str) -> None:
+    """Make stale every token given to a session so far. The caller holds the transaction."""
+    path = os.path.join(folder(home, "tokens"), _session_file(session))
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
+        if len(file.read(_SECRET_BYTES)) < _SECRET_BYTES:
+            file.seek(0)
+            file.write(os.urandom(_SECRET_BYTES))
+        file.write(os.urandom(_NONCE_BYTES))
+
+
+def read_nonce(home: str, session: str) -> tuple[bytes, str]:
+    """A session's lasting secret and its nonce; both empty before its first prompt."""
+    try:
+        with open(os.path.join(home, "tokens", _session_file(session)), "rb") as file:
+            return file.read(_SECRET_BYTES), file.read().hex()
+    except FileNotFoundError:
+        return b"", ""

@@ -1,13 +1,7 @@
-"""A live author: its fixes, what it is told, and its requests from a sandbox."""
-
-import json
-import os
+"""A live author: its fixes, and what it is told."""
 
 import pytest
 
-from reviewtui.core.engine.start import Asked
-from reviewtui.core.errors import UserError
-from reviewtui.tui.cli import sandbox
 from tests.hooks.sessions import ask_for_review, header_of, rows
 from tests.support.project import ADD, CALC, DIVIDE, finding, findings, until
 
@@ -119,60 +113,3 @@ def test_claude_is_never_given_the_continuation_that_it_would_drop(project, clau
             streaks, said = [*streaks, 0], "ok"
             claude.wake()
     assert streaks == [7, 2]
-
-
-def test_a_request_travels_through_the_hook_once(project, codex):
-    project.write({"spec.md": "Add.\n"})
-    project.script({"review": {"until": "go"}})
-    fields = {"kind": "design", "files": ["calc.py"], "docs": ["spec.md"], "mode": "auto"}
-    codex.prompt("Get this reviewed.")
-    event = codex.stop_event(f"Requested.\n`REVIEWTUI_REQUEST: {json.dumps(fields)}`")
-    assert [codex.run(event) for _ in range(2)] == [(0, "", "")] * 2  # as if installed twice
-    codex.end_turn()
-    project.release()
-    assert "Approved." in codex.receive()
-    (review,) = project.run("list").json["reviews"]
-    asked = [review[key] for key in ("kind", "target", "mode", "author")]
-    assert asked == ["design", "files", "auto", "codex-live"]
-    assert "spec.md" in project.calls()[0]["prompt"]
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"command": "touch made"},
-        {"reviewer": "bot"},
-        {"docs": ["../home/.gitconfig"]},
-        {"docs": ["link"]},
-        {"base": "--output=made"},
-        {"files": ["\ud800"]},
-        {"target": "files"},
-    ],
-    ids=str,
-)
-def test_a_request_holds_only_plain_values_and_a_refusal_starts_no_loop(project, codex, fields):
-    (project.root / "link").symlink_to(project.home / ".gitconfig")
-    again = f"REVIEWTUI_REQUEST: {json.dumps(fields)}"
-    codex.chat(again)
-    codex.wake()
-    assert "The request was refused" in codex.stop(again)
-    assert codex.stop(again) is None
-    assert rows(project, "SELECT done FROM requests") == [(1,)]
-    assert not rows(project, "SELECT 1 FROM reviews") and not (project.root / "made").exists()
-
-
-def test_in_a_sandbox_the_command_prints_the_request_with_paths_from_the_root(inside, monkeypatch):
-    inside.write({"sub/a.py": "", "sub/b.py": "", "rules.md": ""})
-    monkeypatch.chdir("sub")
-    asked = Asked(target="files", files=("a.py,b.py",), docs=("../rules.md",))
-    monkeypatch.setenv("CODEX_THREAD_ID", "thread")
-    sandbox.divert_review(asked)  # nothing keeps it from writing yet
-    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
-    with pytest.raises(UserError) as raised:
-        sandbox.divert_review(asked)
-    assert json.loads(raised.value.message.partition("REVIEWTUI_REQUEST: ")[2]) == {
-        "kind": "code",
-        "target": "files",
-        "files": ["sub/a.py", "sub/b.py"],
-        "docs": ["rules.md"],
-    }

@@ -28,6 +28,7 @@ _MODULES = {
     ),
     "tools": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
+_ONLY_LOOKING = (*_MODULES["reading"], "stats", "doctor", "completion")
 
 
 def main() -> None:
@@ -55,6 +56,16 @@ def main() -> None:
     sys.exit(code)
 
 
+def _refuse_called_agent() -> None:
+    """A project's rules may tell every agent to use reviewtui, even the one that it has called."""
+    if "REVIEWTUI_TASK" in os.environ:
+        raise UserError(
+            "called_agent",
+            "reviewtui has called you for this job, so you cannot start or act on a review. "
+            "Do the job yourself, and answer as your prompt says.",
+        )
+
+
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["--json"] and len(arguments) > 1:
         arguments = [arguments[1], "--json", *arguments[2:]]
@@ -66,6 +77,7 @@ def _run(arguments: list[str]) -> int:
         print(f"reviewtui {output.version()}")
         return 0
     if not name:
+        _refuse_called_agent()
         from reviewtui.tui.cli.dashboard import open_default
 
         return open_default()
@@ -78,6 +90,8 @@ def _run(arguments: list[str]) -> int:
         )
     options = command_parser(name).parse_args(arguments[1:])
     options.command = name
+    if name not in _ONLY_LOOKING:
+        _refuse_called_agent()
     module = next(module for module, names in _MODULES.items() if name in names)
     code: int = importlib.import_module(f"reviewtui.tui.cli.{module}").COMMANDS[name](options)
     return code

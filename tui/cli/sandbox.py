@@ -4,30 +4,42 @@ import os
 from typing import Any
 
 from reviewtui.core.engine.start import Asked
+from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.targets import names_in
 from reviewtui.core.store.places import find_checkout
 
-
-def _sandboxed_root() -> str | None:
-    found = find_checkout(os.getcwd()) if "CODEX_THREAD_ID" in os.environ else None
-    return found[0] if found and not os.access(os.path.dirname(found[1]), os.W_OK) else None
+_SESSION = "CODEX_THREAD_ID"
 
 
-def _diverted(fields: dict[str, Any]) -> UserError:
+def _sandboxed() -> Workspace | None:
+    found = find_checkout(os.getcwd()) if _SESSION in os.environ else None
+    shut = found and not os.access(os.path.dirname(found[1]), os.W_OK)
+    return Workspace(*found) if found and shut else None
+
+
+def _diverted(workspace: Workspace, fields: dict[str, Any]) -> UserError:
     from reviewtui.core.engine.requests import request_line
 
     return UserError(
         "sandboxed",
         "This sandbox cannot write the review's record, so the request must go through the hook. "
         "Do not ask for more permissions. End your turn with this as the last line of your "
-        f"message, unchanged:\n{request_line(fields)}",
+        f"message, unchanged:\n{request_line(workspace.home, os.environ[_SESSION], fields)}",
     )
 
 
 def divert_review(asked: Asked) -> None:
-    if (root := _sandboxed_root()) is None:
+    if (workspace := _sandboxed()) is None:
         return
+    from reviewtui.core.engine.requests import require_not_reviewing
+
+    try:
+        require_not_reviewing(workspace)
+    except UserError as error:  # a sandbox may be unable to open the ledger; the hook then refuses
+        if error.code == "called_agent":
+            raise
+    root = workspace.root
     fields = {name: value for name, value in asked._asdict().items() if value}
     # The hook's side counts paths from the root, and we may be in a folder below it.
     if asked.files:
@@ -36,9 +48,10 @@ def divert_review(asked: Asked) -> None:
         fields["docs"] = [os.path.relpath(each, root) for each in asked.docs]
     if asked.spec and os.path.exists(asked.spec):
         fields["spec"] = os.path.relpath(asked.spec, root)
-    raise _diverted(fields)
+    raise _diverted(workspace, fields)
 
 
 def divert_resume(prefix: str | None, rounds: int | None) -> None:
-    if _sandboxed_root():
-        raise _diverted({"resume": prefix or "", **({"max_rounds": rounds} if rounds else {})})
+    if workspace := _sandboxed():
+        limit = {"max_rounds": rounds} if rounds else {}
+        raise _diverted(workspace, {"resume": prefix or "", **limit})

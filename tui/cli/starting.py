@@ -31,7 +31,10 @@ def _asked(options: Namespace) -> start.Asked:
 
 
 def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
-    session = roster.calling_session(workspace)
+    if session := roster.calling_session(workspace):
+        from reviewtui.core.engine.requests import require_not_reviewing
+
+        require_not_reviewing(workspace)
     return asked._replace(cwd=os.getcwd(), asker=roster.live_name(session) if session else None)
 
 
