@@ -3,23 +3,27 @@
 import os
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from textual import on
+from textual import events, on
 from textual.app import App, SystemCommand
+from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widgets import Input
 
 from reviewtui.core.engine.config import nearest
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.tui import keys, look
+from reviewtui.tui import input_method, keys, look
 from reviewtui.tui.kit import Kit
 from reviewtui.tui.link import Link
-from reviewtui.tui.screens.dashboard import Dashboard, NeedsUser
+from reviewtui.tui.screens.dashboard import Dashboard, Landed, NeedsUser
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
+DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
 
 
 class ReviewApp(App[None], inherit_bindings=False):
@@ -35,7 +39,11 @@ class ReviewApp(App[None], inherit_bindings=False):
     ) -> None:
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
-        self._config = config = workspace.config()
+        self.link = Link(workspace, review_id)
+        first = self.link.first.picture.review
+        self._config = config = workspace.config(bool(first and first.settings.ignore_repo_config))
+        self._held: deque[events.Key] = deque()
+        self._quit_at: float | None = None
         self.animation_level = "none"
         for each in (look.DARK, look.LIGHT):
             self.register_theme(each)
@@ -45,7 +53,6 @@ class ReviewApp(App[None], inherit_bindings=False):
             raise UserError("bad_config", f"There is no theme `{name}`.{hint}")
         self.theme = "ansi-dark" if plain else name
         self.kit = Kit(look.Ink(self.current_theme), keys.with_remapped(config.keys), clock)
-        self.link = Link(workspace, review_id)
         self.dashboard = Dashboard(self.link, self.kit)
 
     def get_default_screen(self) -> Screen[None]:
@@ -58,6 +65,40 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.link.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self._held.append(event)
+            await self._take_keys()
+        else:
+            await super().on_event(event)
+
+    @on(Landed)
+    async def _take_keys(self) -> None:
+        """Every key of every screen passes here, in order."""
+        while self._held and not self.dashboard.opening:
+            key = self._held.popleft()
+            typing = isinstance(self.focused, Input) or isinstance(self.screen, CommandPalette)
+            mapped = any(key.character in each for each in self.kit.keys.values())
+            await super().on_event(key if typing or mapped else input_method.as_pressed(key))
+
+    async def action_quit(self) -> None:
+        waiting = self.link.unrecorded()
+        if not waiting:
+            self.exit()
+        elif self._quit_at is None:
+            self._quit_at = time.monotonic()
+            self.link.after_actions(self.exit)
+            self._say_why_not_gone()
+            self.set_interval(1, self._say_why_not_gone)
+        elif time.monotonic() - self._quit_at > DOUBLE_PRESS_SECONDS:
+            self.link.abandon()
+            self.exit(message=f"Not recorded: {waiting}.")
+
+    def _say_why_not_gone(self) -> None:
+        if waiting := self.link.unrecorded():
+            again = f"Press {self.kit.key('quit')} again to leave without that."
+            self.dashboard.notice.say(f"Quitting once the ledger takes: {waiting}. {again}", "warn")
 
     def _recolour(self, theme: Theme) -> None:
         self.kit.ink = look.Ink(theme)

@@ -1,11 +1,11 @@
 """Copying a finding, a report or a message, and saying where it landed."""
 
 import os
-from collections.abc import Callable
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes import clipboard
+from reviewtui.core.protocol import thread
 from reviewtui.core.protocol.wording import place, safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.places import write_private
@@ -30,12 +30,23 @@ def report_text(workspace: Workspace, review: Review) -> str:
     return views.report(workspace, review)
 
 
-def copy(link: Link, notice: Notice, read: Callable[[], str]) -> None:
+def copy(
+    link: Link, notice: Notice, review: Review, numbers: list[int], message: thread.Message | None
+) -> None:
+    """These findings, or else this message, or else the review's report."""
+
+    def read() -> str:
+        if numbers:
+            return findings_text(link.reader, review, numbers)
+        if message:
+            return link.reader.ledger.get_text(message.raw)
+        return report_text(link.reader, review)
+
     def to_clipboard() -> tuple[str, str]:
         text = safe(read())
         if where := clipboard.copy(text):
             return text, f"Copied to {where}."
-        path = os.path.join(link.workspace.home, "copied.txt")
+        path = os.path.join(link.reader.home, "copied.txt")
         write_private(path, text.encode())
         return text, f"No clipboard was found. It is in {path}, and was offered to the terminal."
 
@@ -43,4 +54,4 @@ def copy(link: Link, notice: Notice, read: Callable[[], str]) -> None:
         notice.app.copy_to_clipboard(result[0])  # reaches the user's own machine over ssh
         notice.say(result[1])
 
-    link.act(to_clipboard, done)
+    link.read(to_clipboard, done)

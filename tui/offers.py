@@ -1,5 +1,7 @@
 """Which keys the key bar shows, the most useful first."""
 
+from collections.abc import Iterable
+
 from reviewtui.core.engine import actions
 from reviewtui.core.engine.desk import Picture
 from reviewtui.core.review.decisions import last_decided
@@ -30,14 +32,17 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
     steering = for_review(picture)
     narrowed = findings.zoomed or findings.marked or findings.listing.describe()
     rest = _plain(*["back"] * bool(narrowed), "reviews", "quit")
-    if current is None or review.abandoned:
+    if current is None:
         return [*steering, *rest]
     submit: list[Offer] = [("submit", "next")] * (picture.status in ("triage", "fixing"))
-    undo = _plain("undo_last") if last_decided(review) else []
-    if findings.marked:
-        count = len(findings.marked)
-        return [(each, f"{each} {count}") for each in ("fix", "skip", "refute")] + rest
+    undo = _plain("undo_last") if _applies(review, "take_back", last_decided(review)) else []
+    if marked := findings.marked:
+        usual = [each for each in ("fix", "skip", "refute") if _applies(review, each, marked)]
+        names = usual or ["undo"] * _applies(review, "undo", marked)
+        return [(each, f"{each} {len(marked)}") for each in names] + rest
     first, later = _on(review, current)
+    if review.abandoned:
+        return [*first, *undo, *steering, *later, *rest]
     if current.state not in UNDECIDED and findings.next_open() is not None:
         first = [*_plain("next_open"), *first]
     elif current.state not in (*UNDECIDED, "excluded"):
@@ -47,18 +52,22 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
     return [*ordered, *submit, *undo, *later, *_plain("mark", "search"), *rest]
 
 
+def _applies(review: Review, action: str, numbers: Iterable[int]) -> bool:
+    return any(actions.objection(review, action, n, "a note") is None for n in numbers)
+
+
 def _on(review: Review, finding: Finding) -> tuple[list[Offer], list[Offer]]:
-    def possible(*names: str) -> list[Offer]:
-        return _plain(*(n for n in names if not actions.objection(review, n, finding.n, "a note")))
+    def possible(*names: str, label: str = "") -> list[Offer]:
+        return [(each, label) for each in names if _applies(review, each, [finding.n])]
 
     if finding.state == "flagged":
-        return [("keep", ""), ("undo", "drop")], []
+        return [*possible("keep"), *possible("undo", label="drop")], []
     if finding.state not in ("open", "excluded"):
-        return [("undo", "undo fix" if finding.applied else "reopen")], possible("ask")
+        return possible("undo", label="undo fix" if finding.applied else "reopen"), possible("ask")
     first = possible("split", "fix", "skip", "refute")
-    restated = finding.history[-1].act == "restate"
-    edit = _plain("edit") if finding.anchor.source else []
-    return first, [*_plain(*["overrule"] * restated), *edit, *possible("ask", "verify")]
+    overrule = possible("overrule") if finding.history[-1].act == "restate" else []
+    edit = _plain("edit") if finding.anchor.source and not review.abandoned else []
+    return first, [*overrule, *edit, *possible("ask", "verify")]
 
 
 def for_view(picture: Picture, view: str, raw: bool) -> list[Offer]:

@@ -31,13 +31,14 @@ class Steering:
         self, review: Review, action: Callable[[Workspace, str], Review], unmoved: str = ""
     ) -> None:
         """`unmoved` is said if the action leaves the review's record as it was."""
-        workspace = self._link.workspace
+        workspace = self._link.writer
 
         def run() -> bool:
             before = workspace.load(review.id).seq
             return action(workspace, review.id).seq != before
 
-        self._link.act(run, lambda moved: self._notice.say("" if moved else unmoved))
+        what = f"{action.__name__} the review"
+        self._link.act(what, run, lambda moved: self._notice.say("" if moved else unmoved))
 
     def _submit(self, review: Review) -> None:
         if review.hold:

@@ -1,21 +1,18 @@
 """The keys that act on findings. Each calls the engine's action, and never waits for it."""
 
-import contextlib
-import subprocess
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from textual.app import App
-
-from reviewtui.core.engine import actions
-from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.engine import actions, desk
+from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.wording import flowed, plural
 from reviewtui.core.review.decisions import last_decided
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import drafts
-from reviewtui.tui.link import Link, explain
-from reviewtui.tui.widgets.findings import Findings
+from reviewtui.tui import editing
+from reviewtui.tui.link import Link
+from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.prompt import Prompt, Question
 
@@ -33,7 +30,9 @@ _NOTE_TITLES = {
 class Triage:
     def __init__(self, link: Link, findings: Findings, prompt: Prompt, notice: Notice) -> None:
         self._link, self._findings, self._prompt, self._notice = link, findings, prompt, notice
-        self._in_flight: list[int] = []  # decided, though the state shown may not say so yet
+        self._in_flight: list[desk.Decision] = []  # the state shown may not hold them yet
+        self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
+        self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
             **{
                 action: partial(self._decide_chosen, action)
@@ -46,7 +45,7 @@ class Triage:
             "skip_minor": partial(self._decide_all, "skip", actions.undecided_minor),
             "mark": findings.toggle_mark,
             "next_open": self._next_open,
-            "edit": self._edit,
+            "edit": partial(editing.edit, link, findings, notice),
         }
 
     @property
@@ -54,12 +53,21 @@ class Triage:
         assert self._findings.review is not None
         return self._findings.review
 
+    @property
+    def _foreseen(self) -> Review:
+        return desk.foresee(self._review, self._in_flight)
+
+    def _objection(self, action: str, numbers: Sequence[int], note: str = "") -> str | None:
+        """Why the action applies to none of these findings, if it does not."""
+        review = self._foreseen
+        why = [actions.objection(review, action, n, note.strip()) for n in numbers]
+        return next(filter(None, why), "There is no finding here.") if all(why) else None
+
     def _possible(self, action: str, note: str = "") -> list[int]:
         """The chosen findings, unless the action applies to none of them; then it says why."""
         chosen = self._findings.chosen()
-        why = [actions.objection(self._review, action, n, note) for n in chosen]
-        if all(why) and set(chosen).isdisjoint(self._in_flight):
-            self._notice.say(next(filter(None, why), "There is no finding here."), "warn")
+        if why := self._objection(action, chosen, note):
+            self._notice.say(why, "warn")
             return []
         return chosen
 
@@ -68,7 +76,7 @@ class Triage:
             self._decide(action, numbers)
 
     def _decide_all(self, action: str, select: Callable[[Review], list[int]]) -> None:
-        numbers, fixing = select(self._review), action == "fix"
+        numbers, fixing = select(self._foreseen), action == "fix"
         if numbers:
             self._notice.say(f"{'Fixing' if fixing else 'Skipped'} {_names(numbers)}.")
             self._decide(action, numbers)
@@ -78,92 +86,102 @@ class Triage:
         else:
             self._notice.say("No minor finding is undecided.", "warn")
 
-    def _decide(self, action: str, numbers: Sequence[int], note: str = "") -> None:
-        findings, link, review_id = self._findings, self._link, self._review.id
-        self._in_flight += numbers
+    def _decide(
+        self,
+        action: str,
+        numbers: Sequence[int],
+        note: str = "",
+        choose: Callable[[Review], Sequence[int]] | None = None,
+    ) -> None:
+        """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
+        findings, workspace = self._findings, self._link.writer
+        decision = desk.Decision(self._review.id, action, tuple(numbers), note)
+        self._in_flight.append(decision)
         findings.clear_marks()
         current = findings.rows.current
         if action in _MOVES_ON and current and current.n in numbers:
-            findings.go_to(findings.next_open(but=self._in_flight))
+            decided = {each.n for each in self._foreseen.findings if each.state not in UNDECIDED}
+            findings.go_to(findings.next_open(but=decided))
+        left_at = findings.chosen()
 
-        def decide() -> list[str]:
-            try:
-                decided = actions.decide(link.workspace, review_id, action, numbers, note)
-            except (UserError, OSError) as error:
-                return [explain(error)]
-            return list(decided.refusals.values())
+        def decide() -> dict[int, str]:
+            chosen = choose(workspace.load(decision.review_id)) if choose else numbers
+            return actions.decide(workspace, decision.review_id, action, chosen, note).refusals
 
-        def done(refusals: list[str]) -> None:
-            for n in numbers:
-                self._in_flight.remove(n)
-            if refusals:
-                self._notice.say("\n".join(refusals[:3]), "warn")
+        def done(refusals: dict[int, str]) -> None:
+            self._in_flight.remove(decision)
+            why = "\n".join(list(dict.fromkeys(refusals.values()))[:3])
+            if refusals and note:
+                idle = findings.chosen() == left_at and not self._in_flight
+                self._give_back(decision._replace(numbers=tuple(refusals)), why, idle)
+            elif refusals:
+                self._notice.say(why, "warn")
 
-        link.act(decide, done)
+        what = f"{action.replace('_', ' ')} {_names(numbers)}"
+        self._link.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
+
+    def _give_back(self, refused: desk.Decision, why: str, idle: bool) -> None:
+        """A prompt that came back under the hands of someone who has moved on would take keys."""
+        draft = drafts.Draft(refused.action, refused.numbers, refused.note)
+        if not self._prompt.question:  # a review has one stored draft, and the one in hand wins
+            self._save(refused.review_id, draft)
+        if idle and not self._prompt.question and self._review.id == refused.review_id:
+            self._findings.reveal(draft.findings[0])
+            self._take_note(draft, why)
+            self._findings.post_message(Findings.Moved())
+        else:
+            self._refused_notes |= {(refused.review_id, n): refused.note for n in refused.numbers}
+            self._notice.say(f"Your note is kept for {_names(refused.numbers)}.\n{why}", "warn")
 
     def _ask_note(self, action: str) -> None:
         if numbers := self._possible(action, "a note"):
-            self.take_note(drafts.Draft(action, tuple(numbers)))
+            kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
+            self._take_note(drafts.Draft(action, tuple(numbers), next(filter(None, kept), "")))
 
-    def take_note(self, draft: drafts.Draft) -> None:
+    def resume_note(self, draft: drafts.Draft) -> None:
+        if draft.text and self._review.id not in self._noted:
+            self._findings.reveal(draft.findings[0])
+            self._take_note(draft)
+
+    def _save(self, review_id: str, draft: drafts.Draft) -> None:
+        self._link.act("a note", partial(drafts.save, self._link.writer.ledger, review_id, draft))
+
+    def _take_note(self, draft: drafts.Draft, refusal: str = "") -> None:
         link, review_id = self._link, self._review.id
+        self._noted.add(review_id)
 
         def typed(text: str) -> None:
-            link.act(
-                lambda: drafts.save(link.workspace.ledger, review_id, draft._replace(text=text))
-            )
+            self._save(review_id, draft._replace(text=text))
 
         def dismissed(text: str) -> None:
             typed(text)
-            link.act(lambda: drafts.discard(link.workspace.ledger, review_id, text))
+            link.act("a note", partial(drafts.discard, link.writer.ledger, review_id, text))
 
         def answered(text: str) -> None:
             (typed if text else dismissed)(text)
             self._decide(draft.action, draft.findings, text)
 
         title = _NOTE_TITLES[draft.action].format(_names(draft.findings))
-        self._prompt.ask(Question(title, draft.text, typed, answered, dismissed))
+        objection = partial(self._objection, draft.action, draft.findings)
+        question = Question(title, draft.text, typed, answered, dismissed, objection)
+        self._prompt.ask(question, refusal)
 
     def _undo_last(self) -> None:
-        self._link.drain()  # the last decision may be one that is not on screen yet
-        numbers = last_decided(self._link.picture.review or self._review)
-        if not numbers:
-            raise Refused("There is no decision of yours to undo.")
+        numbers = _last_decision(self._foreseen)
         self._findings.reveal(numbers[0])
         self._notice.say(f"Taking back the decision on {_names(numbers)}.")
-        self._decide("take_back", numbers)
+        self._decide("take_back", numbers, choose=_last_decision)
 
     def _next_open(self) -> None:
         if (index := self._findings.next_open()) is None:
             self._notice.say("No finding in this list is open.")
         self._findings.go_to(index)
 
-    def _edit(self) -> None:
-        from reviewtui.core.engine import fixing
-        from reviewtui.core.panes import editor
 
-        current, workspace = self._findings.rows.current, self._link.workspace
-        if current is None:
-            raise Refused("There is no finding here.")
-        command = editor.command()
-        self._link.drain()
-        review = actions.adopt(workspace, self._review.id)
-        with fixing.editing(workspace, review.id, current.n) as (path, line):
-            argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
-            if problem := _run_in_terminal(self._findings.app, argv, cwd):
-                self._notice.say(problem, "warn")
-        if workspace.load(review.id).finding(current.n).state != "open":
-            self._findings.go_to(self._findings.next_open(but=[current.n]))
-
-
-def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:
-    """Returns what went wrong, since Textual does not take the terminal back after an exception."""
-    with contextlib.nullcontext() if app.is_headless else app.suspend():
-        try:
-            code = subprocess.call(argv, cwd=cwd)
-        except (OSError, KeyboardInterrupt) as error:
-            return f"The editor did not run to its end: {error!r}"
-    return f"The editor exited with {code}." if code else ""
+def _last_decision(review: Review) -> list[int]:
+    if numbers := last_decided(review):
+        return numbers
+    raise Refused("There is no decision of yours to undo.")
 
 
 def _names(numbers: Sequence[int]) -> str:

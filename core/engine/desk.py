@@ -1,18 +1,23 @@
 """All that a dashboard shows at one moment, read in one go."""
 
+import os
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.errors import UserError
+from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.protocol.documents import Document
 from reviewtui.core.protocol.wording import plural
-from reviewtui.core.review import status, steps
+from reviewtui.core.review import decisions, fold, status, steps
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
+from reviewtui.core.store.database import ledger_path
 
+_READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
+_WRITER_WAITS_MS = 2**31 - 1
 _OUR_WORK = {
     "open": "taking a snapshot",
     "seal": "proving the code unchanged",
@@ -42,6 +47,64 @@ class Picture(NamedTuple):
     status: str = ""
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
+
+
+class Decision(NamedTuple):
+    """One that a person has made, and that the ledger may not hold yet."""
+
+    review_id: str
+    action: str
+    numbers: tuple[int, ...]
+    note: str = ""
+
+
+def reader(workspace: Workspace) -> Workspace:
+    return _connected(workspace, _READER_WAITS_MS)
+
+
+def writer(workspace: Workspace) -> Workspace:
+    """It outwaits any lock, so that no decision is lost to a busy ledger."""
+    return _connected(workspace, _WRITER_WAITS_MS)
+
+
+def _connected(workspace: Workspace, patience_ms: int) -> Workspace:
+    own = Workspace(workspace.root, workspace.home)
+    own.ledger.query(f"PRAGMA busy_timeout = {patience_ms}")
+    return own
+
+
+class Presence:
+    """An open connection goes on writing to a deleted ledger, where nobody would ever read it."""
+
+    def __init__(self, home: str) -> None:
+        self._home, self._opened = home, os.stat(ledger_path(home))
+
+    def require(self) -> None:
+        try:
+            if os.path.samestat(self._opened, os.stat(ledger_path(self._home))):
+                return
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        what = "ledger" if os.path.isdir(os.path.dirname(self._home)) else "repository"
+        raise UserError(
+            "ledger_gone",
+            f"The {what} has been deleted or moved, so nothing more is recorded. "
+            "Quit, and open the dashboard where the repository is now.",
+        )
+
+
+def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
+    """The review as it will be once these decisions are recorded, unless someone else acts."""
+    for decision in (each for each in waiting if each.review_id == review.id):
+        decide, at = decisions.ON_FINDINGS[decision.action], review.updated + 1
+        for n in decision.numbers:
+            try:
+                events = decide(review, review.finding(n), decision.note)
+            except Refused:
+                continue
+            for event in events:
+                review = fold.apply(review, event, at)
+    return review
 
 
 def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:

@@ -2,11 +2,15 @@
 
 import asyncio
 import contextlib
+import sqlite3
 import time
+
+from textual.events import Key
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.tui.app import ReviewApp
 from reviewtui.tui.widgets.page import Page
+from tests.support.project import until
 
 
 class Driver:
@@ -18,6 +22,11 @@ class Driver:
         await self.pilot.press(*keys)
         await self.settle()
 
+    def burst(self, *keys):
+        """Keys that arrive together, with no pause in which anything could finish."""
+        for key in keys:
+            self.app.post_message(Key(key, None))
+
     async def until(self, check, seconds=30):
         deadline = time.monotonic() + seconds
         while not check():
@@ -28,6 +37,7 @@ class Driver:
         """Until the actions are recorded, and the pages are laid out."""
         await asyncio.to_thread(self.app.link.drain)
         await self.pilot.pause()
+        await self.until(lambda: not self.board.opening)
         await self.until(lambda: all(each.ready for each in self.app.screen.query(Page)))
         await self.pilot.pause()
 
@@ -60,6 +70,15 @@ class Driver:
     @property
     def listed(self):
         return [each.n for each in self.board.findings.rows.items]
+
+
+@contextlib.contextmanager
+def locked(project):
+    """The ledger, held by a writer other than the dashboard."""
+    until(lambda: not project.workers())
+    with contextlib.closing(sqlite3.connect(project.ledger_file, 30, isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
 
 
 @contextlib.asynccontextmanager

@@ -5,7 +5,7 @@ import pytest
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.tui.app import ReviewApp
-from tests.support.project import ADD, DIVIDE, FIX_ADD, MEAN, alive, findings, until
+from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, alive, findings, until
 from tests.tui.driving import dashboard
 
 
@@ -178,3 +178,26 @@ async def test_any_size_keeps_the_keys_in_view(inside):
             await board.settle()
             assert "? help" in board.lines[-1] and "f fix" in board.text, board.text
             assert "▶" in board.text, board.text
+
+
+async def test_a_review_that_ignores_the_repositorys_settings_opens_without_them(inside):
+    inside.commit({".reviewtui.toml": "no_such_key = 1\n", "calc.py": ""})
+    inside.write({"calc.py": CALC})
+    inside.review(ADD, flags=["--ignore-repo-config"])
+    async with dashboard(inside) as board:
+        await board.press("s", "N")
+        await board.sees("unknown key `no_such_key`")
+        assert board.states == ["skipped"]
+
+
+async def test_the_form_fixes_unattended_only_by_a_persons_choice_and_says_so(inside):
+    inside.write({".reviewtui.toml": 'workflow = "loop"\n'})
+    async with dashboard(inside) as board:
+        await board.press("N", "ctrl+s")
+        await board.sees("you have not trusted it")
+        assert not inside.ledger_rows("SELECT 1 FROM reviews")
+        board.app.screen.query_one("#workflow").value = "loop"
+        board.app.screen.query_one("#target").value = "diff"
+        await board.sees("This review fixes unattended")
+        board.app.screen.query_one("#mode").value = "interactive"
+        await board.until(lambda: "agent call" in board.text and "unattended" not in board.text)

@@ -206,3 +206,16 @@ async def test_a_copy_lands_in_a_file_where_there_is_no_clipboard(inside):
         await board.sees("No clipboard was found")
     copied = (inside.root / ".git/reviewtui/copied.txt").read_text()
     assert copied.startswith("[major] calc.py:2 add ") and "\x1b" not in copied
+
+
+async def test_a_failed_check_shows_its_end_at_once_and_the_rest_below(inside):
+    lines = "".join(f"echo test_{n} passed\n" for n in range(80))
+    inside.tool("tests", f'grep -q "a - b" calc.py && exit\n{lines}echo "2 is not 1"\nexit 1')
+    inside.configure('check = "tests"')
+    wordy = finding("critical", body="It goes on and on. " * 60)
+    others = [finding(line=n, title=f"fault {word}") for n, word in enumerate("abcdefghij", 1)]
+    inside.review(wordy, *others, script=FIXES)
+    inside.run("fix", 1)
+    async with dashboard(inside, (45, 32)) as board:
+        assert board.cursor == 1 and "2 is not 1" in board.text, board.text
+        assert any("test_0 passed" in line.text for line in board.board.findings.page.lines)

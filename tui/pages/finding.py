@@ -17,6 +17,7 @@ from reviewtui.tui.pages import code
 from reviewtui.tui.pen import Lines, Pen, Span, tail
 
 AROUND = 3
+LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
 _DOING = {
     "verify": "A skeptic is testing it.",
     "judge": "The author is weighing it.",
@@ -83,6 +84,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Li
         yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)
     elif finding.reason:
         yield from pen.quote(finding.reason, "bad" if finding.failure else mark.role)
+    if finding.patch and finding.remains and not doing:
+        yield from _end_of_output(pen, finding.patch.faults)
     if finding.history[-1].act == "answer":
         yield from pen.quote(f"{finding.history[-1].by}: {finding.history[-1].text}", "accent")
     if claim.body and claim.body != claim.title:
@@ -114,6 +117,20 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
     ]
 
 
+def _output(check: Check) -> str:
+    return "" if check.result == "passed" else check.detail.partition("\n")[2].strip()
+
+
+def _end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
+    """A run says why it failed at its end, so that comes before anything long."""
+    if output := next(filter(None, map(_output, faults)), ""):
+        filled = "\n".join(line for line in output.split("\n") if line.strip())
+        lines = list(pen.prose(filled, lead=[("▎", "bad"), (" ", "")], bar=True))
+        if len(lines) > LAST_LINES:
+            yield pen.row([("▎", "bad"), (" … all of it is under the fix", "faint")])
+        yield from lines[-LAST_LINES:]
+
+
 def _fix(pen: Pen, workspace: Workspace, patch: Patch, applied: bool) -> Lines:
     yield from pen.heading("Fix" if applied else "Fix, not in the tree", [(patch.by, "faint")])
     yield from _checks(pen, patch.faults)
@@ -122,16 +139,18 @@ def _fix(pen: Pen, workspace: Workspace, patch: Patch, applied: bool) -> Lines:
     yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
     if patch.explanation:
         yield from pen.quote(patch.explanation, "rule")
+    for check in patch.checks:
+        if output := _output(check):
+            yield from pen.heading(f"Output of {check.name}")
+            yield from pen.prose(output, "faint")
 
 
 def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
     for check in checks:
         symbol, role = look.CHECKS[check.result]
-        first, _, output = check.detail.partition("\n")
+        first = check.detail.partition("\n")[0]
         spans = [(f"{check.name} {check.result}", role), (first and f": {first}", "faint")]
         yield from pen.wrapped(spans, [(f"{symbol} ", role)])
-        if output and check.result != "passed":
-            yield from pen.prose(output, "faint", [("  ", "")])
 
 
 def _sections(pen: Pen, finding: Finding) -> Lines:

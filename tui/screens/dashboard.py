@@ -15,10 +15,9 @@ from textual.screen import Screen
 from reviewtui.core.engine import desk
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.status import WORKING
-from reviewtui.core.store import drafts
 from reviewtui.tui import copying, keys, listing, offers, triage
 from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Changed, Failed, Link, explain
+from reviewtui.tui.link import Changed, Link, Opened, Said, explain
 from reviewtui.tui.pages import guides, masthead, summary
 from reviewtui.tui.steering import Steering
 from reviewtui.tui.widgets.bars import TABS, KeyBar, Offer, Pressed, Tabs
@@ -40,6 +39,10 @@ class NeedsUser(Message):
     pass
 
 
+class Landed(Message):
+    """The review that was being opened is on the screen."""
+
+
 class Dashboard(Screen[None]):
     BINDINGS = [*keys.bindings()]  # noqa: RUF012
     AUTO_FOCUS = ""
@@ -50,8 +53,9 @@ class Dashboard(Screen[None]):
         super().__init__()
         self.link, self.kit, self.picture = link, kit, desk.Picture()
         self.view, self._last_tab, self._last_key = "reviews", "findings", 0.0
+        self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
         self.reviews = Reviews(kit, self.open_review)
-        self.findings, self.thread = Findings(kit, link.workspace), Thread(kit, link.workspace)
+        self.findings, self.thread = Findings(kit, link.reader), Thread(kit, link.reader)
         self.summary, self.welcome = Page(kit, "summary"), Page(kit, "welcome")
         self.masthead, self.waiting = Panel(kit, "masthead"), Panel(kit, "waiting")
         self.tabs, self.key_bar = Tabs(kit), KeyBar(kit)
@@ -86,40 +90,46 @@ class Dashboard(Screen[None]):
         self._ticker = self.set_interval(1, self._show_waiting, pause=True)
         self.set_interval(30, self.reviews.refresh)
         self.link.listen(self)
-        self._land(self.link.picture)
+        self._land(self.link.first)
         self.call_after_refresh(self.link.start_watching)
 
     def on_resize(self) -> None:
         self.redraw()
 
     def open_review(self, review_id: str) -> None:
-        if self.picture.review and self.picture.review.id == review_id:
+        if self.prompt.question:
+            self.notice.say("Finish or cancel what you are typing first.", "warn")
+        elif self.picture.review and self.picture.review.id == review_id and not self.opening:
             self.switch(self._last_tab)
         else:
-            self._land(self.link.open(review_id))
+            self.opening += 1
+            self.link.open(review_id)
 
-    def _land(self, picture: desk.Picture) -> None:
+    @on(Opened)
+    def _opened(self, event: Opened) -> None:
+        self._land(event)
+        self.opening -= 1
+        self.post_message(Landed())
+
+    def _land(self, opened: Opened) -> None:
+        picture, draft = opened.picture, opened.draft
         self.picture, review = picture, picture.review
         if picture.problems:
             self.notice.say("\n".join(picture.problems), "bad")
         if review is None:
             self.switch("reviews")
             return
-        draft = drafts.load(self.link.workspace.ledger, review.id)
         nothing_left = review.outcome and not any(each.remains for each in review.shown_findings)
         summarise = picture.status == "held" or nothing_left
         self.switch("summary" if summarise and not draft else "findings")
         self.reviews.go_to(self.reviews.find(review.id))
-        if draft and draft.text:
-            self.findings.reveal(draft.findings[0])
-            self.triage.take_note(draft)
+        if draft:
+            self.triage.resume_note(draft)
             self._show_bars()
 
     @on(Changed)
     def _changed(self, event: Changed) -> None:
         before, after = self.picture, event.picture
-        if event.review_id != self.link.review_id:
-            return
         self.picture = after
         if fresh := [each for each in after.problems if each not in before.problems]:
             self.notice.say("\n".join(fresh), "bad")
@@ -130,15 +140,15 @@ class Dashboard(Screen[None]):
         self.redraw(content=after.review is not before.review or not after.reviews)
         if desk.came_to_need_user(before, after):
             self.post_message(NeedsUser())
-        started = desk.newly_started(self.link.workspace, before, after)
+        started = desk.newly_started(self.link.reader, before, after)
         finished = before.review and before.review.outcome and before.status not in WORKING
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
         if started and (not before.reviews or (finished and idle and self.view != "reviews")):
             self.open_review(started)
 
-    @on(Failed)
-    def _failed(self, event: Failed) -> None:
-        self.notice.say(event.text, "bad")
+    @on(Said)
+    def _said(self, event: Said) -> None:
+        self.notice.say(event.text, event.role)
 
     def switch(self, view: str) -> None:
         if view != "reviews" and self.picture.review is None:
@@ -151,7 +161,7 @@ class Dashboard(Screen[None]):
         self.redraw()
 
     def redraw(self, content: bool = True) -> None:
-        picture, review, workspace = self.picture, self.picture.review, self.link.workspace
+        picture, review, workspace = self.picture, self.picture.review, self.link.reader
         self.set_class(not picture.reviews, "-empty")
         self.set_class(review is None, "-closed")
         self.reviews.list_reviews(picture.reviews, review.id if review else None)
@@ -284,17 +294,12 @@ class Dashboard(Screen[None]):
             await self.app.run_action("start")
 
     def _copy(self) -> None:
-        review, workspace = self.picture.review, self.link.workspace
-        chosen, message = self.findings.chosen(), self.thread.rows.current
+        review = self.picture.review
         if review is None or self.view == "reviews":
             raise Refused("Open a review to copy from it.")
-        if self.view == "findings" and chosen:
-            read = partial(copying.findings_text, workspace, review, chosen)
-        elif self.view == "thread" and message:
-            read = partial(workspace.ledger.get_text, message.raw)
-        else:
-            read = partial(copying.report_text, workspace, review)
-        copying.copy(self.link, self.notice, read)
+        numbers = self.findings.chosen() if self.view == "findings" else []
+        message = self.thread.rows.current if self.view == "thread" else None
+        copying.copy(self.link, self.notice, review, numbers, message)
 
     def _back(self) -> None:
         findings = self.findings

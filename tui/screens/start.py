@@ -18,12 +18,13 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.wording import one_line
 from reviewtui.core.review.settings import KINDS, LINT
 from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Link, explain
+from reviewtui.tui.link import Link
 from reviewtui.tui.pen import Lines, Pen
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
 
 TYPING_PAUSE = 0.25
+_UNATTENDED = "This review fixes unattended: it changes your files without asking you."
 _ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
 
 
@@ -46,13 +47,12 @@ class Start(ModalScreen[str]):
     def __init__(self, link: Link, kit: Kit) -> None:
         super().__init__()
         self._link, self.preview, self._starting = link, Page(kit), False
-        config = link.workspace.config()
+        config = link.reader.config()
         agents, workflows = roster.agent_names(config), texts.workflow_names(config)
-        usual = config.workflow if config.workflow in workflows else workflows[0]
         self._argument = LineInput(compact=True, id="argument")
         self._choices = {
             "kind": _choice("kind", KINDS, KINDS[0]),
-            "workflow": _choice("workflow", workflows, usual),
+            "workflow": _choice("workflow", workflows),
             "target": _choice("target", ("diff", "branch", "files", "commit")),
             "mode": _choice("mode", ("interactive", "auto-critical", "auto")),
             "reviewer": _choice("reviewer", agents),
@@ -105,9 +105,11 @@ class Start(ModalScreen[str]):
 
     def _show_plan(self) -> None:
         def draw(pen: Pen) -> Lines:
-            plan = start.plan(self._link.workspace, self._asked())
+            plan = start.plan(self._link.reader, self._asked())
             described = plan.describe()
-            for name in ("calls", "reviewer", "author", "mode", "target", "files"):
+            if plan.settings.mode.startswith("auto"):
+                yield from pen.quote(_UNATTENDED, "warn")
+            for name in ("calls", "workflow", "reviewer", "author", "mode", "target", "files"):
                 yield from pen.prose(described[name], lead=[(f"{name:<10}", "faint")])
             for note in plan.settings.notes:
                 yield from pen.quote(note, "warn")
@@ -117,24 +119,32 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
-        workspace = self._link.workspace
+        workspace = self._link.writer
 
-        def begin() -> str | Exception:
-            try:
-                return start.start(workspace, start.plan(workspace, self._asked())).id
-            except (UserError, OSError) as error:
-                return error
+        def begun(review_id: str) -> None:
+            if self.is_active:
+                self.dismiss(review_id)
 
-        def begun(result: str | Exception) -> None:
+        def refused(why: str) -> None:
             self._starting = False
-            if isinstance(result, Exception):
-                self.preview.show(None, lambda pen: pen.quote(explain(result), "bad"))
-            elif self.is_active:
-                self.dismiss(result)
+            self.preview.show(None, lambda pen: pen.quote(why, "bad"))
 
-        if not self._starting:
-            self._starting = True
-            self._link.act(begin, begun)
+        if self._starting:
+            return
+        try:
+            asked = self._asked()  # now, since the form may change while the ledger is busy
+        except UserError as error:
+            refused(error.message)
+            return
+        self._starting = True
+        self._pause.stop()
+        self.preview.show(None, lambda pen: pen.prose("Starting…", "faint"))
+        self._link.act(
+            "a new review",
+            lambda: start.start(workspace, start.plan(workspace, asked)).id,
+            begun,
+            refused,
+        )
 
     @on(Button.Pressed, "#close")
     def _close(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -14,6 +15,8 @@ from textual.widgets import Input
 
 from reviewtui.core.protocol.wording import safe
 from reviewtui.tui.kit import Kit
+from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
 
 
@@ -23,6 +26,7 @@ class Question(NamedTuple):
     typed: Callable[[str], object]
     answered: Callable[[str], object]
     dismissed: Callable[[str], object]
+    objection: Callable[[str], str | None] = lambda _: None  # why an answer cannot be taken
 
 
 class LineInput(Input):
@@ -61,9 +65,16 @@ class Prompt(Widget):
         yield self._title
         yield self.input
 
-    def ask(self, question: Question) -> None:
+    def _entitle(self, title: str, refusal: str = "") -> None:
+        def draw(pen: Pen) -> Lines:
+            yield from islice(pen.quote(refusal, "warn"), MOST_LINES) if refusal else ()
+            yield from pen.wrapped([(title, "accent bold")])
+
+        self._title.show(draw)
+
+    def ask(self, question: Question, refusal: str = "") -> None:
         self.question = question
-        self._title.show(lambda pen: pen.wrapped([(question.title, "accent bold")]))
+        self._entitle(question.title, refusal)
         self.input.value = safe(question.text)
         self.input.cursor_position = len(self.input.value)
         self.display = self.input.can_focus = True
@@ -73,7 +84,11 @@ class Prompt(Widget):
         typed = asyncio.Event()  # keys that came just before this one are still in its queue
         self.input.call_later(typed.set)
         await typed.wait()
-        question, self.question = self.question, None
+        question = self.question
+        if question and accept and (refusal := question.objection(self.input.value)):
+            self._entitle(question.title, refusal)
+            return
+        self.question = None
         self.screen.set_focus(None)
         self.display = self.input.can_focus = False
         if question:

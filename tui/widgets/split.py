@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 class Split(Widget, Generic[T]):
     class Moved(Message):
-        """By the mouse. After a key, the screen knows already."""
+        """By the mouse, or by a late result. After a key, the screen knows already."""
 
     def __init__(
         self, kit: Kit, workspace: Workspace, key: Callable[[T], Hashable], id: str

@@ -1,0 +1,50 @@
+"""Fixing a finding in the person's own editor."""
+
+import contextlib
+import subprocess
+
+from textual.app import App
+
+from reviewtui.core.engine import actions
+from reviewtui.core.errors import Refused
+from reviewtui.tui.link import Link
+from reviewtui.tui.widgets.findings import Findings
+from reviewtui.tui.widgets.notice import Notice
+
+
+def edit(link: Link, findings: Findings, notice: Notice) -> None:
+    """The editor opens when the actions before it, and the start of the edit, are recorded."""
+    from reviewtui.core.engine import fixing
+    from reviewtui.core.panes import editor
+
+    shown, current, workspace, app = findings.review, findings.rows.current, link.writer, notice.app
+    if shown is None or current is None:
+        raise Refused("There is no finding here.")
+    command, review_id, n = editor.command(), shown.id, current.n
+
+    def run() -> tuple[str | None, bool]:
+        review = actions.adopt(workspace, review_id)
+        with fixing.editing(workspace, review_id, n) as (path, line):
+            argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
+            problem = link.in_front(lambda: _run_in_terminal(app, argv, cwd))
+        return problem, workspace.load(review_id).finding(n).state != "open"
+
+    def done(result: tuple[str | None, bool]) -> None:
+        (problem, edited), now = result, findings.rows.current
+        if problem:
+            notice.say(problem, "warn")
+        if edited and findings.review and findings.review.id == review_id and now and now.n == n:
+            findings.go_to(findings.next_open(but=[n]))
+            findings.post_message(Findings.Moved())
+
+    link.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
+
+
+def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:
+    """Returns what went wrong, since Textual does not take the terminal back after an exception."""
+    with contextlib.nullcontext() if app.is_headless else app.suspend():
+        try:
+            code = subprocess.call(argv, cwd=cwd)
+        except (OSError, KeyboardInterrupt) as error:
+            return f"The editor did not run to its end: {error!r}"
+    return f"The editor exited with {code}." if code else ""

@@ -1,0 +1,31 @@
+"""Reading a key through a Japanese input method that was left on."""
+
+import unicodedata
+
+from textual.events import Key
+from textual.keys import _character_to_key
+
+# What romaji input commits for one key, where that is not just the key's full-width form.
+_COMMITTED = dict(
+    zip("あいうえおアイウエオ・。、ー「」〜¥’”‘−", "aiueoaiueo/.,-[]~\\'\"`-", strict=True)
+)
+
+
+def _named(key: str) -> str:
+    """Textual calls a symbol by its Unicode name, and does not always add the character."""
+    try:
+        return unicodedata.lookup(key.replace("_", " "))
+    except KeyError:
+        return ""
+
+
+def as_pressed(event: Key) -> Key:
+    """The key on the keyboard that gave this character."""
+    character = event.character or _named(event.key)
+    if character.isascii():
+        return event
+    folded = unicodedata.normalize("NFKC", character)
+    plain = _COMMITTED.get(folded, folded)
+    if len(plain) != 1 or not plain.isascii():
+        return event
+    return Key(_character_to_key(plain), plain)
