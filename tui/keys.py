@@ -15,6 +15,7 @@ class Command(NamedTuple):
     keys: str
     label: str
     help: str
+    gives_way: bool = False  # added since the first release, so a user's [keys] may hold its key
 
 
 GROUPS = {
@@ -30,6 +31,7 @@ GROUPS = {
         Command("keep", "y", "keep", "Keep a flagged fix"),
         Command("undo_last", "u", "undo", "Undo the last decision"),
         Command("undo", "U", "undo this", "Undo this one, or drop its fix"),
+        Command("redo", "ctrl+r", "redo", "Bring back the fix that an undo removed", True),
         Command("mark", "space", "mark", "Mark it, to decide several"),
         Command("fix_admitted", "A", "fix all", "Fix all that the gate admits"),
         Command("skip_minor", "M", "skip minor", "Skip all minor findings"),
@@ -97,7 +99,10 @@ def _is_key(key: str) -> bool:
 
 
 def with_remapped(remapped: Mapping[str, str]) -> dict[str, list[str]]:
-    """Each command's keys as they are shown. A mapping that would lose a command is refused."""
+    """Each command's keys as they are shown. A mapping that would lose a command is refused.
+
+    Only a command that gives way can be left with no key, and the palette still has it.
+    """
     for name in remapped.keys() - COMMANDS.keys():
         hint = nearest(name, COMMANDS) or f" The commands are: {', '.join(COMMANDS)}."
         raise UserError("bad_config", f"[keys] names no command `{name}`.{hint}")
@@ -112,10 +117,14 @@ def with_remapped(remapped: Mapping[str, str]) -> dict[str, list[str]]:
                 "bad_config", f"[keys] `{odd}` is no key. Write such as `x`, `f2` or `ctrl+n`."
             )
         found[each.id] = [shown(key) for key in keys]
-        for key in found[each.id]:
-            if (owner := owners.setdefault(key, each.id)) != each.id:
+    yielding = {each.id for each in COMMANDS.values() if each.gives_way} - remapped.keys()
+    for name in sorted(found, key=lambda name: name in yielding):
+        if name in yielding:
+            found[name] = [key for key in found[name] if key not in owners]
+        for key in found[name]:
+            if (owner := owners.setdefault(key, name)) != name:
                 raise UserError(
                     "bad_config",
-                    f"[keys] gives `{key}` to both `{owner}` and `{each.id}`. Move one of them.",
+                    f"[keys] gives `{key}` to both `{owner}` and `{name}`. Move one of them.",
                 )
     return found

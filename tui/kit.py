@@ -17,4 +17,4 @@ class Kit:
         return Pen(width, self.ink, self.keys)
 
     def key(self, command: str) -> str:
-        return self.keys[command][0]
+        return next(iter(self.keys[command]), "")

@@ -41,6 +41,7 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
         names = usual or ["undo"] * _applies(review, "undo", marked)
         return [(each, f"{each} {len(marked)}") for each in names] + rest
     first, later = _on(review, current)
+    first += _plain("redo") * _applies(review, "redo", [current.n])
     if review.abandoned:
         return [*first, *undo, *steering, *later, *rest]
     if current.state not in UNDECIDED and findings.next_open() is not None:

@@ -65,7 +65,8 @@ class Pen:
         self._most_right = self.width * 3 // 4
 
     def key(self, command: str) -> str:
-        return self._keys[command][0]
+        """The way to a command with no key of its own is the palette."""
+        return (self._keys[command] or self._keys["palette"])[0]
 
     def blank(self) -> Strip:
         return Strip([], 0)

@@ -41,6 +41,7 @@ class Triage:
             **{f"{each}_note": partial(self._ask_note, each) for each in ("fix", "skip", "refute")},
             **{each: partial(self._ask_note, each) for each in ("overrule", "keep", "ask")},
             "undo_last": self._undo_last,
+            "redo": self._redo,
             "fix_admitted": partial(self._decide_all, "fix", actions.admitted),
             "skip_minor": partial(self._decide_all, "skip", actions.undecided_minor),
             "mark": findings.toggle_mark,
@@ -171,6 +172,14 @@ class Triage:
         self._findings.reveal(numbers[0])
         self._notice.say(f"Taking back the decision on {_names(numbers)}.")
         self._decide("take_back", numbers, choose=_last_decision)
+
+    def _redo(self) -> None:
+        """The cursor may have moved on since the undo."""
+        last = desk.undone_last(self._review)
+        if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
+            self._findings.clear_marks()
+            self._findings.reveal(last[0])
+        self._decide_chosen("redo")
 
     def _next_open(self) -> None:
         if (index := self._findings.next_open()) is None:

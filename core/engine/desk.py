@@ -107,6 +107,12 @@ def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
     return review
 
 
+def undone_last(review: Review) -> list[int]:
+    """The finding whose fix was undone last, if any was."""
+    undone = [(entry.at, each.n) for each in review.findings if (entry := each.latest("undone"))]
+    return [max(undone)[1]] if undone else []
+
+
 def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
     found, problems = workspace.summaries(limit)
     reviews = tuple(sorted(found, key=_urgency))

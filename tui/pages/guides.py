@@ -52,7 +52,8 @@ def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
     for index, (title, commands) in enumerate(keys.GROUPS.items()):
         yield from list(pen.heading(title))[0 if index else 1 :]
         for each in commands:
-            names = " ".join(shown[each.id] if pen.width > 56 else shown[each.id][:1])
+            own = shown[each.id] or [pen.key(each.id)]
+            names = " ".join(own if pen.width > 56 else own[:1])
             lead = [(names.ljust(10 if pen.width > 56 else 3) + " ", "info bold")]
             yield from pen.wrapped([(each.help, "")], lead)
     yield from pen.heading("Symbols")
