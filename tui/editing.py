@@ -1,7 +1,10 @@
 """Fixing a finding in the person's own editor."""
 
 import contextlib
+import signal
 import subprocess
+import threading
+from collections.abc import Callable
 
 from textual.app import App
 
@@ -22,9 +25,13 @@ def edit(link: Link, findings: Findings, notice: Notice) -> None:
         raise Refused("There is no finding here.")
     command, review_id, n = editor.command(), shown.id, current.n
 
+    def wait_for(check: Callable[[], None], skipped: threading.Event) -> None:
+        if error := link.in_front(lambda: _wait_in_terminal(app, check, skipped)):
+            raise error
+
     def run() -> tuple[str | None, bool]:
         review = actions.adopt(workspace, review_id)
-        with fixing.editing(workspace, review_id, n) as (path, line):
+        with fixing.editing(workspace, review_id, n, wait_for) as (path, line):
             argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
             problem = link.in_front(lambda: _run_in_terminal(app, argv, cwd))
         return problem, workspace.load(review_id).finding(n).state != "open"
@@ -38,6 +45,21 @@ def edit(link: Link, findings: Findings, notice: Notice) -> None:
             findings.post_message(Findings.Moved())
 
     link.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
+
+
+def _wait_in_terminal(
+    app: App[object], check: Callable[[], None], skipped: threading.Event
+) -> Exception | None:
+    with contextlib.nullcontext() if app.is_headless else app.suspend():
+        print("Running the project's check once, to see what fails already. Ctrl+C skips this.")
+        usual = signal.signal(signal.SIGINT, lambda *_: skipped.set())
+        try:
+            check()
+        except Exception as error:  # raised again once Textual has the terminal back
+            return error
+        finally:
+            signal.signal(signal.SIGINT, usual)
+    return None
 
 
 def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:

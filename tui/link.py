@@ -17,7 +17,7 @@ from typing import TypeVar
 from textual.message import Message
 from textual.message_pump import MessagePump
 
-from reviewtui.core.engine import desk
+from reviewtui.core.engine import actions, desk, views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.status import WORKING
@@ -251,6 +251,11 @@ class Link:
             self._revived = now
             if any(each["status"] in WORKING for each in self._shown.reviews):
                 self.reader.revive()
+            review, changed = self._shown.review, self._shown.changed_since_approval
+            if review and tuple(views.changed_since_approval(self.reader, review)) != changed:
+                self._refresh(always=True)
+            if review and actions.is_back(self.reader, review):
+                self.act("going on", partial(actions.unpause, self.writer, review))
 
 
 def explain(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """What a key press, a command or a script does to a review. Each records its events and returns."""
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -39,17 +40,19 @@ def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
     return review
 
 
-def unpause(workspace: Workspace, review: Review) -> Review:
-    """Take up what a switch of branch stopped, if the user is back."""
-    if not decisions.retry(review, only=PAUSED):
-        return review
-    try:
-        require_same_branch(workspace.of(review), review, fixing=False)
-    except UserError:
-        return review
-    review = workspace.ledger.update(review.id, lambda now: decisions.retry(now, only=PAUSED))
-    workspace.revive()
-    return review
+def is_back(workspace: Workspace, review: Review) -> bool:
+    """Whether a switch of branch has stopped some work, and the user has switched back."""
+    if decisions.retry(review, only=PAUSED):
+        with contextlib.suppress(UserError):
+            require_same_branch(workspace.of(review), review, fixing=False)
+            return True
+    return False
+
+
+def unpause(workspace: Workspace, review: Review) -> None:
+    if is_back(workspace, review):
+        workspace.ledger.update(review.id, lambda now: decisions.retry(now, only=PAUSED))
+        workspace.revive()
 
 
 def decide(

@@ -47,6 +47,7 @@ class Picture(NamedTuple):
     status: str = ""
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
+    changed_since_approval: tuple[str, ...] = ()
 
 
 class Decision(NamedTuple):
@@ -122,8 +123,8 @@ def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
         review = workspace.load(review_id)
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
         return Picture(reviews, problems=(*problems, error.message))
-    work = _work(workspace, review)
-    return Picture(reviews, review, status.status(review), work, tuple(problems))
+    work, changed = _work(workspace, review), tuple(views.changed_since_approval(workspace, review))
+    return Picture(reviews, review, status.status(review), work, tuple(problems), changed)
 
 
 def first_to_show(workspace: Workspace, reviews: tuple[Document, ...]) -> str | None:

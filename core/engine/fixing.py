@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -13,6 +14,7 @@ from reviewtui.core.engine.measuring import make_patch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.engine.writing import TreeMoved, tree_lock, write
 from reviewtui.core.errors import Refused
+from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import Shelf
@@ -159,8 +161,16 @@ def measure(job: Job) -> None:
 
 
 @contextlib.contextmanager
-def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str, int]]:
-    """A person fixes a finding in the body of this block. Yields the full path and the line."""
+def editing(
+    workspace: Workspace,
+    review_id: str,
+    n: int,
+    wait_for: Callable[[Callable[[], None], threading.Event], object],
+) -> Iterator[tuple[str, int]]:
+    """A person fixes a finding in the body of this block. Yields the full path and the line.
+
+    `wait_for` is given the check's first run to make, and an event that gives it up.
+    """
     review = workspace.ledger.load(review_id)
     workspace, finding = workspace.of(review), review.finding(n)
     path = finding.claim.file and locate(workspace.root, finding.claim.file)
@@ -179,8 +189,9 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
 
     try:
         with tree_lock(workspace, None):
-            with contextlib.suppress(KeyboardInterrupt):  # then no failure will be excused
-                project_check.take_baseline(job)
+            if project_check.needs_baseline(job):
+                with contextlib.suppress(Cancelled):  # then no failure will be excused
+                    wait_for(partial(project_check.take_baseline, job), job.cancel)
             before = _watch(job, finding)
             ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
             yield os.path.normpath(path), views.line_in(workspace.ledger, finding, code) or 1

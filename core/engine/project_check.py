@@ -84,8 +84,8 @@ def _shares(
     for n, data in formatting.shares(old, new, places):
         assert entry is not None
         job.ledger.put(old)
-        was, entry = entry, entry._replace(blob=job.ledger.put(data))
-        yield n, Change(change.path, was, entry)
+        last, entry = entry, entry._replace(blob=job.ledger.put(data))
+        yield n, Change(change.path, last, entry)
 
 
 def _put_back(job: Job, changes: list[Change]) -> None:
@@ -108,11 +108,15 @@ def baseline(job: Job) -> Run | None:
     return Run(known[-1].code, "", job.ledger.get_text(known[-1].output))
 
 
-def take_baseline(job: Job) -> None:
-    """Once, before a review's first fix lands."""
+def needs_baseline(job: Job) -> bool:
+    """It is taken once, before a review's first fix lands."""
     review = job.ledger.load(job.review.id)
-    if job.config.check and not (review.baselines or review.writes):
-        require_same_branch(job.workspace, review)
+    return bool(job.config.check) and not (review.baselines or review.writes)
+
+
+def take_baseline(job: Job) -> None:
+    if needs_baseline(job):
+        require_same_branch(job.workspace, job.review)
         remember(job, run(job))
 
 

@@ -87,7 +87,7 @@ def _require_held(workspace: Workspace, changes: Sequence[Change]) -> None:
     """That the files are what `before` says is checked later, just before they are replaced."""
     for change in changes:
         for entry in filter(None, (change.before, change.after)):
-            if not workspace.ledger.query("SELECT 1 FROM blobs WHERE key = ?", entry.blob):
+            if not workspace.ledger.holds(entry.blob):
                 raise patching.PatchConflict(change.path)
     patching.require_room(workspace.root, changes)
 

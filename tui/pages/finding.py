@@ -9,8 +9,9 @@ from textual.strip import Strip
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.wording import flowed, place
-from reviewtui.core.review.patches import Check, Patch
-from reviewtui.core.review.settings import IMPORTED, agent_label
+from reviewtui.core.review.fixes import Fix
+from reviewtui.core.review.patches import Check
+from reviewtui.core.review.settings import CHECK, IMPORTED, agent_label
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.tui import look
 from reviewtui.tui.pages import code
@@ -56,8 +57,11 @@ def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> 
         room = pen.width // 4
         path = claim.file or ""
         columns.append(tail(path if pen.width >= 100 else os.path.basename(path), room))
+    evidence = finding.evidence if finding.state == "fixed" else None
     if pen.width >= 78:
-        columns.append(f"{finding.state:<8}")
+        columns.append(f"{evidence or finding.state:<9}")
+    elif evidence:
+        columns.append(evidence)
     right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
     return pen.row(left, right, "cursor" if cursor else "")
 
@@ -65,7 +69,13 @@ def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> 
 def raised_by(review: Review, finding: Finding) -> str:
     def name(role: str) -> str:
         agent = agent_label(review.agent_of(role))
-        return role if role == IMPORTED else agent if role == "reviewer" else f"{role} ({agent})"
+        return (
+            role
+            if role in (IMPORTED, CHECK)
+            else agent
+            if role == "reviewer"
+            else f"{role} ({agent})"
+        )
 
     return ", ".join(map(name, finding.roles))
 
@@ -86,13 +96,15 @@ def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Li
         yield from pen.quote(finding.reason, "bad" if finding.failure else mark.role)
     if finding.patch and finding.remains and not doing:
         yield from _end_of_output(pen, finding.patch.faults)
+    if finding.failure and finding.failure.message != finding.reason:
+        yield from pen.quote(finding.failure.message, "bad")
     if finding.history[-1].act == "answer":
         yield from pen.quote(f"{finding.history[-1].by}: {finding.history[-1].text}", "accent")
     if claim.body and claim.body != claim.title:
         yield pen.blank()
         yield from pen.prose(claim.body)
-    if finding.patch and (finding.applied or finding.patch.faults):
-        yield from _fix(pen, workspace, finding.patch, bool(finding.applied))
+    if finding.fix and (finding.applied or finding.fix.patch.faults):
+        yield from _fix(pen, workspace, finding.fix)
     if excerpt:
         title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
         yield from pen.heading(title) if finding.patch or not excerpt.current else [pen.blank()]
@@ -106,6 +118,7 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
     label = f" ({claim.label})" if claim.label.lower() not in ("", claim.severity) else ""
     rest = (
         finding.state,
+        finding.evidence,
         claim.confidence == "plausible" and "plausible",
         claim.category,
         finding.is_repeat and ("remembered" if finding.remembered else "repeat"),
@@ -131,8 +144,11 @@ def _end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
         yield from lines[-LAST_LINES:]
 
 
-def _fix(pen: Pen, workspace: Workspace, patch: Patch, applied: bool) -> Lines:
-    yield from pen.heading("Fix" if applied else "Fix, not in the tree", [(patch.by, "faint")])
+def _fix(pen: Pen, workspace: Workspace, fix: Fix) -> Lines:
+    patch, title = fix.patch, "Fix" if fix.stage == "applied" else "Fix, not in the tree"
+    yield from pen.heading(
+        f"{title}, {fix.evidence}" if fix.evidence else title, [(patch.by, "faint")]
+    )
     yield from _checks(pen, patch.faults)
     yield from code.diff(pen, _diff(workspace.ledger, patch._replace(checks=())))
     yield pen.blank()
@@ -158,6 +174,7 @@ def _sections(pen: Pen, finding: Finding) -> Lines:
     ready = "It comes with a ready replacement." if claim.edits and not finding.applied else ""
     sections = {
         "Evidence": claim.evidence,
+        "Raised again as": "\n\n".join(finding.wordings),
         "Revised suggestion": finding.suggestion,
         "Suggestion": f"{claim.suggestion}\n{ready}".strip(),
     }

@@ -16,10 +16,15 @@ _MEANINGS = {
     "fixing": "its fix is under way",
     "disputed": "a ruling is under way",
     "flagged": "its fix failed a check",
-    "fixed": "fixed and checked",
+    "fixed": "its fix is in the tree",
     "skipped": "left as it is",
     "refuted": "not a fault",
     "excluded": "below the gate",
+}
+_EVIDENCE = {
+    "applied": "it parses; no check vouches for it",
+    "checked": "the project's check passed with it",
+    "confirmed": "the reviewer found it sound",
 }
 
 
@@ -62,3 +67,6 @@ def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
         yield from pen.wrapped([(_MEANINGS[state], "")], lead)
     yield from pen.wrapped([("raised before", "")], [(f"↻ {'repeat':<9}", "accent")])
     yield from pen.wrapped([("new findings by round", "")], [("●6━━●2━━○  ", "info")])
+    yield from pen.heading("Evidence for a fix")
+    for word, meaning in _EVIDENCE.items():
+        yield from pen.wrapped([(meaning, "")], [(f"{word:<11}", "good")])

@@ -93,6 +93,8 @@ def _gloss(picture: Picture) -> str:
     if picture.status in ("triage", "fixing"):
         approved = "approved, but " if review.round.approved and undecided else ""
         return f"{approved}{undecided} to decide" if undecided else "all decided"
+    if changed := picture.changed_since_approval:
+        return f"but {plural(len(changed), 'file')} changed since"
     causes = {"rounds": "at the round limit", "scope": "the scope drifted"}
     return {
         "held": causes.get(review.hold.cause, "budget used up") if review.hold else "",

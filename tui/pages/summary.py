@@ -132,6 +132,7 @@ def entry(pen: Pen, finding: Finding, mark: look.Mark) -> Lines:
     word, tone = look.SEVERITIES[finding.severity]
     title = flowed(finding.claim.title[:400])
     spans = [(f"{finding.n} ", "bold"), (f"{word} ", tone), (title, "")]
+    spans.append((f" · {finding.evidence}" if finding.evidence else "", "faint"))
     yield from pen.wrapped(spans, [(f"{mark.symbol} ", mark.role)])
 
 

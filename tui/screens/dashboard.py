@@ -137,7 +137,8 @@ class Dashboard(Screen[None]):
             self.notice.say(*news)
         if after.review is None and self.view != "reviews":
             self.switch("reviews")
-        self.redraw(content=after.review is not before.review or not after.reviews)
+        edited = after.changed_since_approval != before.changed_since_approval
+        self.redraw(content=after.review is not before.review or edited or not after.reviews)
         if desk.came_to_need_user(before, after):
             self.post_message(NeedsUser())
         started = desk.newly_started(self.link.reader, before, after)
