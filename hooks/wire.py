@@ -1,24 +1,35 @@
 """JSON in and out through its C core: `import json` loads `re`, a third of the hook's time."""
 
 import os
-from _json import encode_basestring_ascii, make_scanner
+
+try:
+    from _json import encode_basestring_ascii
+except ImportError:
+    from json.encoder import encode_basestring_ascii
 
 Event = dict[str, object]
 
 
 class _Options:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_int = parse_float = parse_constant = float  # no number in an event matters to us
 
 
 def parse(data: bytes) -> Event:
     """The event; an empty one for anything but a JSON object."""
-    scan = make_scanner(_Options())  # type: ignore[arg-type]
+    source = data.decode("utf-8", "replace").lstrip()
     try:
-        value = scan(data.decode("utf-8", "replace").lstrip(), 0)[0]
-    except Exception:  # its errors differ with the version, and with whether `json` is loaded
-        return {}
+        from _json import make_scanner
+
+        value = make_scanner(_Options())(source, 0)[0]  # type: ignore[arg-type]
+    except Exception:  # the core is private and changes with the version, so `json` decides
+        import json
+
+        try:
+            value = json.JSONDecoder(parse_int=float).raw_decode(source)[0]
+        except (ValueError, RecursionError):
+            return {}
     return value if isinstance(value, dict) else {}
 
 

@@ -35,28 +35,36 @@ def start_worker(home: str, name: str) -> bool:
     if lock is None:
         return False
     try:
-        os.set_inheritable(lock, True)
         # -P keeps the reviewed project's modules off the path. The shell forks once more, so
         # the worker is nobody's child and leaves no zombie in a long-lived dashboard.
         worker = [sys.executable, "-P", "-m", "reviewtui.core.engine.worker", home, name, str(lock)]
-        pid = os.posix_spawn(
-            "/bin/sh",
-            ["sh", "-c", 'cd /; "$@" &', "sh", *worker],
-            os.environ,
-            file_actions=[
-                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-                (
-                    os.POSIX_SPAWN_OPEN,
-                    1,
-                    log_path(home),
-                    os.O_WRONLY | os.O_CREAT | os.O_APPEND,
-                    0o600,
-                ),
-                (os.POSIX_SPAWN_DUP2, 1, 2),
-            ],
-            setsid=True,
-        )
-        os.waitpid(pid, 0)
+        _run_in_new_session(["/bin/sh", "-c", 'cd /; "$@" &', "sh", *worker], log_path(home), lock)
     finally:
         os.close(lock)
     return True
+
+
+def _run_in_new_session(argv: list[str], log: str, lock: int) -> None:
+    """posix_spawn goes first, since importing subprocess would slow the hook."""
+    output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        os.set_inheritable(lock, True)
+        streams = [
+            (os.POSIX_SPAWN_DUP2, output, 1),
+            (os.POSIX_SPAWN_DUP2, output, 2),
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        ]
+        os.waitpid(os.posix_spawn(argv[0], argv, os.environ, file_actions=streams, setsid=True), 0)
+    except NotImplementedError:  # a Python built for an old C library, as conda's and uv's are
+        import subprocess
+
+        subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=(lock,),
+            start_new_session=True,
+        )
+    finally:
+        os.close(output)
