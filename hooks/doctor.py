@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
+from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import INSTALL
 from reviewtui.core.engine import roster, texts
 from reviewtui.core.engine.workspace import Workspace
@@ -105,17 +106,33 @@ def _forge(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("forge", "ok", f"{waiting} not yet adopted")
 
 
-def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
-    installed = shutil.which(client) is not None
-    if not installed:
-        yield Diagnosis(client, "warning", "not installed", f"Run `{INSTALL[client]}`.")
-    elif (done := process.run([client, "--version"], cwd, TIMEOUT)).code:
+def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
+    if program is None:
+        return Diagnosis(client, "warning", "not installed", f"Run `{INSTALL[client]}`.")
+    done = process.run([program, "--version"], cwd, TIMEOUT, env=installed.client_environment())
+    if done.code:
         said = " ".join(done.output.split())[-200:] or "no answer"
         remedy = f"Install it again with `{INSTALL[client]}`."
-        yield Diagnosis(client, "failed", f"it does not start: {said}", remedy)
-    else:
-        version = done.stdout.decode("utf-8", "replace").strip()
-        yield Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
+        return Diagnosis(client, "failed", f"it does not start: {said}", remedy)
+    version, least = (
+        done.stdout.decode("utf-8", "replace").strip(),
+        installed.LEAST_VERSIONS[client],
+    )
+    old = installed.is_too_old(client, version)
+    if old is None:
+        detail = f"its version is unknown: it said `{version[:200]}`"
+        return Diagnosis(client, "warning", detail, f"Check that it is {least} or newer.")
+    if old:
+        # An older Claude Code is known to fail. An older Codex may well work.
+        detail = f"{version} is older than {least}, the least version that is supported"
+        remedy = f"Update it with `{INSTALL[client]}`."
+        return Diagnosis(client, "failed" if client == "claude" else "warning", detail, remedy)
+    return Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
+
+
+def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
+    program = installed.find_client(client)
+    yield _program(client, program, cwd)
     name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
     if conflict := setup.switched_off(client) or _switched_off_here(client, cwd):
         yield Diagnosis(name, "failed", "switched off", conflict)
@@ -131,8 +148,8 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
         )
     else:
         yield Diagnosis(name, "ok", "from the plugin" if plugin else entries.hooks_file(client))
-        if client == "codex" and installed:
-            yield _codex_trust(cwd)
+        if client == "codex" and program:
+            yield _codex_trust(program, cwd)
 
 
 def _switched_off_here(client: str, cwd: str) -> str | None:
@@ -146,9 +163,10 @@ def _switched_off_here(client: str, cwd: str) -> str | None:
     return None
 
 
-def _codex_trust(cwd: str) -> Diagnosis:
+def _codex_trust(program: str, cwd: str) -> Diagnosis:
     name, remedy = "codex hook trust", "Start Codex and choose to trust the hooks, or use /hooks."
-    listed = [hook for each in _codex_hooks(cwd).get("data", []) for hook in each.get("hooks", [])]
+    places = _codex_hooks(program, cwd).get("data", [])
+    listed = [hook for each in places for hook in each.get("hooks", [])]
     ours = (hook for hook in listed if entries.PROGRAM in str(hook.get("command")))
     states = {h.get("trustStatus") if h.get("enabled", True) else "disabled" for h in ours}
     if not states:
@@ -158,7 +176,13 @@ def _codex_trust(cwd: str) -> Diagnosis:
     return Diagnosis(name, "failed", ", ".join(sorted(map(str, states - {"trusted"}))), remedy)
 
 
-def _codex_hooks(cwd: str) -> entries.Json:
+def _kill_group(leader: int) -> None:
+    # macOS refuses to signal a group that holds only zombies.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _codex_hooks(program: str, cwd: str) -> entries.Json:
     """Ask `codex app-server`, which drops its requests if stdin closes before it has answered."""
     requests = (
         {
@@ -171,7 +195,8 @@ def _codex_hooks(cwd: str) -> entries.Json:
     )
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(
-        ["codex", "app-server"],
+        [program, "app-server"],
+        env=installed.client_environment(),
         stdin=pipe,
         stdout=pipe,
         stderr=quiet,
@@ -179,7 +204,7 @@ def _codex_hooks(cwd: str) -> entries.Json:
         start_new_session=True,
     ) as server:
         assert server.stdin and server.stdout
-        deadline = threading.Timer(TIMEOUT, os.killpg, (server.pid, signal.SIGKILL))
+        deadline = threading.Timer(TIMEOUT, _kill_group, (server.pid,))
         deadline.start()
         try:
             server.stdin.write("".join(f"{json.dumps(each)}\n" for each in requests).encode())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewtui.core import process
+from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.review.events import Failure, Usage
 
 
@@ -31,7 +32,10 @@ class Request(NamedTuple):
     timeout: float
     cancel: threading.Event
     on_activity: Callable[[str], None]
+    checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
+    denied: tuple[str, ...] = ()  # gitignore-style globs under `cwd`, the most important first
+    repo_config: bool = True  # whether the deny rules in the checkout's own settings count
 
 
 class Answer(NamedTuple):
@@ -103,8 +107,12 @@ def launch(
     env: Mapping[str, str] | None = None,
 ) -> tuple[process.Finished, Failure | None]:
     """Run an agent. The failure is set for the ways of failing that all agents share."""
+    if spec.client:
+        if (program := find_client(spec.client)) is None:
+            return process.Finished(127, b"", b""), not_installed(spec)
+        argv = [program, *argv[1:]]
     environment = {
-        **process.clean_environment(),
+        **client_environment(),
         "PWD": request.cwd,
         "REVIEWTUI_TASK": request.task,
         "REVIEWTUI_ROUND": str(request.round),

@@ -5,12 +5,11 @@ import os
 from typing import Any
 
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
+from reviewtui.core.agents.claude_settings import settings_for
 from reviewtui.core.protocol.answers import json_object, lenient
 from reviewtui.core.review.events import Failure, Usage
 
-_INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-# --restricted drops the user's settings, hooks and all. These are how they reach their model.
-_KEPT_SETTINGS = ("env", "apiKeyHelper", "model", "awsAuthRefresh", "awsCredentialExport")
+_FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens")
 
 
 def config_folder() -> str:
@@ -61,7 +60,7 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     else:
         argv += ["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"]
         argv += ["--add-dir", request.attachments]
-    if settings := _user_settings():
+    if settings := settings_for(request, config_folder()):
         path = os.path.join(request.private, "settings.json")  # they may hold keys: not in argv
         with open(path, "w") as file:
             json.dump(settings, file)
@@ -73,18 +72,12 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     return argv
 
 
-def _user_settings() -> dict[str, Any]:
-    try:
-        with open(os.path.join(config_folder(), "settings.json"), "rb") as file:
-            settings = json_object(file.read())
-    except OSError:
-        return {}
-    return {key: settings[key] for key in _KEPT_SETTINGS if key in settings}
-
-
 def _usage(parts: list[dict[str, Any]], cost: float | None) -> Usage:
-    sent = sum(count(part.get(key)) or 0 for part in parts for key in _INPUT_TOKENS)
-    return Usage(sent, sum(count(part.get("output_tokens")) or 0 for part in parts), cost)
+    def total(*keys: str) -> int:
+        return sum(count(part.get(key)) or 0 for part in parts for key in keys)
+
+    cached = total("cache_read_input_tokens")
+    return Usage(total(*_FRESH_TOKENS), total("output_tokens"), cost, cached_tokens=cached)
 
 
 def _activity(event: dict[str, Any]) -> str:

@@ -5,7 +5,9 @@ import os
 import tomllib
 from typing import Any
 
+from reviewtui.core.agents import codex_sandbox
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, count, diagnose, launch
+from reviewtui.core.agents.codex_sandbox import quoted
 from reviewtui.core.protocol.answers import json_object
 from reviewtui.core.review.events import Usage
 
@@ -27,19 +29,15 @@ def call(spec: AgentSpec, request: Request) -> Answer:
             events.append(event)
             request.on_activity(_activity(event))
 
-    done, failure = launch(
-        spec, _arguments(spec, request), request, on_line, {"TMPDIR": request.private}
-    )
+    # zsh keeps here-documents under TMPPREFIX, which is in the closed /tmp unless it is set.
+    env = {"TMPDIR": request.private, "TMPPREFIX": os.path.join(request.private, "zsh")}
+    done, failure = launch(spec, _arguments(spec, request), request, on_line, env)
     items = [event.get("item", {}) for event in events if event.get("type") == "item.completed"]
     messages = [item for item in items if item.get("type") == "agent_message"]
     final = [item for item in messages if item.get("phase") != "commentary"]
     text = str(final[-1].get("text", "")) if final else ""
     completed = next((event for event in events if event.get("type") == "turn.completed"), None)
-    usage = None
-    if completed:
-        used = completed.get("usage", {})
-        tokens = count(used.get("input_tokens")), count(used.get("output_tokens"))
-        usage = Usage(*tokens, partial=failure is not None)
+    usage = _usage(completed.get("usage", {}), failure is not None) if completed else None
     # A dropped stream can deliver a final answer and still fail, so the text alone proves nothing.
     if failure is None and (done.code or completed is None):
         errors = [
@@ -51,18 +49,23 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     return Answer(text or (done.output if failure else ""), usage, failure)
 
 
+def _usage(used: dict[str, Any], partial: bool) -> Usage:
+    """Codex counts what it read from the cache among its input tokens."""
+    sent = count(used.get("input_tokens"))
+    cached = min(count(used.get("cached_input_tokens")) or 0, sent or 0)
+    fresh = None if sent is None else sent - cached
+    return Usage(fresh, count(used.get("output_tokens")), partial=partial, cached_tokens=cached)
+
+
 def _arguments(spec: AgentSpec, request: Request) -> list[str]:
-    # The sandbox is always named: in a trusted project the default would allow writing.
-    sandbox = "workspace-write" if request.task == "fix" else "read-only"
     # `-c` is deprecated, but no flag sets these, and `--disable` refuses a feature it lacks.
     settings = (
         'approval_policy="never"',
         "features.unbounded_connection_retries=false",
         *_without_outside_tools(request.cwd),
-        "sandbox_workspace_write.exclude_slash_tmp=true",
-        "sandbox_workspace_write.writable_roots=[]",
     )
-    argv = ["codex", "exec", "--json", "--ephemeral", "--sandbox", sandbox, "--cd", request.cwd]
+    argv = ["codex", "exec", "--json", "--ephemeral", "--cd", request.cwd]
+    argv += codex_sandbox.arguments(request, config_folder())
     # A command that one of the user's rules allows would run outside the sandbox.
     argv += ["--disable", "hooks", "--ignore-rules"]
     argv += [part for setting in settings for part in ("-c", setting)]
@@ -79,19 +82,15 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
 def _without_outside_tools(cwd: str) -> list[str]:
     """MCP servers are not sandboxed, and the branch under review can name its own."""
     settings = ["features.plugins=false", "features.apps=false"]
-    settings.append(f'projects={{{_quoted(cwd)}={{trust_level="untrusted"}}}}')
+    settings.append(f'projects={{{quoted(cwd)}={{trust_level="untrusted"}}}}')
     try:
         servers = user_settings().get("mcp_servers")
     except (OSError, ValueError):  # Codex reports a broken file itself
         servers = None
     if isinstance(servers, dict):  # tables are merged, so an empty one would remove nothing
-        off = ",".join(f"{_quoted(name)}={{enabled=false}}" for name in servers)
+        off = ",".join(f"{quoted(name)}={{enabled=false}}" for name in servers)
         settings.append(f"mcp_servers={{{off}}}")
     return settings
-
-
-def _quoted(key: str) -> str:
-    return json.dumps(key.encode("utf-8", "replace").decode(), ensure_ascii=False)
 
 
 def _activity(event: dict[str, Any]) -> str:

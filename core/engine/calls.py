@@ -71,6 +71,8 @@ def ask(job: Job, agent: str, role: str, write_prompt: Callable[[prompts.Context
             timeout=review.settings.timeout,
             cancel=job.cancel,
             on_activity=_reporter(job, key),
+            checkout=job.workspace.root,
+            repo_config=not review.settings.ignore_repo_config,
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.agents.installed import find_client
 from reviewtui.core.engine.config import Config, nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -126,7 +127,7 @@ class Casting:
         return others[0] if others and chosen else author
 
     def _installed(self, *clients: str | None) -> str | None:
-        return next((each for each in clients if each and shutil.which(each)), None)
+        return next((each for each in clients if each and find_client(each)), None)
 
     def _first_named(self, workflow: Workflow) -> str | None:
         named = [each.agent for each in workflow.reviewers]
@@ -159,10 +160,15 @@ class Casting:
             return self._bound(agent, but)
         if agent != LINT:
             found = spec(self._config, agent)
-            program = found.client or found.command[0]
-            if not shutil.which(os.path.join(self._root, program) if "/" in program else program):
+            if not self._program(found):
                 raise UserError("not_installed", not_installed(found).message)
         return agent
+
+    def _program(self, agent: AgentSpec) -> str | None:
+        if agent.client:
+            return find_client(agent.client)
+        program = agent.command[0]
+        return shutil.which(os.path.join(self._root, program) if "/" in program else program)
 
     def _bound(self, agent: str, but: str | None) -> str:
         if self._asker and self._asker != but and self._asker.startswith(agent):

@@ -5,6 +5,7 @@ import time
 
 from reviewtui.core import process
 from reviewtui.core.agents import turns
+from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes.nudge import Wake, nudge
 from reviewtui.core.protocol import messages
@@ -25,8 +26,10 @@ def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
         if not tried:
             return Wake("sent", "rang its bell")
     elif client == "codex" and session["state"] != "paused" and not tried:
-        argv = ["codex", "queue", f"--thread={session['id']}", f"--message={messages.NUDGE}"]
-        done = process.run(argv, workspace.root, _QUEUE_TIMEOUT)
+        if (codex := find_client(client)) is None:
+            return nudge(client, workspace.root)
+        argv = [codex, "queue", f"--thread={session['id']}", f"--message={messages.NUDGE}"]
+        done = process.run(argv, workspace.root, _QUEUE_TIMEOUT, env=client_environment())
         if done.code == 0:
             return Wake("sent", "through its queue")
         typed = nudge(client, workspace.root)

@@ -40,10 +40,11 @@ class Failure(NamedTuple):
 class Usage(NamedTuple):
     """None is unknown, which is not zero."""
 
-    input_tokens: int | None = None
+    input_tokens: int | None = None  # without those read from the provider's cache
     output_tokens: int | None = None
     cost: float | None = None
     partial: bool = False
+    cached_tokens: int = 0
 
 
 class Anchor(NamedTuple):

@@ -8,12 +8,13 @@ from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Call, Review
 
 CHARACTERS_PER_TOKEN = 4
+CACHED_PRICE = 0.1  # of a fresh token's
 
 
 class Spending(NamedTuple):
     calls: int
     seconds: float  # while at least one agent worked; a person's time does not count
-    tokens: int | None
+    tokens: int | None  # fresh input and output; what is read again from a cache is left out
     cost: float | None  # as reported
     partial: bool  # some call reported less than everything
 
@@ -45,6 +46,7 @@ def estimated_cost(review: Review) -> float:
             continue
         usage = _usage(call)
         tokens = _tokens(usage) or call.result.characters / CHARACTERS_PER_TOKEN
+        tokens += usage.cached_tokens * CACHED_PRICE
         total += tokens * review.settings.token_price / 1e6 if usage.cost is None else usage.cost
     return total
 

@@ -1,11 +1,13 @@
 """The real `codex` and `claude`, headless."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.clients.models import PATCH, after, headless
-from tests.support.project import ADD, CALC, until
+from tests.support.project import ADD, CALC, MACHINE_PATH, until
+from tests.support.tmux import require
 
 FIXED = CALC.replace("a - b", "a + b")
 USAGE_LIMIT = {"status": 429, "error": {"type": "usage_limit_reached", "message": "limit reached"}}
@@ -122,6 +124,34 @@ def test_codex_gets_no_way_round_its_sandbox_from_rules_or_mcp_servers(project, 
     assert (list(project.root.glob("made-*")), config.read_text()) == ([], before)
     project.shell("codex exec Hello </dev/null 2>&1")  # left to itself, it takes all four
     until(lambda: len(list(project.root.glob("made-*"))) == 4)
+
+
+def test_a_codex_fixer_can_use_a_here_document_in_zsh(project, clients):
+    require(zsh := shutil.which("zsh", path=MACHINE_PATH), "zsh is not installed")
+    clients.codex.respond = headless("codex", [ADD])
+    project.run("review", "--author", "codex")
+    step = {"shell": f"{zsh} -fc 'tr a-z A-Z <<E\nheard here\nE'"}
+    clients.codex.respond = after([step], headless("codex"))
+    project.run("fix", 1)
+    assert "HEARD HERE" in clients.codex.requests[-1].text
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_cached_tokens_are_not_counted(project, clients, client):
+    model = headless(client)
+    getattr(clients, client).respond = lambda request: {**model(request), "cached": 50_000}
+    assert 0 < project.run("review", "--reviewer", client).json["usage"]["tokens"] < 1000
+
+
+@pytest.mark.parametrize(("budget", "status"), [(0.03, "approved"), (0.02, "held")])
+def test_cached_tokens_cost_a_tenth(project, clients, budget, status):
+    model = headless("codex", [ADD])
+    clients.codex.respond = lambda request: {
+        **model(request),
+        "cached": 50_000 * (len(clients.codex.requests) == 1),
+    }
+    done = project.run("review", "--auto", "--author", "codex", "--max-cost", budget)
+    assert done.status == status
 
 
 def test_claude_reaches_its_model_through_the_users_settings(project, clients):

@@ -6,6 +6,8 @@ A server calls `respond(request)` for each model request, and plays the step tha
     {"tool": "Edit", "input": {...}}     a tool call (Claude Code)
     {"shell": "ls"} or {"patch": "..."}  a tool call (Codex)
     {"status": 401, "error": {...}}      an HTTP error
+
+A step may add `"cached": N`, the input tokens that it read from the cache.
 """
 
 import json
@@ -129,6 +131,11 @@ class _Responses(_Handler):
                 "content": content,
             }
         usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+        if cached := step.get("cached"):
+            usage |= {
+                "input_tokens": 100 + cached,
+                "input_tokens_details": {"cached_tokens": cached},
+            }
         self.stream(
             [
                 {"type": "response.created", "response": {"id": name}},
@@ -146,6 +153,7 @@ class _Messages(_Handler):
 
     def answer(self, body, step):
         name, usage = uuid.uuid4().hex, {"input_tokens": 100, "output_tokens": 20}
+        usage["cache_read_input_tokens"] = step.get("cached", 0)
         if "tool" in step:
             block = {"type": "tool_use", "id": f"toolu_{name}", "name": step["tool"], "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
