@@ -14,6 +14,8 @@ from textual.theme import Theme
 from reviewtui.core.engine.config import nearest
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.panes.terminals import own_surface
+from reviewtui.core.store import dashboards
 from reviewtui.tui import keys, look
 from reviewtui.tui.kit import Kit
 from reviewtui.tui.link import Link
@@ -106,7 +108,8 @@ def run_dashboard(workspace: Workspace, review_id: str | None) -> None:
     app = ReviewApp(workspace, review_id)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        app.run()
+        with dashboards.recorded(workspace.home, workspace.root, own_surface()):
+            app.run()
     finally:
         app.link.close()
     if app.return_code:

@@ -11,13 +11,13 @@ from reviewtui.core.engine.writing import tree_lock
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import notify
 from reviewtui.core.protocol import messages, prompts, summary
-from reviewtui.core.protocol.wording import plural
+from reviewtui.core.protocol.wording import one_line, plural
 from reviewtui.core.repo import scratch, snapshots
 from reviewtui.core.review import status
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import dashboards, mailbox
 
 _warming = threading.Lock()
 
@@ -36,6 +36,14 @@ def notice(review: Review) -> str:
     if now == "incomplete":
         return f"Review {short} is incomplete. To go on: {summary.next_command(review)}"
     return f"Review {short}: {summary.headline(review)}"
+
+
+def _notify(workspace: Workspace, review: Review) -> None:
+    # A worktree's folder need not bear the repository's name.
+    shared = os.path.basename(os.path.dirname(workspace.home)) == ".git"
+    name = os.path.basename(workspace.main_checkout if shared else workspace.root)
+    about = one_line(f"{name} ({review.settings.branch or 'detached HEAD'})")
+    notify.notify(notice(review), about, dashboards.open_pane(workspace.home, workspace.root))
 
 
 def announce(workspace: Workspace, review: Review) -> None:
@@ -61,7 +69,7 @@ def announce(workspace: Workspace, review: Review) -> None:
         threading.Thread(target=waking.rouse, args=(workspace, session)).start()
     with contextlib.suppress(UserError):
         if now != "cancelled" and workspace.config(settings.ignore_repo_config).notify:
-            threading.Thread(target=notify.notify, args=(notice(review),)).start()
+            threading.Thread(target=_notify, args=(workspace, review)).start()
 
 
 def show_progress(review: Review, shown: str) -> str:
@@ -69,8 +77,9 @@ def show_progress(review: Review, shown: str) -> str:
     now = status.status(review)
     text = f"{now}, round {review.number}/{review.limits.rounds}"
     if text != shown:
-        progress = None if review.outcome else min(review.number / review.limits.rounds, 1)
-        notify.show_in_sidebar(text, progress)
+        working = now in status.WORKING
+        progress = min(review.number / review.limits.rounds, 1) if working else None
+        notify.show_in_sidebar(text if working or now in status.NEEDS_PERSON else "", progress)
     return text
 
 

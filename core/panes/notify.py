@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import threading
@@ -9,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from reviewtui.core import process
-from reviewtui.core.panes.terminals import inside_cmux
+from reviewtui.core.panes.terminals import Pane, inside_cmux
 
 TIMEOUT = 3
 TITLE = "reviewtui"
@@ -22,28 +23,35 @@ _drawing = threading.Lock()
 _undrawn: deque[tuple[str, float | None]] = deque(maxlen=1)
 
 
-def notify(text: str) -> None:
-    for argv in _notifiers(text):
-        _attempt(argv)
+def notify(text: str, about: str, dashboard: Pane = ()) -> None:
+    """`about` says which repository and branch. In cmux, a click leads to `dashboard`."""
+    title = f"{TITLE} · {about}"
+    for argv in _notifiers(title, text, dashboard):
+        if _run(argv).code == 0:
+            break
+    if os.environ.get("TMUX"):
+        line = f"{title}: {text}".replace("#", "##").replace("%", "%%")
+        _run(["tmux", "display-message", "-d", "8000", line])
 
 
 def available() -> list[str]:
-    return [argv[0] for argv in _notifiers("") if shutil.which(argv[0])]
+    names = [argv[0] for argv in _notifiers("", "", ())] + ["tmux"] * bool(os.environ.get("TMUX"))
+    return [name for name in names if shutil.which(name)]
 
 
-def _notifiers(text: str) -> Iterator[list[str]]:
+def _notifiers(title: str, text: str, dashboard: Pane) -> Iterator[list[str]]:
+    """The best first. cmux may have lost the pane, and old builds refuse a detached worker."""
     if inside_cmux():
-        yield ["cmux", "notify", "--title", TITLE, "--body", text]
-    elif sys.platform == "darwin":
-        yield ["osascript", *(part for line in _APPLESCRIPT for part in ("-e", line)), text, TITLE]
+        for pane in dict.fromkeys([dashboard, ()]):
+            yield ["cmux", "notify", "--title", title, "--body", text, *pane]
+    if sys.platform == "darwin":
+        yield ["osascript", *(part for line in _APPLESCRIPT for part in ("-e", line)), text, title]
     else:
-        yield ["notify-send", "--", TITLE, text]
-    if os.environ.get("TMUX"):
-        yield ["tmux", "display-message", "-d", "8000", f"{TITLE}: {text}".replace("#", "##")]
+        yield ["notify-send", "--", title, text]
 
 
 def show_in_sidebar(status: str, progress: float | None) -> None:
-    """cmux's sidebar. This returns at once, and a slow cmux gets only the latest state."""
+    """An empty status clears it. This returns at once, and a slow cmux gets only the latest."""
     if inside_cmux():
         _undrawn.append((status, progress))
         threading.Thread(target=_draw).start()
@@ -54,17 +62,26 @@ def _draw() -> None:
         if not _undrawn:
             return
         status, progress = _undrawn.pop()
-        # Newer builds have other verbs for the sidebar, so that grammar is tried second.
-        if not _attempt(["cmux", "set-status", TITLE, status]):
-            _attempt(["cmux", "workspace", "status", "set", TITLE, status])
+        if status:
+            _change(["set-status", TITLE, status], ["status", "set", TITLE, status])
+        else:
+            _change(["clear-status", TITLE], ["status", "clear", TITLE])
         if progress is None:
-            if not _attempt(["cmux", "clear-progress"]):
-                _attempt(["cmux", "workspace", "progress", "set", "1.00"])
-        elif not _attempt(["cmux", "set-progress", f"{progress:.2f}", "--label", status]):
-            _attempt(["cmux", "workspace", "progress", "set", f"{progress:.2f}"])
+            _change(["clear-progress"], ["progress", "clear"])
+        else:
+            bar = [f"{progress:.2f}", "--label", status]
+            _change(["set-progress", *bar], ["progress", "set", *bar])
 
 
-def _attempt(argv: list[str]) -> bool:
+def _change(usual: list[str], newer: list[str]) -> None:
+    # Only where the usual verb is gone: beside it, `workspace status` is the user's own lane.
+    done = _run(["cmux", *usual])
+    if done.code and re.search(r"(?i)unknown|unrecognized", done.output):
+        _run(["cmux", "workspace", *newer])
+
+
+def _run(argv: list[str]) -> process.Finished:
     with contextlib.suppress(OSError):
-        return bool(shutil.which(argv[0])) and process.run(argv, "/", TIMEOUT).code == 0
-    return False
+        if shutil.which(argv[0]):
+            return process.run(argv, "/", TIMEOUT)
+    return process.Finished(127, b"", b"")

@@ -1,20 +1,42 @@
 """tmux and cmux behind one interface. Pane ids change, so none is ever kept."""
 
+import contextlib
 import json
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from reviewtui.core import process
 
 TIMEOUT = 15
 Pane = tuple[str, ...]  # the arguments that address it
+# The new terminal's own shims stay first on PATH, so that cmux follows a client that runs there.
+_PROLOGUE = """\
+command -p rm -f -- "$0"
+shims= IFS=:
+for folder in $PATH; do
+    case $folder in */cmux-cli-shims/*) shims=$folder: && break ;; esac
+done
+"""
 
 
 class PaneError(Exception):
     pass
+
+
+class Launch(NamedTuple):
+    """What a new pane runs."""
+
+    argv: Sequence[str]
+    root: str
+    env: Mapping[str, str]
+
+    def script(self, before: str = "") -> str:
+        exports = "".join(f"export {name}={shlex.quote(v)}; " for name, v in self.env.items())
+        return f"{exports}{before}cd {shlex.quote(self.root)} && exec {shlex.join(self.argv)}"
 
 
 class Multiplexer(Protocol):
@@ -28,7 +50,7 @@ class Multiplexer(Protocol):
 
     def enter(self, pane: Pane) -> None: ...
 
-    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None: ...
+    def split(self, launch: Launch, columns: int | None) -> None: ...
 
 
 def current() -> Multiplexer | None:
@@ -41,6 +63,14 @@ def current() -> Multiplexer | None:
 def inside_cmux() -> bool:
     marks = ("CMUX_WORKSPACE_ID", "CMUX_SOCKET_PATH")
     return any(map(os.environ.get, marks)) and shutil.which("cmux") is not None
+
+
+def own_surface() -> Pane:
+    """The cmux terminal that this process runs in, if any."""
+    surface, workspace = os.environ.get("CMUX_SURFACE_ID"), os.environ.get("CMUX_WORKSPACE_ID")
+    if not surface:
+        return ()
+    return (*(("--workspace", workspace) if workspace else ()), "--surface", surface)
 
 
 def call(*argv: str) -> str:
@@ -105,11 +135,10 @@ class Tmux:
     def enter(self, pane: Pane) -> None:
         call("tmux", "send-keys", *pane, "Enter")
 
-    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None:
+    def split(self, launch: Launch, columns: int | None) -> None:
         here = ["-t", os.environ["TMUX_PANE"]] if os.environ.get("TMUX_PANE") else []
         size = ["-f", "-l", str(columns)] if columns else []
-        command = f"cd {shlex.quote(root)} && exec {shlex.join(argv)}"
-        call("tmux", "split-window", "-h", "-d", *size, *here, "/bin/sh", "-c", command)
+        call("tmux", "split-window", "-h", "-d", *size, *here, "/bin/sh", "-c", launch.script())
 
 
 class Cmux:
@@ -157,6 +186,44 @@ class Cmux:
     def enter(self, pane: Pane) -> None:
         call("cmux", "send-key", *pane, "enter")
 
-    def split(self, argv: Sequence[str], root: str, columns: int | None) -> None:
-        command = f"cd {shlex.quote(root)} && exec {shlex.join(argv)}"
-        call("cmux", "new-split", "right", "--focus", "false", "--command", command)
+    def split(self, launch: Launch, columns: int | None) -> None:
+        opening = ("new-split", "right", "--focus", "false")
+        with _starter(launch) as line:
+            if self._takes("new-split", "--command"):
+                call("cmux", *opening, "--command", line)
+            else:  # up to 0.64.22, which refuses that flag or ignores it
+                self._start_in(self._ask(*opening), "surface_id", line)
+
+    def dock(self, launch: Launch) -> None:
+        if not self._takes("new-pane", "--placement"):
+            raise PaneError("This cmux cannot open a pane in its Dock, and needs an update")
+        opening = ("new-pane", "--type", "terminal", "--placement", "dock", "--focus", "false")
+        with _starter(launch) as line:
+            self._start_in(self._ask(*opening), "dock_surface_id", line)
+
+    def _takes(self, verb: str, flag: str) -> bool:
+        return flag in process.run(["cmux", verb, "--help"], "/", TIMEOUT).output
+
+    def _start_in(self, reply: object, key: str, line: str) -> None:
+        surface = reply.get(key) if isinstance(reply, dict) else None
+        if not (surface and isinstance(surface, str)):  # old builds would type into any pane
+            raise PaneError("cmux did not say which pane it opened, so nothing was typed")
+        self.type(("--surface", surface), line)
+        self.enter(("--surface", surface))
+
+
+@contextlib.contextmanager
+def _starter(launch: Launch) -> Iterator[str]:
+    """A short line that starts the program through a script, which removes itself.
+
+    cmux types the line into a shell that is still starting, and macOS keeps 1,024 bytes of it.
+    """
+    descriptor, path = tempfile.mkstemp(prefix="reviewtui-", suffix=".sh")
+    with open(descriptor, "wb") as file:
+        file.write(os.fsencode(_PROLOGUE + launch.script(before='PATH="$shims$PATH"; ') + "\n"))
+    try:
+        yield f"exec /bin/sh {shlex.quote(path)}"
+    except PaneError:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+        raise

@@ -1,7 +1,7 @@
 """Stands in for cmux's command line, as its documentation gives it. Run as: cmux.py FOLDER ARG...
 
 FOLDER/cmux.json holds `directory`, `surfaces` ({id: {process, screen, directory}}) and `unknown`,
-the commands that this build lacks. Each call is logged in FOLDER/cmux.log.
+the commands, flags and reply fields that this build lacks. Calls are logged in FOLDER/cmux.log.
 """
 
 import json
@@ -10,10 +10,14 @@ import sys
 
 WORKSPACE = "6B1E0000-0000-4000-8000-000000000001"
 VALUED = "--workspace --surface --id-format --title --body --label --focus --command"
+VALUED += " --type --placement"
 # How many plain arguments each command takes.
 COMMANDS = {"workspace list": 0, "list-panels": 0, "top": 0, "read-screen": 0, "send": 1}
 COMMANDS |= {"send-key": 1, "new-split": 1, "notify": 0, "set-status": 2, "set-progress": 1}
 COMMANDS |= {"clear-progress": 0, "workspace status set": 2, "workspace progress set": 1}
+COMMANDS |= {"clear-status": 1, "workspace status clear": 1, "workspace progress clear": 0}
+COMMANDS |= {"new-pane": 0}
+OPENED = {"new-split": "surface_id", "new-pane": "dock_surface_id"}
 
 
 def parse(arguments):
@@ -57,17 +61,24 @@ def listing(command, state):
 
 
 def main(folder, *arguments):
-    command, words, options = parse(arguments)
     with open(f"{folder}/cmux.json") as file:
         state = json.load(file)
-    if command in state["unknown"]:
-        sys.exit(f"unknown command {command}")
+    if "--help" in arguments:
+        return print(*(flag for flag in VALUED.split() if flag not in state["unknown"]))
+    command, words, options = parse(arguments)
+    if unknown := {command, *options}.intersection(state["unknown"]):
+        sys.exit(f"unknown command or flag {unknown}")
     with open(f"{folder}/cmux.log", "a") as log:
         log.write(json.dumps([command, *words, options]) + "\n")
     if command in ("workspace list", "list-panels", "top"):
         assert options["--json"] and options["--id-format"] == "uuids"
         print(json.dumps(listing(command, state)))
-    elif command in ("read-screen", "send", "send-key"):
+    elif command == "notify" and options.get("--surface") not in (None, *state["surfaces"]):
+        sys.exit("not_found: Surface not found")
+    elif command in OPENED:
+        named = {} if OPENED[command] in state["unknown"] else {OPENED[command]: command}
+        print(json.dumps({"surface_id": None, **named}))
+    elif command in ("read-screen", "send", "send-key") and options["--surface"] not in OPENED:
         assert options["--workspace"] == WORKSPACE
         surface = state["surfaces"][options["--surface"]]
         if command == "read-screen":
@@ -76,6 +87,7 @@ def main(folder, *arguments):
             surface["screen"] = re.sub(r"(?m)(?<=─\n[›❯]).*", f" {words[0]}", surface["screen"])
             with open(f"{folder}/cmux.json", "w") as file:
                 json.dump(state, file)
+    return None
 
 
 if __name__ == "__main__":

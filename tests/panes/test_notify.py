@@ -3,7 +3,10 @@
 import sys
 
 from reviewtui.core.panes import notify
-from tests.support.project import ADD, FIX_ADD, findings, until
+from tests.support.project import ADD, BIN, FIX_ADD, findings, until
+from tests.support.terminal import Terminal
+
+DESKTOP = "osascript" if sys.platform == "darwin" else "notify-send"
 
 
 def spy(project, name, then=""):
@@ -20,7 +23,7 @@ def settled(project, *command):
 
 
 def test_findings_a_hold_a_failure_and_the_end_are_each_told_once(project):
-    told = spy(project, "osascript" if sys.platform == "darwin" else "notify-send", "exit 1")
+    told = spy(project, DESKTOP, "exit 1")
     failing = [{"exit": 1}, {"exit": 1}, {}]
     project.script({"review/1": findings(ADD), "fix": FIX_ADD, "review/2": failing})
     short = settled(project, "review", "--max-rounds", 1).json["id"][:8]
@@ -35,7 +38,7 @@ def test_findings_a_hold_a_failure_and_the_end_are_each_told_once(project):
 
 
 def test_it_can_be_turned_off(project):
-    told = spy(project, "osascript" if sys.platform == "darwin" else "notify-send")
+    told = spy(project, DESKTOP)
     project.configure("notify = false")
     assert settled(project, "review").status == "approved" and not told()
 
@@ -51,10 +54,52 @@ def test_cmux_is_notified_and_its_sidebar_follows_the_review(project, cmux):
     project.release()
     settled(project, "wait")
     assert "1 finding to decide" in cmux.calls("notify")[0][1]["--body"]
-    cmux.set(unknown=["set-status", "set-progress"])  # a build with the newer verbs
-    settled(project, "submit")
-    assert cmux.calls("workspace status set")[-1][2] == "unresolved, round 1/10"
-    assert cmux.calls("clear-progress")
+    assert cmux.calls("set-status", "clear-status")[-1][2] == "triage, round 1/10"
+    assert cmux.calls("set-progress", "clear-progress")[-1][0] == "clear-progress"
+    settled(project, "cancel")
+    assert cmux.calls("set-status", "clear-status")[-1] == ["clear-status", "reviewtui", {}]
+
+
+def test_the_newer_sidebar_verbs_are_used_only_where_the_usual_ones_are_gone(project, cmux):
+    cmux.set(unknown=["set-status", "set-progress", "clear-status", "clear-progress"])
+    project.script({"review/1": findings(ADD)})
+    settled(project, "review")
+    assert cmux.calls("workspace status set")[-1][2] == "triage, round 1/10"
+    settled(project, "cancel")
+    assert cmux.calls("workspace status clear") and cmux.calls("workspace progress clear")
+    refused = spy(project, "cmux", "echo Access denied >&2; exit 1")
+    settled(project, "review")
+    assert refused() and not any(line.startswith("workspace") for line in refused())
+
+
+def test_where_cmux_refuses_the_desktop_is_told_which_repository_and_branch(project, cmux):
+    told, tree = spy(project, DESKTOP), project.base / "elsewhere"
+    settled(project, "review")
+    assert cmux.calls("notify") and not told()
+    spy(project, "cmux", "echo Access denied >&2; exit 1")
+    project.git("worktree", "add", "-b", "graft-pears", tree)
+    (tree / "new.py").write_text("x = 1\n")
+    project.run("review", cwd=tree)
+    assert "reviewtui · repo (graft-pears)" in until(told)[0]
+
+
+def test_a_notification_leads_to_the_dashboard_while_that_is_open(project, cmux):
+    def surfaces_told():
+        before = len(cmux.calls("notify"))
+        settled(project, "review")
+        return [call[-1].get("--surface") for call in cmux.calls("notify")[before:]]
+
+    cmux.set(side={})
+    settled(project, "review")
+    dashboard = Terminal(project, "env", "CMUX_SURFACE_ID=side", BIN / "reviewtui")
+    try:
+        dashboard.expect("APPROVED")
+        assert surfaces_told() == ["side"]
+        cmux.set()  # cmux no longer knows that pane
+        assert surfaces_told() == ["side", None]
+    finally:
+        dashboard.kill()
+    assert surfaces_told() == [None]
 
 
 def test_a_notifier_that_hangs_holds_up_no_step(project):
@@ -68,7 +113,7 @@ def test_a_notifier_that_hangs_holds_up_no_step(project):
 def test_the_sidebar_is_drawn_aside_and_a_hanging_notifier_is_ended(cmux, inside, monkeypatch):
     tried = spy(inside, "cmux", f"until [ -e {inside.agent}/go ]; do sleep 0.05; done")
     monkeypatch.setattr(notify, "TIMEOUT", 0.2)
-    notify.notify("held")
+    notify.notify("held", "repo")
     monkeypatch.setattr(notify, "TIMEOUT", 600)
     notify.show_in_sidebar("first", None)
     until(lambda: "set-status reviewtui first" in tried())
@@ -82,9 +127,9 @@ def test_the_sidebar_is_drawn_aside_and_a_hanging_notifier_is_ended(cmux, inside
 def test_on_macos_the_text_is_an_argument_and_never_part_of_the_script(inside, monkeypatch):
     inside.tool("osascript", f'for each; do echo "$each"; done > {inside.base}/said')
     monkeypatch.setattr(sys, "platform", "darwin")
-    notify.notify('a "quoted" word')
+    notify.notify('a "quoted" word', "repo")
     *script, text, title = (inside.base / "said").read_text().splitlines()
-    assert (text, title) == ('a "quoted" word', "reviewtui") and "quoted" not in str(script)
+    assert (text, title) == ('a "quoted" word', "reviewtui · repo") and "quoted" not in str(script)
 
 
 def test_tmux_shows_it_to_an_attached_client(project, tmux, inside):
@@ -92,5 +137,5 @@ def test_tmux_shows_it_to_an_attached_client(project, tmux, inside):
     tmux("new-session", "-d", "-s", "watched", "sh")
     viewer = tmux.open("env", "-u", "TMUX", *attach)
     until(lambda: tmux("list-clients"))
-    notify.notify("#{pane_id} is held")
-    tmux.expect(viewer, "reviewtui: #{pane_id} is held")
+    notify.notify("#{pane_id} is 100%d held", "repo")
+    tmux.expect(viewer, "repo: #{pane_id} is 100%d held")

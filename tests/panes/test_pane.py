@@ -1,8 +1,10 @@
 """`reviewtui pane`."""
 
-import shlex
+import subprocess
 
-from tests.support.project import ADD, BIN, until
+import pytest
+
+from tests.support.project import ADD, until
 
 
 def test_in_tmux_it_opens_codex_and_the_dashboard_beside_the_caller(project, tmux):
@@ -20,16 +22,65 @@ def test_in_tmux_it_opens_codex_and_the_dashboard_beside_the_caller(project, tmu
     tmux.expect(side[0], "add subtracts")
 
 
-def test_in_cmux_it_opens_a_split_that_takes_no_focus(project, cmux):
-    assert project.run("pane").json["opened"] == ["dashboard"]
-    ((_, side, options),) = cmux.calls("new-split")
-    words = shlex.split(options["--command"])
-    assert (side, options["--focus"]) == ("right", "false")
-    assert words[:2] == ["cd", str(project.root)] and words[-1] == str(BIN / "reviewtui")
-    assert project.run("pane", "--reviewer").status["code"] == "not_installed"
-    cmux.set(unknown=["new-split"])
-    assert "Open a split yourself" in project.run("pane").status["message"]
-    assert len(cmux.calls("new-split")) == 1
+def typed(cmux, verb):
+    """The line that reaches the shell of the pane that `verb` opened."""
+    options = cmux.calls(verb)[0][-1]
+    assert options["--focus"] == "false"
+    if "--command" in options:
+        return options["--command"]
+    sent, entered = cmux.calls("send", "send-key")[:2]
+    assert entered == ["send-key", "enter", {"--surface": verb}] and sent[2] == entered[2]
+    return sent[1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "lacks", "verb"),
+    [([], [], "new-split"), ([], ["--command"], "new-split"), (["--dock"], [], "new-pane")],
+)
+def test_in_cmux_a_short_line_opens_the_dashboard(project, cmux, tmux, flags, lacks, verb):
+    project.review(ADD)
+    cmux.set(unknown=lacks)
+    env = {"TMUX": "", "PATH": project.env["PATH"] + ":/a/long/way/off" * 200}
+    assert project.run("pane", *flags, env=env).json["opened"] == ["dashboard"]
+    line = typed(cmux, verb)
+    assert len(line) < 300
+    tmux.expect(tmux.open("sh", "-c", line, cwd="/"), "add subtracts")
+    assert not list(project.base.glob("tmp/*.sh"))
+
+
+def test_a_codex_pane_goes_through_its_own_terminals_shim(project, cmux):
+    mine, theirs = (project.base / "cmux-cli-shims" / name for name in ("mine", "theirs"))
+    for folder in (mine, theirs):
+        folder.mkdir(parents=True)
+        (folder / "codex").write_text(f'#!/bin/sh\necho "{folder.name} $PATH"')
+        (folder / "codex").chmod(0o755)
+    env = {"PATH": f"{mine}:{project.bin}"}
+    assert project.run("pane", "--reviewer", env=env).status["code"] == "not_installed"
+    project.tool("codex", "true")
+    project.run("pane", "--reviewer", env=env)
+    argv = ["/bin/sh", "-c", typed(cmux, "new-split")]
+    said = subprocess.check_output(argv, env={"PATH": f"/nowhere:{theirs}"}, text=True)
+    assert said == f"theirs {theirs}:{project.bin}\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "lacks", "cause"),
+    [
+        ([], ["new-split"], "unknown command"),
+        ([], ["--command", "surface_id"], "nothing was typed"),
+        (["--dock"], ["dock_surface_id"], "nothing was typed"),
+        (["--dock"], ["--placement"], "needs an update"),
+    ],
+)
+def test_without_a_known_pane_nothing_is_typed(project, cmux, flags, lacks, cause):
+    cmux.set(unknown=lacks)
+    message = project.run("pane", *flags).status["message"]
+    assert cause in message and "Open a split yourself" in message
+    assert not cmux.calls("send", "send-key") and not list(project.base.glob("tmp/*.sh"))
+
+
+def test_tmux_has_no_dock(project, tmux):
+    assert project.run("pane", "--dock").status["code"] == "no_dock"
 
 
 def test_outside_both_it_says_what_to_do(project):

@@ -159,6 +159,7 @@ def _setup(parser: Parser) -> None:
 
 def _pane(parser: Parser) -> None:
     parser.add_argument("--reviewer", action="store_true", help="open a Codex pane as well")
+    parser.add_argument("--dock", action="store_true", help="open the dashboard in cmux's Dock")
     parser.add_argument(
         "--width", type=_number(int), default=48, metavar="COLUMNS", help="tmux only"
     )

@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 
 from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.agents.installed import find_client, path_without_shims
 from reviewtui.core.engine import config, upkeep
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -21,7 +22,7 @@ from reviewtui.tui.cli.reading import open_workspace
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
 # A new pane starts from the multiplexer's environment, which may not find the agents.
-_PANE_ENV = ("PATH", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
+_PANE_ENV = ("XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 _MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
 
 
@@ -108,20 +109,31 @@ def doctor(options: Namespace) -> int:
     return 0 if healthy else 2
 
 
+def _codex(path: str) -> str:
+    """Its plain name where that finds it, so that in cmux it goes through its own pane's shim."""
+    if (program := find_client("codex")) is None:
+        raise UserError("not_installed", not_installed(AgentSpec("codex", "codex")).message)
+    return "codex" if shutil.which("codex", path=path) else program
+
+
 def pane(options: Namespace) -> int:
     root, multiplexer = Workspace.open(os.getcwd()).root, terminals.current()
     if multiplexer is None:
         raise UserError(
             "no_multiplexer", "This is neither cmux nor tmux. Run `reviewtui` in a second terminal."
         )
-    codex = shutil.which("codex")
-    if options.reviewer and not codex:
-        raise UserError("not_installed", not_installed(AgentSpec("codex", "codex")).message)
-    env = ["env", *(f"{name}={os.environ[name]}" for name in _PANE_ENV if name in os.environ)]
+    if options.dock and not terminals.inside_cmux():
+        raise UserError("no_dock", "Only cmux has a Dock. Leave out --dock to open a split.")
+    env = {name: os.environ[name] for name in _PANE_ENV if name in os.environ}
+    env["PATH"] = path_without_shims()
+    dashboard = terminals.Launch([os.path.abspath(sys.argv[0])], root, env)
     try:
-        if options.reviewer and codex:
-            multiplexer.split([*env, codex, FIRST_PROMPT], root, None)
-        multiplexer.split([*env, os.path.abspath(sys.argv[0])], root, options.width)
+        if options.reviewer:
+            multiplexer.split(dashboard._replace(argv=[_codex(env["PATH"]), FIRST_PROMPT]), None)
+        if options.dock:
+            terminals.Cmux().dock(dashboard)
+        else:
+            multiplexer.split(dashboard, options.width)
     except terminals.PaneError as error:
         raise UserError(
             "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
