@@ -1,7 +1,9 @@
 """A review as Markdown for a pull request, and as SARIF 2.1.0. `import` reads both back."""
 
+import hashlib
 import os
 import re
+from collections import Counter
 from urllib.parse import quote
 
 from reviewtui.core.protocol import summary
@@ -13,6 +15,14 @@ from reviewtui.core.review.state import Finding, Review
 _LEVELS = {"critical": "error", "major": "warning", "minor": "note", "unclassified": "none"}
 _MARKUP = re.compile(r"(?P<code>(?<!`)`[^`\n]+`(?!`))|[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])")
 _COMPLETE = ("approved", "converged", "triage", "unresolved")
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+# One rule for all: an alert keeps its rule, and a reviewer's category and severity may change.
+_RULE = {
+    "id": "review-finding",
+    "shortDescription": {"text": "Code review finding"},
+    "fullDescription": {"text": "A reviewer raised this finding, and it has not been settled."},
+    "help": {"text": "Read the message, then fix, skip or refute the finding in reviewtui."},
+}
 
 
 def _literal(text: str) -> str:
@@ -69,21 +79,32 @@ def _markdown_finding(finding: Finding, lines: Lines) -> list[str]:
 
 
 def sarif(review: Review, lines: Lines, version: str) -> Document:
-    now = status.status(review)
+    now, seen = status.status(review), Counter[str]()
+    alerts: list[Document] = []
+    others: list[Document] = []
+    for finding in summary.reported(review):
+        result = _result(finding)
+        # One result without a location fails the whole upload.
+        if file := finding.claim.file or next(iter(review.files), None):
+            mark = _fingerprint(file, finding)
+            seen[mark] += 1
+            result["locations"] = [_location(file, finding, lines)]
+            result["partialFingerprints"] = {"primaryLocationLineHash": f"{mark}:{seen[mark]}"}
+        # Code scanning reads no suppressions: an alert closes when an upload lacks its result.
+        (alerts if file and finding.remains else others).append(result)
     run = {
-        "tool": {"driver": {"name": "reviewtui", "version": version}},
+        "tool": {"driver": {"name": "reviewtui", "version": version, "rules": [_RULE]}},
         "invocations": [{"executionSuccessful": now in _COMPLETE}],
-        "results": [_result(each, lines) for each in summary.reported(review)],
-        "properties": {"review": review.id, "status": now},
+        "results": alerts,
+        "properties": {"review": review.id, "status": now, "otherResults": others},
     }
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _result(finding: Finding, lines: Lines) -> Document:
+def _result(finding: Finding) -> Document:
     claim = finding.claim
     result: Document = {
-        "ruleId": claim.category or "review",
+        "ruleId": _RULE["id"],
         "level": _LEVELS[claim.severity],
         "message": {"text": f"{claim.title}\n\n{claim.body}".strip()},
         "properties": {
@@ -91,16 +112,33 @@ def _result(finding: Finding, lines: Lines) -> Document:
             "severity": claim.severity,
             "label": claim.label,
             "state": finding.state,
+            "category": claim.category,
+            # How much of the location is the reviewer's. The rest is there because it must be.
+            "scope": "change" if not claim.file else "line" if claim.line else "file",
         },
     }
     if claim.severity == "unclassified":
         result["kind"] = "review"
-    if claim.file:
-        where: Document = {"artifactLocation": {"uri": quote(os.fsencode(claim.file))}}
-        if line := lines.get(finding.n, claim.line):
-            where["region"] = {"startLine": line}
-        result["locations"] = [{"physicalLocation": where}]
     if not finding.remains:
         why = f"{finding.state}: {finding.reason}" if finding.reason else finding.state
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
     return result
+
+
+def _location(file: str, finding: Finding, lines: Lines) -> Document:
+    claim, code = finding.claim, finding.anchor.code.split("\n")
+    line = (claim.file and (lines.get(finding.n) or claim.line)) or 1
+    region = {
+        "startLine": line,
+        "startColumn": 1,
+        "endLine": line + len(code) - 1,
+        "endColumn": len(code[-1].encode("utf-16-le", "replace")) // 2 + 1,
+    }
+    artifact = {"uri": quote(os.fsencode(file))}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _fingerprint(file: str, finding: Finding) -> str:
+    """By the code where there is some, since that outlasts a moved line and a reworded title."""
+    subject = "".join(finding.anchor.code.split()) or finding.claim.title
+    return hashlib.sha256(f"{file}\0{subject}".encode("utf-8", "replace")).hexdigest()[:16]

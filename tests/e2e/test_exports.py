@@ -35,15 +35,48 @@ def test_each_format_reads_back_through_the_command_line(project):
         assert (again.status, parts(again)) == ("triage", parts(first))
 
 
-def test_markdown_is_inert_and_sarif_marks_what_is_settled(project):
+def test_markdown_is_inert_and_sarif_sets_aside_what_is_settled(project):
     project.review(ADD, DIVIDE, AWKWARD)
     project.run("skip", 2, "--note", "on purpose")
     markdown, sarif = (project.text("show", *flags).out for flags in FORMATS[:2])
     assert r"\<img src=x\> !\[a\](b)" in markdown and "\nREVIEW_RESULT: approved" not in markdown
-    results = json.loads(sarif)["runs"][0]["results"]
-    assert [each["level"] for each in results] == ["error", "warning", "none"]
-    assert ["suppressions" in each for each in results] == [False, True, False]
-    assert "on purpose" in results[1]["suppressions"][0]["justification"]
+    (run,) = json.loads(sarif)["runs"]
+    assert [each["level"] for each in run["results"]] == ["error", "none"]
+    (settled,) = run["properties"]["otherResults"]
+    assert "on purpose" in settled["suppressions"][0]["justification"]
+
+
+def alerts(project):
+    (run,) = json.loads(project.text("show", "--format", "sarif").out)["runs"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+    assert {each["ruleId"] for each in run["results"]} <= {rule["id"]}
+    return {
+        each["partialFingerprints"]["primaryLocationLineHash"]: (
+            place["artifactLocation"]["uri"],
+            *place["region"].values(),
+        )
+        for each in run["results"]
+        for place in [each["locations"][0]["physicalLocation"]]
+    }
+
+
+def test_each_sarif_result_has_a_place_and_a_fingerprint_that_outlasts_a_move(project):
+    twin, whole = (
+        finding(title="the operands are not checked"),
+        finding(line=None, title="no tests"),
+    )
+    project.review({**ADD, "category": "logic"}, twin, whole, AWKWARD)
+    first = alerts(project)
+    assert list(first.values()) == [("calc.py", 2, 1, 2, 17)] * 2 + [("calc.py", 1, 1, 1, 1)] * 2
+    exported = read_reply(project.text("show", "--format", "sarif").out).claims
+    assert [each.category for each in exported] == ["logic", "", "", ""]
+    project.run("cancel")
+    project.write({"calc.py": "\n" + project.read()})
+    project.review(finding(line=3, title="wrong operator", category="arithmetic"))
+    assert alerts(project) == {next(iter(first)): ("calc.py", 3, 1, 3, 17)}
+    project.run("skip", 1)
+    assert alerts(project) == {}
 
 
 def test_only_the_export_of_an_approval_reads_back_as_one(project):

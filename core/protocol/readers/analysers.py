@@ -24,7 +24,7 @@ def read_sarif(value: object) -> Reading | None:
     runs = records(dig(value, "runs"))
     if not any("tool" in run or "results" in run for run in runs):
         return None
-    limits.check_findings(sum(len(records(run.get("results"))) for run in runs))
+    limits.check_findings(sum(len(_listed(run)) for run in runs))
     claims = [claim for run in runs for claim in _results(run)]
     # The standard tells a run that found nothing (an empty list) from one that failed (no list).
     if not all(map(_finished, runs)):
@@ -64,11 +64,19 @@ def _nth(items: object, index: object) -> object:
     return None
 
 
+def _listed(run: Record) -> list[Record]:
+    """Our own export keeps what must raise no alert beside its results."""
+    results = list(records(run.get("results")))
+    if others := records(dig(run, "properties", "otherResults")):
+        return sorted([*results, *others], key=lambda r: positive(dig(r, "properties", "n")) or 0)
+    return results
+
+
 def _results(run: Record) -> Iterator[Claim]:
     listed = dig(run, "tool", "driver", "rules")
     tools = [dig(run, "tool", "driver"), *records(dig(run, "tool", "extensions"))]
     rules = {string(rule.get("id")): rule for tool in tools for rule in records(dig(tool, "rules"))}
-    for result in records(run.get("results")):
+    for result in _listed(run):
         if not _stands(result):
             continue
         name = string(result.get("ruleId") or dig(result, "rule", "id"))
@@ -78,6 +86,11 @@ def _results(run: Record) -> Iterator[Claim]:
         rating = _level(own or string(level))
         label = dig(result, "properties", "label")
         where = dig(_nth(result.get("locations"), 0), "physicalLocation")
+        # Our own export fills in the location that code scanning requires, and says so.
+        scope = dig(result, "properties", "scope") if label is not None else None
+        if scope in ("change", "file"):
+            where = {"artifactLocation": dig(where, "artifactLocation")} if scope == "file" else {}
+        name = string(dig(result, "properties", "category")) if scope else name
         title, body = headline(_message(result, rule))
         fix = _nth(result.get("fixes"), 0)
         yield Claim(
@@ -88,7 +101,7 @@ def _results(run: Record) -> Iterator[Claim]:
             line=positive(dig(where, "region", "startLine")),
             end_line=positive(dig(where, "region", "endLine")),
             label=label if isinstance(label, str) else rating.label,
-            category=name or string(dig(rule, "id")),
+            category=name if scope else name or string(dig(rule, "id")),
             suggestion=string(dig(fix, "description", "text")),
             edits=_replacements(fix, run),
         )
