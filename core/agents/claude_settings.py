@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from reviewtui.core.agents.base import Request
-from reviewtui.core.agents.denied import denied_globs, in_copy, literal
+from reviewtui.core.agents.denied import denied_globs, in_copy, literal, resolved
 from reviewtui.core.errors import UserError
 
 MOST_DENIED = 2000  # each becomes an argument of its Grep tool
@@ -49,7 +49,9 @@ def _anchored(rule: str, base: str, request: Request) -> list[str]:
         path = literal(os.path.expanduser("~")) + path[1:]
     else:
         path = literal(os.path.abspath(base)) + path
-    return [f"{tool}(/{each})" for each in (path, *in_copy(path, request.checkout, request.cwd))]
+    # Older versions do not follow the links in a rule.
+    places = (path, resolved(path), *in_copy(path, request.checkout, request.cwd))
+    return [f"{tool}(/{each})" for each in dict.fromkeys(places)]
 
 
 def _read(path: str) -> dict[str, Any]:
