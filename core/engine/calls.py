@@ -78,6 +78,8 @@ def ask(
             timeout=review.settings.timeout,
             cancel=job.cancel,
             on_activity=_reporter(job, key),
+            checkout=job.workspace.root,
+            repo_config=not review.settings.ignore_repo_config,
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(
