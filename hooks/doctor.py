@@ -17,10 +17,10 @@ from reviewtui.core.agents.base import INSTALL
 from reviewtui.core.engine import roster, texts
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes import notify, terminals
+from reviewtui.core.panes import multiplexers, notify
 from reviewtui.core.protocol.answers import json_object
 from reviewtui.core.protocol.wording import plural
-from reviewtui.core.store.places import find_checkout
+from reviewtui.core.store.paths import find_checkout
 from reviewtui.hooks import setup
 
 TIMEOUT = 10
@@ -41,7 +41,7 @@ def diagnose(cwd: str) -> list[Diagnosis]:
 
 
 def _surroundings() -> Iterator[Diagnosis]:
-    if multiplexer := terminals.current():
+    if multiplexer := multiplexers.current():
         yield Diagnosis("terminal", "ok", multiplexer.name)
     else:
         remedy = "Run inside cmux or tmux for `reviewtui pane`, and to wake older clients."

@@ -17,7 +17,7 @@ from textual.widgets import Input
 from reviewtui.core.engine.config import nearest
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes.terminals import own_surface
+from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
 from reviewtui.tui import input_method, keys, look
 from reviewtui.tui.kit import Kit

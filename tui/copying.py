@@ -8,7 +8,7 @@ from reviewtui.core.panes import clipboard
 from reviewtui.core.protocol import thread
 from reviewtui.core.protocol.wording import place, safe
 from reviewtui.core.review.state import Review
-from reviewtui.core.store.places import write_private
+from reviewtui.core.store.paths import write_private
 from reviewtui.tui.link import Link
 from reviewtui.tui.widgets.notice import Notice
 

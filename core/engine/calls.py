@@ -28,7 +28,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.steps import Step
 from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import mailbox
-from reviewtui.core.store.places import write_private
+from reviewtui.core.store.paths import write_private
 
 ACTIVITY_INTERVAL = 0.25
 _CLIENTS = {"codex": codex.call, "claude": claude.call, "": command.call}

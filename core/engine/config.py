@@ -14,7 +14,7 @@ from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.core.review.workflows import BUILT_IN
-from reviewtui.core.store.places import folder, write_private
+from reviewtui.core.store.paths import folder, write_private
 
 Table = dict[str, Any]
 _SEVERITY = ("critical", "major", "minor")

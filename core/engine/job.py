@@ -13,7 +13,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.steps import Step, current
-from reviewtui.core.store.places import find_checkout, folder
+from reviewtui.core.store.paths import find_checkout, folder
 
 PAUSED = "branch_switched"
 Decide = Callable[[Review], Iterable[ev.Event]]

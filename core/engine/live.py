@@ -15,7 +15,7 @@ from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
 from reviewtui.core.store.locks import start_worker
-from reviewtui.core.store.places import write_private
+from reviewtui.core.store.paths import write_private
 
 INLINE_BYTES = 9000  # both clients cut a hook's message at 10,000
 _POLL, _POLL_BEHIND = 0.05, 0.15

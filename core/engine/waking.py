@@ -4,10 +4,10 @@ import sqlite3
 import time
 
 from reviewtui.core import process
-from reviewtui.core.agents import turns
+from reviewtui.core.agents import session_status
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.panes.nudge import Wake, nudge
+from reviewtui.core.panes.wake_by_typing import Wake, nudge
 from reviewtui.core.protocol import messages
 from reviewtui.core.store import mailbox
 
@@ -41,8 +41,8 @@ def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
     return nudge(client, workspace.root)
 
 
-def _turn(session: sqlite3.Row) -> turns.Turn:
-    return turns.latest(session["client"], session["transcript"], session["pid"])
+def _turn(session: sqlite3.Row) -> session_status.Turn:
+    return session_status.latest(session["client"], session["transcript"], session["pid"])
 
 
 def rouse(workspace: Workspace, session: sqlite3.Row) -> None:
@@ -89,7 +89,7 @@ class Waker:
         if mail["state"] in ("sent", "mixed"):
             # The session was restarted; or nobody waits for this one, which holds up later mail.
             if not awaited or (session["state"] == "idle" and session["seen"] > mail["at"]):
-                self._account_for(turns.Turn("ended"), mail)
+                self._account_for(session_status.Turn("ended"), mail)
             return ""
         # A turn has come and gone since the wake-up, so that worked, and the hook did not.
         hookless = bool(self._results) and turn.at > self._woken_at
@@ -104,7 +104,7 @@ class Waker:
             return "not picked up: the session's hook did not run. Run `reviewtui doctor`."
         return self._describe(session, now)
 
-    def _account_for(self, turn: turns.Turn, mail: sqlite3.Row) -> None:
+    def _account_for(self, turn: session_status.Turn, mail: sqlite3.Row) -> None:
         """The turn is over, and no hook has told us."""
         with self._workspace.ledger.transaction() as db:
             head = mailbox.head(db, mail["session"])

@@ -17,7 +17,7 @@ from reviewtui.core.store import forge
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.mailbox import INTAKE
-from reviewtui.core.store.places import find_checkout
+from reviewtui.core.store.paths import find_checkout
 
 if TYPE_CHECKING:
     from reviewtui.core.engine.adoption import ForgeThreads

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from reviewtui.core import process
-from reviewtui.core.panes.terminals import Pane, inside_cmux
+from reviewtui.core.panes.multiplexers import Pane, inside_cmux
 
 TIMEOUT = 3
 TITLE = "reviewtui"

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 
-from reviewtui.core.store.places import folder
+from reviewtui.core.store.paths import folder
 
 
 @contextlib.contextmanager

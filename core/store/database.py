@@ -4,7 +4,7 @@ import os
 import sqlite3
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.store.places import folder, write_private
+from reviewtui.core.store.paths import folder, write_private
 
 # Script i takes format i to format i + 1. Append here; never edit a released script.
 MIGRATIONS = (

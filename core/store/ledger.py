@@ -18,7 +18,7 @@ from reviewtui.core.review.intake import Memory, worth_remembering
 from reviewtui.core.review.patches import blob_key
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import codec, database
-from reviewtui.core.store.places import folder, write_private
+from reviewtui.core.store.paths import folder, write_private
 
 CACHED_REVIEWS = 32
 # Which checkout a review belongs to, by a name that a move of the repository does not change.

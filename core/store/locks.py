@@ -4,7 +4,7 @@ import fcntl
 import os
 import sys
 
-from reviewtui.core.store.places import folder
+from reviewtui.core.store.paths import folder
 
 
 def try_lock(path: str) -> int | None:

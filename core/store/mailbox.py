@@ -10,7 +10,7 @@ import sqlite3
 import time
 
 from reviewtui.core.protocol import messages
-from reviewtui.core.store.places import bell_path, write_private
+from reviewtui.core.store.paths import bell_path, write_private
 
 OUT = ("claimed", "sent", "mixed")
 MOST_DELIVERIES = 10

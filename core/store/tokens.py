@@ -8,7 +8,7 @@ altered one, and a nonce, which tells a fresh line from an old one.
 import hmac
 import json
 
-from reviewtui.core.store.places import read_nonce
+from reviewtui.core.store.paths import read_nonce
 
 FRESH, STALE, FALSE = "fresh", "stale", "false"
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from reviewtui.core.agents.installed import find_client
-from reviewtui.hooks import doctor, wire
+from reviewtui.hooks import doctor, fast_json
 from tests.support.project import BIN, findings, until
 
 NO_SETSID = """
@@ -47,8 +47,8 @@ def test_the_worker_leaves_the_callers_session_and_holds_its_lock(project, start
 @pytest.mark.parametrize("core", [None, object()], ids=["missing", "changed"])
 def test_the_hook_reads_events_without_jsons_private_core(monkeypatch, core):
     monkeypatch.setitem(sys.modules, "_json", core)
-    assert wire.parse(' {"a": ["é"]}\n'.encode()) == {"a": ["é"]}
-    assert [wire.parse(each) for each in (b"[]", b"{", b"[" * 100_000)] == [{}] * 3
+    assert fast_json.parse(' {"a": ["é"]}\n'.encode()) == {"a": ["é"]}
+    assert [fast_json.parse(each) for each in (b"[]", b"{", b"[" * 100_000)] == [{}] * 3
 
 
 def test_a_client_is_found_past_every_kind_of_shim(inside, monkeypatch):

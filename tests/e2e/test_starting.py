@@ -274,6 +274,6 @@ def test_commands_and_the_hook_never_load_textual(project):
     for arguments in (["show"], ["list"], ["skip", "1"]):
         imports = project.text(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
         assert "sqlite3" in imports and not re.search(r"\| +(textual|rich)\b", imports)
-    probe = "import sys, reviewtui.hooks.events; print(*sys.modules)"
+    probe = "import sys, reviewtui.hooks.handlers; print(*sys.modules)"
     loaded = set(project.shell(f"{sys.executable} -P -c '{probe}'").split())
     assert not loaded & {"subprocess", "dataclasses", "textual", "reviewtui.core.review"}

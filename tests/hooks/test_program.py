@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from reviewtui.core.agents import hook_entries
-from reviewtui.hooks import wire
+from reviewtui.hooks import fast_json
 from tests.hooks.sessions import APPROVED, ask_for_review, rows
 from tests.support.project import BIN
 
@@ -109,9 +109,9 @@ def test_a_bell_wakes_only_for_mail_and_only_if_it_is_ours(project, claude):
 
 def test_its_json_agrees_with_the_standard_librarys(capfd):
     value = {"a": ['日本語 \x00 "\\ \n😀 \ud800', {"b": ""}]}
-    wire.say(value)
+    fast_json.say(value)
     assert json.loads(capfd.readouterr().out) == value
-    assert wire.parse(f" \n{json.dumps(value)}\n".encode()) == value
+    assert fast_json.parse(f" \n{json.dumps(value)}\n".encode()) == value
 
 
 def test_odd_input_never_blocks_and_never_takes_another_sessions_mail(project, codex):

@@ -6,8 +6,8 @@ import uuid
 
 import pytest
 
-from reviewtui.core.panes import screens
-from reviewtui.core.panes.nudge import nudge
+from reviewtui.core.panes import prompt_detection
+from reviewtui.core.panes.wake_by_typing import nudge
 from reviewtui.core.protocol.messages import NUDGE
 from tests.hooks.sessions import APPROVED, Session, ask_for_review, progress
 from tests.panes.conftest import HERE, SCREENS
@@ -25,9 +25,9 @@ OBSTACLES = {
 
 def test_every_captured_screen_is_read_rightly():
     expected = {name: why for why, names in OBSTACLES.items() for name in names.split(", ")}
-    assert {name: screens.obstacle(text) for name, text in SCREENS.items()} == expected
+    assert {name: prompt_detection.obstacle(text) for name, text in SCREENS.items()} == expected
     for shell in ("", "$ ", "~/repo\n❯ ", SCREENS["codex idle"] + "$ ls\nfile\n" * 4):
-        assert screens.obstacle(shell) == "it shows no prompt"
+        assert prompt_detection.obstacle(shell) == "it shows no prompt"
 
 
 class Client:

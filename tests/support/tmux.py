@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from reviewtui.core.panes.screens import draft
+from reviewtui.core.panes.prompt_detection import draft
 from tests.support.project import MACHINE_PATH, until
 
 

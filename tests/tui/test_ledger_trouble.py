@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from reviewtui.core.store import places
+from reviewtui.core.store import paths
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, finding, until
 from tests.tui.driving import dashboard, locked
 
@@ -97,7 +97,7 @@ async def test_what_was_deleted_stays_deleted(inside, deleted, named):
 
 def test_no_folder_of_ours_brings_back_the_repository(tmp_path):
     with pytest.raises(FileNotFoundError, match="has been deleted or moved"):
-        places.folder(str(tmp_path / "repo/.git/reviewtui"), "locks")
+        paths.folder(str(tmp_path / "repo/.git/reviewtui"), "locks")
     assert not list(tmp_path.iterdir())
 
 

@@ -7,7 +7,7 @@ from reviewtui.core.engine.start import Asked
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.targets import names_in
-from reviewtui.core.store.places import find_checkout
+from reviewtui.core.store.paths import find_checkout
 
 _SESSION = "CODEX_THREAD_ID"
 

@@ -11,7 +11,7 @@ from reviewtui.core.agents.installed import find_client, path_without_shims
 from reviewtui.core.engine import config, upkeep
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes import terminals
+from reviewtui.core.panes import multiplexers
 from reviewtui.core.protocol.wording import plural
 from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.hooks import doctor as checks
@@ -117,24 +117,24 @@ def _codex(path: str) -> str:
 
 
 def pane(options: Namespace) -> int:
-    root, multiplexer = Workspace.open(os.getcwd()).root, terminals.current()
+    root, multiplexer = Workspace.open(os.getcwd()).root, multiplexers.current()
     if multiplexer is None:
         raise UserError(
             "no_multiplexer", "This is neither cmux nor tmux. Run `reviewtui` in a second terminal."
         )
-    if options.dock and not terminals.inside_cmux():
+    if options.dock and not multiplexers.inside_cmux():
         raise UserError("no_dock", "Only cmux has a Dock. Leave out --dock to open a split.")
     env = {name: os.environ[name] for name in _PANE_ENV if name in os.environ}
     env["PATH"] = path_without_shims()
-    dashboard = terminals.Launch([os.path.abspath(sys.argv[0])], root, env)
+    dashboard = multiplexers.Launch([os.path.abspath(sys.argv[0])], root, env)
     try:
         if options.reviewer:
             multiplexer.split(dashboard._replace(argv=[_codex(env["PATH"]), FIRST_PROMPT]), None)
         if options.dock:
-            terminals.Cmux().dock(dashboard)
+            multiplexers.Cmux().dock(dashboard)
         else:
             multiplexer.split(dashboard, options.width)
-    except terminals.PaneError as error:
+    except multiplexers.PaneError as error:
         raise UserError(
             "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
         ) from error

@@ -3,7 +3,7 @@
 import time
 from typing import Literal, NamedTuple
 
-from reviewtui.core.panes import screens, terminals
+from reviewtui.core.panes import multiplexers, prompt_detection
 from reviewtui.core.protocol.messages import NUDGE
 
 PAUSE_BEFORE_ENTER = 0.4  # both clients take a quicker Enter as part of a paste
@@ -15,7 +15,7 @@ class Wake(NamedTuple):
 
 
 def nudge(client: str, root: str) -> Wake:
-    multiplexer = terminals.current()
+    multiplexer = multiplexers.current()
     if multiplexer is None:
         return Wake("skipped", "reviewtui is not running inside cmux or tmux")
     try:
@@ -23,16 +23,16 @@ def nudge(client: str, root: str) -> Wake:
         if len(panes) != 1:
             return Wake("skipped", f"{len(panes)} {multiplexer.name} panes run {client} here")
         pane, screen = panes[0], multiplexer.read(panes[0])
-        typed_before = screens.obstacle(screen, NUDGE) is None  # then only Enter is due
+        typed_before = prompt_detection.obstacle(screen, NUDGE) is None  # then only Enter is due
         if not typed_before:
-            if why := screens.obstacle(screen):
+            if why := prompt_detection.obstacle(screen):
                 return Wake("skipped", f"nothing was typed into the {client} pane: {why}")
             multiplexer.type(pane, NUDGE)
             time.sleep(PAUSE_BEFORE_ENTER)
             # A dialog may have opened meanwhile, and there Enter would approve a command.
-            if why := screens.obstacle(multiplexer.read(pane), NUDGE):
+            if why := prompt_detection.obstacle(multiplexer.read(pane), NUDGE):
                 return Wake("failed", f"the nudge was typed but not submitted: {why}")
         multiplexer.enter(pane)
-    except terminals.PaneError as error:
+    except multiplexers.PaneError as error:
         return Wake("failed", str(error))
     return Wake("sent", f"typed into its {multiplexer.name} pane")

@@ -6,8 +6,8 @@ import zlib
 
 from reviewtui.core.protocol import messages
 from reviewtui.core.store import database, mailbox
-from reviewtui.core.store.places import bell_path, find_checkout, renew_nonce
-from reviewtui.hooks.wire import Event, say, text
+from reviewtui.core.store.paths import bell_path, find_checkout, renew_nonce
+from reviewtui.hooks.fast_json import Event, say, text
 
 WAKE = 2  # the exit code with which a FileChanged hook wakes Claude Code
 LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without a word
