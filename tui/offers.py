@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from reviewtui.core.engine import actions
 from reviewtui.core.engine.desk import Picture
-from reviewtui.core.review.decisions import last_decided
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.status import WORKING
+from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.tui.widgets.bars import Offer
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 

@@ -6,9 +6,9 @@ from functools import partial
 from reviewtui.core.engine import actions, desk
 from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.wording import flowed, plural
-from reviewtui.core.review.decisions import last_decided
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.core.store import drafts
 from reviewtui.tui import editing
 from reviewtui.tui.link import Link

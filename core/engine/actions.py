@@ -8,10 +8,11 @@ from typing import NamedTuple
 from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.core.review import decisions, fold, gate
 from reviewtui.core.review import events as ev
+from reviewtui.core.review import fold, gate
+from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import pending
+from reviewtui.core.review.transitions import decisions
 from reviewtui.core.store import drafts, mailbox
 from reviewtui.core.store.locks import log_path, start_worker
 

@@ -14,12 +14,13 @@ from reviewtui.core.protocol import forge_reports
 from reviewtui.core.protocol.documents import Document, review_summary
 from reviewtui.core.repo import diffs, targets
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, results
-from reviewtui.core.review.advance import settle
-from reviewtui.core.review.intake import admit
+from reviewtui.core.review import fold
+from reviewtui.core.review.numbering import admit
+from reviewtui.core.review.scheduler import unanswered
 from reviewtui.core.review.settings import KINDS, Limits, Settings, Target
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import unanswered
+from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.workflows import ROUNDTRIP
 from reviewtui.core.store import forge
 

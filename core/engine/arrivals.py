@@ -12,7 +12,7 @@ from reviewtui.core.repo.scratch import cache_folder
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
 from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.intake import Located, Memory, admit
+from reviewtui.core.review.numbering import Located, Memory, admit
 from reviewtui.core.review.state import Review
 
 CONTEXT_LINES = 3

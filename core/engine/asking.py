@@ -11,11 +11,12 @@ from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.answers import Ruling, read_rulings
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, results
+from reviewtui.core.review import fold
 from reviewtui.core.review.claims import Reading
+from reviewtui.core.review.scheduler import current, unanswered
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import current, unanswered
+from reviewtui.core.review.transitions import results
 from reviewtui.core.review.workflows import is_live
 
 HUNK_MARGIN = 3

@@ -23,9 +23,9 @@ from reviewtui.core.repo.scratch import Made, Pool, Scratch
 from reviewtui.core.repo.syntax import check_syntax, ruff_program
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Change, same
+from reviewtui.core.review.scheduler import Step
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import Step
 from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import mailbox
 from reviewtui.core.store.paths import write_private

@@ -8,11 +8,11 @@ from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.writing import tree_lock
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import results
 from reviewtui.core.review.check_runs import Run, verdict
 from reviewtui.core.review.patches import PROJECT_CHECK, Check
+from reviewtui.core.review.scheduler import current
 from reviewtui.core.review.state import Finding
-from reviewtui.core.review.steps import current
+from reviewtui.core.review.transitions import results
 
 
 def check(job: Job) -> None:

@@ -10,9 +10,10 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.protocol.documents import Document
 from reviewtui.core.protocol.wording import plural
-from reviewtui.core.review import decisions, fold, status, steps
+from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import decisions
 from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store.database import ledger_path
 
@@ -159,7 +160,7 @@ def _urgency(summary: Document) -> int:
 
 
 def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
-    waiting = steps.pending(review)
+    waiting = scheduler.pending(review)
     if not waiting:
         return ()
     calls = views.activity(workspace.ledger, review)

@@ -21,13 +21,14 @@ from reviewtui.core.repo.blobs import Shelf
 from reviewtui.core.repo.files import is_unread, locate, read_bytes
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import ruff_program
-from reviewtui.core.review import decisions, merge, results
 from reviewtui.core.review import events as ev
+from reviewtui.core.review import merge
 from reviewtui.core.review.claims import Edit
 from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot
+from reviewtui.core.review.scheduler import Step, edits_in_place, uses_replacement
 from reviewtui.core.review.settings import LINT, agent_label
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import Step, edits_in_place, uses_replacement
+from reviewtui.core.review.transitions import decisions, results
 from reviewtui.core.store.locks import start_worker
 
 _PLAIN_FILE = 0o100644

@@ -12,10 +12,10 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.reply import read_import
 from reviewtui.core.repo import diffs
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import results
+from reviewtui.core.review.scheduler import Step, unanswered
 from reviewtui.core.review.settings import IMPORTED, Target
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import Step, unanswered
+from reviewtui.core.review.transitions import results
 
 
 def _recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:

@@ -11,8 +11,8 @@ from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Snapshot
+from reviewtui.core.review.scheduler import Step, current
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import Step, current
 from reviewtui.core.store.paths import find_checkout, folder
 
 PAUSED = "branch_switched"

@@ -15,11 +15,12 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import formatting, results
+from reviewtui.core.review import formatting
 from reviewtui.core.review.check_runs import Run, fails_alike, verdict
 from reviewtui.core.review.patches import Change, Snapshot
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.transitions import results
 
 KEPT_OUTPUT = 1 << 20
 

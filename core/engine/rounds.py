@@ -10,10 +10,10 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import results
 from reviewtui.core.review.patches import Blobs, Snapshot, unaccounted
+from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import pending
+from reviewtui.core.review.transitions import results
 
 STALE = ev.Ended("stale", "The code moved under the frozen review. A new review is needed.")
 

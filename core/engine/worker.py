@@ -15,8 +15,9 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import results, steps
+from reviewtui.core.review import scheduler
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import results
 from reviewtui.core.store import mailbox
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import lock_path, log_path, try_lock
@@ -47,7 +48,7 @@ class Worker:
         self._ledger, self._id = ledger, review_id
         review = ledger.load(review_id)
         self._workspace = Workspace("", ledger.home, ledger).of(review)
-        self._running: dict[steps.Step, tuple[Job, threading.Thread]] = {}
+        self._running: dict[scheduler.Step, tuple[Job, threading.Thread]] = {}
         self._finished = threading.Event()
 
     def run(self) -> None:
@@ -83,13 +84,13 @@ class Worker:
                 ],
             )
             timed_out = {
-                call_key(review, steps.Step("review", role=each.role))
+                call_key(review, scheduler.Step("review", role=each.role))
                 for each in review.round.failed
                 if each.failure.kind == "timeout" and not review.abandoned
             }
             if timed_out.intersection(self._late_replies()):
                 review = self._ledger.update(self._id, lambda _: [ev.Retried()])
-            wanted = timed_out | {call_key(review, step) for step in steps.pending(review)}
+            wanted = timed_out | {call_key(review, step) for step in scheduler.pending(review)}
             for row in mailbox.unfinished(db, self._id):
                 if row["key"] not in wanted or (review.hold and row["state"] == "answered"):
                     mailbox.finish(db, self._id, row["key"])
@@ -112,9 +113,9 @@ class Worker:
 
     def _dispatch(self, review: Review) -> None:
         for step, (job, _) in self._running.items():
-            if not steps.still_wanted(review, step):
+            if not scheduler.still_wanted(review, step):
                 job.cancel.set()
-        for step in steps.next_steps(review, self._running):
+        for step in scheduler.next_steps(review, self._running):
             job = Job(self._workspace, review, step)
             thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
             self._running[step] = (job, thread)
@@ -152,7 +153,7 @@ def _give_up(job: Job, failure: ev.Failure) -> None:
     def events(review: Review) -> list[ev.Event]:
         open_calls = [c for c in review.calls if c.request.key == key and not c.result]
         ended: list[ev.Event] = [ev.CallEnded(key, failure=failure) for _ in open_calls[:1]]
-        if failure.kind == "cancelled" or not steps.still_wanted(review, step):
+        if failure.kind == "cancelled" or not scheduler.still_wanted(review, step):
             return ended
         return ended + results.step_failed(review, step, failure)
 

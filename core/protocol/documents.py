@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from reviewtui.core.review import status, trends
+from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.claims import SEVERITIES
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
@@ -52,11 +52,11 @@ def review_document(review: Review, lines: Lines, report: str, notes: list[str])
         "findings": [_finding(each, lines) for each in review.shown_findings],
         "rounds": [
             {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
-            for t in trends.tallies(review)
+            for t in round_stats.tallies(review)
         ],
         "usage": _spent(spending(review.calls)),
         "left_out": list(review.round.opened.left_out) if review.rounds else [],
-        "coverage": [row._asdict() for row in trends.coverage(review)],
+        "coverage": [row._asdict() for row in round_stats.coverage(review)],
         "warnings": notes,
         "report": report,
     }

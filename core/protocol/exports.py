@@ -9,7 +9,7 @@ from urllib.parse import quote
 from reviewtui.core.protocol import summary
 from reviewtui.core.protocol.documents import Document, Lines
 from reviewtui.core.protocol.wording import flowed, one_line, place, safe
-from reviewtui.core.review import status, trends
+from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.state import Finding, Review
 
 _LEVELS = {"critical": "error", "major": "warning", "minor": "note", "unclassified": "none"}
@@ -44,12 +44,12 @@ def markdown(review: Review, lines: Lines, notes: list[str]) -> str:
     if review.outcome != "stale":
         rows = (
             f"| {t.number} | {t.new} | {t.fixed} | {t.open} | {summary.spent_text(t.spent)} |"
-            for t in trends.tallies(review)
+            for t in round_stats.tallies(review)
         )
         blocks.append(
             "\n".join(["| Round | New | Fixed | Open | Spent |", "|--:|--:|--:|--:|---|", *rows])
         )
-        if covered := [f"{row.role}: {row.result}" for row in trends.coverage(review)]:
+        if covered := [f"{row.role}: {row.result}" for row in round_stats.coverage(review)]:
             blocks.append(_literal(f"Coverage: {'; '.join(covered)}."))
         blocks += [_literal(flowed(note)) for note in notes]
     for finding in summary.reported(review):

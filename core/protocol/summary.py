@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reviewtui.core.protocol.documents import Lines
 from reviewtui.core.protocol.wording import duration, flowed, one_line, place, plural, safe
-from reviewtui.core.review import status, trends
+from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.approval import stands
 from reviewtui.core.review.settings import CHECK, agent_label
 from reviewtui.core.review.spending import Spending, spending
@@ -125,7 +125,7 @@ def report(review: Review, lines: Lines, notes: list[str]) -> str:
     sections = {
         "": top,
         "Rounds": _rounds(review),
-        "Coverage": [_coverage_row(row) for row in trends.coverage(review)],
+        "Coverage": [_coverage_row(row) for row in round_stats.coverage(review)],
         **{
             title: [line for each in group for line in _finding(each, lines)]
             for title, group in groups.items()
@@ -144,12 +144,12 @@ def report(review: Review, lines: Lines, notes: list[str]) -> str:
 def _rounds(review: Review) -> list[str]:
     rows = [
         f"{t.number}: {t.new} new, {t.fixed} fixed, {t.open} open · {spent_text(t.spent)}"
-        for t in trends.tallies(review)
+        for t in round_stats.tallies(review)
     ]
     return [*rows, f"in all: {spent_text(spending(review.calls))}"] if len(rows) > 1 else rows
 
 
-def _coverage_row(row: trends.Coverage) -> str:
+def _coverage_row(row: round_stats.Coverage) -> str:
     numbers = f" ({', '.join(map(str, row.findings))})" if row.findings else ""
     examined = row.examined and f" · examined: {flowed(row.examined)}"
     missed = row.not_examined and f" · not examined: {flowed(row.not_examined)}"
@@ -189,7 +189,7 @@ def _names(paths: Sequence[str]) -> str:
 
 def notes(review: Review, changed_since_approval: Sequence[str]) -> list[str]:
     """What a reader should know besides the findings."""
-    found = [*review.settings.notes, *trends.warnings(review)]
+    found = [*review.settings.notes, *round_stats.warnings(review)]
     if changed_since_approval:
         found.insert(0, f"Changed since the approval: {_names(changed_since_approval)}.")
     if review.rounds and (apart := review.round.opened.staged_apart):

@@ -4,9 +4,9 @@ from typing import Literal
 
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Severity, at_least
+from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import pending
 
 Status = ev.Outcome | Literal["triage", "incomplete", "held", "reviewing", "fixing"]
 WORKING = ("reviewing", "fixing")

@@ -7,12 +7,13 @@ from collections import Counter
 import pytest
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review import decisions, fold, intake, results, status, steps
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.advance import settle
+from reviewtui.core.review import fold, numbering, scheduler, status
 from reviewtui.core.review.claims import SEVERITIES, Claim, Reading
 from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch
 from reviewtui.core.review.settings import Limits, Settings, Target
+from reviewtui.core.review.transitions import decisions, results
+from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.workflows import BUILT_IN, Reviewer, gate_for
 
 FILES = ("a.py", "b.py")
@@ -72,15 +73,15 @@ class World:
 
     def work(self):
         """Start what is due, and finish one running step. False when only a person can go on."""
-        for step in steps.next_steps(self.review, self.running):
+        for step in scheduler.next_steps(self.review, self.running):
             self.running.append(step)
-            if step.task in steps.AGENT_TASKS:
+            if step.task in scheduler.AGENT_TASKS:
                 self.record([ev.CallStarted(str(step), step.task, step.role, "bot")])
         if not self.running:
             return False
         step = self.running.pop(self.rng.randrange(len(self.running)))
-        ended = [ev.CallEnded(str(step))] if step.task in steps.AGENT_TASKS else []
-        wanted = steps.still_wanted(self.review, step)
+        ended = [ev.CallEnded(str(step))] if step.task in scheduler.AGENT_TASKS else []
+        wanted = scheduler.still_wanted(self.review, step)
         self.record([*ended, *(self.result(step) if wanted else ())])
         return True
 
@@ -98,8 +99,8 @@ class World:
         if fails:
             return results.step_failed(now, step, FAILURES[1])
         if step.findings:
-            return [e for each in steps.current(now, step) for e in self.move(step.task, each)]
-        if step not in steps.pending(now):
+            return [e for each in scheduler.current(now, step) for e in self.move(step.task, each)]
+        if step not in scheduler.pending(now):
             return []
         if step.task == "open":
             return [self.opened(now.number + (now.round.closed is not None))]
@@ -114,8 +115,8 @@ class World:
 
         claims = [claim(k) for k in self.rng.sample(range(8), count)]
         self.raised |= {each.title for each in claims}
-        located = [intake.Located(each, ev.Anchor("source", each.title)) for each in claims]
-        return intake.admit(self.review, role, located, lambda each: each.claim.line)
+        located = [numbering.Located(each, ev.Anchor("source", each.title)) for each in claims]
+        return numbering.admit(self.review, role, located, lambda each: each.claim.line)
 
     def reply(self, role):
         count = self.rng.choice([0, 0, 0, 1, 2, 4])

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.identity import Sighting, match
+from reviewtui.core.review.matching import Sighting, match
 
 PAIRS = json.loads((Path(__file__).parent / "data" / "finding-pairs.json").read_text("utf-8"))
 

@@ -4,7 +4,7 @@ from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import summary
 from reviewtui.core.protocol.wording import flowed, place, plural
-from reviewtui.core.review import status, trends
+from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
@@ -74,7 +74,7 @@ def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:
 
 
 def _rounds(pen: Pen, review: Review) -> Lines:
-    tallies = trends.tallies(review)
+    tallies = round_stats.tallies(review)
     most = max([BAR, *(each.new for each in tallies)])
     yield from pen.heading("Rounds", [(f"{review.number} of {review.limits.rounds}", "faint")])
     for each in tallies:
@@ -97,7 +97,7 @@ def _spent(spent: Spending) -> str:
 
 
 def _coverage(pen: Pen, review: Review) -> Lines:
-    rows = trends.coverage(review)
+    rows = round_stats.coverage(review)
     if rows:
         yield from pen.heading("Coverage")
     for row in rows:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.gate import can_fix
+from reviewtui.core.review.scheduler import unanswered
 from reviewtui.core.review.settings import Limits
 from reviewtui.core.review.spending import estimated_cost, spending
 from reviewtui.core.review.state import DECISIONS, SETTLED, Finding, Review
 from reviewtui.core.review.status import EXIT_CODES, status
-from reviewtui.core.review.steps import unanswered
 
 Decision = Callable[[Review, Finding, str], list[ev.Event]]
 _QUESTIONS = ("verify", "ask", "split")

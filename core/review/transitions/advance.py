@@ -4,10 +4,10 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.approval import EMPTY, check_fault, ending, obstacle
 from reviewtui.core.review.fold import apply
 from reviewtui.core.review.gate import pass_gate
-from reviewtui.core.review.intake import Located, repeats
+from reviewtui.core.review.numbering import Located, repeats
+from reviewtui.core.review.scheduler import is_secondary, pending, unanswered
 from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.steps import is_secondary, pending, unanswered
 from reviewtui.core.review.workflows import ROUNDTRIP
 
 

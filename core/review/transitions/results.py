@@ -3,9 +3,9 @@
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim, Reading, Verdict
 from reviewtui.core.review.patches import PROJECT_CHECK, Check, Patch
+from reviewtui.core.review.scheduler import Step, current
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.steps import Step, current
 
 
 def missed(review: Review, role: str, failure: ev.Failure) -> ev.Missed:

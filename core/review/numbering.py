@@ -6,10 +6,10 @@ from typing import NamedTuple
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim, at_least
 from reviewtui.core.review.fold import apply
-from reviewtui.core.review.identity import Sighting, match
+from reviewtui.core.review.matching import Sighting, match
+from reviewtui.core.review.scheduler import is_secondary
 from reviewtui.core.review.settings import IMPORTED, LINT
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
-from reviewtui.core.review.steps import is_secondary
 
 VERIFIED_PREFIX = 64
 Key = tuple[str | None, int | None, str]
