@@ -18,8 +18,8 @@ from reviewtui.core.engine import roster, texts
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
-from reviewtui.core.protocol.answers import json_object
-from reviewtui.core.protocol.wording import plural
+from reviewtui.core.protocol.schemas import json_object
+from reviewtui.core.protocol.text import plural
 from reviewtui.core.store.paths import find_checkout
 from reviewtui.hooks import setup
 

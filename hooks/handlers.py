@@ -4,7 +4,7 @@ import os
 import sqlite3
 import zlib
 
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import database, mailbox
 from reviewtui.core.store.paths import bell_path, find_checkout, renew_nonce
 from reviewtui.hooks.fast_json import Event, say, text
@@ -14,7 +14,7 @@ LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without 
 SNAPSHOT_SECONDS = 20
 _STALE = "stale"  # the key of the message below
 _RUN_AGAIN = (
-    f"{messages.PREFIX} That request line is out of date, so nothing was started. If the user "
+    f"{live_messages.PREFIX} That request line is out of date, so nothing was started. If the user "
     "wants it now, run the reviewtui command again and end your message with the line it prints."
 )
 _STATES = {
@@ -77,7 +77,7 @@ def _answer_bell(db: sqlite3.Connection, home: str, session: str, event: Event) 
     ours = os.path.dirname(text(event, "file_path")) == os.path.dirname(bell_path(home, session))
     if not (ours and mail and mail["state"] in ("queued", "claimed")):
         return 0
-    os.write(2, messages.NUDGE.encode())
+    os.write(2, live_messages.NUDGE.encode())
     return WAKE
 
 
@@ -94,7 +94,7 @@ def _stop(
     # Our hook may be installed twice, and then sees the event that it delivered on once more.
     echo = bool(mail and mail["turn"] == turn)
     replied = bool(mail and not echo and _is_reply(mail, said, continued))
-    if mail and replied and mail["expects"] != messages.NOTHING:
+    if mail and replied and mail["expects"] != live_messages.NOTHING:
         mailbox.mark(db, mail["id"], "answered", said)
         worker = mail["review"]
         # A worker that is just leaving looks at this once more.
@@ -102,12 +102,12 @@ def _stop(
     else:
         if mail and replied:
             mailbox.mark(db, mail["id"], "done")
-        request = messages.request_in(said)
+        request = live_messages.request_in(said)
         if request is not None and _may_ask(mail, replied, streak):
             worker = _file_request(db, home, session, checkout, turn, request, first=not streak)
     mail = _next_mail(db, session)
     postponed = mail and client == "claude" and streak >= LONGEST_STREAK
-    if mail and not postponed and mail["expects"] in (messages.EDIT, messages.EDIT_DUE):
+    if mail and not postponed and mail["expects"] in (live_messages.EDIT, live_messages.EDIT_DUE):
         mail = _after_snapshot(db, home, mail, worker)
     if mail and postponed:
         mailbox.mark(db, mail["id"], "queued")
@@ -123,7 +123,7 @@ def _stop(
     if mail and not postponed:
         say(_continuation(client, mail))
         mailbox.mark(db, mail["id"], "sent")
-    elif mail and mail["expects"] == messages.NOTHING:  # no worker waits to wake the session
+    elif mail and mail["expects"] == live_messages.NOTHING:  # no worker waits to wake the session
         mailbox.ring(home, session)
     if worker:
         from reviewtui.core.store.locks import start_worker
@@ -139,7 +139,7 @@ def _after_snapshot(
 
     from reviewtui.core.store.locks import start_worker
 
-    mailbox.expect(db, mail["id"], messages.EDIT_DUE)
+    mailbox.expect(db, mail["id"], live_messages.EDIT_DUE)
     db.execute("UPDATE sessions SET state = 'busy' WHERE id = ?", (mail["session"],))
     db.execute("COMMIT")
     deadline = time.monotonic() + SNAPSHOT_SECONDS
@@ -147,14 +147,14 @@ def _after_snapshot(
         start_worker(home, name)
     while time.monotonic() < deadline:
         now = mailbox.head(db, mail["session"])
-        if now is None or now["expects"] != messages.EDIT_DUE:
+        if now is None or now["expects"] != live_messages.EDIT_DUE:
             break
         time.sleep(0.01)
     db.execute("BEGIN IMMEDIATE")
     now = _next_mail(db, mail["session"])
-    if now is None or now["expects"] not in (messages.EDIT, messages.EDIT_DUE):
+    if now is None or now["expects"] not in (live_messages.EDIT, live_messages.EDIT_DUE):
         return now
-    mailbox.expect(db, now["id"], messages.EDIT)  # the worker wakes the session for it again
+    mailbox.expect(db, now["id"], live_messages.EDIT)  # the worker wakes the session for it again
     return None
 
 
@@ -162,11 +162,11 @@ def _is_reply(mail: sqlite3.Row, said: str, continued: bool) -> bool:
     """Ordinary chat is no reply: it must answer our own continuation, or say that it is one."""
     if not mail["deliveries"]:
         return False
-    if mail["expects"] == messages.NOTHING:
+    if mail["expects"] == live_messages.NOTHING:
         return bool(mail["state"] == "mixed" or (continued and mail["state"] in mailbox.OUT))
-    if header := messages.read_header(said):
-        return header == messages.read_header(mail["header"])
-    if mail["expects"] == messages.VERDICT and messages.has_verdict_line(said):
+    if header := live_messages.read_header(said):
+        return header == live_messages.read_header(mail["header"])
+    if mail["expects"] == live_messages.VERDICT and live_messages.has_verdict_line(said):
         return True
     return continued and bool(mail["state"] == "sent")
 
@@ -181,7 +181,7 @@ def _may_ask(mail: sqlite3.Row | None, replied: bool, streak: int) -> bool:
     unanswered = None if replied else mail
     refused = unanswered and unanswered["key"] in (mailbox.REFUSAL, _STALE)
     reviewing = (
-        unanswered and unanswered["expects"] == messages.VERDICT and unanswered["deliveries"]
+        unanswered and unanswered["expects"] == live_messages.VERDICT and unanswered["deliveries"]
     )
     return not (streak or refused or reviewing)
 
@@ -206,7 +206,7 @@ def _file_request(
         return None
     standing, fields = tokens.examine(home, session, request)
     if standing == tokens.STALE and first:
-        mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, messages.NOTHING)
+        mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, live_messages.NOTHING)
     if standing != tokens.FRESH:
         return None
     renew_nonce(home, session)

@@ -5,10 +5,10 @@ import os
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes import clipboard
-from reviewtui.core.protocol import thread
-from reviewtui.core.protocol.wording import place, safe
+from reviewtui.core.protocol.text import place, safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.paths import write_private
+from reviewtui.core.views import thread
 from reviewtui.tui.link import Link
 from reviewtui.tui.widgets.notice import Notice
 
@@ -27,7 +27,7 @@ def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> s
 
 
 def report_text(workspace: Workspace, review: Review) -> str:
-    return views.report(workspace, review)
+    return views.report_text(workspace, review)
 
 
 def copy(

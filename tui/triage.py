@@ -5,7 +5,7 @@ from functools import partial
 
 from reviewtui.core.engine import actions, desk
 from reviewtui.core.errors import Refused
-from reviewtui.core.protocol.wording import flowed, plural
+from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.decisions import last_decided

@@ -6,7 +6,7 @@ from typing import Any
 
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
 from reviewtui.core.agents.claude_settings import settings_for
-from reviewtui.core.protocol.answers import json_object, lenient
+from reviewtui.core.protocol.schemas import json_object, lenient
 from reviewtui.core.review.events import Failure, Usage
 
 _FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens")

@@ -8,7 +8,7 @@ from typing import Any
 from reviewtui.core.agents import codex_sandbox
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, count, diagnose, launch
 from reviewtui.core.agents.codex_sandbox import quoted
-from reviewtui.core.protocol.answers import json_object
+from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.review.events import Usage
 
 

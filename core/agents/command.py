@@ -1,7 +1,7 @@
 """Any command as an agent: the prompt on stdin, the answer on stdout."""
 
 from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
-from reviewtui.core.protocol.answers import json_object
+from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.review.events import Usage
 
 

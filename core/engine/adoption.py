@@ -11,7 +11,6 @@ from reviewtui.core.engine.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import forge_reports
-from reviewtui.core.protocol.documents import Document, review_summary
 from reviewtui.core.repo import diffs, targets
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
@@ -23,6 +22,7 @@ from reviewtui.core.review.transitions import results
 from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.workflows import ROUNDTRIP
 from reviewtui.core.store import forge
+from reviewtui.core.views.json_output import Document, review_summary
 
 ROLE = ROUNDTRIP.reviewers[0].role
 NOTE = "This thread began in forge. Its fixes there are as their author reported, not measured."

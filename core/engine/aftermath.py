@@ -10,8 +10,8 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.engine.writing import tree_lock
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import notify
-from reviewtui.core.protocol import messages, prompts, summary
-from reviewtui.core.protocol.wording import one_line, plural
+from reviewtui.core.protocol import live_messages, prompts
+from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.repo import scratch
 from reviewtui.core.review import status
 from reviewtui.core.review.patches import Snapshot
@@ -19,6 +19,7 @@ from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import dashboards, mailbox
+from reviewtui.core.views import report
 
 _warming = threading.Lock()
 
@@ -33,10 +34,10 @@ def notice(review: Review) -> str:
         limit = {"rounds": "its round limit", "scope": "a change of scope"}.get(
             review.hold.cause, "its budget"
         )
-        return f"Review {short} is held at {limit}. To go on: {summary.next_command(review)}"
+        return f"Review {short} is held at {limit}. To go on: {report.next_command(review)}"
     if now == "incomplete":
-        return f"Review {short} is incomplete. To go on: {summary.next_command(review)}"
-    return f"Review {short}: {summary.headline(review)}"
+        return f"Review {short} is incomplete. To go on: {report.next_command(review)}"
+    return f"Review {short}: {report.headline(review)}"
 
 
 def _notify(workspace: Workspace, review: Review) -> None:
@@ -62,9 +63,9 @@ def announce(workspace: Workspace, review: Review) -> None:
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
             session = mailbox.find_session(db, agent.partition(":")[2])
-            report = views.report(workspace, review)
+            report = views.report_text(workspace, review)
             text = prompts.outcome_notice(report)
-            live.send(workspace, review, agent, mark, text, messages.NOTHING)
+            live.send(workspace, review, agent, mark, text, live_messages.NOTHING)
     # In threads: the next action must not wait for a slow client or notifier.
     if session and mailbox.is_alive(session):
         threading.Thread(target=waking.rouse, args=(workspace, session)).start()

@@ -8,8 +8,8 @@ from reviewtui.core.engine.job import Decide, Job
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import prompts
-from reviewtui.core.protocol.answers import Ruling, read_rulings
 from reviewtui.core.protocol.decoding import source_text
+from reviewtui.core.protocol.schemas import Ruling, read_rulings
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
 from reviewtui.core.review.claims import Reading

@@ -15,8 +15,8 @@ from reviewtui.core.engine.measuring import checkers
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import patch_text, prompts
-from reviewtui.core.protocol.answers import SCHEMAS
-from reviewtui.core.protocol.wording import duration, flowed
+from reviewtui.core.protocol.schemas import SCHEMAS
+from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_bytes, read_entry
 from reviewtui.core.repo.scratch import Made, Pool, Scratch

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.core.protocol.documents import Document
-from reviewtui.core.protocol.wording import plural
+from reviewtui.core.protocol.text import plural
 from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import decisions
 from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store.database import ledger_path
+from reviewtui.core.views.json_output import Document
 
 _READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
 _WRITER_WAITS_MS = 2**31 - 1

@@ -10,7 +10,7 @@ from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.waking import Waker
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
@@ -37,7 +37,7 @@ def send(
     workspace: Workspace, review: Review, agent: str, key: str, text: str, expects: str
 ) -> int:
     """Queue a message in the review's thread. The caller holds the transaction."""
-    header = messages.header(review.settings.kind, review.id, review.number)
+    header = live_messages.header(review.settings.kind, review.id, review.number)
     with workspace.ledger.connection() as db:
         found = mailbox.find_session(db, agent.partition(":")[2])
         session = found["id"] if found else agent.partition(":")[2]
@@ -54,14 +54,16 @@ def send(
                 "utf-8", "backslashreplace"
             )
         closing = f"\nOpen your final message with this line, unchanged:\n{header}"
-        body = "\n".join([*frame, data.decode()]) + (closing if expects != messages.NOTHING else "")
+        body = "\n".join([*frame, data.decode()]) + (
+            closing if expects != live_messages.NOTHING else ""
+        )
         return mailbox.post(db, review.id, key, session, header, body, expects)
 
 
 def post(job: Job, agent: str, key: str, request: Request) -> int:
     hook_entries.repair()
     if request.task != "review":
-        expects = messages.EDIT if request.task == "fix" else messages.ANSWER
+        expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER
         return send(job.workspace, job.review, agent, key, request.prompt, expects)
     last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
@@ -73,7 +75,7 @@ def post(job: Job, agent: str, key: str, request: Request) -> int:
                 mailbox.send_again(db, job.review.id, key)
             else:
                 mailbox.finish(db, job.review.id, key)
-    return send(job.workspace, job.review, agent, key, request.prompt, messages.VERDICT)
+    return send(job.workspace, job.review, agent, key, request.prompt, live_messages.VERDICT)
 
 
 def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | None) -> Answer:
@@ -88,13 +90,13 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
             awaited = mailbox.first_awaited(db, mail["session"]) or mail
             # Read last: a session that has just been given the message must not look idle.
             session = mailbox.find_session(db, mail["session"])
-        if mail["expects"] == messages.EDIT_DUE and on_delivery:
+        if mail["expects"] == live_messages.EDIT_DUE and on_delivery:
             on_delivery()
             with job.ledger.transaction() as db:
-                mailbox.expect(db, mail_id, messages.ANSWER)
+                mailbox.expect(db, mail_id, live_messages.ANSWER)
             continue
         if mail["state"] == "answered":
-            return Answer(messages.without_header(mail["reply"]))
+            return Answer(live_messages.without_header(mail["reply"]))
         if mail["state"] in ("failed", "done"):
             why = f"{mail['reply']} Retry to send it again.".strip()
             return Answer(failure=Failure("interrupted", why))

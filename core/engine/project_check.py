@@ -10,7 +10,7 @@ from reviewtui.core import process
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.writing import TreeMoved, write
 from reviewtui.core.protocol.decoding import plain
-from reviewtui.core.protocol.wording import duration
+from reviewtui.core.protocol.text import duration
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.snapshots import Tree

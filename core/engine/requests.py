@@ -8,7 +8,7 @@ from typing import Any
 from reviewtui.core.engine import actions, live, roster, start, waking
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox, tokens
 from reviewtui.core.store.ledger import Ledger
 
@@ -24,7 +24,7 @@ def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
             "This sandbox cannot write the review's record, and reviewtui's hook has not seen "
             "this session's prompt. Ask the user to run `reviewtui doctor`, then to ask again.",
         )
-    return f"{messages.REQUEST_MARK} {request}"
+    return f"{live_messages.REQUEST_MARK} {request}"
 
 
 def require_not_reviewing(workspace: Workspace) -> None:
@@ -33,7 +33,7 @@ def require_not_reviewing(workspace: Workspace) -> None:
         return
     with workspace.ledger.connection() as db:
         mail = mailbox.head(db, session["id"])
-    if mail and mail["expects"] == messages.VERDICT and mail["deliveries"]:
+    if mail and mail["expects"] == live_messages.VERDICT and mail["deliveries"]:
         raise UserError(
             "called_agent",
             f"This session is the reviewer of review {mail['review'][:8]}, so it cannot start a "
@@ -52,13 +52,13 @@ def serve(ledger: Ledger) -> None:
             if session and not ledger.has(row["id"]):
                 _start(workspace, row["id"], json.loads(row["body"]), roster.live_name(session))
         except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
-            problem = f"{messages.PREFIX} The request was refused. Tell the user why: {error}"
+            problem = f"{live_messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
             db.execute("UPDATE requests SET done = 1 WHERE id = ?", (row["id"],))
             if problem:
                 text = problem.encode("utf-8", "backslashreplace")[: live.INLINE_BYTES]
                 body, key = text.decode("utf-8", "ignore"), mailbox.REFUSAL
-                mailbox.post(db, row["id"], key, row["session"], "", body, messages.NOTHING)
+                mailbox.post(db, row["id"], key, row["session"], "", body, live_messages.NOTHING)
         if problem and session:
             threading.Thread(target=waking.rouse, args=(workspace, session)).start()
 

@@ -11,7 +11,7 @@ from reviewtui.core.engine.config import Config
 from reviewtui.core.engine.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.wording import one_line, plural
+from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.repo import diffs, specs, targets
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching

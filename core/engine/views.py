@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import documents, summary
 from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.wording import one_line
+from reviewtui.core.protocol.text import one_line
 from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
 from reviewtui.core.review.patches import Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store.ledger import Ledger
+from reviewtui.core.views import json_output, report
 
 
 class Excerpt(NamedTuple):
@@ -114,19 +114,19 @@ def activity(ledger: Ledger, review: Review) -> list[Activity]:
 
 
 def notes(workspace: Workspace, review: Review) -> list[str]:
-    return summary.notes(review, changed_since_approval(workspace, review))
+    return report.notes(review, changed_since_approval(workspace, review))
 
 
-def report(workspace: Workspace, review: Review) -> str:
-    return summary.report(review, lines_now(workspace, review), notes(workspace, review))
+def report_text(workspace: Workspace, review: Review) -> str:
+    return report.report(review, lines_now(workspace, review), notes(workspace, review))
 
 
-def document(workspace: Workspace, review: Review) -> documents.Document:
+def document(workspace: Workspace, review: Review) -> json_output.Document:
     lines, changed = lines_now(workspace, review), changed_since_approval(workspace, review)
-    warnings = summary.notes(review, changed)
+    warnings = report.notes(review, changed)
     return {
-        **documents.review_document(
-            review, lines, summary.report(review, lines, warnings), warnings
+        **json_output.review_document(
+            review, lines, report.report(review, lines, warnings), warnings
         ),
         "checkout": workspace.of(review).root,
         "changed_since_approval": changed,

@@ -8,7 +8,7 @@ from reviewtui.core.agents import session_status
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes.wake_by_typing import Wake, nudge
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox
 
 TRIES = 3
@@ -28,7 +28,7 @@ def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
     elif client == "codex" and session["state"] != "paused" and not tried:
         if (codex := find_client(client)) is None:
             return nudge(client, workspace.root)
-        argv = [codex, "queue", f"--thread={session['id']}", f"--message={messages.NUDGE}"]
+        argv = [codex, "queue", f"--thread={session['id']}", f"--message={live_messages.NUDGE}"]
         done = process.run(argv, workspace.root, _QUEUE_TIMEOUT, env=client_environment())
         if done.code == 0:
             return Wake("sent", "through its queue")

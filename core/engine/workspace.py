@@ -11,13 +11,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.documents import Document
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import forge
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.mailbox import INTAKE
 from reviewtui.core.store.paths import find_checkout
+from reviewtui.core.views.json_output import Document
 
 if TYPE_CHECKING:
     from reviewtui.core.engine.adoption import ForgeThreads

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.documents import review_summary
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
 from reviewtui.core.review.numbering import Memory, worth_remembering
@@ -19,6 +18,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.store import codec, database
 from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.views.json_output import review_summary
 
 CACHED_REVIEWS = 32
 # Which checkout a review belongs to, by a name that a move of the repository does not change.

@@ -9,7 +9,7 @@ import os
 import sqlite3
 import time
 
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store.paths import bell_path, write_private
 
 OUT = ("claimed", "sent", "mixed")
@@ -120,7 +120,7 @@ def post(
     # An outcome that the session has not yet been told is no longer true.
     db.execute(
         "UPDATE mail SET state = 'done' WHERE review = ? AND state = 'queued' AND expects = ?",
-        (review, messages.NOTHING),
+        (review, live_messages.NOTHING),
     )
     cursor = db.execute(
         "INSERT INTO mail (review, key, session, header, body, expects, state, at)"
@@ -151,7 +151,7 @@ def first_awaited(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
     row: sqlite3.Row | None = db.execute(
         f"SELECT id, review FROM mail WHERE session = ? AND {_OPEN} AND expects != ?"
         " AND review IN (SELECT id FROM reviews WHERE busy) ORDER BY state = 'queued', id LIMIT 1",
-        (session, messages.NOTHING),
+        (session, live_messages.NOTHING),
     ).fetchone()
     return row
 
@@ -199,7 +199,7 @@ def unfinished(db: sqlite3.Connection, review: str) -> list[sqlite3.Row]:
     sql = (
         "SELECT key, state, session FROM mail WHERE review = ? AND state != 'done' AND expects != ?"
     )
-    return db.execute(sql, (review, messages.NOTHING)).fetchall()
+    return db.execute(sql, (review, live_messages.NOTHING)).fetchall()
 
 
 def send_again(db: sqlite3.Connection, review: str, key: str | None = None) -> int:

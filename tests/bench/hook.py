@@ -8,7 +8,7 @@ import tempfile
 import time
 from contextlib import closing
 
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import database, mailbox
 from tests.support.project import BIN, Project
 
@@ -43,7 +43,9 @@ def measure() -> list[tuple[str, float, str, float | None]]:
             empty, silence = _timed(project, hook, stdin)
             # No other connection stays open, so the hook also pays for opening the WAL.
             with closing(database.connect(f"{project.root}/.git/reviewtui")) as db:
-                mailbox.post(db, "bench", str(number), SESSION, "", "x" * 6000, messages.VERDICT)
+                mailbox.post(
+                    db, "bench", str(number), SESSION, "", "x" * 6000, live_messages.VERDICT
+                )
             delivering, said = _timed(project, hook, stdin)
             assert not silence and json.loads(said)["reason"] == "x" * 6000
             with closing(database.connect(f"{project.root}/.git/reviewtui")) as db:

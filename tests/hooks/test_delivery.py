@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine import live
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import messages
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
 from tests.support.project import CALC, until
@@ -118,7 +118,7 @@ def test_a_missing_verdict_is_asked_for_once_more(project, codex):
 def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
     workspace = Workspace.open(str(project.root))
     with workspace.ledger.transaction() as db:
-        mail = mailbox.post(db, "review", "key", codex.id, "", "Review it.", messages.VERDICT)
+        mail = mailbox.post(db, "review", "key", codex.id, "", "Review it.", live_messages.VERDICT)
     readings = []
 
     def clock():

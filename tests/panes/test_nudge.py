@@ -8,7 +8,7 @@ import pytest
 
 from reviewtui.core.panes import prompt_detection
 from reviewtui.core.panes.wake_by_typing import nudge
-from reviewtui.core.protocol.messages import NUDGE
+from reviewtui.core.protocol.live_messages import NUDGE
 from tests.hooks.sessions import APPROVED, Session, ask_for_review, progress
 from tests.panes.conftest import HERE, SCREENS
 from tests.support.project import until

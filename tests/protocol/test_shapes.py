@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 
 from reviewtui.core.protocol import shapes
-from reviewtui.core.protocol.answers import SCHEMAS, lenient, read_rulings
 from reviewtui.core.protocol.readers.reply import read_reply
+from reviewtui.core.protocol.schemas import SCHEMAS, lenient, read_rulings
 
 LEAST = {
     "review": {"verdict": "findings", "findings": [{"severity": "major", "title": "It leaks"}]},

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from reviewtui.core.engine import actions
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.wording import flowed
+from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions
 from reviewtui.tui.cli import output, sandbox, waiting
 from reviewtui.tui.cli.reading import open_workspace, print_review

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.documents import SCHEMA, Document
-from reviewtui.core.protocol.wording import safe
+from reviewtui.core.protocol.text import safe
+from reviewtui.core.views.json_output import SCHEMA, Document
 
 
 def version() -> str:

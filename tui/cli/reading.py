@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.wording import age, one_line
+from reviewtui.core.protocol.text import age, one_line
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.tui.cli import output
@@ -26,7 +26,7 @@ def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
     if as_json:
         output.document(views.document(workspace, review))
     else:
-        output.result(views.report(workspace, review))
+        output.result(views.report_text(workspace, review))
 
 
 def list_reviews(options: Namespace) -> int:
@@ -63,13 +63,13 @@ def show(options: Namespace) -> int:
     elif options.json or options.format == "text":
         print_review(workspace, review, options.json)
     else:
-        from reviewtui.core.protocol import exports
+        from reviewtui.core.views import markdown, sarif
 
         lines = views.lines_now(workspace, review)
         if options.format == "sarif":
-            print(json.dumps(exports.sarif(review, lines, output.version()), indent=1))
+            print(json.dumps(sarif.sarif(review, lines, output.version()), indent=1))
         else:
-            output.result(exports.markdown(review, lines, views.notes(workspace, review)))
+            output.result(markdown.markdown(review, lines, views.notes(workspace, review)))
     return 0
 
 

@@ -12,7 +12,7 @@ from reviewtui.core.engine import config, upkeep
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
-from reviewtui.core.protocol.wording import plural
+from reviewtui.core.protocol.text import plural
 from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer

@@ -7,7 +7,7 @@ from argparse import Namespace
 
 from reviewtui.core.engine import actions, roster, views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.wording import duration, one_line
+from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.review import status
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review

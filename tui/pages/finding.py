@@ -8,7 +8,7 @@ from textual.strip import Strip
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.wording import flowed, place
+from reviewtui.core.protocol.text import flowed, place
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Check
 from reviewtui.core.review.settings import CHECK, IMPORTED, agent_label

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from textual.strip import Strip
 
 from reviewtui.core.engine.desk import Picture, Work
-from reviewtui.core.protocol import summary
-from reviewtui.core.protocol.documents import Document
-from reviewtui.core.protocol.wording import age, duration, flowed, plural
+from reviewtui.core.protocol.text import age, duration, flowed, plural
 from reviewtui.core.review import status
 from reviewtui.core.review.settings import IMPORTED, LINT, agent_label
 from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
+from reviewtui.core.views import report
+from reviewtui.core.views.json_output import Document
 from reviewtui.tui import look
 from reviewtui.tui.pen import Lines, Pen, Span, width_of
 
@@ -51,7 +51,7 @@ def _spent(review: Review, width: int) -> str:
     spent = spending(review.calls)
     if review.settings.reviewer == LINT:
         return "lint: no AI review"
-    used = summary.spent_briefly(spent) if spent.calls else []
+    used = report.spent_briefly(spent) if spent.calls else []
     if width < 58 and len(used) == 3:
         del used[1]  # the cost says more than the tokens
     return " · ".join([agent_label(review.settings.reviewer or IMPORTED), *used])

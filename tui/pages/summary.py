@@ -2,12 +2,12 @@
 
 from reviewtui.core.engine import views
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import summary
-from reviewtui.core.protocol.wording import flowed, place, plural
+from reviewtui.core.protocol.text import flowed, place, plural
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.views import report
 from reviewtui.tui import look
 from reviewtui.tui.pages.finding import mark_of
 from reviewtui.tui.pen import Lines, Pen
@@ -25,9 +25,9 @@ _COVERAGE = {
 
 def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
     now = status.status(review)
-    for line in summary.opening(review):
+    for line in report.opening(review):
         yield from pen.prose(line, "bold")
-    yield from pen.prose(summary.headline(review), f"{look.STATUSES[now].role} bold")
+    yield from pen.prose(report.headline(review), f"{look.STATUSES[now].role} bold")
     if why := status.reason(review):
         yield from pen.prose(why)
     yield from _offers(pen, review, now)
@@ -93,7 +93,7 @@ def _rounds(pen: Pen, review: Review) -> Lines:
 
 
 def _spent(spent: Spending) -> str:
-    return " · ".join(summary.spent_briefly(spent))
+    return " · ".join(report.spent_briefly(spent))
 
 
 def _coverage(pen: Pen, review: Review) -> Lines:
@@ -112,7 +112,7 @@ def _coverage(pen: Pen, review: Review) -> Lines:
 
 
 def _findings(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    findings, lines = summary.reported(review), views.lines_now(workspace, review)
+    findings, lines = report.reported(review), views.lines_now(workspace, review)
     groups = {
         "Unresolved": [each for each in findings if each.remains],
         "Fixed": [each for each in findings if each.state == "fixed"],

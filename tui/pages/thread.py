@@ -3,9 +3,9 @@
 from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import summary, thread
 from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
+from reviewtui.core.views import report, thread
 from reviewtui.tui import look
 from reviewtui.tui.pages import code
 from reviewtui.tui.pages.summary import entry
@@ -37,7 +37,7 @@ def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message
         return
     lead, findings = thread.gist(review, message)
     title = f"{message.name.capitalize()} {'from' if message.is_reply else 'to'} {message.agent}"
-    spent = [(summary.spent_text(spending([message.call])), "faint")] if message.is_reply else []
+    spent = [(report.spent_text(spending([message.call])), "faint")] if message.is_reply else []
     yield from pen.pair([(title, "bold")], spent)
     if lead:
         yield from pen.prose(lead, "bad" if message.failed else "")

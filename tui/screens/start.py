@@ -15,7 +15,7 @@ from textual.widgets import Button, Input, Label, Select
 
 from reviewtui.core.engine import roster, start, texts
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.wording import one_line
+from reviewtui.core.protocol.text import one_line
 from reviewtui.core.review.settings import KINDS, LINT
 from reviewtui.tui.kit import Kit
 from reviewtui.tui.link import Link

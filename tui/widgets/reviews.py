@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from textual.strip import Strip
 
-from reviewtui.core.protocol.documents import Document
+from reviewtui.core.views.json_output import Document
 from reviewtui.tui.kit import Kit
 from reviewtui.tui.pages import masthead
 from reviewtui.tui.pen import Pen

@@ -3,8 +3,8 @@
 from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import thread
 from reviewtui.core.review.state import Review
+from reviewtui.core.views import thread
 from reviewtui.tui.kit import Kit
 from reviewtui.tui.pages import thread as thread_page
 from reviewtui.tui.pen import Pen

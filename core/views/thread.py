@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewtui.core.protocol.wording import plural
+from reviewtui.core.protocol.text import plural
 from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reviewtui.core.protocol.documents import Lines
-from reviewtui.core.protocol.wording import duration, flowed, one_line, place, plural, safe
+from reviewtui.core.protocol.text import duration, flowed, one_line, place, plural, safe
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.approval import stands
 from reviewtui.core.review.settings import CHECK, agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.views.json_output import Lines
 
 _AXES = {
     "ja": ("基準", "スナップショット", "確認済み", "判定不能", "スキップ"),
