@@ -14,7 +14,8 @@ from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import INSTALL
-from reviewtui.core.engine import roster, texts
+from reviewtui.core.config import templates
+from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
@@ -35,7 +36,7 @@ class Diagnosis(NamedTuple):
 
 def diagnose(cwd: str) -> list[Diagnosis]:
     found = _attempt("repository", _repository(cwd))
-    for client in roster.CLIENTS:
+    for client in agent_choice.CLIENTS:
         found += _attempt(f"{client} hooks", _client(client, cwd))
     return [*found, *_surroundings()]
 
@@ -76,7 +77,7 @@ def _repository(cwd: str) -> Iterator[Diagnosis]:
 def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
     config = workspace.config()
     for name in (config.workflow, *config.workflows):
-        texts.workflow(config, name)
+        templates.workflow(config, name)
     if untrusted := config.untrusted:
         detail = f"untrusted commands: {', '.join(untrusted)}"
         yield Diagnosis(
@@ -91,8 +92,8 @@ def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
     if verdict != "ok":
         raise UserError("ledger_corrupt", f"{verdict}. Restore {workspace.home} or move it aside.")
     yield Diagnosis("ledger", "ok", workspace.home)
-    for client in roster.CLIENTS:
-        ids = [each["id"] for each in roster.sessions(workspace) if each["client"] == client]
+    for client in agent_choice.CLIENTS:
+        ids = [each["id"] for each in agent_choice.sessions(workspace) if each["client"] == client]
         if ids:
             yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
         else:

@@ -2,7 +2,7 @@
 
 import os
 
-from reviewtui.core.engine import views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes import clipboard
 from reviewtui.core.protocol.text import place, safe
@@ -14,7 +14,7 @@ from reviewtui.tui.widgets.notice import Notice
 
 
 def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> str:
-    lines, parts = views.lines_now(workspace, review), []
+    lines, parts = queries.lines_now(workspace, review), []
     for finding in map(review.finding, numbers):
         claim, suggestion = finding.claim, finding.suggestion or finding.claim.suggestion
         parts += [
@@ -27,7 +27,7 @@ def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> s
 
 
 def report_text(workspace: Workspace, review: Review) -> str:
-    return views.report_text(workspace, review)
+    return queries.report_text(workspace, review)
 
 
 def copy(

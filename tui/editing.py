@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from textual.app import App
 
-from reviewtui.core.engine import actions
+from reviewtui.core.engine.api import actions
 from reviewtui.core.errors import Refused
 from reviewtui.tui.link import Link
 from reviewtui.tui.widgets.findings import Findings
@@ -17,7 +17,7 @@ from reviewtui.tui.widgets.notice import Notice
 
 def edit(link: Link, findings: Findings, notice: Notice) -> None:
     """The editor opens when the actions before it, and the start of the edit, are recorded."""
-    from reviewtui.core.engine import fixing
+    from reviewtui.core.engine.steps import fixing
     from reviewtui.core.panes import editor
 
     shown, current, workspace, app = findings.review, findings.rows.current, link.writer, notice.app

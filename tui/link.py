@@ -17,7 +17,8 @@ from typing import TypeVar
 from textual.message import Message
 from textual.message_pump import MessagePump
 
-from reviewtui.core.engine import actions, desk, views
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.api import actions, dashboard
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.status import WORKING
@@ -33,12 +34,12 @@ LISTED = 200
 
 @dataclass
 class Changed(Message):
-    picture: desk.Picture
+    picture: dashboard.Picture
 
 
 @dataclass
 class Opened(Message):
-    picture: desk.Picture
+    picture: dashboard.Picture
     draft: drafts.Draft | None = None
 
 
@@ -69,8 +70,8 @@ class _Lane:
 
 class Link:
     def __init__(self, workspace: Workspace, review_id: str | None) -> None:
-        self.reader, self.writer = desk.reader(workspace), desk.writer(workspace)
-        self.limit, self._presence = LISTED, desk.Presence(workspace.home)
+        self.reader, self.writer = dashboard.reader(workspace), dashboard.writer(workspace)
+        self.limit, self._presence = LISTED, dashboard.Presence(workspace.home)
         self._listener: MessagePump | None = None
         self._reading, self._stopped = threading.RLock(), threading.Event()
         self._unrecorded: deque[str] = deque()
@@ -78,8 +79,8 @@ class Link:
         self._abandoned = False
         self._review_id: str | None = None
         self._watcher = threading.Thread(target=self._watch, daemon=True)
-        listed = desk.look(self.reader, None, self.limit).reviews
-        self.first = self._open(review_id or desk.first_to_show(self.reader, listed))
+        listed = dashboard.look(self.reader, None, self.limit).reviews
+        self.first = self._open(review_id or dashboard.first_to_show(self.reader, listed))
         self._actions, self._reads = _Lane(), _Lane()
 
     def listen(self, listener: MessagePump) -> None:
@@ -118,7 +119,7 @@ class Link:
                 except Exception as error:  # keys are waiting for the answer
                     self._review_id = None
                     self._post(
-                        Opened(desk.Picture(self._shown.reviews, problems=(explain(error),)))
+                        Opened(dashboard.Picture(self._shown.reviews, problems=(explain(error),)))
                     )
 
         self._reads.put(run)
@@ -192,9 +193,9 @@ class Link:
         review = self._look().review
         return Opened(self._shown, review and drafts.load(self.reader.ledger, review.id))
 
-    def _look(self) -> desk.Picture:
+    def _look(self) -> dashboard.Picture:
         self._version = self.reader.version()
-        self._shown = desk.look(self.reader, self._review_id, self.limit)
+        self._shown = dashboard.look(self.reader, self._review_id, self.limit)
         return self._shown
 
     def _guarded(self, work: Callable[[], object]) -> None:
@@ -252,7 +253,7 @@ class Link:
             if any(each["status"] in WORKING for each in self._shown.reviews):
                 self.reader.revive()
             review, changed = self._shown.review, self._shown.changed_since_approval
-            if review and tuple(views.changed_since_approval(self.reader, review)) != changed:
+            if review and tuple(queries.changed_since_approval(self.reader, review)) != changed:
                 self._refresh(always=True)
             if review and actions.is_back(self.reader, review):
                 self.act("going on", partial(actions.unpause, self.writer, review))

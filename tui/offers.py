@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from reviewtui.core.engine import actions
-from reviewtui.core.engine.desk import Picture
+from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api.dashboard import Picture
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.status import WORKING
 from reviewtui.core.review.transitions.decisions import last_decided

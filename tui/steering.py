@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from reviewtui.core.engine import actions
+from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.state import Review

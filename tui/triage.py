@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reviewtui.core.engine import actions, desk
+from reviewtui.core.engine.api import actions, dashboard
 from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review.events import PERSON
@@ -30,7 +30,7 @@ _NOTE_TITLES = {
 class Triage:
     def __init__(self, link: Link, findings: Findings, prompt: Prompt, notice: Notice) -> None:
         self._link, self._findings, self._prompt, self._notice = link, findings, prompt, notice
-        self._in_flight: list[desk.Decision] = []  # the state shown may not hold them yet
+        self._in_flight: list[dashboard.Decision] = []  # the state shown may not hold them yet
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
@@ -56,7 +56,7 @@ class Triage:
 
     @property
     def _foreseen(self) -> Review:
-        return desk.foresee(self._review, self._in_flight)
+        return dashboard.foresee(self._review, self._in_flight)
 
     def _objection(self, action: str, numbers: Sequence[int], note: str = "") -> str | None:
         """Why the action applies to none of these findings, if it does not."""
@@ -96,7 +96,7 @@ class Triage:
     ) -> None:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
         findings, workspace = self._findings, self._link.writer
-        decision = desk.Decision(self._review.id, action, tuple(numbers), note)
+        decision = dashboard.Decision(self._review.id, action, tuple(numbers), note)
         self._in_flight.append(decision)
         findings.clear_marks()
         current = findings.rows.current
@@ -121,7 +121,7 @@ class Triage:
         what = f"{action.replace('_', ' ')} {_names(numbers)}"
         self._link.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
 
-    def _give_back(self, refused: desk.Decision, why: str, idle: bool) -> None:
+    def _give_back(self, refused: dashboard.Decision, why: str, idle: bool) -> None:
         """A prompt that came back under the hands of someone who has moved on would take keys."""
         draft = drafts.Draft(refused.action, refused.numbers, refused.note)
         if not self._prompt.question:  # a review has one stored draft, and the one in hand wins
@@ -175,7 +175,7 @@ class Triage:
 
     def _redo(self) -> None:
         """The cursor may have moved on since the undo."""
-        last = desk.undone_last(self._review)
+        last = dashboard.undone_last(self._review)
         if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
             self._findings.clear_marks()
             self._findings.reveal(last[0])

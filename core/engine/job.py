@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from reviewtui.core.engine.config import Config
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history

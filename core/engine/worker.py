@@ -8,9 +8,10 @@ import time
 import traceback
 from collections.abc import Callable
 
-from reviewtui.core.engine import aftermath, asking, checking, fixing, requests, rounds
-from reviewtui.core.engine.calls import call_key
+from reviewtui.core.engine.api import sandbox
 from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import asking, check_fixes, cleanup, fixing, notifications, rounds
+from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
@@ -38,7 +39,7 @@ RUNNERS: dict[str, Callable[[Job], None]] = {
     "measure": fixing.measure,
     "apply": fixing.apply,
     "undo": fixing.undo,
-    "check": checking.check,
+    "check": check_fixes.check,
     "close": rounds.close_round,
 }
 
@@ -59,9 +60,9 @@ class Worker:
             orphans_gone = time.monotonic() + GRACE_SECONDS * orphans
             self._pick_up()
             review = self._work()
-            aftermath.announce(self._workspace, review)
+            notifications.announce(self._workspace, review)
             time.sleep(max(orphans_gone - time.monotonic(), 0))
-            aftermath.tidy(self._workspace, review)
+            cleanup.tidy(self._workspace, review)
             with self._ledger.transaction():
                 if self._ledger.load(self._id).seq == review.seq and not self._late_replies():
                     self._ledger.query("UPDATE reviews SET busy = 0 WHERE id = ?", self._id)
@@ -106,7 +107,7 @@ class Worker:
             if done or review.seq != seen:
                 seen = review.seq
                 self._dispatch(review)
-                shown = aftermath.show_progress(review, shown)
+                shown = notifications.show_progress(review, shown)
             if not self._running:
                 return review
             self._finished.wait(POLL_SECONDS)
@@ -121,7 +122,7 @@ class Worker:
             self._running[step] = (job, thread)
             thread.start()
             if step.task == "review":
-                aftermath.warm_pool(self._workspace, review)
+                cleanup.warm_pool(self._workspace, review)
 
     def _run_step(self, job: Job) -> None:
         try:
@@ -174,7 +175,7 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:
-            requests.serve(ledger)
+            sandbox.serve(ledger)
         else:
             Worker(ledger, name).run()
         os.close(lock)

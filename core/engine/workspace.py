@@ -20,8 +20,8 @@ from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.views.json_output import Document
 
 if TYPE_CHECKING:
-    from reviewtui.core.engine.adoption import ForgeThreads
-    from reviewtui.core.engine.config import Config
+    from reviewtui.core.config.load import Config
+    from reviewtui.core.engine.api.forge import ForgeThreads
     from reviewtui.core.repo.git import Git
     from reviewtui.core.repo.snapshots import Tree
 
@@ -87,7 +87,7 @@ class Workspace:
 
     @cached_property
     def _forge_threads(self) -> ForgeThreads:
-        from reviewtui.core.engine.adoption import ForgeThreads
+        from reviewtui.core.engine.api.forge import ForgeThreads
 
         return ForgeThreads(self)
 
@@ -96,9 +96,9 @@ class Workspace:
         return self._forge_threads if forge.stamp(self.root) else None
 
     def config(self, ignore_repo_config: bool = False) -> Config:
-        from reviewtui.core.engine import config
+        from reviewtui.core.config.load import load
 
-        return config.load(self.root, self.home, ignore_repo_config)
+        return load(self.root, self.home, ignore_repo_config)
 
     def version(self) -> object:
         """Changes whenever something that `summaries` or `load` returns may have."""

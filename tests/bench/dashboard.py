@@ -10,7 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from reviewtui.core.engine import actions
+from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from tests.bench.figures import Figure, fresh_project, medians, rest
 from tests.support.project import BIN, finding

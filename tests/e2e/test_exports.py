@@ -5,7 +5,7 @@ import json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.engine import importing, start
+from reviewtui.core.engine.api import importing, start
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.readers.reply import read_reply
 from reviewtui.core.review.claims import SEVERITIES
@@ -121,7 +121,7 @@ def test_any_findings_read_back_the_same(inside, items):
     sent = [[getattr(each.claim, name) for name in PARTS] for each in review.findings]
     for text in (
         markdown.markdown(review, {}),
-        json.dumps(markdown.sarif(review, {}, "1.0")),
+        json.dumps(sarif.sarif(review, {}, "1.0")),
         json.dumps(json_output.review_document(review, {}, "", [])),
     ):
         reading = read_reply(text)

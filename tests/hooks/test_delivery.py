@@ -6,7 +6,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 from reviewtui.core.agents.base import Answer
-from reviewtui.core.engine import live
+from reviewtui.core.engine.live import delivery
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox
@@ -131,7 +131,7 @@ def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
     monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=clock))
     review = SimpleNamespace(settings=SimpleNamespace(timeout=1))
     job = SimpleNamespace(workspace=workspace, ledger=workspace.ledger, review=review)
-    assert live.wait(job, mail, "key") == Answer(APPROVED)
+    assert delivery.wait(job, mail, "key") == Answer(APPROVED)
 
 
 def test_a_late_reply_is_taken_in(project, codex):

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from reviewtui.core.engine import writing
+from reviewtui.core.engine.steps import tree_writer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import files, merging, scratch
 from reviewtui.core.repo.patching import PatchConflict
@@ -35,8 +35,8 @@ def write(root, plan, at_the_end=lambda: None):
     workspace = Workspace.open(str(root))
     workspace.ledger.update = lambda *_: at_the_end()
     try:
-        with writing.tree_lock(workspace, None):
-            writing.write(workspace, "id", plan(workspace.ledger), lambda _: True, list)
+        with tree_writer.tree_lock(workspace, None):
+            tree_writer.write(workspace, "id", plan(workspace.ledger), lambda _: True, list)
     finally:
         workspace.ledger.close()
 
@@ -144,7 +144,7 @@ def test_bytes_that_the_ledger_lacks_are_never_lost(root, tree, monkeypatch, lim
 
 def test_a_file_that_the_caller_did_not_know_of_is_never_lost(root):
     fill(root, mine := {"a": b"mine", "b/c": b"mine"})
-    with pytest.raises(writing.TreeMoved):
+    with pytest.raises(tree_writer.TreeMoved):
         write(root, lambda ledger: changes(ledger, {}, {"a": b"new"}))
     with pytest.raises(PatchConflict):
         write(root, lambda ledger: [Change("b", None, Entry(FILE, ledger.put(b"new")))])

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from reviewtui.core.engine import actions
+from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions

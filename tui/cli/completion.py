@@ -2,8 +2,8 @@
 
 from argparse import Action
 
-from reviewtui.core.engine.config import Config
-from reviewtui.core.engine.roster import agent_names
+from reviewtui.core.config.load import Config
+from reviewtui.core.engine.agent_choice import agent_names
 from reviewtui.core.review.workflows import BUILT_IN
 from reviewtui.tui.cli.parser import COMMANDS, command_parser
 

@@ -6,7 +6,7 @@ import os
 import time
 from argparse import Namespace
 
-from reviewtui.core.engine import views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import age, one_line
 from reviewtui.core.review.settings import agent_label
@@ -24,9 +24,9 @@ def open_workspace() -> Workspace:
 
 def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
     if as_json:
-        output.document(views.document(workspace, review))
+        output.document(queries.document(workspace, review))
     else:
-        output.result(views.report_text(workspace, review))
+        output.result(queries.report_text(workspace, review))
 
 
 def list_reviews(options: Namespace) -> int:
@@ -65,11 +65,11 @@ def show(options: Namespace) -> int:
     else:
         from reviewtui.core.views import markdown, sarif
 
-        lines = views.lines_now(workspace, review)
+        lines = queries.lines_now(workspace, review)
         if options.format == "sarif":
             print(json.dumps(sarif.sarif(review, lines, output.version()), indent=1))
         else:
-            output.result(markdown.markdown(review, lines, views.notes(workspace, review)))
+            output.result(markdown.markdown(review, lines, queries.notes(workspace, review)))
     return 0
 
 

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from reviewtui.core.engine.start import Asked
+from reviewtui.core.engine.api.start import Asked
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.targets import names_in
@@ -19,7 +19,7 @@ def _sandboxed() -> Workspace | None:
 
 
 def _diverted(workspace: Workspace, fields: dict[str, Any]) -> UserError:
-    from reviewtui.core.engine.requests import request_line
+    from reviewtui.core.engine.api.sandbox import request_line
 
     return UserError(
         "sandboxed",
@@ -32,7 +32,7 @@ def _diverted(workspace: Workspace, fields: dict[str, Any]) -> UserError:
 def divert_review(asked: Asked) -> None:
     if (workspace := _sandboxed()) is None:
         return
-    from reviewtui.core.engine.requests import require_not_reviewing
+    from reviewtui.core.engine.api.sandbox import require_not_reviewing
 
     try:
         require_not_reviewing(workspace)

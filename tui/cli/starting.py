@@ -3,7 +3,8 @@
 import os
 from argparse import Namespace
 
-from reviewtui.core.engine import roster, start
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.api import start
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
@@ -31,11 +32,13 @@ def _asked(options: Namespace) -> start.Asked:
 
 
 def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
-    if session := roster.calling_session(workspace):
-        from reviewtui.core.engine.requests import require_not_reviewing
+    if session := agent_choice.calling_session(workspace):
+        from reviewtui.core.engine.api.sandbox import require_not_reviewing
 
         require_not_reviewing(workspace)
-    return asked._replace(cwd=os.getcwd(), asker=roster.live_name(session) if session else None)
+    return asked._replace(
+        cwd=os.getcwd(), asker=agent_choice.live_name(session) if session else None
+    )
 
 
 def review(options: Namespace) -> int:
@@ -67,7 +70,7 @@ def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
 
 
 def import_review(options: Namespace) -> int:
-    from reviewtui.core.engine import importing
+    from reviewtui.core.engine.api import importing
 
     workspace, text = open_workspace(), _read(options.file)
     if options.review:

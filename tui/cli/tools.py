@@ -8,7 +8,9 @@ from argparse import Namespace
 
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
-from reviewtui.core.engine import config, upkeep
+from reviewtui.core.config import load
+from reviewtui.core.engine.api import prune
+from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
@@ -27,7 +29,7 @@ _MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
 
 
 def stats(options: Namespace) -> int:
-    rows = upkeep.stats(open_workspace())
+    rows = by_reviewer(open_workspace())
     if options.json:
         output.document({"reviewers": rows})
     elif rows:
@@ -41,8 +43,8 @@ def stats(options: Namespace) -> int:
     return 0
 
 
-def prune(options: Namespace) -> int:
-    pruned = upkeep.prune(
+def prune_reviews(options: Namespace) -> int:
+    pruned = prune.prune(
         open_workspace(), options.days, options.keep, options.unfinished, options.dry_run
     )
     if options.json:
@@ -58,7 +60,7 @@ def prune(options: Namespace) -> int:
 
 def trust(options: Namespace) -> int:
     workspace = Workspace.open(os.getcwd())
-    commands = config.trust(workspace.root, workspace.home)
+    commands = load.trust(workspace.root, workspace.home)
     if options.json:
         output.document({"trusted": commands})
     elif commands:
@@ -150,7 +152,7 @@ def complete(options: Namespace) -> int:
 
 COMMANDS = {
     "stats": stats,
-    "prune": prune,
+    "prune": prune_reviews,
     "trust": trust,
     "setup": setup,
     "doctor": doctor,

@@ -5,7 +5,8 @@ import sys
 import time
 from argparse import Namespace
 
-from reviewtui.core.engine import actions, roster, views
+from reviewtui.core.engine import agent_choice, queries
+from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.review import status
@@ -39,7 +40,7 @@ class _Progress:
         calls = "; ".join(
             f"{agent_label(each.call.request.agent)} as {each.call.request.role}: {each.stage}"
             + (f", {each.text}" if each.text else "")
-            for each in views.activity(self._workspace.ledger, review)
+            for each in queries.activity(self._workspace.ledger, review)
         )
         line = one_line(
             f"{duration(now - self._began)} round {review.number} {status.status(review)} {calls}"
@@ -58,7 +59,7 @@ class _Progress:
 
 def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
-    progress, session = _Progress(workspace), roster.calling_session(workspace)
+    progress, session = _Progress(workspace), agent_choice.calling_session(workspace)
 
     def on_tick(review: Review) -> bool:
         progress.show(review)
@@ -85,8 +86,8 @@ def exit_code(review: Review, options: Namespace) -> int:
 
 def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     """Wait unless told not to, print the review, and exit by its status."""
-    session = roster.calling_session(workspace)
-    takes_part = session and roster.live_name(session) in (
+    session = agent_choice.calling_session(workspace)
+    takes_part = session and agent_choice.live_name(session) in (
         review.settings.author,
         review.settings.reviewer,
     )

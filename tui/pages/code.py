@@ -6,7 +6,7 @@ import textwrap
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from reviewtui.core.engine.views import Excerpt
+from reviewtui.core.engine.queries import Excerpt
 from reviewtui.tui.pen import Lines, Pen, Span
 
 if TYPE_CHECKING:

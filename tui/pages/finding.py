@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from textual.strip import Strip
 
-from reviewtui.core.engine import views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed, place
 from reviewtui.core.review.fixes import Fix
@@ -32,7 +32,7 @@ _DOING = {
     "check": "Its fix is being checked.",
     "undo": "Its fix is being undone.",
 }
-_diff = lru_cache(maxsize=8)(views.patch_diff)
+_diff = lru_cache(maxsize=8)(queries.patch_diff)
 
 
 def mark_of(finding: Finding) -> look.Mark:
@@ -82,7 +82,7 @@ def raised_by(review: Review, finding: Finding) -> str:
 
 def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Lines:
     claim, mark = finding.claim, mark_of(finding)
-    excerpt = views.excerpt(workspace, review, finding, AROUND)
+    excerpt = queries.excerpt(workspace, review, finding, AROUND)
     yield from pen.wrapped([(flowed(claim.title[:2000]), "bold")])
     where = [(place(claim.file, excerpt.focus[0] if excerpt else claim.line), "info")]
     facts = _facts(review, finding)

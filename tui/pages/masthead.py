@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.strip import Strip
 
-from reviewtui.core.engine.desk import Picture, Work
+from reviewtui.core.engine.api.dashboard import Picture, Work
 from reviewtui.core.protocol.text import age, duration, flowed, plural
 from reviewtui.core.review import status
 from reviewtui.core.review.settings import IMPORTED, LINT, agent_label

@@ -1,6 +1,6 @@
 """A review's summary: why it stands where it does, its rounds, and what became of each finding."""
 
-from reviewtui.core.engine import views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed, place, plural
 from reviewtui.core.review import round_stats, status
@@ -39,7 +39,7 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         yield from _rounds(pen, review)
     yield from _coverage(pen, review)
     yield from _findings(pen, workspace, review)
-    if notes := views.notes(workspace, review):
+    if notes := queries.notes(workspace, review):
         yield from pen.heading("Notes")
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])
@@ -112,7 +112,7 @@ def _coverage(pen: Pen, review: Review) -> Lines:
 
 
 def _findings(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    findings, lines = report.reported(review), views.lines_now(workspace, review)
+    findings, lines = report.reported(review), queries.lines_now(workspace, review)
     groups = {
         "Unresolved": [each for each in findings if each.remains],
         "Fixed": [each for each in findings if each.state == "fixed"],

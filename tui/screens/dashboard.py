@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
-from reviewtui.core.engine import desk
+from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.status import WORKING
 from reviewtui.tui import copying, keys, listing, offers, triage
@@ -51,7 +51,7 @@ class Dashboard(Screen[None]):
 
     def __init__(self, link: Link, kit: Kit) -> None:
         super().__init__()
-        self.link, self.kit, self.picture = link, kit, desk.Picture()
+        self.link, self.kit, self.picture = link, kit, dashboard.Picture()
         self.view, self._last_tab, self._last_key = "reviews", "findings", 0.0
         self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
         self.reviews = Reviews(kit, self.open_review)
@@ -139,9 +139,9 @@ class Dashboard(Screen[None]):
             self.switch("reviews")
         edited = after.changed_since_approval != before.changed_since_approval
         self.redraw(content=after.review is not before.review or edited or not after.reviews)
-        if desk.came_to_need_user(before, after):
+        if dashboard.came_to_need_user(before, after):
             self.post_message(NeedsUser())
-        started = desk.newly_started(self.link.reader, before, after)
+        started = dashboard.newly_started(self.link.reader, before, after)
         finished = before.review and before.review.outcome and before.status not in WORKING
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
         if started and (not before.reviews or (finished and idle and self.view != "reviews")):

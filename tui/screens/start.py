@@ -13,7 +13,9 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select
 
-from reviewtui.core.engine import roster, start, texts
+from reviewtui.core.config import templates
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.api import start
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line
 from reviewtui.core.review.settings import KINDS, LINT
@@ -48,7 +50,7 @@ class Start(ModalScreen[str]):
         super().__init__()
         self._link, self.preview, self._starting = link, Page(kit), False
         config = link.reader.config()
-        agents, workflows = roster.agent_names(config), texts.workflow_names(config)
+        agents, workflows = agent_choice.agent_names(config), templates.workflow_names(config)
         self._argument = LineInput(compact=True, id="argument")
         self._choices = {
             "kind": _choice("kind", KINDS, KINDS[0]),

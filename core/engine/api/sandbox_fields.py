@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from reviewtui.core.engine.roster import CLIENTS
+from reviewtui.core.engine.agent_choice import CLIENTS
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.patches import is_inside
 from reviewtui.core.review.settings import KINDS, LINT

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
-from reviewtui.core.engine import roster, texts
-from reviewtui.core.engine.config import Config
-from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.config import templates
+from reviewtui.core.config.load import Config
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line, plural
@@ -91,7 +92,7 @@ def _some(names: tuple[str, ...], most: int = 12) -> str:
 def plan(workspace: Workspace, asked: Asked) -> Plan:
     """Check everything that can be checked. No agent is called."""
     config = workspace.config(asked.ignore_repo_config)
-    workflow = texts.workflow(config, asked.workflow or config.workflow)
+    workflow = templates.workflow(config, asked.workflow or config.workflow)
     if asked.mode is None and workflow.mode.startswith("auto"):
         config.require_trust(
             f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
@@ -167,7 +168,7 @@ def settings_for(
     config.require_trust("exclude")
     if mode != "report":
         config.require_trust("check", "checkers")
-    casting = roster.Casting(workspace, config, asked.asker)
+    casting = agent_choice.Casting(workspace, config, asked.asker)
     cast = casting.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
     if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):
         raise UserError(
@@ -178,7 +179,7 @@ def settings_for(
     notes = list(cast.notes)
     if asked.ignore_repo_config:
         notes.append("The repository's own settings are ignored.")
-    if replaced := texts.replaced(config):
+    if replaced := templates.replaced(config):
         notes.append(f"The repository supplies its own {', '.join(replaced)}.")
     spec, problem = specs.read(tree, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
     reviewers = tuple(each for each in cast.workflow.reviewers if spec or not each.needs_spec)

@@ -5,7 +5,9 @@ import os
 import threading
 from typing import Any
 
-from reviewtui.core.engine import actions, live, roster, start, waking
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.api import actions, start
+from reviewtui.core.engine.live import delivery, wake
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import live_messages
@@ -15,9 +17,9 @@ from reviewtui.core.store.ledger import Ledger
 
 def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
     """What a session must end its message with. Raises UserError for what cannot travel so."""
-    from reviewtui.core.engine import request_fields
+    from reviewtui.core.engine.api import sandbox_fields
 
-    request_fields.read(fields)
+    sandbox_fields.read(fields)
     if (request := tokens.signed(home, session, fields)) is None:
         raise UserError(
             "no_hook",
@@ -29,7 +31,7 @@ def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
 
 def require_not_reviewing(workspace: Workspace) -> None:
     """A session that was asked for a review must not hand that job on to another review."""
-    if (session := roster.calling_session(workspace)) is None:
+    if (session := agent_choice.calling_session(workspace)) is None:
         return
     with workspace.ledger.connection() as db:
         mail = mailbox.head(db, session["id"])
@@ -50,23 +52,25 @@ def serve(ledger: Ledger) -> None:
         try:
             # The review takes the request's id, so one that is served twice starts once.
             if session and not ledger.has(row["id"]):
-                _start(workspace, row["id"], json.loads(row["body"]), roster.live_name(session))
+                _start(
+                    workspace, row["id"], json.loads(row["body"]), agent_choice.live_name(session)
+                )
         except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
             problem = f"{live_messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
             db.execute("UPDATE requests SET done = 1 WHERE id = ?", (row["id"],))
             if problem:
-                text = problem.encode("utf-8", "backslashreplace")[: live.INLINE_BYTES]
+                text = problem.encode("utf-8", "backslashreplace")[: delivery.INLINE_BYTES]
                 body, key = text.decode("utf-8", "ignore"), mailbox.REFUSAL
                 mailbox.post(db, row["id"], key, row["session"], "", body, live_messages.NOTHING)
         if problem and session:
-            threading.Thread(target=waking.rouse, args=(workspace, session)).start()
+            threading.Thread(target=wake.rouse, args=(workspace, session)).start()
 
 
 def _start(workspace: Workspace, review_id: str, body: object, asker: str) -> None:
-    from reviewtui.core.engine import request_fields  # every worker loads this module
+    from reviewtui.core.engine.api import sandbox_fields  # every worker loads this module
 
-    fields = request_fields.read(body)
+    fields = sandbox_fields.read(body)
     if fields.resume is not None:
         actions.resume(workspace, workspace.resolve(fields.resume), fields.max_rounds)
         return

@@ -4,9 +4,11 @@ import time
 from contextlib import suppress
 from functools import cache, partial
 
-from reviewtui.core.engine import actions, arrivals, asking, start, texts
-from reviewtui.core.engine.calls import call_key
-from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.config import templates
+from reviewtui.core.engine.api import actions, start
+from reviewtui.core.engine.steps import asking, locate_findings
+from reviewtui.core.engine.steps.calls import call_key
+from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.reply import read_import
@@ -40,12 +42,14 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     config.require_trust("exclude")
     tree = workspace.tree(config.exclude)
     read = cache(tree.read)
-    located = arrivals.locate(workspace, reading.claims, arrivals.resolver(workspace), read)
+    located = locate_findings.locate(
+        workspace, reading.claims, locate_findings.resolver(workspace), read
+    )
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
     target = Target("import", status.head, files=files)
-    workflow = texts.workflow(config._replace(workflows={}), "roundtrip")
+    workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
         start.settings_for, workspace, tree, config, workflow=workflow, target=target, status=status
     )
@@ -61,7 +65,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
         review = workspace.ledger.create(
             start.new_id(), [(now, ev.Started(settings)), (now, opened)]
         )
-        admit = arrivals.taking_in(workspace, review, IMPORTED, located, read)
+        admit = locate_findings.taking_in(workspace, review, IMPORTED, located, read)
         review = workspace.ledger.update(
             review.id,
             lambda new: [

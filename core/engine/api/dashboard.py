@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reviewtui.core.engine import views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.protocol.text import plural
@@ -124,7 +124,10 @@ def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
         review = workspace.load(review_id)
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
         return Picture(reviews, problems=(*problems, error.message))
-    work, changed = _work(workspace, review), tuple(views.changed_since_approval(workspace, review))
+    work, changed = (
+        _work(workspace, review),
+        tuple(queries.changed_since_approval(workspace, review)),
+    )
     return Picture(reviews, review, status.status(review), work, tuple(problems), changed)
 
 
@@ -163,7 +166,7 @@ def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
     waiting = scheduler.pending(review)
     if not waiting:
         return ()
-    calls = views.activity(workspace.ledger, review)
+    calls = queries.activity(workspace.ledger, review)
     rows = [
         Work(
             agent_label(asked.agent),

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from reviewtui.core.engine import rounds, views
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.steps import rounds
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.locations import Locator
@@ -118,5 +119,5 @@ def taking_in(
     """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
     files = [each.claim.file for each in located if each.claim.file]
     memories = standing_memories(workspace, review, files, read)
-    lines = {f.n: views.line_in(workspace.ledger, f, read(f.claim.file)) for f in review.findings}
+    lines = {f.n: queries.line_in(workspace.ledger, f, read(f.claim.file)) for f in review.findings}
     return lambda now: admit(now, role, located, lambda f: lines.get(f.n, f.claim.line), memories)

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from reviewtui.core.agents import lint
-from reviewtui.core.engine import calls, project_check, views
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.job import Job, require_same_branch, work_folder
-from reviewtui.core.engine.measuring import make_patch
+from reviewtui.core.engine.steps import calls, project_check
+from reviewtui.core.engine.steps.patch_checks import make_patch
+from reviewtui.core.engine.steps.tree_writer import TreeMoved, tree_lock, write
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.engine.writing import TreeMoved, tree_lock, write
 from reviewtui.core.errors import Refused
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
@@ -56,7 +57,7 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
         alone = words.count((finding.claim.file, finding.claim.title)) == 1
         twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
         rank = sum(f.claim._replace(edits=()) == finding.claim._replace(edits=()) for f in twins)
-        line = views.line_in(job.ledger, finding, now)
+        line = queries.line_in(job.ledger, finding, now)
         if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone, rank):
             return job.ledger.put(now), edits
     return source, finding.claim.edits
@@ -195,7 +196,7 @@ def editing(
                     wait_for(partial(project_check.take_baseline, job), job.cancel)
             before = _watch(job, finding)
             ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
-            yield os.path.normpath(path), views.line_in(workspace.ledger, finding, code) or 1
+            yield os.path.normpath(path), queries.line_in(workspace.ledger, finding, code) or 1
             patch = _measure(job, before, ev.PERSON)
             workspace.ledger.update(
                 review_id,

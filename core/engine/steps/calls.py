@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import claude, codex, command, lint
 from reviewtui.core.agents.base import Answer, Request
-from reviewtui.core.engine import live, roster, rounds, texts, views
+from reviewtui.core.config import templates
+from reviewtui.core.engine import agent_choice, queries
 from reviewtui.core.engine.job import Job, work_folder
-from reviewtui.core.engine.measuring import checkers
+from reviewtui.core.engine.live import delivery
+from reviewtui.core.engine.steps import rounds
+from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import patch_text, prompts
@@ -88,12 +91,12 @@ def ask(
         with job.ledger.transaction():
             if job.record(lambda now: [] if now.abandoned else [started]).abandoned:
                 raise Cancelled
-            mail = live.post(job, agent, key, request) if is_live(agent) else None
-            live.report(job, key, "picked up" if mail is None else "queued", "")
+            mail = delivery.post(job, agent, key, request) if is_live(agent) else None
+            delivery.report(job, key, "picked up" if mail is None else "queued", "")
         answer = (
             _dispatch(job, agent, request)
             if mail is None
-            else live.wait(job, mail, key, on_delivery)
+            else delivery.wait(job, mail, key, on_delivery)
         )
         said = Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
         if scratch and task == "fix":
@@ -148,7 +151,7 @@ def _workplace(job: Job, agent: str) -> Iterator[Scratch | None]:
         sent = rounds.reviewed_snapshot(job.tree, review).entries
         confined = all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
     else:
-        confined = task != "fix" and bool(roster.spec(job.config, agent).client)
+        confined = task != "fix" and bool(agent_choice.spec(job.config, agent).client)
     if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
         yield None
         return
@@ -173,8 +176,8 @@ def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
 def _context(job: Job, cwd: str) -> prompts.Context:
     review = job.review
     return prompts.Context(
-        lambda name: texts.text(job.config, name),
-        views.lines_under(job.ledger, cwd, job.findings or review.findings),
+        lambda name: templates.text(job.config, name),
+        queries.lines_under(job.ledger, cwd, job.findings or review.findings),
         lambda: _diff_parts(job),
         job.ledger.get_text(review.settings.spec),
     )
@@ -198,14 +201,14 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
         nonlocal last
         if time.monotonic() - last >= ACTIVITY_INTERVAL:
             last = time.monotonic()
-            live.report(job, key, "working", flowed(text[:400]))
+            delivery.report(job, key, "working", flowed(text[:400]))
 
     return report
 
 
 def _dispatch(job: Job, agent: str, request: Request) -> Answer:
     if agent != LINT:
-        spec = roster.spec(job.config, agent)
+        spec = agent_choice.spec(job.config, agent)
         if (
             spec.command and "/" in spec.command[0]
         ):  # a script that git ignores is in no scratch copy

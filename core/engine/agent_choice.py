@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.installed import find_client
-from reviewtui.core.engine.config import Config, nearest, words
+from reviewtui.core.config.load import Config, nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.settings import LINT

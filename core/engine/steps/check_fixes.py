@@ -2,10 +2,10 @@
 
 import contextlib
 
-from reviewtui.core.engine import project_check
-from reviewtui.core.engine.fixing import put_in, take_out
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.writing import tree_lock
+from reviewtui.core.engine.steps import project_check
+from reviewtui.core.engine.steps.fixing import put_in, take_out
+from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.check_runs import Run, verdict

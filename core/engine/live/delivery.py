@@ -8,7 +8,7 @@ from reviewtui.core import process
 from reviewtui.core.agents import hook_entries
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.job import Job, work_folder
-from reviewtui.core.engine.waking import Waker
+from reviewtui.core.engine.live.wake import Waker
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.review.events import Failure

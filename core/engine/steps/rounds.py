@@ -1,9 +1,9 @@
 """The steps that open, seal and close a round."""
 
-from reviewtui.core.engine import project_check
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
-from reviewtui.core.engine.measuring import stray_checks
-from reviewtui.core.engine.writing import tree_lock
+from reviewtui.core.engine.steps import project_check
+from reviewtui.core.engine.steps.patch_checks import stray_checks
+from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.protocol import patch_text
 from reviewtui.core.repo import diffs, history, patching
 from reviewtui.core.repo.blobs import InMemory

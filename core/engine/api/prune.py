@@ -1,4 +1,4 @@
-"""Looking back over the ledger: statistics, and pruning."""
+"""Removing old reviews, and the stored files that only they used."""
 
 import contextlib
 import json
@@ -6,13 +6,10 @@ import os
 import re
 import shutil
 import time
-from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import scratch
-from reviewtui.core.review.settings import IMPORTED, agent_label
-from reviewtui.core.review.spending import spending
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.store.locks import lock_path, log_path
 
@@ -24,43 +21,6 @@ class Pruned(NamedTuple):
     reviews: list[str]
     bytes_before: int
     bytes_after: int
-
-
-def stats(workspace: Workspace) -> list[dict[str, Any]]:
-    """For each reviewer: what became of its findings, and what its calls took."""
-    rows: dict[str, Counter[str]] = {}
-    costs: dict[str, float] = {}
-    for found in workspace.ledger.query("SELECT id FROM reviews"):
-        review = workspace.ledger.load(found["id"])
-        asked = [c for c in review.calls if c.request.task in ("review", "rule", "ask")]
-        for agent in {agent_label(each.request.agent) for each in asked}:
-            mine = [each for each in asked if agent_label(each.request.agent) == agent]
-            spent = spending(mine)
-            row = rows.setdefault(agent, Counter())
-            row.update(
-                reviews=1, rounds=len({each.round for each in mine}), tokens=spent.tokens or 0
-            )
-            if spent.cost is not None:
-                costs[agent] = costs.get(agent, 0) + spent.cost
-        for finding in (each for each in review.shown_findings if not each.remembered):
-            agents = {
-                IMPORTED if r == IMPORTED else agent_label(review.agent_of(r))
-                for r in finding.roles
-            }
-            for agent in agents:
-                rows.setdefault(agent, Counter()).update(
-                    ["findings", "open" if finding.remains else finding.state]
-                )
-    columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open")
-    return [
-        {
-            "reviewer": agent,
-            **{c: row[c] for c in columns},
-            "tokens": row["tokens"] or None,
-            "cost": costs.get(agent),
-        }
-        for agent, row in sorted(rows.items())
-    ]
 
 
 def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_run: bool) -> Pruned:

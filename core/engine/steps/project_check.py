@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from reviewtui.core import process
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.writing import TreeMoved, write
+from reviewtui.core.engine.steps.tree_writer import TreeMoved, write
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.text import duration
 from reviewtui.core.repo.blobs import InMemory

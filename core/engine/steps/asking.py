@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
-from reviewtui.core.engine import arrivals, calls
 from reviewtui.core.engine.job import Decide, Job
+from reviewtui.core.engine.steps import calls, locate_findings
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import prompts
@@ -26,8 +26,10 @@ def review(job: Job) -> None:
     workspace, began, role = job.workspace, job.review, job.step.role
     reviewer = next(each for each in began.workflow.reviewers if each.role == role)
     agent = calls.required(began.agent_of(role), "reviewer")
-    read = arrivals.round_reader(workspace, began)
-    memories = [each for each, _ in arrivals.standing_memories(workspace, began, began.files, read)]
+    read = locate_findings.round_reader(workspace, began)
+    memories = [
+        each for each, _ in locate_findings.standing_memories(workspace, began, began.files, read)
+    ]
     said = calls.ask(
         job,
         agent,
@@ -69,7 +71,9 @@ def taking_reply(
 ) -> Decide:
     if isinstance(reading, ev.Failure):
         return lambda now: [results.missed(now, role, reading)]
-    admit = _admitting(workspace, began, role, reading, arrivals.round_reader(workspace, began))
+    admit = _admitting(
+        workspace, began, role, reading, locate_findings.round_reader(workspace, began)
+    )
 
     def events(now: Review) -> list[ev.Event]:
         arrived = admit(now)
@@ -79,17 +83,17 @@ def taking_reply(
 
 
 def _admitting(
-    workspace: Workspace, began: Review, role: str, reading: Reading, read: arrivals.Reader
+    workspace: Workspace, began: Review, role: str, reading: Reading, read: locate_findings.Reader
 ) -> Callable[[Review], list[ev.Event]]:
-    resolve = arrivals.resolver(workspace, began.files)
-    located = arrivals.locate(workspace, reading.claims, resolve, read)
+    resolve = locate_findings.resolver(workspace, began.files)
+    located = locate_findings.locate(workspace, reading.claims, resolve, read)
     # A replacement goes in with no author, so it must not reach beyond what was under review.
     scope = set(began.files)
     located = [
         each if each.claim.file in scope else each._replace(claim=each.claim._replace(edits=()))
         for each in located
     ]
-    return arrivals.taking_in(workspace, began, role, located, read)
+    return locate_findings.taking_in(workspace, began, role, located, read)
 
 
 def _rulings(

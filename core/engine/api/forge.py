@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from reviewtui.core.engine import arrivals, asking, roster, start
-from reviewtui.core.engine.rounds import opened_event
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.api import start
+from reviewtui.core.engine.steps import asking, locate_findings
+from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import forge_reports
@@ -34,7 +36,7 @@ class ForgeThreads:
         self._stamp: object = None
         self._threads: dict[str, forge.Thread] = {}
         self._reviews: dict[str, Review] = {}
-        self._resolve = arrivals.resolver(workspace)
+        self._resolve = locate_findings.resolver(workspace)
 
     def _current(self) -> dict[str, forge.Thread]:
         root = self._workspace.root
@@ -48,7 +50,7 @@ class ForgeThreads:
                     "If it is yours, take it out of git with `git rm --cached`.",
                 )
             self._threads, self._reviews, self._stamp = forge.threads(root), {}, stamp
-            self._resolve = arrivals.resolver(self._workspace)  # a reply may name a new file
+            self._resolve = locate_findings.resolver(self._workspace)  # a reply may name a new file
         return self._threads
 
     def unadopted(self) -> list[forge.Thread]:
@@ -103,12 +105,12 @@ class ForgeThreads:
         ):
             target = Target("files", status.head, files=named)
             change = diffs.collect(tree, target, status, True)
-        session = roster.calling_session(workspace)
+        session = agent_choice.calling_session(workspace)
         asked = start.Asked(
             _kind(thread),
             docs=scope.docs,
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
-            asker=roster.live_name(session) if session else None,
+            asker=agent_choice.live_name(session) if session else None,
         )
         settings = start.settings_for(workspace, tree, config, asked, ROUNDTRIP, target, status)
         settings = start.with_rules(settings, config, change.files)
@@ -225,7 +227,7 @@ class _Story:
         if isinstance(reading, ev.Failure):
             events += [ev.Missed(ROLE, reading, final=True)] if unanswered(review) else []
         elif review.phase == "reviewing":
-            located = arrivals.locate(workspace, reading.claims, self._resolve, self._read)
+            located = locate_findings.locate(workspace, reading.claims, self._resolve, self._read)
             if reading.verdict == "approved":
                 # forge kept no state for a finding; that its reviewer approved is all there is.
                 why = "forge recorded no outcome for it, and its reviewer approved afterwards."

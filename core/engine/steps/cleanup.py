@@ -1,0 +1,61 @@
+"""Keeping scratch copies and work files in order around a worker's steps."""
+
+import contextlib
+import os
+import shutil
+import threading
+
+from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo import scratch
+from reviewtui.core.review.patches import Snapshot
+from reviewtui.core.review.settings import LINT
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.workflows import is_live
+
+_warming = threading.Lock()
+
+
+def warm_pool(workspace: Workspace, review: Review) -> None:
+    """Make the first scratch copy while the reviewer works, so that the first fix need not."""
+    settings = review.settings
+    pool = scratch.Pool(workspace.git)
+    fixes = settings.author and not is_live(settings.author) and review.mode != "report"
+    if not fixes or settings.reviewer == LINT or os.path.isdir(pool.folder):
+        return
+
+    def warm() -> None:
+        # A fault here will come again, and be reported, when a fix needs the copy.
+        with contextlib.suppress(UserError, OSError):
+            snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
+            with pool.lease(workspace.tree_of(review), snapshot):
+                pass
+        _warming.release()
+
+    if review.round.opened.snapshot and _warming.acquire(blocking=False):
+        threading.Thread(target=warm).start()
+
+
+def tidy(workspace: Workspace, review: Review) -> None:
+    """Remove what this review no longer needs, and what killed workers left."""
+    ledger = workspace.ledger
+    if ledger.query("SELECT 1 FROM journal"):
+        with contextlib.suppress(UserError), tree_lock(workspace, None):
+            pass  # taking the lock puts half-written files back
+    with ledger.connection() as db:
+        db.execute("DELETE FROM activity WHERE review = ?", (review.id,))
+        mail = db.execute(
+            "SELECT 1 FROM mail WHERE review = ? AND state != 'done'", (review.id,)
+        ).fetchone()
+    work = os.path.join(workspace.home, "work", review.id)
+    for folder in (f"{work}-calls", *(() if mail else (work,))):
+        shutil.rmtree(folder, ignore_errors=True)
+    if os.path.exists(aside := f"{work}-shelf"):
+        with contextlib.suppress(UserError), tree_lock(workspace, None):
+            if not any(each.watching for each in ledger.load(review.id).findings):
+                shutil.rmtree(aside, ignore_errors=True)
+    if not ledger.is_going_on(workspace.root, workspace.git_folder):
+        with _warming:
+            scratch.Pool(workspace.git).clear(keep_reusable=False)
+    scratch.clear_orphans()
