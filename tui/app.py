@@ -19,9 +19,9 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
-from reviewtui.tui import input_method, keys, look
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Link
+from reviewtui.tui import input_method, keys, theme
+from reviewtui.tui.context import Context
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.screens.dashboard import Dashboard, Landed, NeedsUser
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
@@ -41,21 +41,23 @@ class ReviewApp(App[None], inherit_bindings=False):
     ) -> None:
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
-        self.link = Link(workspace, review_id)
-        first = self.link.first.picture.review
+        self.client = EngineClient(workspace, review_id)
+        first = self.client.first.picture.review
         self._config = config = workspace.config(bool(first and first.settings.ignore_repo_config))
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
         self.animation_level = "none"
-        for each in (look.DARK, look.LIGHT):
+        for each in (theme.DARK, theme.LIGHT):
             self.register_theme(each)
-        name, names = config.theme or look.default_theme(), self.available_themes
+        name, names = config.theme or theme.default_theme(), self.available_themes
         if name not in names:
             hint = nearest(name, names) or f" The themes are: {', '.join(names)}."
             raise UserError("bad_config", f"There is no theme `{name}`.{hint}")
         self.theme = "ansi-dark" if plain else name
-        self.kit = Kit(look.Ink(self.current_theme), keys.with_remapped(config.keys), clock)
-        self.dashboard = Dashboard(self.link, self.kit)
+        self.context = Context(
+            theme.Ink(self.current_theme), keys.with_remapped(config.keys), clock
+        )
+        self.dashboard = Dashboard(self.client, self.context)
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
@@ -66,7 +68,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.theme_changed_signal.subscribe(self, self._recolour)
 
     def on_unmount(self) -> None:
-        self.link.close()
+        self.client.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -81,29 +83,29 @@ class ReviewApp(App[None], inherit_bindings=False):
         while self._held and not self.dashboard.opening:
             key = self._held.popleft()
             typing = isinstance(self.focused, Input) or isinstance(self.screen, CommandPalette)
-            mapped = any(key.character in each for each in self.kit.keys.values())
+            mapped = any(key.character in each for each in self.context.keys.values())
             await super().on_event(key if typing or mapped else input_method.as_pressed(key))
 
     async def action_quit(self) -> None:
-        waiting = self.link.unrecorded()
+        waiting = self.client.unrecorded()
         if not waiting:
             self.exit()
         elif self._quit_at is None:
             self._quit_at = time.monotonic()
-            self.link.after_actions(self.exit)
+            self.client.after_actions(self.exit)
             self._say_why_not_gone()
             self.set_interval(1, self._say_why_not_gone)
         elif time.monotonic() - self._quit_at > DOUBLE_PRESS_SECONDS:
-            self.link.abandon()
+            self.client.abandon()
             self.exit(message=f"Not recorded: {waiting}.")
 
     def _say_why_not_gone(self) -> None:
-        if waiting := self.link.unrecorded():
-            again = f"Press {self.kit.key('quit')} again to leave without that."
+        if waiting := self.client.unrecorded():
+            again = f"Press {self.context.key('quit')} again to leave without that."
             self.dashboard.notice.say(f"Quitting once the ledger takes: {waiting}. {again}", "warn")
 
-    def _recolour(self, theme: Theme) -> None:
-        self.kit.ink = look.Ink(theme)
+    def _recolour(self, chosen: Theme) -> None:
+        self.context.ink = theme.Ink(chosen)
         self.dashboard.redraw()
 
     def on_app_focus(self) -> None:
@@ -121,19 +123,19 @@ class ReviewApp(App[None], inherit_bindings=False):
         for group, commands in keys.GROUPS.items():
             for each in commands if group != "Move" else ():
                 run = partial(self.dashboard.action_do, each.id)
-                yield SystemCommand(each.help, f"{self.kit.key(each.id)}  {each.label}", run)
+                yield SystemCommand(each.help, f"{self.context.key(each.id)}  {each.label}", run)
         yield SystemCommand("Choose a theme", "Any of Textual's themes", self.search_themes)
 
     def action_palette(self) -> None:
         self.action_command_palette()
 
     def action_theme(self) -> None:
-        self.theme = (look.LIGHT if self.current_theme.dark else look.DARK).name
+        self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
 
     async def action_help(self) -> None:
         from reviewtui.tui.screens.help import Help
 
-        await self.push_screen(Help(self.kit))
+        await self.push_screen(Help(self.context))
 
     async def action_start(self) -> None:
         from reviewtui.tui.screens.start import Start
@@ -142,7 +144,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             if review_id:
                 self.dashboard.open_review(review_id)
 
-        await self.push_screen(Start(self.link, self.kit), started)
+        await self.push_screen(Start(self.client, self.context), started)
 
 
 def run_dashboard(workspace: Workspace, review_id: str | None) -> None:
@@ -152,6 +154,6 @@ def run_dashboard(workspace: Workspace, review_id: str | None) -> None:
         with dashboards.recorded(workspace.home, workspace.root, own_surface()):
             app.run()
     finally:
-        app.link.close()
+        app.client.close()
     if app.return_code:
         raise UserError("internal", "The dashboard failed, as shown above. Nothing is lost.", 70)

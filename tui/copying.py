@@ -9,7 +9,7 @@ from reviewtui.core.protocol.text import place, safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.paths import write_private
 from reviewtui.core.views import thread
-from reviewtui.tui.link import Link
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice
 
 
@@ -31,22 +31,26 @@ def report_text(workspace: Workspace, review: Review) -> str:
 
 
 def copy(
-    link: Link, notice: Notice, review: Review, numbers: list[int], message: thread.Message | None
+    client: EngineClient,
+    notice: Notice,
+    review: Review,
+    numbers: list[int],
+    message: thread.Message | None,
 ) -> None:
     """These findings, or else this message, or else the review's report."""
 
     def read() -> str:
         if numbers:
-            return findings_text(link.reader, review, numbers)
+            return findings_text(client.reader, review, numbers)
         if message:
-            return link.reader.ledger.get_text(message.raw)
-        return report_text(link.reader, review)
+            return client.reader.ledger.get_text(message.raw)
+        return report_text(client.reader, review)
 
     def to_clipboard() -> tuple[str, str]:
         text = safe(read())
         if where := clipboard.copy(text):
             return text, f"Copied to {where}."
-        path = os.path.join(link.reader.home, "copied.txt")
+        path = os.path.join(client.reader.home, "copied.txt")
         write_private(path, text.encode())
         return text, f"No clipboard was found. It is in {path}, and was offered to the terminal."
 
@@ -54,4 +58,4 @@ def copy(
         notice.app.copy_to_clipboard(result[0])  # reaches the user's own machine over ssh
         notice.say(result[1])
 
-    link.read(to_clipboard, done)
+    client.read(to_clipboard, done)

@@ -10,30 +10,35 @@ from textual.app import App
 
 from reviewtui.core.engine.api import actions
 from reviewtui.core.errors import Refused
-from reviewtui.tui.link import Link
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.findings import Findings
 from reviewtui.tui.widgets.notice import Notice
 
 
-def edit(link: Link, findings: Findings, notice: Notice) -> None:
+def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
     """The editor opens when the actions before it, and the start of the edit, are recorded."""
     from reviewtui.core.engine.steps import fixing
     from reviewtui.core.panes import editor
 
-    shown, current, workspace, app = findings.review, findings.rows.current, link.writer, notice.app
+    shown, current, workspace, app = (
+        findings.review,
+        findings.rows.current,
+        client.writer,
+        notice.app,
+    )
     if shown is None or current is None:
         raise Refused("There is no finding here.")
     command, review_id, n = editor.command(), shown.id, current.n
 
     def wait_for(check: Callable[[], None], skipped: threading.Event) -> None:
-        if error := link.in_front(lambda: _wait_in_terminal(app, check, skipped)):
+        if error := client.in_front(lambda: _wait_in_terminal(app, check, skipped)):
             raise error
 
     def run() -> tuple[str | None, bool]:
         review = actions.adopt(workspace, review_id)
         with fixing.editing(workspace, review_id, n, wait_for) as (path, line):
             argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
-            problem = link.in_front(lambda: _run_in_terminal(app, argv, cwd))
+            problem = client.in_front(lambda: _run_in_terminal(app, argv, cwd))
         return problem, workspace.load(review_id).finding(n).state != "open"
 
     def done(result: tuple[str | None, bool]) -> None:
@@ -44,7 +49,7 @@ def edit(link: Link, findings: Findings, notice: Notice) -> None:
             findings.go_to(findings.next_open(but=[n]))
             findings.post_message(Findings.Moved())
 
-    link.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
+    client.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
 
 
 def _wait_in_terminal(

@@ -128,10 +128,10 @@ def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
                 mailbox.mark(db, mail, "answered", APPROVED)
         return readings[-1]
 
-    monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=clock))
+    monkeypatch.setattr(delivery, "time", SimpleNamespace(monotonic=clock))
     review = SimpleNamespace(settings=SimpleNamespace(timeout=1))
     job = SimpleNamespace(workspace=workspace, ledger=workspace.ledger, review=review)
-    assert delivery.wait(job, mail, "key") == Answer(APPROVED)
+    assert delivery.wait(job, mail, "key", None) == Answer(APPROVED)
 
 
 def test_a_late_reply_is_taken_in(project, codex):

@@ -35,7 +35,7 @@ class Driver:
 
     async def settle(self):
         """Until the actions are recorded, and the pages are laid out."""
-        await asyncio.to_thread(self.app.link.drain)
+        await asyncio.to_thread(self.app.client.drain)
         await self.pilot.pause()
         await self.until(lambda: not self.board.opening)
         await self.until(lambda: all(each.ready for each in self.app.screen.query(Page)))

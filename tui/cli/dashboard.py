@@ -5,7 +5,7 @@ import sys
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.tui.cli.reading import open_workspace
+from reviewtui.tui.cli.show import open_workspace
 
 
 def on_terminal() -> bool:

@@ -11,9 +11,9 @@ from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 INTERRUPTED = 130
 INTERNAL_ERROR = 70
 _MODULES = {
-    "reading": ("list", "show"),
-    "starting": ("review", "import", "demo"),
-    "acting": (
+    "show": ("list", "show"),
+    "start": ("review", "import", "demo"),
+    "decide": (
         "fix",
         "skip",
         "refute",
@@ -26,9 +26,9 @@ _MODULES = {
         "retry",
         "cancel",
     ),
-    "tools": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
+    "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
-_ONLY_LOOKING = (*_MODULES["reading"], "stats", "doctor", "completion")
+_ONLY_LOOKING = (*_MODULES["show"], "stats", "doctor", "completion")
 
 
 def main() -> None:

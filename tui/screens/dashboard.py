@@ -15,19 +15,19 @@ from textual.screen import Screen
 from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.status import WORKING
-from reviewtui.tui import copying, keys, listing, offers, triage
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Changed, Link, Opened, Said, explain
-from reviewtui.tui.pages import guides, masthead, summary
-from reviewtui.tui.steering import Steering
+from reviewtui.tui import copying, filters, finding_actions, key_hints, keys
+from reviewtui.tui.context import Context
+from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
+from reviewtui.tui.render import header, help, summary
+from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.widgets.bars import TABS, KeyBar, Offer, Pressed, Tabs
 from reviewtui.tui.widgets.findings import Findings
+from reviewtui.tui.widgets.list_detail import ListDetail
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.panel import Panel
 from reviewtui.tui.widgets.prompt import Prompt, Question
 from reviewtui.tui.widgets.reviews import Reviews
-from reviewtui.tui.widgets.split import Split
 from reviewtui.tui.widgets.thread import Thread
 
 FAR = 10**9
@@ -49,19 +49,24 @@ class Dashboard(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (132, "-widest")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (SHORT, "-tall")]  # noqa: RUF012
 
-    def __init__(self, link: Link, kit: Kit) -> None:
+    def __init__(self, client: EngineClient, context: Context) -> None:
         super().__init__()
-        self.link, self.kit, self.picture = link, kit, dashboard.Picture()
+        self.client, self.context, self.picture = client, context, dashboard.Picture()
         self.view, self._last_tab, self._last_key = "reviews", "findings", 0.0
         self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
-        self.reviews = Reviews(kit, self.open_review)
-        self.findings, self.thread = Findings(kit, link.reader), Thread(kit, link.reader)
-        self.summary, self.welcome = Page(kit, "summary"), Page(kit, "welcome")
-        self.masthead, self.waiting = Panel(kit, "masthead"), Panel(kit, "waiting")
-        self.tabs, self.key_bar = Tabs(kit), KeyBar(kit)
-        self.prompt, self.notice = Prompt(kit), Notice(kit)
-        self.triage = triage.Triage(link, self.findings, self.prompt, self.notice)
-        self.steering = Steering(link, self.notice, kit)
+        self.reviews = Reviews(context, self.open_review)
+        self.findings, self.thread = (
+            Findings(context, client.reader),
+            Thread(context, client.reader),
+        )
+        self.summary, self.welcome = Page(context, "summary"), Page(context, "welcome")
+        self.masthead, self.waiting = Panel(context, "masthead"), Panel(context, "waiting")
+        self.tabs, self.key_bar = Tabs(context), KeyBar(context)
+        self.prompt, self.notice = Prompt(context), Notice(context)
+        self.triage = finding_actions.FindingActions(
+            client, self.findings, self.prompt, self.notice
+        )
+        self.steering = ReviewActions(client, self.notice, context)
         self._commands: dict[str, Callable[[], object]] = {
             **{view: partial(self.switch, view) for view in (*TABS, "reviews")},
             **{name: partial(self._step, by) for name, by in (("down", 1), ("up", -1))},
@@ -89,9 +94,9 @@ class Dashboard(Screen[None]):
     def on_mount(self) -> None:
         self._ticker = self.set_interval(1, self._show_waiting, pause=True)
         self.set_interval(30, self.reviews.refresh)
-        self.link.listen(self)
-        self._land(self.link.first)
-        self.call_after_refresh(self.link.start_watching)
+        self.client.listen(self)
+        self._land(self.client.first)
+        self.call_after_refresh(self.client.start_watching)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -103,7 +108,7 @@ class Dashboard(Screen[None]):
             self.switch(self._last_tab)
         else:
             self.opening += 1
-            self.link.open(review_id)
+            self.client.open(review_id)
 
     @on(Opened)
     def _opened(self, event: Opened) -> None:
@@ -133,7 +138,11 @@ class Dashboard(Screen[None]):
         self.picture = after
         if fresh := [each for each in after.problems if each not in before.problems]:
             self.notice.say("\n".join(fresh), "bad")
-        if before.review and after.review and (news := triage.news(before.review, after.review)):
+        if (
+            before.review
+            and after.review
+            and (news := finding_actions.news(before.review, after.review))
+        ):
             self.notice.say(*news)
         if after.review is None and self.view != "reviews":
             self.switch("reviews")
@@ -141,7 +150,7 @@ class Dashboard(Screen[None]):
         self.redraw(content=after.review is not before.review or edited or not after.reviews)
         if dashboard.came_to_need_user(before, after):
             self.post_message(NeedsUser())
-        started = dashboard.newly_started(self.link.reader, before, after)
+        started = dashboard.newly_started(self.client.reader, before, after)
         finished = before.review and before.review.outcome and before.status not in WORKING
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
         if started and (not before.reviews or (finished and idle and self.view != "reviews")):
@@ -162,15 +171,15 @@ class Dashboard(Screen[None]):
         self.redraw()
 
     def redraw(self, content: bool = True) -> None:
-        picture, review, workspace = self.picture, self.picture.review, self.link.reader
+        picture, review, workspace = self.picture, self.picture.review, self.client.reader
         self.set_class(not picture.reviews, "-empty")
         self.set_class(review is None, "-closed")
         self.reviews.list_reviews(picture.reviews, review.id if review else None)
         if not picture.reviews and content:
-            self.welcome.show(None, lambda pen: guides.welcome(pen, workspace))
+            self.welcome.show(None, lambda pen: help.welcome(pen, workspace))
         if review:
             short, others = self.app.size.height < SHORT, not self.has_class("-widest")
-            self.masthead.show(lambda pen: masthead.top(pen, picture, short, others))
+            self.masthead.show(lambda pen: header.top(pen, picture, short, others))
         if review and content and self._last_tab == "summary":
             self.summary.show(review.id, lambda pen: summary.page(pen, workspace, review))
         elif review and content:
@@ -182,10 +191,10 @@ class Dashboard(Screen[None]):
         work, review = self.picture.work, self.picture.review
         budget = review.settings.timeout if review else 0
         room = max(self.app.size.height // (4 if review and review.findings else 2), 2)
-        self.waiting.show(lambda pen: masthead.waiting(pen, work, budget, self.kit.clock(), room))
+        self.waiting.show(lambda pen: header.waiting(pen, work, budget, self.context.clock(), room))
         (self._ticker.resume if work else self._ticker.pause)()
 
-    @on(Split.Moved)
+    @on(ListDetail.Moved)
     def _show_bars(self) -> None:
         typing = self.prompt.question is not None
         self.key_bar.offer(self._offers(), self.app.size.height < SHORT, with_help=not typing)
@@ -196,8 +205,8 @@ class Dashboard(Screen[None]):
         if self.prompt.question:
             return [("open", "done"), ("back", "cancel")]
         if self.view == "findings":
-            return offers.for_findings(self.picture, self.findings)
-        return offers.for_view(self.picture, self.view, self.thread.zoomed)
+            return key_hints.for_findings(self.picture, self.findings)
+        return key_hints.for_view(self.picture, self.view, self.thread.zoomed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         typing = self.prompt.question is not None
@@ -226,7 +235,7 @@ class Dashboard(Screen[None]):
             return self.app.run_action(command)
         review = self.picture.review
         if review is None or self.view == "reviews":
-            raise Refused(f"Open a review first, with {self.kit.key('open')}.")
+            raise Refused(f"Open a review first, with {self.context.key('open')}.")
         if command in self.steering.commands:
             return self.steering.commands[command](review)
         if self.view != "findings":
@@ -248,12 +257,12 @@ class Dashboard(Screen[None]):
         asking = Question("Search:", now.search, search, search, lambda _: search(""))
         return {
             "search": lambda: self.prompt.ask(asking),
-            "filter": lambda: change(filter=listing.after(now.filter, listing.FILTERS)),
-            "sort": lambda: change(order=listing.after(now.order, listing.ORDERS)),
+            "filter": lambda: change(filter=filters.after(now.filter, filters.FILTERS)),
+            "sort": lambda: change(order=filters.after(now.order, filters.ORDERS)),
         }
 
     @property
-    def split(self) -> Split[Any] | None:
+    def split(self) -> ListDetail[Any] | None:
         if self.view == "findings":
             return self.findings
         return self.thread if self.view == "thread" else None
@@ -274,7 +283,7 @@ class Dashboard(Screen[None]):
         elif self.view == "reviews" and self.reviews.items:
             self.reviews.go_to(self.reviews.index + by)
             if self.reviews.index == len(self.reviews.items) - 1:
-                self.link.list_more()
+                self.client.list_more()
         else:
             self.page.scroll_by(by)
 
@@ -300,7 +309,7 @@ class Dashboard(Screen[None]):
             raise Refused("Open a review to copy from it.")
         numbers = self.findings.chosen() if self.view == "findings" else []
         message = self.thread.rows.current if self.view == "thread" else None
-        copying.copy(self.link, self.notice, review, numbers, message)
+        copying.copy(self.client, self.notice, review, numbers, message)
 
     def _back(self) -> None:
         findings = self.findings
@@ -310,7 +319,7 @@ class Dashboard(Screen[None]):
         elif self.view == "findings" and findings.marked:
             findings.clear_marks()
         elif self.view == "findings" and findings.listing.describe():
-            findings.relist(listing.Listing())
+            findings.relist(filters.Listing())
         elif self.view == "reviews" and self.picture.review:
             self.switch(self._last_tab)
         else:

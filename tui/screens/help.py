@@ -5,8 +5,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from reviewtui.tui import keys
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pages import guides
+from reviewtui.tui.context import Context
+from reviewtui.tui.render import help
 from reviewtui.tui.widgets.bars import KeyBar, Pressed
 from reviewtui.tui.widgets.page import Page
 
@@ -16,10 +16,10 @@ _STEPS = {"down": 1, "up": -1, "last": 10**6, "first": -(10**6)}
 class Help(ModalScreen[None]):
     BINDINGS = [*keys.bindings()]  # noqa: RUF012
 
-    def __init__(self, kit: Kit) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self.page, self._bar = Page(kit), KeyBar(kit)
-        self.page.show(None, lambda pen: guides.help_page(pen, kit.keys))
+        self.page, self._bar = Page(context), KeyBar(context)
+        self.page.show(None, lambda pen: help.help_page(pen, context.keys))
         self._bar.offer([("back", "close"), ("down", "scroll")], True, with_help=False)
 
     def compose(self) -> ComposeResult:

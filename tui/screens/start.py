@@ -19,9 +19,9 @@ from reviewtui.core.engine.api import start
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line
 from reviewtui.core.review.settings import KINDS, LINT
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Link
-from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.engine_client import EngineClient
+from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
 
@@ -46,10 +46,10 @@ class Start(ModalScreen[str]):
         Binding("up", "app.focus_previous", "previous"),
     ]
 
-    def __init__(self, link: Link, kit: Kit) -> None:
+    def __init__(self, client: EngineClient, context: Context) -> None:
         super().__init__()
-        self._link, self.preview, self._starting = link, Page(kit), False
-        config = link.reader.config()
+        self._client, self.preview, self._starting = client, Page(context), False
+        config = client.reader.config()
         agents, workflows = agent_choice.agent_names(config), templates.workflow_names(config)
         self._argument = LineInput(compact=True, id="argument")
         self._choices = {
@@ -107,7 +107,7 @@ class Start(ModalScreen[str]):
 
     def _show_plan(self) -> None:
         def draw(pen: Pen) -> Lines:
-            plan = start.plan(self._link.reader, self._asked())
+            plan = start.plan(self._client.reader, self._asked())
             described = plan.describe()
             if plan.settings.mode.startswith("auto"):
                 yield from pen.quote(_UNATTENDED, "warn")
@@ -121,7 +121,7 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
-        workspace = self._link.writer
+        workspace = self._client.writer
 
         def begun(review_id: str) -> None:
             if self.is_active:
@@ -141,7 +141,7 @@ class Start(ModalScreen[str]):
         self._starting = True
         self._pause.stop()
         self.preview.show(None, lambda pen: pen.prose("Starting…", "faint"))
-        self._link.act(
+        self._client.act(
             "a new review",
             lambda: start.start(workspace, start.plan(workspace, asked)).id,
             begun,

@@ -7,9 +7,9 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
+from reviewtui.tui.context import Context
 from reviewtui.tui.keys import COMMANDS
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pen import Lines, Pen, Span, width_of
+from reviewtui.tui.layout import Lines, Pen, Span, width_of
 from reviewtui.tui.widgets.panel import Panel
 
 Offer = tuple[str, str]  # a command, and the label that fits the moment if not its usual one
@@ -22,8 +22,8 @@ class Pressed(Message):
 
 
 class Bar(Panel):
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._targets: list[tuple[int, range, str]] = []
 
     def _place(self, line: list[Span], y: int, command: str, spans: list[Span]) -> None:

@@ -6,19 +6,19 @@ from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.listing import Listing
-from reviewtui.tui.pages import finding as finding_page
-from reviewtui.tui.pages import summary
-from reviewtui.tui.pen import Pen
-from reviewtui.tui.widgets.split import Split
+from reviewtui.tui.context import Context
+from reviewtui.tui.filters import Listing
+from reviewtui.tui.layout import Pen
+from reviewtui.tui.render import finding as finding_page
+from reviewtui.tui.render import summary
+from reviewtui.tui.widgets.list_detail import ListDetail
 
 UNDECIDED = ("open", "flagged")
 
 
-class Findings(Split[Finding]):
-    def __init__(self, kit: Kit, workspace: Workspace) -> None:
-        super().__init__(kit, workspace, lambda each: each.n, "findings")
+class Findings(ListDetail[Finding]):
+    def __init__(self, context: Context, workspace: Workspace) -> None:
+        super().__init__(context, workspace, lambda each: each.n, "findings")
         self.listing = Listing()
         self.marked: set[int] = set()
 

@@ -4,7 +4,7 @@ from itertools import islice
 
 from textual.timer import Timer
 
-from reviewtui.tui.kit import Kit
+from reviewtui.tui.context import Context
 from reviewtui.tui.widgets.panel import Panel
 
 MOST_LINES = 6
@@ -12,8 +12,8 @@ CHARACTERS_A_SECOND = 18
 
 
 class Notice(Panel):
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.text = ""
         self._timer: Timer | None = None
 

@@ -8,9 +8,9 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import explain
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.engine_client import explain
+from reviewtui.tui.layout import Pen
 from reviewtui.tui.widgets.panel import Draw, on_paper
 
 PATIENCE = 0.015  # most pages are ready within this, and then appear whole in one frame
@@ -48,9 +48,9 @@ class _Typesetting(threading.Thread):
 
 
 class Page(ScrollView, can_focus=False, inherit_bindings=False):
-    def __init__(self, kit: Kit, id: str | None = None) -> None:
+    def __init__(self, context: Context, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._kit = kit
+        self._drawing = context
         self._subject: Hashable = None
         self._draw: Draw = lambda _: ()
         self._setting: _Typesetting | None = None
@@ -85,7 +85,7 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
             self._setting.wanted = False
         self._setting, self._set_width = None, self._room()
         if self._set_width > 0:
-            self._setting = setting = _Typesetting(self._draw, self._kit.pen(self._set_width))
+            self._setting = setting = _Typesetting(self._draw, self._drawing.pen(self._set_width))
             setting.start()
             setting.showable.wait(PATIENCE)
             self._collect(setting, growing=not self.lines)

@@ -6,8 +6,8 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Pen
 
 Draw = Callable[[Pen], Iterable[Strip]]
 
@@ -18,9 +18,9 @@ def on_paper(widget: Widget, line: Strip) -> Strip:
 
 
 class Panel(Widget):
-    def __init__(self, kit: Kit, id: str | None = None) -> None:
+    def __init__(self, context: Context, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.kit = kit
+        self.context = context
         self._draw: Draw = lambda _: ()
         self._drawn: list[Strip] = []
         self._drawn_width = 0
@@ -28,13 +28,13 @@ class Panel(Widget):
     def show(self, draw: Draw) -> None:
         self._draw, before = draw, self._drawn
         if self._drawn_width:
-            self._drawn = list(draw(self.kit.pen(self._drawn_width)))
+            self._drawn = list(draw(self.context.pen(self._drawn_width)))
         if self._drawn != before:
             self.refresh(layout=len(self._drawn) != len(before))
 
     def _at(self, width: int) -> list[Strip]:
         if width != self._drawn_width:
-            self._drawn_width, self._drawn = width, list(self._draw(self.kit.pen(width)))
+            self._drawn_width, self._drawn = width, list(self._draw(self.context.pen(width)))
         return self._drawn
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -14,8 +14,8 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from reviewtui.core.protocol.text import safe
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
 
@@ -54,10 +54,10 @@ class LineInput(Input):
 
 
 class Prompt(Widget):
-    def __init__(self, kit: Kit) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self.question: Question | None = None
-        self._title = Panel(kit)
+        self._title = Panel(context)
         self.input = LineInput(compact=True, select_on_focus=False)
         self.input.can_focus = False
 

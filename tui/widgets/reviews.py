@@ -5,25 +5,25 @@ from collections.abc import Callable, Sequence
 from textual.strip import Strip
 
 from reviewtui.core.views.json_output import Document
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pages import masthead
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Pen
+from reviewtui.tui.render import header
 from reviewtui.tui.widgets.rows import Rows
 
 
 class Reviews(Rows[Document]):
-    def __init__(self, kit: Kit, open_review: Callable[[str], object]) -> None:
+    def __init__(self, context: Context, open_review: Callable[[str], object]) -> None:
         self.active = False
         self._opened: str | None = None
 
         def draw(pen: Pen, review: Document, cursor: bool) -> list[Strip]:
             shown = review["id"] == self._opened
-            return masthead.review_rows(pen, review, kit.clock(), cursor and self.active, shown)
+            return header.review_rows(pen, review, context.clock(), cursor and self.active, shown)
 
         def clicked(_twice: bool) -> None:
             open_review(self.items[self.index]["id"])
 
-        super().__init__(kit, lambda each: each["id"], draw, clicked, 2, "reviews")
+        super().__init__(context, lambda each: each["id"], draw, clicked, 2, "reviews")
         self.border_title = "Reviews"
 
     def list_reviews(self, reviews: Sequence[Document], opened: str | None) -> None:

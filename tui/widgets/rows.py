@@ -8,8 +8,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Pen
 from reviewtui.tui.widgets.panel import on_paper
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ T = TypeVar("T")
 class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
     def __init__(
         self,
-        kit: Kit,
+        context: Context,
         key: Callable[[T], Hashable],
         draw: Callable[[Pen, T, bool], Sequence[Strip]],
         clicked: Callable[[bool], object],
@@ -27,7 +27,7 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
     ) -> None:
         """`clicked` is told whether it was a double click."""
         super().__init__(id=id)
-        self._kit, self._key, self._draw, self._clicked = kit, key, draw, clicked
+        self._drawing, self._key, self._draw, self._clicked = context, key, draw, clicked
         self._row_height = row_height
         self.items: Sequence[T] = ()
         self.index = 0
@@ -79,5 +79,5 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         index, line = divmod(y + self.scroll_offset.y, self._row_height)
         if index >= len(self.items):
             return on_paper(self, Strip([]))
-        pen = self._kit.pen(self.scrollable_content_region.width)
+        pen = self._drawing.pen(self.scrollable_content_region.width)
         return on_paper(self, self._draw(pen, self.items[index], index == self.index)[line])

@@ -5,15 +5,15 @@ from textual.strip import Strip
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.state import Review
 from reviewtui.core.views import thread
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pages import thread as thread_page
-from reviewtui.tui.pen import Pen
-from reviewtui.tui.widgets.split import Split
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Pen
+from reviewtui.tui.render import thread as thread_page
+from reviewtui.tui.widgets.list_detail import ListDetail
 
 
-class Thread(Split[thread.Message]):
-    def __init__(self, kit: Kit, workspace: Workspace) -> None:
-        super().__init__(kit, workspace, lambda each: each.key, "thread")
+class Thread(ListDetail[thread.Message]):
+    def __init__(self, context: Context, workspace: Workspace) -> None:
+        super().__init__(context, workspace, lambda each: each.key, "thread")
 
     def show(self, review: Review) -> None:
         other = self.review is None or self.review.id != review.id

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reviewtui.tui.look import Ink
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.layout import Pen
+from reviewtui.tui.theme import Ink
 
 
 @dataclass
-class Kit:
+class Context:
     ink: Ink
     keys: dict[str, list[str]]
     clock: Callable[[], float]

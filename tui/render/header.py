@@ -12,8 +12,8 @@ from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
 from reviewtui.core.views import report
 from reviewtui.core.views.json_output import Document
-from reviewtui.tui import look
-from reviewtui.tui.pen import Lines, Pen, Span, width_of
+from reviewtui.tui import theme
+from reviewtui.tui.layout import Lines, Pen, Span, width_of
 
 QUIET_SECONDS = 5  # silence shorter than this is not worth showing
 _EDGE: Span = (" ", "")
@@ -35,7 +35,7 @@ def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
     if not short:
         spent = [(f"{_spent(review, pen.width)} ", "faint")]
         yield pen.row([_EDGE, *_timeline(picture, pen.width - width_of(spent) - 3)], spent)
-    symbol, role = look.STATUSES[picture.status]
+    symbol, role = theme.STATUSES[picture.status]
     active = (*status.NEEDS_PERSON, *status.WORKING)
     others = sum(each["status"] in active and each["id"] != review.id for each in picture.reviews)
     more = f"+{others} active " if others and tell_of_others else ""
@@ -65,13 +65,13 @@ def _timeline(picture: Picture, room: int) -> list[Span]:
     for each in review.rounds:
         new = sum(finding.rounds[0] == each.number for finding in review.shown_findings)
         if each.number == review.number and review.phase == "reviewing" and not review.abandoned:
-            stops.append([look.STATUSES[picture.status], (str(new or ""), "")])
+            stops.append([theme.STATUSES[picture.status], (str(new or ""), "")])
         elif each.approved and not new:
-            stops.append([look.STATUSES["approved"]])
+            stops.append([theme.STATUSES["approved"]])
         else:
             stops.append([("●", "info"), (str(new), "")])
     if review.outcome is None and review.phase != "reviewing":
-        stops.append([look.STATUSES["held"] if review.hold else ("○", "faint")])
+        stops.append([theme.STATUSES["held"] if review.hold else ("○", "faint")])
     line: list[Span] = []
     for stop in reversed(stops):
         longer = [*stop, ("━━", "rule"), *line] if line else stop
@@ -110,7 +110,7 @@ def waiting(pen: Pen, work: Sequence[Work], budget: float, now: float, room: int
     roomy = pen.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
     shown = work if len(work) <= room else work[: room - 1]
     for each in shown:
-        symbol, role = look.STAGES.get(each.stage, look.STAGES["queued"])
+        symbol, role = theme.STAGES.get(each.stage, theme.STAGES["queued"])
         left = [(f" {symbol} ", role), (each.who and f"{each.who} ", "bold"), (each.what, "")]
         if each.started is None:
             yield pen.row([*left, (f"  {flowed(each.text)}", "faint")], [(f"{each.stage} ", role)])
@@ -146,7 +146,7 @@ def _activity(pen: Pen, work: Work, since: str, share: float) -> Lines:
 
 def review_rows(pen: Pen, review: Document, now: float, cursor: bool, shown: bool) -> list[Strip]:
     """A review in the list of all reviews."""
-    symbol, role = look.STATUSES[review["status"]]
+    symbol, role = theme.STATUSES[review["status"]]
     fill, name = "cursor" if cursor else "focus" if shown else "", review["branch"] or "detached"
     kind = review["kind"] if review["workflow"] == "roundtrip" else review["workflow"]
     first = [
@@ -156,7 +156,7 @@ def review_rows(pen: Pen, review: Document, now: float, cursor: bool, shown: boo
         (f" · {kind}", "faint"),
     ]
     counts = [
-        (f" {count} {look.SEVERITIES[severity].symbol}", look.SEVERITIES[severity].role)
+        (f" {count} {theme.SEVERITIES[severity].symbol}", theme.SEVERITIES[severity].role)
         for severity, count in review["remaining"].items()
         if count
     ]

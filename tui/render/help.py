@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.tui import keys, look
-from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui import keys, theme
+from reviewtui.tui.layout import Lines, Pen
 
 _DIAGNOSES = {
-    "ok": look.CHECKS["passed"],
-    "warning": look.Mark("!", "warn"),
-    "failed": look.CHECKS["failed"],
+    "ok": theme.CHECKS["passed"],
+    "warning": theme.Mark("!", "warn"),
+    "failed": theme.CHECKS["failed"],
 }
 _MEANINGS = {
     "open": "undecided",
@@ -62,7 +62,7 @@ def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
             lead = [(names.ljust(10 if pen.width > 56 else 3) + " ", "info bold")]
             yield from pen.wrapped([(each.help, "")], lead)
     yield from pen.heading("Symbols")
-    for state, (symbol, role) in look.STATES.items():
+    for state, (symbol, role) in theme.STATES.items():
         lead = [(f"{symbol} {state:<9}", role)]
         yield from pen.wrapped([(_MEANINGS[state], "")], lead)
     yield from pen.wrapped([("raised before", "")], [(f"↻ {'repeat':<9}", "accent")])

@@ -11,7 +11,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.core.store import drafts
 from reviewtui.tui import editing
-from reviewtui.tui.link import Link
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.prompt import Prompt, Question
@@ -27,9 +27,11 @@ _NOTE_TITLES = {
 }
 
 
-class Triage:
-    def __init__(self, link: Link, findings: Findings, prompt: Prompt, notice: Notice) -> None:
-        self._link, self._findings, self._prompt, self._notice = link, findings, prompt, notice
+class FindingActions:
+    def __init__(
+        self, client: EngineClient, findings: Findings, prompt: Prompt, notice: Notice
+    ) -> None:
+        self._client, self._findings, self._prompt, self._notice = client, findings, prompt, notice
         self._in_flight: list[dashboard.Decision] = []  # the state shown may not hold them yet
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
@@ -46,7 +48,7 @@ class Triage:
             "skip_minor": partial(self._decide_all, "skip", actions.undecided_minor),
             "mark": findings.toggle_mark,
             "next_open": self._next_open,
-            "edit": partial(editing.edit, link, findings, notice),
+            "edit": partial(editing.edit, client, findings, notice),
         }
 
     @property
@@ -95,7 +97,7 @@ class Triage:
         choose: Callable[[Review], Sequence[int]] | None = None,
     ) -> None:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
-        findings, workspace = self._findings, self._link.writer
+        findings, workspace = self._findings, self._client.writer
         decision = dashboard.Decision(self._review.id, action, tuple(numbers), note)
         self._in_flight.append(decision)
         findings.clear_marks()
@@ -119,7 +121,7 @@ class Triage:
                 self._notice.say(why, "warn")
 
         what = f"{action.replace('_', ' ')} {_names(numbers)}"
-        self._link.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
+        self._client.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
 
     def _give_back(self, refused: dashboard.Decision, why: str, idle: bool) -> None:
         """A prompt that came back under the hands of someone who has moved on would take keys."""
@@ -145,10 +147,12 @@ class Triage:
             self._take_note(draft)
 
     def _save(self, review_id: str, draft: drafts.Draft) -> None:
-        self._link.act("a note", partial(drafts.save, self._link.writer.ledger, review_id, draft))
+        self._client.act(
+            "a note", partial(drafts.save, self._client.writer.ledger, review_id, draft)
+        )
 
     def _take_note(self, draft: drafts.Draft, refusal: str = "") -> None:
-        link, review_id = self._link, self._review.id
+        client, review_id = self._client, self._review.id
         self._noted.add(review_id)
 
         def typed(text: str) -> None:
@@ -156,7 +160,7 @@ class Triage:
 
         def dismissed(text: str) -> None:
             typed(text)
-            link.act("a note", partial(drafts.discard, link.writer.ledger, review_id, text))
+            client.act("a note", partial(drafts.discard, client.writer.ledger, review_id, text))
 
         def answered(text: str) -> None:
             (typed if text else dismissed)(text)

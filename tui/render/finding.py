@@ -13,9 +13,9 @@ from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Check
 from reviewtui.core.review.settings import CHECK, IMPORTED, agent_label
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
-from reviewtui.tui import look
-from reviewtui.tui.pages import code
-from reviewtui.tui.pen import Lines, Pen, Span, tail
+from reviewtui.tui import theme
+from reviewtui.tui.layout import Lines, Pen, Span, tail
+from reviewtui.tui.render import code
 
 AROUND = 3
 LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
@@ -35,13 +35,13 @@ _DOING = {
 _diff = lru_cache(maxsize=8)(queries.patch_diff)
 
 
-def mark_of(finding: Finding) -> look.Mark:
+def mark_of(finding: Finding) -> theme.Mark:
     asking = finding.state in ("open", "excluded") and finding.todo in _DOING
-    return look.ASKING if asking else look.STATES[finding.state]
+    return theme.ASKING if asking else theme.STATES[finding.state]
 
 
 def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> Strip:
-    claim, (word, tone) = finding.claim, look.SEVERITIES[finding.severity]
+    claim, (word, tone) = finding.claim, theme.SEVERITIES[finding.severity]
     quiet = "" if finding.remains else "faint"
     left = [
         ("▶" if cursor else " ", "info"),
@@ -125,7 +125,7 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
         raised_by(review, finding),
     )
     return [
-        (claim.severity + label, look.SEVERITIES[claim.severity].role),
+        (claim.severity + label, theme.SEVERITIES[claim.severity].role),
         ("".join(f" · {each}" for each in rest if each), "faint"),
     ]
 
@@ -163,7 +163,7 @@ def _fix(pen: Pen, workspace: Workspace, fix: Fix) -> Lines:
 
 def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
     for check in checks:
-        symbol, role = look.CHECKS[check.result]
+        symbol, role = theme.CHECKS[check.result]
         first = check.detail.partition("\n")[0]
         spans = [(f"{check.name} {check.result}", role), (first and f": {first}", "faint")]
         yield from pen.wrapped(spans, [(f"{symbol} ", role)])
@@ -195,5 +195,5 @@ def _history(pen: Pen, finding: Finding) -> Lines:
     for entry in finding.story:
         text = flowed(entry.text[:300]) + "…" * (len(entry.text) > 300)
         spans = [(f"{entry.by} ", "bold"), (entry.act, ""), (text and f": {text}", "faint")]
-        symbol, role = look.STATES[entry.state]
+        symbol, role = theme.STATES[entry.state]
         yield from pen.wrapped(spans, [(f"r{entry.round} ", "faint"), (f"{symbol} ", role)])

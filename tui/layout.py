@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.strip import Strip
 
 from reviewtui.core.protocol.text import safe
-from reviewtui.tui.look import Ink
+from reviewtui.tui.theme import Ink
 
 Span = tuple[str, str]  # text, and its roles
 Spans = Sequence[Span]

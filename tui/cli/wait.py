@@ -14,7 +14,7 @@ from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.reading import print_review
+from reviewtui.tui.cli.show import print_review
 
 RAN_OUT = 6
 LOG_INTERVAL = 10

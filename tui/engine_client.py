@@ -68,7 +68,7 @@ class _Lane:
         through.wait()
 
 
-class Link:
+class EngineClient:
     def __init__(self, workspace: Workspace, review_id: str | None) -> None:
         self.reader, self.writer = dashboard.reader(workspace), dashboard.writer(workspace)
         self.limit, self._presence = LISTED, dashboard.Presence(workspace.home)

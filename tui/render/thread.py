@@ -6,18 +6,18 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
 from reviewtui.core.views import report, thread
-from reviewtui.tui import look
-from reviewtui.tui.pages import code
-from reviewtui.tui.pages.summary import entry
-from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui import theme
+from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.render import code
+from reviewtui.tui.render.summary import entry
 
 
-def _arrow(message: thread.Message) -> look.Mark:
+def _arrow(message: thread.Message) -> theme.Mark:
     if message.failed:
-        return look.STAGES["failed"]
+        return theme.STAGES["failed"]
     if message.call is None:
-        return look.Mark("±", "faint")
-    return look.Mark("←", "good") if message.is_reply else look.Mark("→", "info")
+        return theme.Mark("±", "faint")
+    return theme.Mark("←", "good") if message.is_reply else theme.Mark("→", "info")
 
 
 def row(pen: Pen, message: thread.Message, cursor: bool) -> Strip:
@@ -43,7 +43,7 @@ def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message
         yield from pen.prose(lead, "bad" if message.failed else "")
     yield pen.blank()
     for finding, said in findings:
-        yield from entry(pen, finding, look.STATES[said.state])
+        yield from entry(pen, finding, theme.STATES[said.state])
         if said.text or said.act != "raised":
             yield from pen.prose(said.text or said.act, "faint", [("  ", "")])
     if message.raw:

@@ -6,8 +6,8 @@ from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions
-from reviewtui.tui.cli import output, sandbox, waiting
-from reviewtui.tui.cli.reading import open_workspace, print_review
+from reviewtui.tui.cli import output, sandbox, wait
+from reviewtui.tui.cli.show import open_workspace, print_review
 
 
 def _chosen(options: Namespace) -> tuple[Workspace, str]:
@@ -24,7 +24,7 @@ def on_findings(options: Namespace) -> int:
     if not options.detach and any(
         review.finding(n).todo or review.finding(n).watching for n in options.numbers
     ):
-        review = waiting.settle(workspace, review_id)
+        review = wait.settle(workspace, review_id)
     findings = [review.finding(n) for n in dict.fromkeys(options.numbers)]
     if options.json:
         print_review(workspace, review, as_json=True)
@@ -43,14 +43,14 @@ def on_findings(options: Namespace) -> int:
 def on_review(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
     act = {"submit": actions.submit, "retry": actions.retry}[options.command]
-    return waiting.finish(workspace, act(workspace, review_id), options)
+    return wait.finish(workspace, act(workspace, review_id), options)
 
 
-def wait(options: Namespace) -> int:
+def wait_for_review(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
-    review = waiting.settle(workspace, review_id, options.timeout)
+    review = wait.settle(workspace, review_id, options.timeout)
     print_review(workspace, review, options.json)
-    return waiting.exit_code(review, options)
+    return wait.exit_code(review, options)
 
 
 def resume(options: Namespace) -> int:
@@ -58,19 +58,17 @@ def resume(options: Namespace) -> int:
         sandbox.divert_resume(options.id, options.rounds)
     workspace, review_id = _chosen(options)
     if go_on:
-        return waiting.finish(
-            workspace, actions.resume(workspace, review_id, options.rounds), options
-        )
+        return wait.finish(workspace, actions.resume(workspace, review_id, options.rounds), options)
     review = workspace.load(review_id)
     print_review(workspace, review, options.json)
-    return 0 if options.detach else waiting.exit_code(review, options)
+    return 0 if options.detach else wait.exit_code(review, options)
 
 
 def cancel(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
     review = actions.cancel(workspace, review_id)
     print_review(
-        workspace, review if options.detach else waiting.settle(workspace, review_id), options.json
+        workspace, review if options.detach else wait.settle(workspace, review_id), options.json
     )
     return 0
 
@@ -79,7 +77,7 @@ COMMANDS = {
     **dict.fromkeys(decisions.AIMS, on_findings),
     "submit": on_review,
     "retry": on_review,
-    "wait": wait,
+    "wait": wait_for_review,
     "resume": resume,
     "cancel": cancel,
 }

@@ -9,8 +9,8 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.review.state import Review
-from reviewtui.tui.cli import dashboard, output, sandbox, waiting
-from reviewtui.tui.cli.reading import open_workspace, print_review
+from reviewtui.tui.cli import dashboard, output, sandbox, wait
+from reviewtui.tui.cli.show import open_workspace, print_review
 
 IMPORT_LIMIT = 64 << 20
 
@@ -62,11 +62,11 @@ def _warn(notes: tuple[str, ...]) -> None:
 def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
     watched = dashboard.on_terminal() and not (options.json or options.detach)
     if not (watched and started.mode == "interactive"):
-        return waiting.finish(workspace, started, options)
+        return wait.finish(workspace, started, options)
     dashboard.run(workspace, started.id)
     now = workspace.load(started.id)
     print_review(workspace, now, as_json=False)
-    return waiting.exit_code(now, options)
+    return wait.exit_code(now, options)
 
 
 def import_review(options: Namespace) -> int:
@@ -75,10 +75,10 @@ def import_review(options: Namespace) -> int:
     workspace, text = open_workspace(), _read(options.file)
     if options.review:
         handed = importing.hand_in(workspace, workspace.resolve(options.review), text)
-        return waiting.finish(workspace, handed, options)
+        return wait.finish(workspace, handed, options)
     started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text)
     _warn(started.settings.notes)
-    return waiting.finish(workspace, started, options)
+    return wait.finish(workspace, started, options)
 
 
 def _read(name: str) -> str:
@@ -105,7 +105,7 @@ def demo(options: Namespace) -> int:
     if dashboard.on_terminal() and not options.json:
         dashboard.run(workspace, started.id)
     else:
-        print_review(workspace, waiting.settle(workspace, started.id), options.json)
+        print_review(workspace, wait.settle(workspace, started.id), options.json)
     return 0
 
 

@@ -8,18 +8,18 @@ from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.views import report
-from reviewtui.tui import look
-from reviewtui.tui.pages.finding import mark_of
-from reviewtui.tui.pen import Lines, Pen
+from reviewtui.tui import theme
+from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.render.finding import mark_of
 
 BAR = 8
 MOST_FILES = 200
 RAW_CHARACTERS = 4000
 _COVERAGE = {
-    "found": look.STATES["open"],
-    "none": look.STAGES["done"],
-    "could not be swept": look.STAGES["failed"],
-    "pending": look.STAGES["queued"],
+    "found": theme.STATES["open"],
+    "none": theme.STAGES["done"],
+    "could not be swept": theme.STAGES["failed"],
+    "pending": theme.STAGES["queued"],
 }
 
 
@@ -27,7 +27,7 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
     now = status.status(review)
     for line in report.opening(review):
         yield from pen.prose(line, "bold")
-    yield from pen.prose(report.headline(review), f"{look.STATUSES[now].role} bold")
+    yield from pen.prose(report.headline(review), f"{theme.STATUSES[now].role} bold")
     if why := status.reason(review):
         yield from pen.prose(why)
     yield from _offers(pen, review, now)
@@ -128,8 +128,8 @@ def _findings(pen: Pen, workspace: Workspace, review: Review) -> Lines:
             yield from pen.prose(f"{where}\n{each.reason}", "faint", [("  ", "")])
 
 
-def entry(pen: Pen, finding: Finding, mark: look.Mark) -> Lines:
-    word, tone = look.SEVERITIES[finding.severity]
+def entry(pen: Pen, finding: Finding, mark: theme.Mark) -> Lines:
+    word, tone = theme.SEVERITIES[finding.severity]
     title = flowed(finding.claim.title[:400])
     spans = [(f"{finding.n} ", "bold"), (f"{word} ", tone), (title, "")]
     spans.append((f" · {finding.evidence}" if finding.evidence else "", "faint"))

@@ -10,26 +10,26 @@ from textual.widget import Widget
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.state import Review
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.pen import Pen
+from reviewtui.tui.context import Context
+from reviewtui.tui.layout import Pen
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.rows import Rows
 
 T = TypeVar("T")
 
 
-class Split(Widget, Generic[T]):
+class ListDetail(Widget, Generic[T]):
     class Moved(Message):
         """By the mouse, or by a late result. After a key, the screen knows already."""
 
     def __init__(
-        self, kit: Kit, workspace: Workspace, key: Callable[[T], Hashable], id: str
+        self, context: Context, workspace: Workspace, key: Callable[[T], Hashable], id: str
     ) -> None:
         super().__init__(id=id, classes="split")
         self.workspace = workspace
         self.review: Review | None = None
-        self.rows = Rows(kit, key, self.draw_row, self._clicked)
-        self.page = Page(kit)
+        self.rows = Rows(context, key, self.draw_row, self._clicked)
+        self.page = Page(context)
 
     def compose(self) -> ComposeResult:
         yield self.rows

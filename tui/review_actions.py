@@ -7,16 +7,16 @@ from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.state import Review
-from reviewtui.tui.kit import Kit
-from reviewtui.tui.link import Link
+from reviewtui.tui.context import Context
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice
 
 CONFIRM_SECONDS = 4
 
 
-class Steering:
-    def __init__(self, link: Link, notice: Notice, kit: Kit) -> None:
-        self._link, self._notice, self._kit = link, notice, kit
+class ReviewActions:
+    def __init__(self, client: EngineClient, notice: Notice, context: Context) -> None:
+        self._client, self._notice, self._drawing = client, notice, context
         self._asked_to_cancel = ("", 0.0)
         self.commands: dict[str, Callable[[Review], object]] = {
             "submit": self._submit,
@@ -31,18 +31,18 @@ class Steering:
         self, review: Review, action: Callable[[Workspace, str], Review], unmoved: str = ""
     ) -> None:
         """`unmoved` is said if the action leaves the review's record as it was."""
-        workspace = self._link.writer
+        workspace = self._client.writer
 
         def run() -> bool:
             before = workspace.load(review.id).seq
             return action(workspace, review.id).seq != before
 
         what = f"{action.__name__} the review"
-        self._link.act(what, run, lambda moved: self._notice.say("" if moved else unmoved))
+        self._client.act(what, run, lambda moved: self._notice.say("" if moved else unmoved))
 
     def _submit(self, review: Review) -> None:
         if review.hold:
-            raise Refused(f"This review is held. Continue it with {self._kit.key('resume')}.")
+            raise Refused(f"This review is held. Continue it with {self._drawing.key('resume')}.")
         self._act(review, actions.submit, "This round is closing, once its work is done.")
 
     def _cancel(self, review: Review) -> None:
@@ -51,5 +51,5 @@ class Steering:
             self._act(review, actions.cancel, "It was cancelled already.")
             return
         self._asked_to_cancel = (review.id, time.monotonic())
-        again = f"Press {self._kit.key('cancel')} again to cancel this review for good."
+        again = f"Press {self._drawing.key('cancel')} again to cancel this review for good."
         self._notice.say(f"{again} Its fixes stay.", "warn")

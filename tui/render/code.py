@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.queries import Excerpt
-from reviewtui.tui.pen import Lines, Pen, Span
+from reviewtui.tui.layout import Lines, Pen, Span
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

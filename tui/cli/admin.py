@@ -19,7 +19,7 @@ from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import completion, output
-from reviewtui.tui.cli.reading import open_workspace
+from reviewtui.tui.cli.show import open_workspace
 
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
