@@ -16,6 +16,7 @@ from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import INSTALL
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
@@ -102,8 +103,8 @@ def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
 
 
 def _forge(workspace: Workspace) -> Iterator[Diagnosis]:
-    if workspace.forge:
-        waiting = plural(len(workspace.forge.unadopted()), "thread")
+    if threads := catalog.forge_threads(workspace):
+        waiting = plural(len(threads.unadopted()), "thread")
         yield Diagnosis("forge", "ok", f"{waiting} not yet adopted")
 
 

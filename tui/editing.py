@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from textual.app import App
 
-from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.errors import Refused
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.findings import Findings
@@ -17,7 +17,7 @@ from reviewtui.tui.widgets.notice import Notice
 
 def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
     """The editor opens when the actions before it, and the start of the edit, are recorded."""
-    from reviewtui.core.engine.steps import fixing
+    from reviewtui.core.engine.api.editing import editing
     from reviewtui.core.panes import editor
 
     shown, current, workspace, app = (
@@ -35,11 +35,11 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
             raise error
 
     def run() -> tuple[str | None, bool]:
-        review = actions.adopt(workspace, review_id)
-        with fixing.editing(workspace, review_id, n, wait_for) as (path, line):
+        review = catalog.adopt(workspace, review_id)
+        with editing(workspace, review_id, n, wait_for) as (path, line):
             argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
             problem = client.in_front(lambda: _run_in_terminal(app, argv, cwd))
-        return problem, workspace.load(review_id).finding(n).state != "open"
+        return problem, catalog.load(workspace, review_id).finding(n).state != "open"
 
     def done(result: tuple[str | None, bool]) -> None:
         (problem, edited), now = result, findings.rows.current

@@ -18,7 +18,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.api import actions, dashboard
+from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.status import WORKING
@@ -194,7 +194,7 @@ class EngineClient:
         return Opened(self._shown, review and drafts.load(self.reader.ledger, review.id))
 
     def _look(self) -> dashboard.Picture:
-        self._version = self.reader.version()
+        self._version = catalog.version(self.reader)
         self._shown = dashboard.look(self.reader, self._review_id, self.limit)
         return self._shown
 
@@ -218,7 +218,7 @@ class EngineClient:
     def _refresh(self, always: bool = False) -> None:
         with self._reading:
             self._presence.require()
-            if always or self.reader.version() != self._version:
+            if always or catalog.version(self.reader) != self._version:
                 self._post(Changed(self._look()))
 
     def _watch(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reviewtui.core.engine.api import actions, dashboard
+from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review.events import PERSON
@@ -108,7 +108,7 @@ class FindingActions:
         left_at = findings.chosen()
 
         def decide() -> dict[int, str]:
-            chosen = choose(workspace.load(decision.review_id)) if choose else numbers
+            chosen = choose(catalog.load(workspace, decision.review_id)) if choose else numbers
             return actions.decide(workspace, decision.review_id, action, chosen, note).refusals
 
         def done(refusals: dict[int, str]) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.state import Review
@@ -34,7 +34,7 @@ class ReviewActions:
         workspace = self._client.writer
 
         def run() -> bool:
-            before = workspace.load(review.id).seq
+            before = catalog.load(workspace, review.id).seq
             return action(workspace, review.id).seq != before
 
         what = f"{action.__name__} the review"

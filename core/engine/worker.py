@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from reviewtui.core.engine.api import sandbox
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import asking, check_fixes, cleanup, fixing, notifications, rounds
+from reviewtui.core.engine.steps import check_fixes, cleanup, notifications, rounds
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -27,18 +27,18 @@ from reviewtui.core.store.mailbox import INTAKE
 POLL_SECONDS = 0.04
 RUNNERS: dict[str, Callable[[Job], None]] = {
     "open": rounds.open_round,
-    "review": asking.review,
-    "verify": asking.verify,
+    "review": review.review,
+    "verify": rulings.verify,
     "seal": rounds.seal,
-    "judge": asking.judge,
-    "draft": asking.judge,
-    "rule": asking.rule,
-    "ask": asking.ask,
-    "split": asking.split,
-    "fix": fixing.fix,
-    "measure": fixing.measure,
-    "apply": fixing.apply,
-    "undo": fixing.undo,
+    "judge": rulings.judge,
+    "draft": rulings.judge,
+    "rule": rulings.rule,
+    "ask": ask.ask,
+    "split": split.split,
+    "fix": fix.fix,
+    "measure": in_place.measure,
+    "apply": applying.apply,
+    "undo": applying.undo,
     "check": check_fixes.check,
     "close": rounds.close_round,
 }

@@ -10,7 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.workspace import Workspace
 from tests.bench.figures import Figure, fresh_project, medians, rest
 from tests.support.project import BIN, finding
@@ -96,7 +96,7 @@ def replies(project):
     with opened(project, OURS, "body1x") as terminal, project.environment():
         workspace = Workspace.open(str(project.root))
         for i in range(40):
-            actions.decide(workspace, workspace.resolve(None), "ask", [1], "why?")
+            actions.decide(workspace, catalog.resolve(workspace, None), "ask", [1], "why?")
             terminal.expect(f"reply{i}x")
             seen = time.time()
             ((at,),) = project.ledger_rows("SELECT max(at) FROM events WHERE type = 'CallEnded'")

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import forge_reports
 from reviewtui.core.review.claims import Claim
@@ -110,14 +111,14 @@ def test_a_thread_is_followed_while_forge_has_its_database_open(inside, forge):
     with closing(sqlite3.connect(forge.path)) as waiter:
         waiter.execute("SELECT * FROM messages").fetchall()
         forge.ask()
-        version, bytes_before = workspace.version(), forge.path.read_bytes()
-        assert workspace.summaries()[0][0]["status"] == "reviewing"
+        version, bytes_before = catalog.version(workspace), forge.path.read_bytes()
+        assert catalog.summaries(workspace)[0][0]["status"] == "reviewing"
         forge.send("codex", "Sorry, I ran out of time.")
-        assert workspace.version() != version
-        assert workspace.summaries()[0][0]["status"] == "incomplete"
+        assert catalog.version(workspace) != version
+        assert catalog.summaries(workspace)[0][0]["status"] == "incomplete"
         forge.ask(2, "判定行がありません。再送してください。")
         forge.send("codex", REPLY)
-        (summary,) = workspace.summaries()[0]
+        (summary,) = catalog.summaries(workspace)[0]
         assert (summary["status"], summary["round"], summary["total"]) == ("triage", 1, 2)
         assert forge.path.read_bytes() == bytes_before
 

@@ -10,6 +10,7 @@ import shutil
 import sys
 from typing import NamedTuple
 
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review import events as ev
 from reviewtui.core.store import codec
@@ -151,7 +152,7 @@ class Scenes:
     def _freeze(self, name):
         until(lambda: not self.project.workers())
         workspace = Workspace.open(str(self.project.root))
-        ledger, old = workspace.ledger, workspace.resolve(None)
+        ledger, old = workspace.ledger, catalog.resolve(workspace, None)
         rows = ledger.query("SELECT * FROM events WHERE review = ? ORDER BY seq", old)
         timeline, at = [], 0.0
         for _, group in itertools.groupby(rows, lambda row: row["at"]):

@@ -9,7 +9,7 @@ from argparse import Namespace
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
 from reviewtui.core.config import load
-from reviewtui.core.engine.api import prune
+from reviewtui.core.engine.api import catalog, prune
 from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -86,7 +86,7 @@ def _dashboard_settings() -> list[checks.Diagnosis]:
     try:
         workspace = Workspace.open(os.getcwd())
         settings = workspace.config()
-        workspace.summaries(1)
+        catalog.summaries(workspace, 1)
     except UserError:
         return []  # the other checks name these
     if settings.theme or settings.keys:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions
@@ -12,7 +12,7 @@ from reviewtui.tui.cli.show import open_workspace, print_review
 
 def _chosen(options: Namespace) -> tuple[Workspace, str]:
     workspace = open_workspace()
-    return workspace, workspace.resolve(options.id)
+    return workspace, catalog.resolve(workspace, options.id)
 
 
 def on_findings(options: Namespace) -> int:
@@ -59,7 +59,7 @@ def resume(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
     if go_on:
         return wait.finish(workspace, actions.resume(workspace, review_id, options.rounds), options)
-    review = workspace.load(review_id)
+    review = catalog.load(workspace, review_id)
     print_review(workspace, review, options.json)
     return 0 if options.detach else wait.exit_code(review, options)
 

@@ -7,6 +7,7 @@ import time
 from argparse import Namespace
 
 from reviewtui.core.engine import queries
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import age, one_line
 from reviewtui.core.review.settings import agent_label
@@ -30,7 +31,7 @@ def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
 
 
 def list_reviews(options: Namespace) -> int:
-    reviews, problems = open_workspace().summaries(options.limit)
+    reviews, problems = catalog.summaries(open_workspace(), options.limit)
     for problem in problems:
         output.progress(f"warning: {problem}")
     if options.json:
@@ -57,7 +58,7 @@ def list_reviews(options: Namespace) -> int:
 
 def show(options: Namespace) -> int:
     workspace = open_workspace()
-    review = workspace.load(workspace.resolve(options.id))
+    review = catalog.load(workspace, catalog.resolve(workspace, options.id))
     if options.raw and not options.json:
         output.result(_transcript(workspace, review))
     elif options.json or options.format == "text":

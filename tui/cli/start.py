@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice
-from reviewtui.core.engine.api import start
+from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
@@ -64,7 +64,7 @@ def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
     if not (watched and started.mode == "interactive"):
         return wait.finish(workspace, started, options)
     dashboard.run(workspace, started.id)
-    now = workspace.load(started.id)
+    now = catalog.load(workspace, started.id)
     print_review(workspace, now, as_json=False)
     return wait.exit_code(now, options)
 
@@ -74,7 +74,7 @@ def import_review(options: Namespace) -> int:
 
     workspace, text = open_workspace(), _read(options.file)
     if options.review:
-        handed = importing.hand_in(workspace, workspace.resolve(options.review), text)
+        handed = importing.hand_in(workspace, catalog.resolve(workspace, options.review), text)
         return wait.finish(workspace, handed, options)
     started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text)
     _warn(started.settings.notes)

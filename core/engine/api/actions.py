@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
@@ -27,15 +28,8 @@ class Decided(NamedTuple):
     refusals: dict[int, str]  # by finding: why the action does not apply to it
 
 
-def adopt(workspace: Workspace, review_id: str) -> Review:
-    """The review in our own ledger. The first action on a forge thread brings it there."""
-    if workspace.forge and not workspace.ledger.has(review_id):
-        workspace.forge.adopt(review_id)
-    return workspace.ledger.load(review_id)
-
-
 def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
-    unpause(workspace, adopt(workspace, review_id))
+    unpause(workspace, catalog.adopt(workspace, review_id))
     review = workspace.ledger.update(review_id, decide)
     workspace.revive()
     return review
@@ -60,13 +54,13 @@ def decide(
     workspace: Workspace, review_id: str, action: str, numbers: Sequence[int], note: str = ""
 ) -> Decided:
     """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
-    before = workspace.load(review_id)
+    before = catalog.load(workspace, review_id)
     findings = [before.finding(n) for n in dict.fromkeys(numbers)]
     decisions.require_active(before, action)
     undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
     if action in ("fix", "redo") or undoes_fix:
         own = workspace.of(before)
-        require_same_branch(own, adopt(workspace, review_id))
+        require_same_branch(own, catalog.adopt(workspace, review_id))
         if action == "fix":
             own.config(before.settings.ignore_repo_config).require_trust("check", "checkers")
     refusals: dict[int, str] = {}
@@ -115,7 +109,7 @@ def undecided_minor(review: Review) -> list[int]:
 
 
 def submit(workspace: Workspace, review_id: str) -> Review:
-    review = adopt(workspace, review_id)
+    review = catalog.adopt(workspace, review_id)
     if not (review.abandoned or (review.settings.target.commit and not review.writes)):
         require_same_branch(workspace.of(review), review, fixing=False)
     return _act(workspace, review_id, decisions.submit)
@@ -154,10 +148,10 @@ def wait(
     """Wait until the work has settled, the time has run out, or `on_tick` returns true."""
     deadline = None if timeout is None else time.monotonic() + timeout
     next_revival, restarts, seen = 0.0, 0, 0
-    unpause(workspace, workspace.load(review_id))
+    unpause(workspace, catalog.load(workspace, review_id))
     while True:
         late_reply = workspace.ledger.query(_UNREAD_REPLY, review_id)  # first, so none slips by
-        review, now = workspace.load(review_id), time.monotonic()
+        review, now = catalog.load(workspace, review_id), time.monotonic()
         working = pending(review) or late_reply
         ours = workspace.ledger.query("SELECT busy FROM reviews WHERE id = ?", review_id)
         if not working:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewtui.core.engine import queries
+from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.protocol.text import plural
@@ -116,12 +117,12 @@ def undone_last(review: Review) -> list[int]:
 
 
 def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
-    found, problems = workspace.summaries(limit)
+    found, problems = catalog.summaries(workspace, limit)
     reviews = tuple(sorted(found, key=_urgency))
     if review_id is None:
         return Picture(reviews, problems=tuple(problems))
     try:
-        review = workspace.load(review_id)
+        review = catalog.load(workspace, review_id)
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
         return Picture(reviews, problems=(*problems, error.message))
     work, changed = (

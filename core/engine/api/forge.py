@@ -8,8 +8,9 @@ from functools import cache
 
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import start
-from reviewtui.core.engine.steps import asking, locate_findings
+from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.steps.rounds import opened_event
+from reviewtui.core.engine.steps.tasks.review import usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import forge_reports
@@ -219,7 +220,7 @@ class _Story:
 
     def _reply(self, message: forge.Message) -> None:
         review, workspace = self._review, self._workspace
-        reading = asking.usable_reading(message.body, needs_verdict_line=True)
+        reading = usable_reading(message.body, needs_verdict_line=True)
         reply = workspace.ledger.put_text(message.body)
         key = next((c.request.key for c in review.calls if not c.result), None)
         call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]

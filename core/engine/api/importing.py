@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import cache, partial
 
 from reviewtui.core.config import templates
-from reviewtui.core.engine.api import actions, start
-from reviewtui.core.engine.steps import asking, locate_findings
+from reviewtui.core.engine.api import catalog, start
+from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.steps.rounds import opened_event
+from reviewtui.core.engine.steps.tasks.review import taking_reply, usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.reply import read_import
@@ -81,8 +82,8 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
 def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
     """For a reply that reached the user another way, such as in a session whose hook is off."""
     _require_text(text)
-    began = actions.adopt(workspace, review_id)
-    reading = asking.usable_reading(text, needs_verdict_line=False)
+    began = catalog.adopt(workspace, review_id)
+    reading = usable_reading(text, needs_verdict_line=False)
     if isinstance(reading, ev.Failure):
         raise UserError(
             reading.kind, f"That is no complete review, so it was not taken in. {reading.message}"
@@ -95,7 +96,7 @@ def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
         return roles[0]
 
     role = awaited(began)
-    take = asking.taking_reply(workspace.of(began), began, role, reading)
+    take = taking_reply(workspace.of(began), began, role, reading)
 
     def events(review: Review) -> list[ev.Event]:
         step = Step("review", role=role)

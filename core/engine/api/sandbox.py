@@ -6,7 +6,7 @@ import threading
 from typing import Any
 
 from reviewtui.core.engine import agent_choice
-from reviewtui.core.engine.api import actions, start
+from reviewtui.core.engine.api import actions, catalog, start
 from reviewtui.core.engine.live import delivery, wake
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -72,7 +72,7 @@ def _start(workspace: Workspace, review_id: str, body: object, asker: str) -> No
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
-        actions.resume(workspace, workspace.resolve(fields.resume), fields.max_rounds)
+        actions.resume(workspace, catalog.resolve(workspace, fields.resume), fields.max_rounds)
         return
     for path in (*fields.docs, fields.spec or "."):
         real = os.path.realpath(os.path.join(workspace.root, path))

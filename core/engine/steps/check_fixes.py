@@ -4,7 +4,7 @@ import contextlib
 
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.steps import project_check
-from reviewtui.core.engine.steps.fixing import put_in, take_out
+from reviewtui.core.engine.steps.applying import put_in, take_out
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import events as ev

@@ -1,0 +1,54 @@
+"""Measuring an edit that is made in the user's own tree."""
+
+import shutil
+
+from reviewtui.core.engine.job import Job, work_folder
+from reviewtui.core.engine.steps.patch_checks import make_patch
+from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.repo.blobs import Shelf
+from reviewtui.core.repo.files import is_unread
+from reviewtui.core.repo.scratch import Made
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.patches import Patch, Snapshot
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.state import Finding
+from reviewtui.core.review.transitions import results
+
+
+def _shelf(workspace: Workspace, review_id: str) -> Shelf:
+    return Shelf(work_folder(workspace.home, review_id) + "-shelf")
+
+
+def watch(job: Job, finding: Finding) -> str:
+    """Any file may be edited, so all are put aside. Only those that are go into the ledger."""
+    aside, status = _shelf(job.workspace, job.review.id), job.tree.git.status(ignored=True)
+    shutil.rmtree(aside.folder, ignore_errors=True)
+    named = [finding.claim.file] if finding.claim.file and finding.anchor.source else []
+    paths = {*job.review.files, *named, *status.dirty, *status.untracked}
+    return job.tree._replace(blobs=aside).snapshot(paths, status).save(job.ledger)
+
+
+def measured(job: Job, before: str, by: str, said: str = "") -> Patch:
+    old, aside = Snapshot.load(before, job.ledger), _shelf(job.workspace, job.review.id)
+    changes = job.tree.stored(
+        job.tree.since(old), old, lambda _, key: aside.get(key) if aside.holds(key) else None
+    )
+    lost = tuple(c.path for c in changes if is_unread(c.before) or is_unread(c.after))
+    made = Made(tuple(each for each in changes if each.path not in lost), lost=lost)
+    return make_patch(job.tree, job.config, job.review, made, by, said, in_place=True)
+
+
+def measure(job: Job) -> None:
+    """Account for an edit in place that was cut off. What it changed stays, flagged."""
+    (n,) = job.step.findings
+    with tree_lock(job.workspace, job.cancel):  # an open editor holds this until it is closed
+        review = job.ledger.load(job.review.id)
+        finding = review.finding(n)
+        if not finding.watching or finding.todo == "fix":
+            return
+        edited = finding.latest("edit", "fix", "admitted")
+        by = ev.PERSON if edited and edited.act == "edit" else agent_label(review.settings.author)
+        patch = measured(job, finding.watching, by)
+        moves = results.proposed(finding, patch, "the edit was interrupted")
+        job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])

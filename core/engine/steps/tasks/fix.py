@@ -1,0 +1,115 @@
+"""Making a fix: from the finding's own replacement, in a scratch copy, or in place."""
+
+from collections.abc import Callable
+from functools import partial
+
+from reviewtui.core.agents import lint
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.steps import calls, project_check
+from reviewtui.core.engine.steps.in_place import measured, watch
+from reviewtui.core.engine.steps.patch_checks import make_patch
+from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.protocol import prompts
+from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.syntax import ruff_program
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import merge
+from reviewtui.core.review.claims import Edit
+from reviewtui.core.review.patches import Change, Entry, Patch
+from reviewtui.core.review.scheduler import edits_in_place, uses_replacement
+from reviewtui.core.review.settings import LINT, agent_label
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.transitions import results
+
+_PLAIN_FILE = 0o100644
+
+
+def fix(job: Job) -> None:
+    (finding,) = job.findings
+    require_same_branch(job.workspace, job.review)
+    if uses_replacement(finding):
+        _replace(job, finding)
+    elif edits_in_place(job.review, finding):
+        with tree_lock(job.workspace, job.cancel):
+            _fix_in_place(job, finding)
+    else:
+        _fix_in_scratch(job, finding)
+
+
+def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
+    """A version of the file and the finding's edits to it. lint's are made for the file as it is
+    now, since they often overlap: sorting the imports moves one that is also unused."""
+    root, source = job.workspace.root, finding.anchor.source
+    now = read_bytes(root, finding.claim.file)
+    if now and job.review.agent_of(finding.roles[0]) == LINT and now != job.ledger.get(source):
+        words = [(each.claim.file, each.claim.title) for each in job.review.findings]
+        alone = words.count((finding.claim.file, finding.claim.title)) == 1
+        twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
+        rank = sum(f.claim._replace(edits=()) == finding.claim._replace(edits=()) for f in twins)
+        line = queries.line_in(job.ledger, finding, now)
+        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone, rank):
+            return job.ledger.put(now), edits
+    return source, finding.claim.edits
+
+
+def _replace(job: Job, finding: Finding) -> None:
+    path, (source, edits) = finding.claim.file or "", _replacement(job, finding)
+    try:
+        after = merge.apply_edits(job.ledger.get(source), edits)
+    except merge.Conflict:
+        job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
+        return
+    change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
+    made = Made((change,) if change.before != change.after else ())
+    said = finding.claim.suggestion or "The finding's own replacement."
+    by = agent_label(job.review.agent_of(finding.roles[0]) or finding.roles[0])
+    patch = make_patch(job.tree, job.config, job.review, made, by, said, ready=True)
+    job.record(job.for_each(lambda _, each: results.proposed(each, patch)))
+
+
+def _ask_author(
+    job: Job, finding: Finding, on_delivery: Callable[[], None] | None = None
+) -> tuple[calls.Said, str]:
+    author = calls.required(job.review.settings.author, "author")
+    prompt = partial(prompts.fix_prompt, job.review, finding)
+    return calls.ask(job, author, "author", prompt, on_delivery), agent_label(author)
+
+
+def _fix_in_scratch(job: Job, finding: Finding) -> None:
+    said, by = _ask_author(job, finding)
+    if failure := said.answer.failure:
+        calls.conclude(
+            job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)])
+        )
+        return
+    patch = make_patch(job.tree, job.config, job.review, said.made, by, said.answer.text)
+    calls.conclude(job, said, job.for_each(lambda _, each: results.proposed(each, patch)))
+
+
+def _fix_in_place(job: Job, finding: Finding) -> None:
+    def begin() -> None:
+        """What a busy author wrote before the request reached it is no part of the fix."""
+        if not job.ledger.load(job.review.id).finding(finding.n).watching:
+            before = watch(job, finding)
+            job.record(job.for_each(lambda _, each: [ev.Watching(each.n, before)]))
+
+    if not finding.watching:
+        project_check.take_baseline(job)
+    said, by = _ask_author(job, finding, begin)
+    failure, before = (
+        said.answer.failure,
+        job.ledger.load(job.review.id).finding(finding.n).watching,
+    )
+    patch = measured(job, before, by, said.answer.text) if before else Patch((), by)
+
+    def decide(now: Review, each: Finding) -> list[ev.Event]:
+        if failure and not patch.changes:
+            return [ev.Watching(each.n), results.failed(now, each, by, failure)]
+        return [
+            ev.Watching(each.n),
+            *results.proposed(each, patch, failure.message if failure else ""),
+        ]
+
+    calls.conclude(job, said, job.for_each(decide))

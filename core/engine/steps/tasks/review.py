@@ -1,0 +1,90 @@
+"""Asking a reviewer for its review, and taking the reply in."""
+
+from collections.abc import Callable
+
+from reviewtui.core.engine.job import Decide, Job
+from reviewtui.core.engine.steps import calls, locate_findings
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol import prompts
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import fold
+from reviewtui.core.review.claims import Reading
+from reviewtui.core.review.scheduler import unanswered
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import results
+from reviewtui.core.review.workflows import is_live
+
+
+def review(job: Job) -> None:
+    workspace, began, role = job.workspace, job.review, job.step.role
+    reviewer = next(each for each in began.workflow.reviewers if each.role == role)
+    agent = calls.required(began.agent_of(role), "reviewer")
+    read = locate_findings.round_reader(workspace, began)
+    memories = [
+        each for each, _ in locate_findings.standing_memories(workspace, began, began.files, read)
+    ]
+    said = calls.ask(
+        job,
+        agent,
+        role,
+        lambda context: prompts.review_prompt(began, reviewer, context, memories, is_live(agent)),
+    )
+    reading = said.answer.failure or usable_reading(said.answer.text, is_live(agent))
+    failure = reading if isinstance(reading, ev.Failure) else None
+    follows_tree = is_live(agent) and began.settings.target.kind in ("diff", "branch")
+    edited = tuple(path for path in said.edited if follows_tree or path in began.files)
+    take = taking_reply(workspace, began, role, reading, edited)
+    calls.conclude(job, said, lambda now: take(now) if role in unanswered(now) else [], failure)
+
+
+def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
+    # Slow to import, and a worker that only fixes never needs it.
+    from reviewtui.core.protocol.readers.reply import read_reply
+
+    try:
+        reading = read_reply(text)
+        why = results.unusable(reading, needs_verdict_line)
+    except UserError as error:
+        return ev.Failure("too_large", error.message)
+    if why:
+        start = " ".join(text[:400].split())[:200]
+        shown = f"It began: {start}" if start else "It was empty."
+        return ev.Failure(
+            "bad_reply", f"{why} Retry, or read it with `reviewtui show --raw`. {shown}"
+        )
+    return reading
+
+
+def taking_reply(
+    workspace: Workspace,
+    began: Review,
+    role: str,
+    reading: Reading | ev.Failure,
+    edited: tuple[str, ...] = (),
+) -> Decide:
+    if isinstance(reading, ev.Failure):
+        return lambda now: [results.missed(now, role, reading)]
+    admit = admitting(
+        workspace, began, role, reading, locate_findings.round_reader(workspace, began)
+    )
+
+    def events(now: Review) -> list[ev.Event]:
+        arrived = admit(now)
+        return [*arrived, results.reviewed(fold.after(now, arrived), role, reading, edited)]
+
+    return events
+
+
+def admitting(
+    workspace: Workspace, began: Review, role: str, reading: Reading, read: locate_findings.Reader
+) -> Callable[[Review], list[ev.Event]]:
+    resolve = locate_findings.resolver(workspace, began.files)
+    located = locate_findings.locate(workspace, reading.claims, resolve, read)
+    # A replacement goes in with no author, so it must not reach beyond what was under review.
+    scope = set(began.files)
+    located = [
+        each if each.claim.file in scope else each._replace(claim=each.claim._replace(edits=()))
+        for each in located
+    ]
+    return locate_findings.taking_in(workspace, began, role, located, read)

@@ -1,0 +1,31 @@
+"""Having an agent split a text that could not be read into findings."""
+
+from functools import cache
+
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import calls
+from reviewtui.core.engine.steps.tasks.review import admitting, usable_reading
+from reviewtui.core.protocol import prompts
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.scheduler import current
+from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.transitions import results
+
+
+def split(job: Job) -> None:
+    (finding,) = job.findings
+    agent, role = calls.required(job.review.settings.verifier, "verifier"), finding.roles[0]
+    said = calls.ask(job, agent, "split", lambda c: prompts.split_prompt(job.review, finding, c))
+    reading, by = said.answer.failure or usable_reading(said.answer.text, False), agent_label(agent)
+    if isinstance(reading, ev.Failure):
+        failure = reading
+        calls.conclude(
+            job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)]), failure
+        )
+        return
+    admit = admitting(job.workspace, job.review, role, reading, cache(job.tree.read))
+    calls.conclude(
+        job,
+        said,
+        lambda now: results.split_up(finding, by, admit(now)) if current(now, job.step) else [],
+    )
