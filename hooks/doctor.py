@@ -89,12 +89,10 @@ def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
 
 
 def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
-    verdict = workspace.ledger.query("PRAGMA quick_check(1)")[0][0]
-    if verdict != "ok":
-        raise UserError("ledger_corrupt", f"{verdict}. Restore {workspace.home} or move it aside.")
+    workspace.ledger.verify()
     yield Diagnosis("ledger", "ok", workspace.home)
     for client in agent_choice.CLIENTS:
-        ids = [each["id"] for each in agent_choice.sessions(workspace) if each["client"] == client]
+        ids = [each.id for each in agent_choice.open_sessions(workspace) if each.client == client]
         if ids:
             yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
         else:

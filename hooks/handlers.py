@@ -1,11 +1,10 @@
 """What each hook event does: sessions register, replies are taken, and mail is delivered."""
 
 import os
-import sqlite3
 import zlib
 
 from reviewtui.core.protocol import live_messages
-from reviewtui.core.store import database, mailbox
+from reviewtui.core.store import database, mailbox, sessions
 from reviewtui.core.store.paths import bell_path, find_checkout, renew_nonce
 from reviewtui.hooks.fast_json import Event, say, text
 
@@ -42,19 +41,19 @@ def handle(client: str, event: Event) -> int:
     given = os.environ.get("CLAUDE_PID" if client == "claude" else "REVIEWTUI_PID", "")
     pid = int(given) if given.isdecimal() else None
     compacted = name == "SessionStart" and event.get("source") == "compact"
-    db.execute("BEGIN IMMEDIATE")
+    database.begin(db)
     if not (name == "SessionEnd" and event.get("reason") in ("clear", "resume")):
         state = "busy" if compacted else _STATES[name]
         ephemeral = event.get("transcript_path", "") is None
-        transcript = mailbox.EPHEMERAL if ephemeral else text(event, "transcript_path")
-        mailbox.see_session(db, session, client, checkout, pid, state, transcript)
+        transcript = sessions.EPHEMERAL if ephemeral else text(event, "transcript_path")
+        sessions.see(db, session, client, checkout, pid, state, transcript)
     if name == "Stop":
         _stop(db, home, checkout, client, session, event)
         return 0
     if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
         renew_nonce(home, session)
     if name == "SessionStart" and client == "claude":
-        db.execute("UPDATE sessions SET has_bell = 1 WHERE id = ?", (session,))
+        sessions.update(db, session, has_bell=True)
         if pid:
             mailbox.succeed(db, session, pid)
         watch = {"hookEventName": name, "watchPaths": [bell_path(home, session)]}
@@ -62,68 +61,66 @@ def handle(client: str, event: Event) -> int:
     mail = mailbox.head(db, session)
     if name == "StopFailure":
         mailbox.fail_turn(db, session, text(event, "last_assistant_message"))
-    elif mail and mail["state"] in mailbox.OUT:
+    elif mail and mail.state in mailbox.OUT:
         if name == "Interrupt":
-            mailbox.mark(db, mail["id"], "failed", mailbox.INTERRUPTED)
+            mailbox.mark(db, mail.id, "failed", mailbox.INTERRUPTED)
         elif name == "UserPromptSubmit" or compacted:
-            mailbox.mark(db, mail["id"], "mixed")
-    db.execute("COMMIT")
+            mailbox.mark(db, mail.id, "mixed")
+    db.commit()
     return 0
 
 
-def _answer_bell(db: sqlite3.Connection, home: str, session: str, event: Event) -> int:
+def _answer_bell(db: database.Connection, home: str, session: str, event: Event) -> int:
     mail = mailbox.head(db, session)
     # The file is also watched under the name that the session had before /clear.
     ours = os.path.dirname(text(event, "file_path")) == os.path.dirname(bell_path(home, session))
-    if not (ours and mail and mail["state"] in ("queued", "claimed")):
+    if not (ours and mail and mail.state in ("queued", "claimed")):
         return 0
     os.write(2, live_messages.NUDGE.encode())
     return WAKE
 
 
 def _stop(
-    db: sqlite3.Connection, home: str, checkout: str, client: str, session: str, event: Event
+    db: database.Connection, home: str, checkout: str, client: str, session: str, event: Event
 ) -> None:
     """Take the reply, if this is one, and deliver the next message. A transaction is open."""
     said, continued = text(event, "last_assistant_message"), event.get("stop_hook_active") is True
     turn_id = text(event, "turn_id") or text(event, "prompt_id")
     turn = f"{turn_id} {continued} {zlib.crc32(said.encode())}"
-    known = db.execute("SELECT streak FROM sessions WHERE id = ?", (session,)).fetchone()
-    streak = known["streak"] if continued else 0  # the messages that this turn has been given
+    known = sessions.find(db, session)
+    streak = known.streak if known and continued else 0
     mail, worker = mailbox.head(db, session), None
     # Our hook may be installed twice, and then sees the event that it delivered on once more.
-    echo = bool(mail and mail["turn"] == turn)
+    echo = bool(mail and mail.turn == turn)
     replied = bool(mail and not echo and _is_reply(mail, said, continued))
-    if mail and replied and mail["expects"] != live_messages.NOTHING:
-        mailbox.mark(db, mail["id"], "answered", said)
-        worker = mail["review"]
-        # A worker that is just leaving looks at this once more.
-        db.execute("UPDATE reviews SET busy = 1 WHERE id = ?", (worker,))
+    if mail and replied and mail.expects != live_messages.NOTHING:
+        mailbox.answer(db, mail, said)
+        worker = mail.review
     else:
         if mail and replied:
-            mailbox.mark(db, mail["id"], "done")
+            mailbox.mark(db, mail.id, "done")
         request = live_messages.request_in(said)
         if request is not None and _may_ask(mail, replied, streak):
             worker = _file_request(db, home, session, checkout, turn, request, first=not streak)
     mail = _next_mail(db, session)
     postponed = mail and client == "claude" and streak >= LONGEST_STREAK
-    if mail and not postponed and mail["expects"] in (live_messages.EDIT, live_messages.EDIT_DUE):
+    if mail and not postponed and mail.expects in (live_messages.EDIT, live_messages.EDIT_DUE):
         mail = _after_snapshot(db, home, mail, worker)
     if mail and postponed:
-        mailbox.mark(db, mail["id"], "queued")
+        mailbox.mark(db, mail.id, "queued")
     elif mail:
         # A third event like this one is no echo: the agent has said the same thing again.
-        mailbox.claim(db, mail["id"], "" if echo else turn)
+        mailbox.claim(db, mail.id, "" if echo else turn)
         streak += 1
     state = "busy" if mail and not postponed else "idle"
-    db.execute("UPDATE sessions SET streak = ?, state = ? WHERE id = ?", (streak, state, session))
+    sessions.update(db, session, streak=streak, state=state)
     # The claim commits before the message is printed, so even a hook that can write nothing more
     # delivers a bounded number of times. A claim that is never marked sent is delivered again.
-    db.execute("COMMIT")
+    db.commit()
     if mail and not postponed:
         say(_continuation(client, mail))
-        mailbox.mark(db, mail["id"], "sent")
-    elif mail and mail["expects"] == live_messages.NOTHING:  # no worker waits to wake the session
+        mailbox.mark(db, mail.id, "sent")
+    elif mail and mail.expects == live_messages.NOTHING:  # no worker waits to wake the session
         mailbox.ring(home, session)
     if worker:
         from reviewtui.core.store.locks import start_worker
@@ -132,62 +129,60 @@ def _stop(
 
 
 def _after_snapshot(
-    db: sqlite3.Connection, home: str, mail: sqlite3.Row, other_worker: str | None
-) -> sqlite3.Row | None:
+    db: database.Connection, home: str, mail: mailbox.Mail, other_worker: str | None
+) -> mailbox.Mail | None:
     """Hold a request to edit until the worker has recorded the tree that the session now leaves."""
     import time
 
     from reviewtui.core.store.locks import start_worker
 
-    mailbox.expect(db, mail["id"], live_messages.EDIT_DUE)
-    db.execute("UPDATE sessions SET state = 'busy' WHERE id = ?", (mail["session"],))
-    db.execute("COMMIT")
+    mailbox.expect(db, mail.id, live_messages.EDIT_DUE)
+    sessions.update(db, mail.session, state="busy")
+    db.commit()
     deadline = time.monotonic() + SNAPSHOT_SECONDS
-    for name in filter(None, (other_worker, mail["review"])):
+    for name in filter(None, (other_worker, mail.review)):
         start_worker(home, name)
     while time.monotonic() < deadline:
-        now = mailbox.head(db, mail["session"])
-        if now is None or now["expects"] != live_messages.EDIT_DUE:
+        now = mailbox.head(db, mail.session)
+        if now is None or now.expects != live_messages.EDIT_DUE:
             break
         time.sleep(0.01)
-    db.execute("BEGIN IMMEDIATE")
-    now = _next_mail(db, mail["session"])
-    if now is None or now["expects"] not in (live_messages.EDIT, live_messages.EDIT_DUE):
+    database.begin(db)
+    now = _next_mail(db, mail.session)
+    if now is None or now.expects not in (live_messages.EDIT, live_messages.EDIT_DUE):
         return now
-    mailbox.expect(db, now["id"], live_messages.EDIT)  # the worker wakes the session for it again
+    mailbox.expect(db, now.id, live_messages.EDIT)  # the worker wakes the session for it again
     return None
 
 
-def _is_reply(mail: sqlite3.Row, said: str, continued: bool) -> bool:
+def _is_reply(mail: mailbox.Mail, said: str, continued: bool) -> bool:
     """Ordinary chat is no reply: it must answer our own continuation, or say that it is one."""
-    if not mail["deliveries"]:
+    if not mail.deliveries:
         return False
-    if mail["expects"] == live_messages.NOTHING:
-        return bool(mail["state"] == "mixed" or (continued and mail["state"] in mailbox.OUT))
+    if mail.expects == live_messages.NOTHING:
+        return bool(mail.state == "mixed" or (continued and mail.state in mailbox.OUT))
     if header := live_messages.read_header(said):
-        return header == live_messages.read_header(mail["header"])
-    if mail["expects"] == live_messages.VERDICT and live_messages.has_verdict_line(said):
+        return header == live_messages.read_header(mail.header)
+    if mail.expects == live_messages.VERDICT and live_messages.has_verdict_line(said):
         return True
-    return continued and bool(mail["state"] == "sent")
+    return continued and bool(mail.state == "sent")
 
 
-def _may_ask(mail: sqlite3.Row | None, replied: bool, streak: int) -> bool:
+def _may_ask(mail: mailbox.Mail | None, replied: bool, streak: int) -> bool:
     """An agent that answers our message, or the wake-up for a refusal, by asking must come to rest.
 
     The one exception is the agent that we have just told to ask again.
     """
-    if mail and replied and mail["key"] == _STALE:
+    if mail and replied and mail.key == _STALE:
         return True
     unanswered = None if replied else mail
-    refused = unanswered and unanswered["key"] in (mailbox.REFUSAL, _STALE)
-    reviewing = (
-        unanswered and unanswered["expects"] == live_messages.VERDICT and unanswered["deliveries"]
-    )
+    refused = unanswered and unanswered.key in (mailbox.REFUSAL, _STALE)
+    reviewing = unanswered and unanswered.expects == live_messages.VERDICT and unanswered.deliveries
     return not (streak or refused or reviewing)
 
 
 def _file_request(
-    db: sqlite3.Connection,
+    db: database.Connection,
     home: str,
     session: str,
     checkout: str,
@@ -198,11 +193,11 @@ def _file_request(
     """Returns the worker to start, if any. Only a turn's `first` try is told that it is stale."""
     import hashlib
 
-    from reviewtui.core.store import tokens
+    from reviewtui.core.store import requests, tokens
 
     # Named after its turn, so a hook that is installed twice asks once.
     name = hashlib.sha256(f"{session} {turn}".encode()).hexdigest()[:32]
-    if db.execute("SELECT 1 FROM requests WHERE id = ?", (name,)).fetchone():
+    if requests.has(db, name):
         return None
     standing, fields = tokens.examine(home, session, request)
     if standing == tokens.STALE and first:
@@ -210,21 +205,18 @@ def _file_request(
     if standing != tokens.FRESH:
         return None
     renew_nonce(home, session)
-    db.execute(
-        "INSERT INTO requests (id, session, checkout, body) VALUES (?, ?, ?, ?)",
-        (name, session, os.fsencode(checkout), fields),
-    )
+    requests.add(db, name, session, checkout, fields)
     return mailbox.INTAKE
 
 
-def _next_mail(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
-    while (mail := mailbox.head(db, session)) and mail["deliveries"] >= mailbox.MOST_DELIVERIES:
-        mailbox.mark(db, mail["id"], "failed", "The session never answered the message.")
+def _next_mail(db: database.Connection, session: str) -> mailbox.Mail | None:
+    while (mail := mailbox.head(db, session)) and mail.deliveries >= mailbox.MOST_DELIVERIES:
+        mailbox.mark(db, mail.id, "failed", "The session never answered the message.")
     return mail
 
 
-def _continuation(client: str, mail: sqlite3.Row) -> Event:
+def _continuation(client: str, mail: mailbox.Mail) -> Event:
     # Claude Code shows a block as a problem and sends its text twice, so context is tried first.
-    if client == "claude" and not mail["deliveries"]:
-        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": mail["body"]}}
-    return {"decision": "block", "reason": mail["body"]}
+    if client == "claude" and not mail.deliveries:
+        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": mail.body}}
+    return {"decision": "block", "reason": mail.body}

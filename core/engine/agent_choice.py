@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 from typing import NamedTuple
 
 from reviewtui.core.agents import hook_entries, lint
@@ -13,7 +12,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.workflows import Workflow, is_live
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import sessions
 
 CLIENTS = ("codex", "claude")
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
@@ -54,20 +53,16 @@ def spec(config: Config, agent: str) -> AgentSpec:
     return AgentSpec(agent, client, model or table.get("model", ""))
 
 
-def live_name(session: sqlite3.Row) -> str:
-    return f"{session['client']}-live:{session['id']}"
-
-
-def sessions(workspace: Workspace) -> list[sqlite3.Row]:
+def open_sessions(workspace: Workspace) -> list[sessions.Session]:
     with workspace.ledger.connection() as db:
-        return mailbox.live_sessions(db, workspace.root)
+        return sessions.open_in(db, workspace.root)
 
 
-def calling_session(workspace: Workspace) -> sqlite3.Row | None:
+def calling_session(workspace: Workspace) -> sessions.Session | None:
     """The live session in whose shell this command runs, if any."""
     with workspace.ledger.connection() as db:
-        found = (mailbox.find_session(db, os.environ.get(name, "")) for name in SESSION_VARIABLES)
-        return next((each for each in found if each and each["state"] != "gone"), None)
+        found = (sessions.find(db, os.environ.get(name, "")) for name in SESSION_VARIABLES)
+        return next((each for each in found if each and each.state != "gone"), None)
 
 
 class Casting:
@@ -76,7 +71,7 @@ class Casting:
     def __init__(self, workspace: Workspace, config: Config, asker: str | None) -> None:
         hook_entries.repair()  # a session whose hook is broken cannot show itself
         self._root, self._config, self._asker = workspace.root, config, asker
-        self._open = [live_name(each) for each in sessions(workspace)]
+        self._open = [each.agent for each in open_sessions(workspace)]
         self._notes: list[str] = []
 
     def cast(

@@ -11,6 +11,7 @@ from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
 from reviewtui.core.review.patches import Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
+from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.views import json_output, report
 
@@ -104,13 +105,8 @@ def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
 
 def activity(ledger: Ledger, review: Review) -> list[Activity]:
     """The agent calls that are under way."""
-    rows = {r["key"]: r for r in ledger.query("SELECT * FROM activity WHERE review = ?", review.id)}
-    found = []
-    for call in (each for each in review.calls if each.result is None):
-        row = rows.get(call.request.key)
-        known = (row["stage"], row["text"], row["at"]) if row else ("queued", "", call.started)
-        found.append(Activity(call, *known))
-    return found
+    heard, calls = workers.reports(ledger, review.id), (c for c in review.calls if not c.result)
+    return [Activity(c, *heard.get(c.request.key, ("queued", "", c.started))) for c in calls]
 
 
 def notes(workspace: Workspace, review: Review) -> list[str]:

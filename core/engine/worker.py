@@ -7,41 +7,48 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 
 from reviewtui.core.engine.api import sandbox
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import check_fixes, cleanup, notifications, rounds
+from reviewtui.core.engine.steps import (
+    applying,
+    check_fixes,
+    cleanup,
+    in_place,
+    notifications,
+    rounds,
+    tasks,
+)
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
+from reviewtui.core.protocol.live_messages import NOTHING
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import scheduler
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import results
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import lock_path, log_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
-RUNNERS: dict[str, Callable[[Job], None]] = {
+OWN_STEPS: dict[str, Callable[[Job], None]] = {
     "open": rounds.open_round,
-    "review": review.review,
-    "verify": rulings.verify,
     "seal": rounds.seal,
-    "judge": rulings.judge,
-    "draft": rulings.judge,
-    "rule": rulings.rule,
-    "ask": ask.ask,
-    "split": split.split,
-    "fix": fix.fix,
     "measure": in_place.measure,
     "apply": applying.apply,
     "undo": applying.undo,
     "check": check_fixes.check,
     "close": rounds.close_round,
 }
+
+
+def _runner(task: str) -> Callable[[Job], None]:
+    """An agent's task has a file of its own name."""
+    return OWN_STEPS.get(task) or import_module(f"{tasks.__name__}.{task}").run
 
 
 class Worker:
@@ -64,15 +71,11 @@ class Worker:
             time.sleep(max(orphans_gone - time.monotonic(), 0))
             cleanup.tidy(self._workspace, review)
             with self._ledger.transaction():
-                if self._ledger.load(self._id).seq == review.seq and not self._late_replies():
-                    self._ledger.query("UPDATE reviews SET busy = 0 WHERE id = ?", self._id)
+                if self._ledger.load(self._id).seq == review.seq and not workers.unread_replies(
+                    self._ledger, self._id
+                ):
+                    workers.rest(self._ledger, self._id)
                     return
-
-    def _late_replies(self) -> list[str]:
-        with self._ledger.connection() as db:
-            return [
-                row["key"] for row in mailbox.unfinished(db, self._id) if row["state"] == "answered"
-            ]
 
     def _pick_up(self) -> None:
         """Close a dead worker's calls, take in late replies, and drop mail that is moot."""
@@ -89,12 +92,14 @@ class Worker:
                 for each in review.round.failed
                 if each.failure.kind == "timeout" and not review.abandoned
             }
-            if timed_out.intersection(self._late_replies()):
+            if timed_out.intersection(workers.unread_replies(self._ledger, self._id)):
                 review = self._ledger.update(self._id, lambda _: [ev.Retried()])
             wanted = timed_out | {call_key(review, step) for step in scheduler.pending(review)}
-            for row in mailbox.unfinished(db, self._id):
-                if row["key"] not in wanted or (review.hold and row["state"] == "answered"):
-                    mailbox.finish(db, self._id, row["key"])
+            for mail in (
+                each for each in mailbox.unfinished(db, self._id) if each.expects != NOTHING
+            ):
+                if mail.key not in wanted or (review.hold and mail.state == "answered"):
+                    mailbox.finish(db, self._id, mail.key)
 
     def _work(self) -> Review:
         seen, shown = -1, ""
@@ -127,7 +132,7 @@ class Worker:
     def _run_step(self, job: Job) -> None:
         try:
             try:
-                RUNNERS[job.step.task](job)
+                _runner(job.step.task)(job)
             except Cancelled:
                 _give_up(job, ev.Failure("cancelled", "The call was cancelled."))
             except UserError as error:
@@ -168,10 +173,6 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
     ledger = Ledger(home)
-    busy = (
-        "SELECT 1 FROM reviews WHERE id = ?1 AND busy"
-        " UNION SELECT 1 FROM requests WHERE ?1 = ?2 AND NOT done"
-    )
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:
@@ -180,7 +181,7 @@ def main(home: str, name: str, inherited_lock: int) -> None:
             Worker(ledger, name).run()
         os.close(lock)
         # An action that came just now found the lock held, and started no worker.
-        lock = try_lock(lock_path(home, name)) if ledger.query(busy, name, INTAKE) else None
+        lock = try_lock(lock_path(home, name)) if name in workers.wanted(ledger) else None
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.state import Review
+from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
-from reviewtui.core.store.mailbox import INTAKE
 from reviewtui.core.store.paths import find_checkout
 
 if TYPE_CHECKING:
@@ -89,10 +89,4 @@ class Workspace:
 
     def revive(self) -> list[str]:
         """Start a worker wherever there is work and none is running, as after a kill."""
-        rows = self.ledger.query(
-            "SELECT id FROM reviews WHERE busy"
-            " UNION SELECT review FROM mail WHERE state = 'answered'"
-            " UNION SELECT ? FROM requests WHERE NOT done",
-            INTAKE,
-        )
-        return [row["id"] for row in rows if start_worker(self.home, row["id"])]
+        return [name for name in workers.wanted(self.ledger) if start_worker(self.home, name)]

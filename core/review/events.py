@@ -4,7 +4,7 @@ Events record what was decided, not what to decide, so an old review folds to th
 the rules change. A new field needs a default that is empty, zero or None.
 """
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from reviewtui.core.review.claims import Claim, Verdict
 from reviewtui.core.review.patches import Change, Check, Patch
@@ -28,6 +28,8 @@ Todo = Literal[
 ]
 Phase = Literal["opening", "reviewing", "deciding", "closing"]
 Outcome = Literal["approved", "converged", "unresolved", "stale", "cancelled"]
+SnapshotKey = Annotated[str, "a blob that names more blobs, which `prune` must keep too"]
+
 PERSON = "you"
 ENGINE = "reviewtui"
 
@@ -60,7 +62,7 @@ class Started(NamedTuple):
 
 class RoundOpened(NamedTuple):
     number: int
-    snapshot: str  # a blob: the user's tree as the round began
+    snapshot: SnapshotKey  # the user's tree as the round began
     files: tuple[str, ...]
     diff: str = ""  # a blob
     added: int = 0
@@ -137,7 +139,7 @@ class Watching(NamedTuple):
     """An edit in place begins, measured from this snapshot. With none, it is over."""
 
     n: int
-    snapshot: str = ""
+    snapshot: SnapshotKey = ""
 
 
 class Proposed(NamedTuple):

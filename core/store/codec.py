@@ -3,13 +3,27 @@
 import types
 import typing
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 
 T = TypeVar("T")
-EVENT_TYPES: dict[str, type[ev.Event]] = {each.__name__: each for each in typing.get_args(ev.Event)}
+_EVENT_TYPES: dict[str, type[ev.Event]] = {
+    each.__name__: each for each in typing.get_args(ev.Event)
+}
+
+
+class TooNew(UserError):
+    """An event or field that a later release wrote. To ignore it could fake a pass."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            "ledger_too_new",
+            f"The ledger is too new for this reviewtui, which does not know `{what}`. Upgrade it, "
+            "or restart it if you have; the ledger has not been changed.",
+        )
 
 
 def encode(value: Any) -> Any:
@@ -36,5 +50,22 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
         return lambda data: None if data is None else present(data)
     if hasattr(kind, "_fields"):
         parts = {name: _decoder(hint) for name, hint in kind.__annotations__.items()}
-        return lambda data: kind(**{name: parts[name](each) for name, each in data.items()})
+        return partial(_record, kind, parts)
     return lambda data: data
+
+
+def event_type(name: str) -> type[ev.Event]:
+    if name not in _EVENT_TYPES:
+        raise TooNew(name)
+    return _EVENT_TYPES[name]
+
+
+def snapshot_fields(name: str) -> list[str]:
+    """The fields of an event that name a snapshot, whose files must be kept with it."""
+    return [key for key, hint in event_type(name).__annotations__.items() if hint is ev.SnapshotKey]
+
+
+def _record(kind: Any, parts: dict[str, Callable[[Any], Any]], data: dict[str, Any]) -> Any:
+    if not data.keys() <= parts.keys():
+        raise TooNew(f"{kind.__name__}.{min(data.keys() - parts.keys())}")
+    return kind(**{name: parts[name](each) for name, each in data.items()})

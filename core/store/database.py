@@ -51,6 +51,7 @@ MIGRATIONS = (
     "",  # format 2 adds events and fields, which format 1's reader must not misread
 )
 FORMAT = len(MIGRATIONS)
+Connection = sqlite3.Connection
 
 
 def ledger_path(home: str) -> str:
@@ -78,10 +79,14 @@ def connect(home: str, timeout: float = 30) -> sqlite3.Connection:
             f"{path} has format {version}, and this reviewtui reads up to {FORMAT}. "
             "Upgrade reviewtui; the file has not been changed.",
         )
-    if version < FORMAT:
+    if version < FORMAT and (os.access(home, os.W_OK) or any(MIGRATIONS[version:])):
         _migrate(db)
     db.execute("PRAGMA synchronous = NORMAL")
     return db
+
+
+def begin(db: Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
 
 
 def _create(home: str, path: str) -> None:
@@ -104,7 +109,7 @@ def _create(home: str, path: str) -> None:
 
 def _migrate(db: sqlite3.Connection) -> None:
     with db:
-        db.execute("BEGIN IMMEDIATE")
+        begin(db)
         for script in MIGRATIONS[db.execute("PRAGMA user_version").fetchone()[0] :]:
             for statement in script.split(";"):
                 db.execute(statement)

@@ -64,7 +64,7 @@ class Ledger:
                 return
             try:
                 with db:
-                    db.execute("BEGIN IMMEDIATE")
+                    database.begin(db)
                     yield db
             except BaseException:
                 self._reviews.clear()
@@ -78,6 +78,7 @@ class Ledger:
         return folder(self.home, "signal")
 
     def query(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """For the store's own files only."""
         with self.connection() as db:
             return db.execute(sql, values).fetchall()
 
@@ -108,6 +109,22 @@ class Ledger:
     def get_text(self, key: str) -> str:
         return self.get(key).decode("utf-8", "replace") if key else ""
 
+    def wait_for_locks(self, milliseconds: int) -> None:
+        self.query(f"PRAGMA busy_timeout = {milliseconds}")
+
+    def verify(self) -> None:
+        if (verdict := self.query("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise self._damage(verdict)
+
+    def ids(self) -> list[str]:
+        return [each for (each,) in self.query("SELECT id FROM reviews")]
+
+    def rebuild_summaries(self) -> None:
+        """From the events. What was told, what is due and what is remembered stay as they are."""
+        for summary in map(review_summary, map(self.load, self.ids())):
+            sql = "UPDATE reviews SET status = ?, summary = ? WHERE id = ?"
+            self.query(sql, summary["status"], json.dumps(summary), summary["id"])
+
     def has(self, review_id: str) -> bool:
         return bool(self.query("SELECT 1 FROM reviews WHERE id = ?", review_id))
 
@@ -121,7 +138,7 @@ class Ledger:
                 review.seq if review else 0,
             )
             for row in rows:
-                event: ev.Event = self._decode(codec.EVENT_TYPES.get(row["type"]), row["data"])
+                event: ev.Event = self._decode(codec.event_type(row["type"]), row["data"])
                 if isinstance(event, ev.Started) and not review:
                     review = fold.begin(review_id, event, row["at"])
                 elif review and row["seq"] == review.seq + 1:
@@ -135,9 +152,7 @@ class Ledger:
                 del self._reviews[next(iter(self._reviews))]
             return review
 
-    def _decode(self, kind: type[Any] | None, data: str) -> Any:
-        if kind is None:
-            raise self._damage("an event is of no known type")
+    def _decode(self, kind: type[Any], data: str) -> Any:
         try:
             return codec.decode(kind, json.loads(data))
         except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -157,7 +157,7 @@ class Scenes:
         timeline, at = [], 0.0
         for _, group in itertools.groupby(rows, lambda row: row["at"]):
             events = [
-                codec.decode(codec.EVENT_TYPES[r["type"]], json.loads(r["data"])) for r in group
+                codec.decode(codec.event_type(r["type"]), json.loads(r["data"])) for r in group
             ]
             at += CALL_SECONDS if isinstance(events[0], ev.CallEnded) else 2**-10
             timeline += [(at, event) for event in events]

@@ -36,9 +36,7 @@ def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
         from reviewtui.core.engine.api.sandbox import require_not_reviewing
 
         require_not_reviewing(workspace)
-    return asked._replace(
-        cwd=os.getcwd(), asker=agent_choice.live_name(session) if session else None
-    )
+    return asked._replace(cwd=os.getcwd(), asker=session.agent if session else None)
 
 
 def review(options: Namespace) -> int:

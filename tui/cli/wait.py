@@ -67,7 +67,7 @@ def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -
             return False
         # A command that blocks keeps its own session's Stop hook, and so its mail, waiting.
         with workspace.ledger.connection() as db:
-            mine = mailbox.has_mail(db, session["id"], review.id)
+            mine = mailbox.has_mail(db, session.id, review.id)
         if mine:
             output.progress(END_YOUR_TURN)
         return mine
@@ -87,7 +87,7 @@ def exit_code(review: Review, options: Namespace) -> int:
 def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     """Wait unless told not to, print the review, and exit by its status."""
     session = agent_choice.calling_session(workspace)
-    takes_part = session and agent_choice.live_name(session) in (
+    takes_part = session and session.agent in (
         review.settings.author,
         review.settings.reviewer,
     )

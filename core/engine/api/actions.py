@@ -14,13 +14,12 @@ from reviewtui.core.review import fold, gate
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import decisions
-from reviewtui.core.store import drafts, mailbox
+from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
 POLL_SECONDS = 0.02
 REVIVE_SECONDS = 0.5
 MOST_RESTARTS = 5
-_UNREAD_REPLY = "SELECT 1 FROM mail WHERE review = ? AND state = 'answered'"
 
 
 class Decided(NamedTuple):
@@ -147,21 +146,20 @@ def wait(
 ) -> Review:
     """Wait until the work has settled, the time has run out, or `on_tick` returns true."""
     deadline = None if timeout is None else time.monotonic() + timeout
-    next_revival, restarts, seen = 0.0, 0, 0
+    ledger, next_revival, restarts, seen = workspace.ledger, 0.0, 0, 0
     unpause(workspace, catalog.load(workspace, review_id))
     while True:
-        late_reply = workspace.ledger.query(_UNREAD_REPLY, review_id)  # first, so none slips by
+        late_reply = workers.unread_replies(ledger, review_id)  # first, so that none slips by
         review, now = catalog.load(workspace, review_id), time.monotonic()
         working = pending(review) or late_reply
-        ours = workspace.ledger.query("SELECT busy FROM reviews WHERE id = ?", review_id)
         if not working:
             # The worker still tells people and clears up; a slow notifier must not keep us.
-            settled = time.time() - review.updated > 1 or not (ours and ours[0]["busy"])
+            settled = time.time() - review.updated > 1 or review_id not in workers.wanted(ledger)
             if settled or (deadline is not None and now >= deadline):
                 return review
         elif on_tick(review) or (deadline is not None and now >= deadline):
             return review
-        if ours and now >= next_revival and working:
+        if now >= next_revival and working and ledger.has(review_id):
             next_revival = now + REVIVE_SECONDS
             restarts = (restarts if review.seq == seen else 0) + start_worker(
                 workspace.home, review_id

@@ -72,7 +72,7 @@ def writer(workspace: Workspace) -> Workspace:
 
 def _connected(workspace: Workspace, patience_ms: int) -> Workspace:
     own = Workspace(workspace.root, workspace.home)
-    own.ledger.query(f"PRAGMA busy_timeout = {patience_ms}")
+    own.ledger.wait_for_locks(patience_ms)
     return own
 
 

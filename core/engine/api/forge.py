@@ -56,7 +56,7 @@ class ForgeThreads:
 
     def unadopted(self) -> list[forge.Thread]:
         threads = self._current()
-        ours = {row["id"] for row in self._workspace.ledger.query("SELECT id FROM reviews")}
+        ours = set(self._workspace.ledger.ids())
         return sorted((t for t in threads.values() if t.id not in ours), key=lambda t: -t.created)
 
     def summaries(self, limit: int) -> list[Document]:
@@ -111,7 +111,7 @@ class ForgeThreads:
             _kind(thread),
             docs=scope.docs,
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
-            asker=agent_choice.live_name(session) if session else None,
+            asker=session.agent if session else None,
         )
         settings = start.settings_for(workspace, tree, config, asked, ROUNDTRIP, target, status)
         settings = start.with_rules(settings, config, change.files)

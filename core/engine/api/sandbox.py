@@ -11,7 +11,7 @@ from reviewtui.core.engine.live import delivery, wake
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import live_messages
-from reviewtui.core.store import mailbox, tokens
+from reviewtui.core.store import mailbox, requests, sessions, tokens
 from reviewtui.core.store.ledger import Ledger
 
 
@@ -34,35 +34,35 @@ def require_not_reviewing(workspace: Workspace) -> None:
     if (session := agent_choice.calling_session(workspace)) is None:
         return
     with workspace.ledger.connection() as db:
-        mail = mailbox.head(db, session["id"])
-    if mail and mail["expects"] == live_messages.VERDICT and mail["deliveries"]:
+        mail = mailbox.head(db, session.id)
+    if mail and mail.expects == live_messages.VERDICT and mail.deliveries:
         raise UserError(
             "called_agent",
-            f"This session is the reviewer of review {mail['review'][:8]}, so it cannot start a "
+            f"This session is the reviewer of review {mail.review[:8]}, so it cannot start a "
             "review of its own. Review the change yourself, and end your turn with your verdict.",
         )
 
 
 def serve(ledger: Ledger) -> None:
-    for row in ledger.query("SELECT * FROM requests WHERE NOT done"):
-        workspace = Workspace(os.fsdecode(row["checkout"]), ledger.home, ledger)
+    with ledger.connection() as db:
+        waiting = requests.waiting(db)
+    for name, asker, checkout, fields in waiting:
+        workspace = Workspace(checkout, ledger.home, ledger)
         with ledger.connection() as db:
-            session = mailbox.find_session(db, row["session"])
+            session = sessions.find(db, asker)
         problem = None
         try:
             # The review takes the request's id, so one that is served twice starts once.
-            if session and not ledger.has(row["id"]):
-                _start(
-                    workspace, row["id"], json.loads(row["body"]), agent_choice.live_name(session)
-                )
+            if session and not ledger.has(name):
+                _start(workspace, name, json.loads(fields), session.agent)
         except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
             problem = f"{live_messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
-            db.execute("UPDATE requests SET done = 1 WHERE id = ?", (row["id"],))
+            requests.finish(db, name)
             if problem:
                 text = problem.encode("utf-8", "backslashreplace")[: delivery.INLINE_BYTES]
                 body, key = text.decode("utf-8", "ignore"), mailbox.REFUSAL
-                mailbox.post(db, row["id"], key, row["session"], "", body, live_messages.NOTHING)
+                mailbox.post(db, name, key, asker, "", body, live_messages.NOTHING)
         if problem and session:
             threading.Thread(target=wake.rouse, args=(workspace, session)).start()
 

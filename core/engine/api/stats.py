@@ -12,8 +12,7 @@ def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
     """For each reviewer: what became of its findings, and what its calls took."""
     rows: dict[str, Counter[str]] = {}
     costs: dict[str, float] = {}
-    for found in workspace.ledger.query("SELECT id FROM reviews"):
-        review = workspace.ledger.load(found["id"])
+    for review in map(workspace.ledger.load, workspace.ledger.ids()):
         asked = [c for c in review.calls if c.request.task in ("review", "rule", "ask")]
         for agent in {agent_label(each.request.agent) for each in asked}:
             mine = [each for each in asked if agent_label(each.request.agent) == agent]

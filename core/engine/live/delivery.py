@@ -13,7 +13,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import write_private
 
@@ -27,20 +27,14 @@ _REOPEN = {
 _MIXED = "another prompt came in between; the request is repeated if it was dropped"
 
 
-def report(job: Job, key: str, stage: str, text: str) -> None:
-    with job.ledger.transaction():
-        sql = "INSERT OR REPLACE INTO activity VALUES (?, ?, ?, ?, ?)"
-        job.ledger.query(sql, job.review.id, key, stage, text, time.time())
-
-
 def send(
     workspace: Workspace, review: Review, agent: str, key: str, text: str, expects: str
 ) -> int:
     """Queue a message in the review's thread. The caller holds the transaction."""
     header = live_messages.header(review.settings.kind, review.id, review.number)
     with workspace.ledger.connection() as db:
-        found = mailbox.find_session(db, agent.partition(":")[2])
-        session = found["id"] if found else agent.partition(":")[2]
+        found = sessions.find(db, agent.partition(":")[2])
+        session = found.id if found else agent.partition(":")[2]
         earlier = mailbox.last_of(db, review.id, session)
         frame = [header, *([f"in_reply_to={earlier}"] if earlier else []), ""]
         data = text.encode("utf-8", "backslashreplace")
@@ -85,41 +79,41 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
     while True:
         late = time.monotonic() > deadline  # noted first, so that a last look follows it
         with job.ledger.connection() as db:
-            mail = db.execute("SELECT * FROM mail WHERE id = ?", (mail_id,)).fetchone()
-            head = mailbox.head(db, mail["session"]) or mail
-            awaited = mailbox.first_awaited(db, mail["session"]) or mail
+            mail = mailbox.get(db, mail_id)
+            head = mailbox.head(db, mail.session) or mail
+            awaited = mailbox.first_awaited(db, mail.session) or mail
             # Read last: a session that has just been given the message must not look idle.
-            session = mailbox.find_session(db, mail["session"])
-        if mail["expects"] == live_messages.EDIT_DUE and on_delivery:
+            session = sessions.find(db, mail.session)
+        if mail.expects == live_messages.EDIT_DUE and on_delivery:
             on_delivery()
             with job.ledger.transaction() as db:
                 mailbox.expect(db, mail_id, live_messages.ANSWER)
             continue
-        if mail["state"] == "answered":
-            return Answer(live_messages.without_header(mail["reply"]))
-        if mail["state"] in ("failed", "done"):
-            why = f"{mail['reply']} Retry to send it again.".strip()
+        if mail.state == "answered":
+            return Answer(live_messages.without_header(mail.reply))
+        if mail.state in ("failed", "done"):
+            why = f"{mail.reply} Retry to send it again.".strip()
             return Answer(failure=Failure("interrupted", why))
-        if session is None or not mailbox.is_alive(session):
-            how = _REOPEN[session["client"]].format(session["id"]) if session else "Reopen it"
+        if session is None or not sessions.is_alive(session):
+            how = _REOPEN[session.client].format(session.id) if session else "Reopen it"
             why = f"The session has ended. {how} and retry, or start a new review."
             return Answer(failure=Failure("session_gone", why))
         if late:
             why = waker.failure and f" The wake-up failed: {waker.failure}."
-            return Answer(failure=Failure("timeout", f"{session['client']}-live timed out.{why}"))
-        first, note = head["id"] == mail_id, ""
-        if awaited["id"] == mail_id:
+            return Answer(failure=Failure("timeout", f"{session.client}-live timed out.{why}"))
+        first, note = head.id == mail_id, ""
+        if awaited.id == mail_id:
             note = waker.tend(head, session, awaited=first)
-        elif awaited["review"] != job.review.id and time.monotonic() > revival:
+        elif awaited.review != job.review.id and time.monotonic() > revival:
             revival = time.monotonic() + _REVIVE_SECONDS
-            start_worker(job.workspace.home, awaited["review"])  # in case that one was killed
+            start_worker(job.workspace.home, awaited.review)  # in case that one was killed
         if not first:
             now = ("queued", "; ".join(filter(None, ("behind another message", note))))
-        elif mail["state"] == "mixed":
+        elif mail.state == "mixed":
             now = ("picked up", note or _MIXED)
         else:
-            now = ("working" if mail["state"] == "sent" else "queued", note)
+            now = ("working" if mail.state == "sent" else "queued", note)
         if now != shown:
-            report(job, key, *(shown := now))
-        if job.cancel.wait(_POLL if awaited["id"] == mail_id else _POLL_BEHIND):
+            workers.report(job.ledger, job.review.id, key, *(shown := now))
+        if job.cancel.wait(_POLL if awaited.id == mail_id else _POLL_BEHIND):
             raise process.Cancelled

@@ -1,6 +1,5 @@
 """Getting a session to take its mail. The outcome of a wake-up is shown, and decides nothing."""
 
-import sqlite3
 import time
 
 from reviewtui.core import process
@@ -9,7 +8,7 @@ from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes.wake_by_typing import Wake, nudge
 from reviewtui.core.protocol import live_messages
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import mailbox, sessions
 
 TRIES = 3
 INTERVAL = 12.0  # Codex polls its queue every ten seconds
@@ -18,17 +17,17 @@ BUSY_GRACE = 15.0  # with no word from the client, a turn that sent no Stop only
 _QUEUE_TIMEOUT = 20
 
 
-def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
+def wake(workspace: Workspace, session: sessions.Session, tried: int) -> Wake:
     """Through the client's own channel; by its pane where that is missing or has not worked."""
-    client = session["client"]
-    if client == "claude" and session["has_bell"] and tried < TRIES:
-        mailbox.ring(workspace.home, session["id"])
+    client = session.client
+    if client == "claude" and session.has_bell and tried < TRIES:
+        mailbox.ring(workspace.home, session.id)
         if not tried:
             return Wake("sent", "rang its bell")
-    elif client == "codex" and session["state"] != "paused" and not tried:
+    elif client == "codex" and session.state != "paused" and not tried:
         if (codex := find_client(client)) is None:
             return nudge(client, workspace.root)
-        argv = [codex, "queue", f"--thread={session['id']}", f"--message={live_messages.NUDGE}"]
+        argv = [codex, "queue", f"--thread={session.id}", f"--message={live_messages.NUDGE}"]
         done = process.run(argv, workspace.root, _QUEUE_TIMEOUT, env=client_environment())
         if done.code == 0:
             return Wake("sent", "through its queue")
@@ -41,13 +40,13 @@ def wake(workspace: Workspace, session: sqlite3.Row, tried: int) -> Wake:
     return nudge(client, workspace.root)
 
 
-def _turn(session: sqlite3.Row) -> session_status.Turn:
-    return session_status.latest(session["client"], session["transcript"], session["pid"])
+def _turn(session: sessions.Session) -> session_status.Turn:
+    return session_status.latest(session.client, session.transcript, session.pid)
 
 
-def rouse(workspace: Workspace, session: sqlite3.Row) -> None:
+def rouse(workspace: Workspace, session: sessions.Session) -> None:
     """For a message that nobody waits on. If this fails, it goes at the session's next stop."""
-    if session["state"] == "busy" and _turn(session).state in ("running", "asking"):
+    if session.state == "busy" and _turn(session).state in ("running", "asking"):
         return
     for _ in range(TRIES):
         if wake(workspace, session, tried=0).result != "failed":
@@ -69,26 +68,26 @@ class Waker:
         last = self._results[-1:]
         return last[0].reason if last and last[0].result == "failed" else ""
 
-    def tend(self, mail: sqlite3.Row, session: sqlite3.Row, awaited: bool) -> str:
+    def tend(self, mail: mailbox.Mail, session: sessions.Session, awaited: bool) -> str:
         """Do what is due for the message at the head, and say how things stand."""
         now, turn = time.time(), _turn(session)
-        if mail["id"] != self._head:
-            self._head, self._head_since = mail["id"], now
-        if mail["at"] != self._queued_at:
-            self._queued_at, self._results, self._due = mail["at"], [], now
-        out = mail["state"] in mailbox.OUT
-        if turn.at > mail["at"] and (out or turn.state == "failed"):
+        if mail.id != self._head:
+            self._head, self._head_since = mail.id, now
+        if mail.at != self._queued_at:
+            self._queued_at, self._results, self._due = mail.at, [], now
+        out = mail.state in mailbox.OUT
+        if turn.at > mail.at and (out or turn.state == "failed"):
             self._account_for(turn, mail)
             return ""
         if turn.state == "asking":
             return "it waits at a dialog in its pane"
-        busy = session["state"] == "busy" and turn.at <= session["seen"]
-        patient = now < max(self._head_since, session["seen"]) + BUSY_GRACE
+        busy = session.state == "busy" and turn.at <= session.seen
+        patient = now < max(self._head_since, session.seen) + BUSY_GRACE
         if busy and (turn.state == "running" or patient):
             return "" if out else "behind its running turn"
-        if mail["state"] in ("sent", "mixed"):
+        if mail.state in ("sent", "mixed"):
             # The session was restarted; or nobody waits for this one, which holds up later mail.
-            if not awaited or (session["state"] == "idle" and session["seen"] > mail["at"]):
+            if not awaited or (session.state == "idle" and session.seen > mail.at):
                 self._account_for(session_status.Turn("ended"), mail)
             return ""
         # A turn has come and gone since the wake-up, so that worked, and the hook did not.
@@ -104,29 +103,29 @@ class Waker:
             return "not picked up: the session's hook did not run. Run `reviewtui doctor`."
         return self._describe(session, now)
 
-    def _account_for(self, turn: session_status.Turn, mail: sqlite3.Row) -> None:
+    def _account_for(self, turn: session_status.Turn, mail: mailbox.Mail) -> None:
         """The turn is over, and no hook has told us."""
         with self._workspace.ledger.transaction() as db:
-            head = mailbox.head(db, mail["session"])
-            if not head or (head["id"], head["at"]) != (mail["id"], mail["at"]):
+            head = mailbox.head(db, mail.session)
+            if not head or (head.id, head.at) != (mail.id, mail.at):
                 return
             if turn.state == "failed":
-                mailbox.fail_turn(db, mail["session"], turn.error)
+                mailbox.fail_turn(db, mail.session, turn.error)
             elif turn.state == "interrupted":
-                mailbox.mark(db, mail["id"], "failed", mailbox.INTERRUPTED)
+                mailbox.mark(db, mail.id, "failed", mailbox.INTERRUPTED)
             else:
-                mailbox.mark(db, mail["id"], "queued")
+                mailbox.mark(db, mail.id, "queued")
 
-    def _describe(self, session: sqlite3.Row, now: float) -> str:
+    def _describe(self, session: sessions.Session, now: float) -> str:
         last = self._results[-1]
         if last.result == "sent" and now < self._due:
             return f"wake-up sent, {last.reason}"
         if last.result == "failed" and self._count("failed") < TRIES:
             return "waking it"
-        paused = " Esc has paused its queue." if session["state"] == "paused" else ""
+        paused = " Esc has paused its queue." if session.state == "paused" else ""
         return (
             f"not picked up; wake-up {last.result}: {last.reason}.{paused} "
-            f"Send any prompt in the {session['client']} session."
+            f"Send any prompt in the {session.client} session."
         )
 
     def _count(self, result: str) -> int:

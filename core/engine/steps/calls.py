@@ -30,7 +30,7 @@ from reviewtui.core.review.scheduler import Step
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
-from reviewtui.core.store import mailbox
+from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.paths import write_private
 
 ACTIVITY_INTERVAL = 0.25
@@ -92,7 +92,9 @@ def ask(
             if job.record(lambda now: [] if now.abandoned else [started]).abandoned:
                 raise Cancelled
             mail = delivery.post(job, agent, key, request) if is_live(agent) else None
-            delivery.report(job, key, "picked up" if mail is None else "queued", "")
+            workers.report(
+                job.ledger, job.review.id, key, "picked up" if mail is None else "queued", ""
+            )
         answer = (
             _dispatch(job, agent, request)
             if mail is None
@@ -201,7 +203,7 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
         nonlocal last
         if time.monotonic() - last >= ACTIVITY_INTERVAL:
             last = time.monotonic()
-            delivery.report(job, key, "working", flowed(text[:400]))
+            workers.report(job.ledger, job.review.id, key, "working", flowed(text[:400]))
 
     return report
 

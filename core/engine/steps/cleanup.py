@@ -13,6 +13,7 @@ from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
+from reviewtui.core.store import journal, mailbox, workers
 
 _warming = threading.Lock()
 
@@ -40,14 +41,12 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
 def tidy(workspace: Workspace, review: Review) -> None:
     """Remove what this review no longer needs, and what killed workers left."""
     ledger = workspace.ledger
-    if ledger.query("SELECT 1 FROM journal"):
+    if journal.unfinished(ledger):
         with contextlib.suppress(UserError), tree_lock(workspace, None):
             pass  # taking the lock puts half-written files back
+    workers.clear_reports(ledger, review.id)
     with ledger.connection() as db:
-        db.execute("DELETE FROM activity WHERE review = ?", (review.id,))
-        mail = db.execute(
-            "SELECT 1 FROM mail WHERE review = ? AND state != 'done'", (review.id,)
-        ).fetchone()
+        mail = mailbox.unfinished(db, review.id)
     work = os.path.join(workspace.home, "work", review.id)
     for folder in (f"{work}-calls", *(() if mail else (work,))):
         shutil.rmtree(folder, ignore_errors=True)

@@ -14,7 +14,7 @@ from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.review import status
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import is_live
-from reviewtui.core.store import dashboards, mailbox
+from reviewtui.core.store import dashboards, sessions, workers
 from reviewtui.core.views import report
 
 
@@ -51,17 +51,16 @@ def announce(workspace: Workspace, review: Review) -> None:
     agent = settings.asker or (settings.author if is_live(settings.author) else None)
     session = None
     with workspace.ledger.transaction() as db:
-        sql = "UPDATE reviews SET told = ?1 WHERE id = ?2 AND told != ?1"
-        if not db.execute(sql, (mark, review.id)).rowcount:
+        if not workers.is_news(workspace.ledger, review.id, mark):
             return
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
-            session = mailbox.find_session(db, agent.partition(":")[2])
+            session = sessions.find(db, agent.partition(":")[2])
             report = queries.report_text(workspace, review)
             text = prompts.outcome_notice(report)
             delivery.send(workspace, review, agent, mark, text, live_messages.NOTHING)
     # In threads: the next action must not wait for a slow client or notifier.
-    if session and mailbox.is_alive(session):
+    if session and sessions.is_alive(session):
         threading.Thread(target=wake.rouse, args=(workspace, session)).start()
     with contextlib.suppress(UserError):
         if now != "cancelled" and workspace.config(settings.ignore_repo_config).notify:

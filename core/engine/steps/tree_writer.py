@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +13,7 @@ from reviewtui.core.process import Cancelled
 from reviewtui.core.repo import files, patching
 from reviewtui.core.review.patches import Change
 from reviewtui.core.review.state import Review
-from reviewtui.core.store import codec
+from reviewtui.core.store import journal
 from reviewtui.core.store.locks import lock_path, try_lock
 
 _MAIN_CHECKOUT = b"."  # its key in the journal: it moves with the ledger, so its path will not do
@@ -56,21 +55,15 @@ def write(
     """
     _require_held(workspace, changes)
     ledger, checkout = workspace.ledger, _journal_key(workspace)
-    with ledger.connection() as db:
-        db.execute("PRAGMA synchronous = FULL")  # the old bytes must outlast a power cut
-        try:
-            entry = json.dumps(codec.encode(tuple(changes)))
-            db.execute("INSERT INTO journal VALUES (?, ?)", (checkout, entry))
-        finally:
-            db.execute("PRAGMA synchronous = NORMAL")
+    journal.begin(ledger, checkout, changes)
     try:
         with ledger.transaction():
             if go := wanted(ledger.load(review_id)):
                 _replace_files(workspace, changes)
                 ledger.update(review_id, decide)
-            ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)
+            journal.end(ledger, checkout)
     except TreeMoved:
-        ledger.query("DELETE FROM journal WHERE checkout = ?", checkout)
+        journal.end(ledger, checkout)
         raise
     except BaseException:
         _roll_back(workspace)
@@ -111,8 +104,9 @@ def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
 def _roll_back(workspace: Workspace) -> None:
     root, ledger = workspace.root, workspace.ledger
     keys = (_journal_key(workspace), os.fsencode(root))  # version 0.1 always used the path
-    for row in ledger.query("SELECT * FROM journal WHERE checkout IN (?, ?)", *keys):
-        changes = codec.decode(tuple[Change, ...], json.loads(row["changes"]))
+    for key, changes in journal.unfinished(ledger).items():
+        if key not in keys:
+            continue
         files.discard_staged(root, (each.path for each in changes))
         while True:
             with contextlib.suppress(TreeMoved):  # the user saved a file just then: look again
@@ -120,4 +114,4 @@ def _roll_back(workspace: Workspace) -> None:
                 break
         for change in changes:
             files.prune(root, change.path)
-        ledger.query("DELETE FROM journal WHERE checkout = ?", row["checkout"])
+        journal.end(ledger, key)

@@ -9,7 +9,7 @@ from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import results
 
 
-def ask(job: Job) -> None:
+def run(job: Job) -> None:
     (finding,) = job.findings
     agent = calls.required(job.review.ruler_of(finding), "reviewer")
     said = calls.ask(

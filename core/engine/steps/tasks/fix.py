@@ -26,7 +26,7 @@ from reviewtui.core.review.transitions import results
 _PLAIN_FILE = 0o100644
 
 
-def fix(job: Job) -> None:
+def run(job: Job) -> None:
     (finding,) = job.findings
     require_same_branch(job.workspace, job.review)
     if uses_replacement(finding):

@@ -16,7 +16,7 @@ from reviewtui.core.review.transitions import results
 from reviewtui.core.review.workflows import is_live
 
 
-def review(job: Job) -> None:
+def run(job: Job) -> None:
     workspace, began, role = job.workspace, job.review, job.step.role
     reviewer = next(each for each in began.workflow.reviewers if each.role == role)
     agent = calls.required(began.agent_of(role), "reviewer")

@@ -12,7 +12,7 @@ from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.transitions import results
 
 
-def split(job: Job) -> None:
+def run(job: Job) -> None:
     (finding,) = job.findings
     agent, role = calls.required(job.review.settings.verifier, "verifier"), finding.roles[0]
     said = calls.ask(job, agent, "split", lambda c: prompts.split_prompt(job.review, finding, c))

@@ -1,0 +1,38 @@
+"""Having a skeptic test a finding."""
+
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import calls
+from reviewtui.core.engine.steps.rulings import ask_for_rulings
+from reviewtui.core.protocol import prompts
+from reviewtui.core.protocol.decoding import source_text
+from reviewtui.core.review.state import Finding
+from reviewtui.core.review.transitions import results
+
+HUNK_MARGIN = 3
+
+
+def run(job: Job) -> None:
+    (finding,) = job.findings
+    code = _hunk(job, finding)
+    ask_for_rulings(
+        job,
+        "verify",
+        calls.required(job.review.settings.verifier, "verifier"),
+        "skeptic",
+        lambda context: prompts.verify_prompt(job.review, finding, context, code),
+        lambda now, each, by, said: results.verified(now, each, by, said.word, said.reason),
+    )
+
+
+def _hunk(job: Job, finding: Finding) -> str:
+    claim = finding.claim
+    if claim.line is None or not finding.anchor.source:
+        return ""
+    diff = job.ledger.get_text(job.review.round.opened.diff)
+    lines = (source_text(job.ledger.get(finding.anchor.source)) or "").split("\n")
+    first = max(claim.line - HUNK_MARGIN, 1)
+    shown = lines[
+        first - 1 : min(max(claim.end_line or 0, claim.line), claim.line + 60) + HUNK_MARGIN
+    ]
+    numbered = "\n".join(f"{number}: {line[:500]}" for number, line in enumerate(shown, first))
+    return f"{numbered}\n\n{prompts.hunk_at(diff, claim.file or '', claim.line)}"

@@ -1,0 +1,48 @@
+"""What workers keep beside the events: who has work, what agents are doing, and who was told."""
+
+import time
+
+from reviewtui.core.store.ledger import Ledger
+from reviewtui.core.store.mailbox import INTAKE
+
+
+def wanted(ledger: Ledger) -> list[str]:
+    """The names of the workers that have something to look at."""
+    sql = (
+        "SELECT id FROM reviews WHERE busy UNION SELECT review FROM mail WHERE state = 'answered'"
+        " UNION SELECT ? FROM requests WHERE NOT done"
+    )
+    return [name for (name,) in ledger.query(sql, INTAKE)]
+
+
+def unread_replies(ledger: Ledger, review: str) -> list[str]:
+    """The keys of the calls that a live session has answered."""
+    sql = "SELECT key FROM mail WHERE review = ? AND state = 'answered'"
+    return [key for (key,) in ledger.query(sql, review)]
+
+
+def rest(ledger: Ledger, review: str) -> None:
+    ledger.query("UPDATE reviews SET busy = 0 WHERE id = ?", review)
+
+
+def is_news(ledger: Ledger, review: str, mark: str) -> bool:
+    """True once for each new mark. The caller holds the transaction."""
+    with ledger.connection() as db:
+        sql = "UPDATE reviews SET told = ?1 WHERE id = ?2 AND told != ?1"
+        return bool(db.execute(sql, (mark, review)).rowcount)
+
+
+def report(ledger: Ledger, review: str, call: str, stage: str, text: str) -> None:
+    with ledger.transaction():
+        sql = "INSERT OR REPLACE INTO activity VALUES (?, ?, ?, ?, ?)"
+        ledger.query(sql, review, call, stage, text, time.time())
+
+
+def reports(ledger: Ledger, review: str) -> dict[str, tuple[str, str, float]]:
+    """By call: its stage, what its agent said last, and when."""
+    rows = ledger.query("SELECT key, stage, text, at FROM activity WHERE review = ?", review)
+    return {key: (stage, text, at) for key, stage, text, at in rows}
+
+
+def clear_reports(ledger: Ledger, review: str) -> None:
+    ledger.query("DELETE FROM activity WHERE review = ?", review)
