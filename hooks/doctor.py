@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.agents import installed
-from reviewtui.core.agents.base import INSTALL
+from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog
@@ -22,6 +22,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
 from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.protocol.text import plural
+from reviewtui.core.review.agent_names import LIVE_CLIENTS
 from reviewtui.core.store.paths import find_checkout
 from reviewtui.hooks import setup
 
@@ -37,7 +38,7 @@ class Diagnosis(NamedTuple):
 
 def diagnose(cwd: str) -> list[Diagnosis]:
     found = _attempt("repository", _repository(cwd))
-    for client in agent_choice.CLIENTS:
+    for client in LIVE_CLIENTS:
         found += _attempt(f"{client} hooks", _client(client, cwd))
     return [*found, *_surroundings()]
 
@@ -91,7 +92,7 @@ def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
 def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
     workspace.ledger.verify()
     yield Diagnosis("ledger", "ok", workspace.home)
-    for client in agent_choice.CLIENTS:
+    for client in LIVE_CLIENTS:
         ids = [each.id for each in agent_choice.open_sessions(workspace) if each.client == client]
         if ids:
             yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
@@ -108,11 +109,11 @@ def _forge(workspace: Workspace) -> Iterator[Diagnosis]:
 
 def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
     if program is None:
-        return Diagnosis(client, "warning", "not installed", f"Run `{INSTALL[client]}`.")
+        return Diagnosis(client, "warning", "not installed", f"Run `{CLIENTS[client].install}`.")
     done = process.run([program, "--version"], cwd, TIMEOUT, env=installed.client_environment())
     if done.code:
         said = " ".join(done.output.split())[-200:] or "no answer"
-        remedy = f"Install it again with `{INSTALL[client]}`."
+        remedy = f"Install it again with `{CLIENTS[client].install}`."
         return Diagnosis(client, "failed", f"it does not start: {said}", remedy)
     version, least = (
         done.stdout.decode("utf-8", "replace").strip(),
@@ -125,7 +126,7 @@ def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
     if old:
         # An older Claude Code is known to fail. An older Codex may well work.
         detail = f"{version} is older than {least}, the least version that is supported"
-        remedy = f"Update it with `{INSTALL[client]}`."
+        remedy = f"Update it with `{CLIENTS[client].install}`."
         return Diagnosis(client, "failed" if client == "claude" else "warning", detail, remedy)
     return Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
 

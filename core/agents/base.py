@@ -17,6 +17,8 @@ class AgentSpec(NamedTuple):
     client: str = ""
     model: str = ""
     command: tuple[str, ...] = ()
+    install: str = ""
+    login: str = "Check its credentials"
 
 
 class Request(NamedTuple):
@@ -35,6 +37,8 @@ class Request(NamedTuple):
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
     denied: tuple[str, ...] = ()  # gitignore-style globs under `cwd`, the most important first
+    files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
+    syntax_error: Callable[[str], str | None] = lambda _: None
     repo_config: bool = True  # whether the deny rules in the checkout's own settings count
 
 
@@ -42,6 +46,15 @@ class Answer(NamedTuple):
     text: str = ""
     usage: Usage | None = None
     failure: Failure | None = None
+
+
+class Agent(NamedTuple):
+    """A kind of agent, and its traits."""
+
+    call: Callable[[AgentSpec, Request], Answer]
+    confined: bool = False  # it can be kept from writing, so it may read the user's own tree
+    install: str = ""  # the command that installs it
+    login: str = ""  # how to log in
 
 
 # The clients give no error codes, only words. The first pattern that matches decides.
@@ -73,11 +86,6 @@ _CAUSES = (
         "could not reach its service. Check the network, then retry.",
     ),
 )
-_LOGIN = {"codex": "Run `codex login`", "claude": "Run `claude` and /login"}
-INSTALL = {
-    "codex": "npm install -g @openai/codex",
-    "claude": "npm install -g @anthropic-ai/claude-code",
-}
 
 
 def diagnose(spec: AgentSpec, said: str) -> Failure:
@@ -85,14 +93,15 @@ def diagnose(spec: AgentSpec, said: str) -> Failure:
     for kind, pattern, advice in _CAUSES:
         # Leave out addresses: a port number is no status code.
         if re.search(pattern, re.sub(r"\S+:\d+\S*", "", said), re.IGNORECASE):
-            login = _LOGIN.get(spec.client, "Check its credentials")
-            return Failure(kind, f"{spec.name} {advice.replace('{login}', login)} It said: {said}")
+            return Failure(
+                kind, f"{spec.name} {advice.replace('{login}', spec.login)} It said: {said}"
+            )
     return Failure("failed", f"{spec.name} failed. Mend the cause, then retry. It said: {said}")
 
 
 def not_installed(spec: AgentSpec) -> Failure:
     if spec.client:
-        remedy = f"Install it with `{INSTALL[spec.client]}`."
+        remedy = f"Install it with `{spec.install}`."
     else:
         remedy = f"Check `command` under [agents.{spec.name}]."
     program = spec.client or spec.command[0]

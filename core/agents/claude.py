@@ -4,7 +4,16 @@ import json
 import os
 from typing import Any
 
-from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
+from reviewtui.core.agents.base import (
+    Agent,
+    AgentSpec,
+    Answer,
+    Request,
+    amount,
+    count,
+    diagnose,
+    launch,
+)
 from reviewtui.core.agents.claude_settings import settings_for
 from reviewtui.core.protocol.schemas import json_object, lenient
 from reviewtui.core.review.events import Failure, Usage
@@ -93,3 +102,6 @@ def _activity(event: dict[str, Any]) -> str:
         if block.get("type") == "text":
             return str(block.get("text"))
     return "thinking"
+
+
+AGENT = Agent(call, True, "npm install -g @anthropic-ai/claude-code", "Run `claude` and /login")

@@ -6,7 +6,7 @@ import tomllib
 from typing import Any
 
 from reviewtui.core.agents import codex_sandbox
-from reviewtui.core.agents.base import AgentSpec, Answer, Request, count, diagnose, launch
+from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request, count, diagnose, launch
 from reviewtui.core.agents.codex_sandbox import quoted
 from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.review.events import Usage
@@ -104,3 +104,6 @@ def _activity(event: dict[str, Any]) -> str:
     if item.get("type") == "agent_message" and item.get("phase") != "commentary":
         return "answering"
     return str(item.get("text") or event.get("message") or "thinking")
+
+
+AGENT = Agent(call, True, "npm install -g @openai/codex", "Run `codex login`")

@@ -1,6 +1,17 @@
 """Any command as an agent: the prompt on stdin, the answer on stdout."""
 
-from reviewtui.core.agents.base import AgentSpec, Answer, Request, amount, count, diagnose, launch
+import os
+
+from reviewtui.core.agents.base import (
+    Agent,
+    AgentSpec,
+    Answer,
+    Request,
+    amount,
+    count,
+    diagnose,
+    launch,
+)
 from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.review.events import Usage
 
@@ -10,7 +21,10 @@ def call(spec: AgentSpec, request: Request) -> Answer:
         if line.strip():
             request.on_activity(line[:400].decode("utf-8", "replace"))
 
-    done, failure = launch(spec, spec.command, request, on_line)
+    program, *arguments = spec.command
+    if "/" in program:  # a script that git ignores is in no scratch copy
+        program = os.path.join(request.checkout, program)
+    done, failure = launch(spec, [program, *arguments], request, on_line)
     if failure is None and done.code:
         said = (done.stderr or done.stdout).decode("utf-8", "replace")
         failure = diagnose(spec, f"{said[-500:]} (exit {done.code})")
@@ -21,3 +35,6 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     return Answer(
         done.output if failure else done.stdout.decode("utf-8", "replace"), usage, failure
     )
+
+
+AGENT = Agent(call)

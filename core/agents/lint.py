@@ -3,11 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reviewtui.core import process
-from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
 from reviewtui.core.review.claims import Claim, Edit
 from reviewtui.core.review.events import Failure
 
@@ -32,28 +32,23 @@ _CHECK = (
 Finding = dict[str, Any]
 
 
-def review(
-    request: Request,
-    ruff: str,
-    files: dict[str, bytes],
-    syntax_error: Callable[[str, bytes], str | None],
-) -> Answer:
+def review(spec: AgentSpec, request: Request) -> Answer:
     """Answers in the same JSON as any other reviewer."""
     findings: list[Finding] = []
     python = []
-    for path, data in files.items():
+    for path, data in ((p, d) for p, d in request.files().items() if b"\0" not in d):
         request.on_activity(f"checking {path}")
         if conflicts := _conflicts(path, data):
             findings += conflicts
         elif path.endswith((".py", ".pyi")) and _is_utf8(data):
             python.append(path)
-        elif error := syntax_error(path, data):
+        elif error := request.syntax_error(path):
             line = re.search(r"(?:line |:)(\d+)", error)
             findings.append(
                 _finding("critical", path, int(line[1]) if line else None, "Syntax error", error)
             )
     for start in range(0, len(python), _BATCH):
-        argv = [ruff, *_CHECK, "--", *python[start : start + _BATCH]]
+        argv = [*spec.command, *_CHECK, "--", *python[start : start + _BATCH]]
         done = process.run(argv, request.cwd, request.timeout, cancel=request.cancel)
         if done.code not in (0, 1):
             cause = f"ruff failed. Mend the project's ruff settings. It said: {done.output[:600]}"
@@ -151,3 +146,6 @@ def _edit(path: str, edit: Finding) -> Finding:
         "end_column": edit["end_location"]["column"],
         "text": edit["content"],
     }
+
+
+AGENT = Agent(review)

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.installed import find_client
+from reviewtui.core.agents.registry import CLIENTS, client_spec
 from reviewtui.core.config.load import Config, nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.settings import LINT
-from reviewtui.core.review.workflows import Workflow, is_live
+from reviewtui.core.repo.syntax import ruff_program
+from reviewtui.core.review.agent_names import LINT, LIVE_CLIENTS, named
+from reviewtui.core.review.workflows import Workflow
 from reviewtui.core.store import sessions
 
-CLIENTS = ("codex", "claude")
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
 
 
@@ -30,12 +31,14 @@ def agent_names(config: Config) -> list[str]:
     untrusted = (
         key.removeprefix("agents.") for key in config.untrusted if key.startswith("agents.")
     )
-    live = (f"{client}-live" for client in CLIENTS)
+    live = (f"{client}-live" for client in LIVE_CLIENTS)
     return list(dict.fromkeys([*CLIENTS, *live, LINT, *config.agents, *untrusted]))
 
 
 def spec(config: Config, agent: str) -> AgentSpec:
     """A headless agent. `codex:MODEL` picks a model."""
+    if agent == LINT:
+        return AgentSpec(agent, LINT, command=(ruff_program(),))
     name, _, model = (agent, "", "") if agent in config.agents else agent.partition(":")
     config.require_trust(f"agents.{name}")
     names = agent_names(config)
@@ -50,7 +53,7 @@ def spec(config: Config, agent: str) -> AgentSpec:
     client = table.get("client", name)
     if client not in CLIENTS:
         raise UserError("bad_config", f"[agents.{name}] needs a `command`, or a `client`.")
-    return AgentSpec(agent, client, model or table.get("model", ""))
+    return client_spec(agent, client, model or table.get("model", ""))
 
 
 def open_sessions(workspace: Workspace) -> list[sessions.Session]:
@@ -100,24 +103,26 @@ class Casting:
         )
         if any((each.agent or reviewer) == LINT for each in own):
             self._notes.append(lint.NOTICE)
-        author = author or config.author or self._asker or self._installed("claude", "codex")
+        author = author or config.author or self._asker or self._installed("claude", *CLIENTS)
         verifier = verifier or config.verifier
         if LINT in (author, verifier):
             raise UserError("bad_agent", "lint can only review. Name another author or verifier.")
         if not verifier and reviewer not in (None, LINT):
-            verifier = self._installed(_headless(reviewer)) if is_live(reviewer) else reviewer
+            verifier = (
+                self._installed(named(reviewer).headless) if named(reviewer).is_live else reviewer
+            )
         verifier = verifier or self._installed(*CLIENTS)
         return Cast(
             reviewer,
             author and self._checked(self._apart(author, reviewer)),
-            verifier and self._checked(_headless(verifier)),
+            verifier and self._checked(named(verifier).headless),
             workflow._replace(reviewers=own),
             tuple(dict.fromkeys(self._notes)),
         )
 
     def _apart(self, author: str, reviewer: str | None) -> str:
         """With two sessions of one client, the reviewer's is not also the author's."""
-        others = self._candidates(author, but=reviewer) if is_live(author) else []
+        others = self._candidates(author, but=reviewer) if named(author).is_live else []
         chosen = reviewer and reviewer.startswith(author) and self._asker not in others
         return others[0] if others and chosen else author
 
@@ -125,8 +130,8 @@ class Casting:
         return next((each for each in clients if each and find_client(each)), None)
 
     def _first_named(self, workflow: Workflow) -> str | None:
-        named = [each.agent for each in workflow.reviewers]
-        return named[0] if all(named) else None
+        own = [each.agent for each in workflow.reviewers]
+        return own[0] if all(own) else None
 
     def _default_reviewer(self, workflow: Workflow) -> str:
         if workflow.live and self._candidates("codex-live", but=self._asker):
@@ -140,8 +145,8 @@ class Casting:
                 f"`{workflow.name}` needs an AI reviewer, and lint is none. Install Codex or "
                 "Claude Code, or name an agent with --reviewer.",
             )
-        if is_live(agent) and not workflow.live:
-            agent = _headless(agent)
+        if named(agent).is_live and not workflow.live:
+            agent = named(agent).headless
             self._notes.append(
                 f"`{workflow.name}` needs a fresh context, so headless {agent} reviews."
             )
@@ -152,10 +157,10 @@ class Casting:
 
     def _checked(self, agent: str, but: str | None = None) -> str:
         if (name := agent.partition(":")[0]) in self._config.agents and (
-            name == LINT or is_live(name)
+            name == LINT or named(name).is_live
         ):
             raise UserError("bad_config", f"`{name}` is built in. Rename [agents.{name}].")
-        if is_live(agent):
+        if named(agent).is_live:
             return self._bound(agent, but)
         if agent != LINT:
             found = spec(self._config, agent)
@@ -172,7 +177,7 @@ class Casting:
     def _bound(self, agent: str, but: str | None) -> str:
         if self._asker and self._asker != but and self._asker.startswith(agent):
             return self._asker
-        candidates, client = self._candidates(agent, but), _headless(agent)
+        candidates, client = self._candidates(agent, but), named(agent).headless
         if not candidates:
             other = " other than the one that asked" if but and but.startswith(agent) else ""
             raise UserError(
@@ -187,8 +192,3 @@ class Casting:
                 f"part. To pick another, name it: {', '.join(candidates[1:4])}."
             )
         return candidates[0]
-
-
-def _headless(agent: str | None) -> str:
-    agent = agent or ""
-    return agent.partition("-live")[0] if is_live(agent) else agent

@@ -10,9 +10,11 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.patches import Snapshot
-from reviewtui.core.review.scheduler import Step, current
+from reviewtui.core.review.scheduler import Step, agent_of, current
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.store.paths import find_checkout, folder
 
 PAUSED = "branch_switched"
@@ -34,6 +36,15 @@ class Job:
     @cached_property
     def tree(self) -> Tree:
         return self.workspace.tree_of(self.review)
+
+    @property
+    def agent(self) -> AgentName:
+        if agent := agent_of(self.review, self.step):
+            return agent
+        part = TASKS[self.step.task].agent
+        raise UserError(
+            "no_agent", f"No agent is available as {part}. Start a review with --{part}."
+        )
 
     @property
     def findings(self) -> list[Finding]:

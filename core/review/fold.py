@@ -11,7 +11,16 @@ from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review, Rou
 
 def begin(review_id: str, event: ev.Started, at: float) -> Review:
     settings = event.settings
-    return Review(review_id, settings, at, at, settings.workflow, settings.mode, settings.limits)
+    return Review(
+        review_id,
+        settings,
+        at,
+        at,
+        settings.workflow,
+        settings.mode,
+        settings.limits,
+        settings.first_agents,
+    )
 
 
 def after(review: Review, events: Iterable[ev.Event]) -> Review:

@@ -2,7 +2,6 @@
 
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import at_least
-from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Finding, Review
 
 
@@ -11,7 +10,7 @@ def admits(review: Review, finding: Finding) -> bool:
 
 
 def can_fix(review: Review, finding: Finding) -> bool:
-    return review.settings.author is not None or bool(finding.claim.edits)
+    return bool(review.agents.author) or bool(finding.claim.edits)
 
 
 def pass_gate(review: Review, fixing: bool) -> list[ev.Moved]:
@@ -36,8 +35,8 @@ def pass_gate(review: Review, fixing: bool) -> list[ev.Moved]:
             return to("open", "left", "Needs a person: no further automatic fixes are made.")
         if not can_fix(review, finding):
             return to("open", "left", "Needs a person: no author agent is available to fix it.")
-        from_lint = review.agent_of(finding.roles[0]) == LINT
-        if review.workflow.judge and review.settings.author and not from_lint:
+        from_lint = review.agent_of(finding.roles[0]).is_tool
+        if review.workflow.judge and review.agents.author and not from_lint:
             return to("open", "admitted", finding.reason, "judge")
         return to("fixing", "admitted", finding.reason, "fix")
 

@@ -8,7 +8,7 @@ from reviewtui.core.review.claims import Claim, at_least
 from reviewtui.core.review.fold import apply
 from reviewtui.core.review.matching import Sighting, match
 from reviewtui.core.review.scheduler import is_secondary
-from reviewtui.core.review.settings import IMPORTED, LINT
+from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
 
 VERIFIED_PREFIX = 64
@@ -74,7 +74,7 @@ def admit(
     for finding in (each for each in review.findings if review.number in each.rounds):
         this_round.setdefault(_whole(finding.claim), []).append(finding.n)
     # A tool reports each place once, so the same words twice on a line are two faults.
-    counts = role == IMPORTED or review.agent_of(role) == LINT
+    counts = role == IMPORTED or review.agent_of(role).is_tool
     taken: set[int] = set()
     verified = {_start(f.claim) for f in review.findings if f.latest(*SKEPTIC_VERDICTS)}
     events: list[ev.Event] = []

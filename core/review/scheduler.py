@@ -1,18 +1,19 @@
 """The work that a review's state calls for."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from reviewtui.core.review.agent_names import NOBODY, AgentName
 from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.workflows import is_live
+from reviewtui.core.review.tasks import TASKS
 
-AGENT_TASKS = ("review", "verify", "judge", "draft", "rule", "ask", "split", "fix")
 _UNDOING = ("undo", "apply", "check")  # the work of an undo or a redo, which outlasts a cancel
 
 
 class Step(NamedTuple):
-    task: str  # a finding's todo, or open, review, seal, measure or close
+    task: str
     tickets: tuple[tuple[int, int], ...] = ()  # each finding's number and ticket
     role: str = ""
     requested: bool = False  # by a person; budgets stop only automatic work
@@ -23,7 +24,11 @@ class Step(NamedTuple):
 
     @property
     def budgeted(self) -> bool:
-        return self.task in AGENT_TASKS and not self.requested
+        return self.calls_agent and not self.requested
+
+    @property
+    def calls_agent(self) -> bool:
+        return TASKS[self.task].agent is not None
 
 
 def step_for(task: str, findings: Iterable[Finding]) -> Step:
@@ -89,28 +94,23 @@ def _finding_steps(review: Review) -> list[Step]:
         if finding.todo:
             waiting.setdefault(finding.todo, []).append(finding)
 
-    def each(task: str) -> list[Step]:
-        return [step_for(task, [finding]) for finding in waiting.get(task, [])]
-
-    def together(task: str, findings: list[Finding]) -> list[Step]:
-        return [step_for(task, findings)] if findings else []
-
-    steps = [step_for("verify", [finding]) for finding in _to_verify(review, waiting)]
+    rulings_due = review.workflow.rulings_first and ("rule" in waiting or "judge" in waiting)
+    waiting["fix"] = [each for each in waiting.get("fix", []) if each.requested or not rulings_due]
+    waiting["verify"] = _to_verify(review, waiting)
     # The newest patch comes out first: it may have changed the lines of an older one.
     waiting.get("undo", []).sort(key=lambda finding: finding.applied, reverse=True)
-    steps += each("undo") + each("apply") + each("draft") + each("ask") + each("split")
-    steps += together("judge", waiting.get("judge", []))
-    disputes: dict[tuple[str | None, int], list[Finding]] = {}
-    for finding in waiting.get("rule", []):
+    if any(map(waiting.get, ("fix", "apply", "undo"))) and not review.hold:
+        waiting["check"] = []  # it runs once, for all the fixes that are on their way
+    return [step for task in TASKS for step in _batches(review, task, waiting.get(task, []))]
+
+
+def _batches(review: Review, task: str, findings: list[Finding]) -> list[Step]:
+    how, batches = TASKS[task].batch, defaultdict[object, list[Finding]](list)
+    for each in findings if how else ():
         # A person's rebuttal goes at once; the author's go in one call for each reviewer.
-        batch = (review.ruler_of(finding), finding.n if finding.requested else 0)
-        disputes.setdefault(batch, []).append(finding)
-    steps += [step_for("rule", group) for group in disputes.values()]
-    rulings_due = review.workflow.rulings_first and ("rule" in waiting or "judge" in waiting)
-    steps += [step for step in each("fix") if step.requested or not rulings_due]
-    if not any(step.task in ("fix", "apply", "undo") for step in steps) or review.hold:
-        steps += together("check", waiting.get("check", []))
-    return steps
+        alone = how == "each" or (how == "by reviewer" and each.requested)
+        batches[each.n if alone else review.agent_for(task, each)].append(each)
+    return [step_for(task, batch) for batch in batches.values()]
 
 
 def _to_verify(review: Review, waiting: dict[str, list[Finding]]) -> list[Finding]:
@@ -124,7 +124,7 @@ def _to_verify(review: Review, waiting: dict[str, list[Finding]]) -> list[Findin
 
 
 def edits_in_place(review: Review, finding: Finding) -> bool:
-    return is_live(review.settings.author) and not uses_replacement(finding)
+    return review.agents.author.is_live and not uses_replacement(finding)
 
 
 def uses_replacement(finding: Finding) -> bool:
@@ -139,7 +139,7 @@ def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
     # Fixes to one file go in turn: each starts from the one before it.
     files = {each.claim.file for each in review.findings if each.todo == "apply"}
     files |= {review.finding(step.findings[0]).claim.file for step in running if step.task == "fix"}
-    calls = sum(step.task in AGENT_TASKS for step in running)
+    calls = sum(step.calls_agent for step in running)
     writing = any(_writes(review, step) for step in running)
     watched = {each.n for each in review.findings if each.watching}
     over_budget = spent_budget(review) is not None
@@ -147,7 +147,7 @@ def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
     for step in pending(review):
         if step in running or taken.intersection(step.findings):
             continue
-        if step.task in AGENT_TASKS and calls >= review.settings.parallel:
+        if step.calls_agent and calls >= review.settings.parallel:
             continue
         if step.budgeted and over_budget:
             continue
@@ -159,7 +159,7 @@ def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
             if file in files:
                 continue
             files.add(file)
-        calls += step.task in AGENT_TASKS
+        calls += step.calls_agent
         writing = writing or writes
         chosen.append(step)
     return chosen
@@ -169,7 +169,7 @@ def _writes(review: Review, step: Step) -> bool:
     """Whether the step needs the user's tree to itself."""
     if step.task == "fix":
         return edits_in_place(review, review.finding(step.findings[0]))
-    return step.task in ("apply", "undo", "check", "measure", "open", "close")
+    return TASKS[step.task].writes
 
 
 def still_wanted(review: Review, step: Step) -> bool:
@@ -178,4 +178,10 @@ def still_wanted(review: Review, step: Step) -> bool:
         return step.task == "measure" or bool(current(review, step))
     if step.task == "review":
         return step.role in unanswered(review)
-    return step.task not in AGENT_TASKS or bool(current(review, step))
+    return not step.calls_agent or bool(current(review, step))
+
+
+def agent_of(review: Review, step: Step) -> AgentName:
+    if step.findings:
+        return review.agent_for(step.task, review.finding(step.findings[0]))
+    return review.agent_of(step.role) if step.calls_agent else NOBODY

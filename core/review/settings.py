@@ -2,17 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+from reviewtui.core.review.agent_names import Agents, named
 from reviewtui.core.review.claims import Severity
-from reviewtui.core.review.workflows import Mode, Workflow, is_live
+from reviewtui.core.review.workflows import Mode, Workflow
 
 KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
-LINT = "lint"
 IMPORTED = "import"  # the role of findings that came from elsewhere
 CHECK = "project check"  # the role of a finding that is a failure of the project's check
-
-
-def agent_label(agent: str | None) -> str:
-    return agent.partition(":")[0] if agent and is_live(agent) else agent or "none"
 
 
 class Target(NamedTuple):
@@ -64,3 +60,7 @@ class Settings(NamedTuple):
     linked: bool = False  # the checkout is not the repository's main one
     git_folder: str = ""  # the checkout's own, from the common one; it outlasts a move
     exclude: tuple[str, ...] = ()
+
+    @property
+    def first_agents(self) -> Agents:
+        return Agents(*map(named, (self.reviewer, self.author, self.verifier)))

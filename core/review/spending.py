@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Call, Review
 
 CHARACTERS_PER_TOKEN = 4
@@ -26,7 +25,7 @@ def spending(calls: Iterable[Call]) -> Spending:
         end = max(call.ended or 0.0, covered)
         seconds += max(end - max(call.started, covered), 0.0)
         covered = end
-    usages = [_usage(call) for call in ended if call.request.agent != LINT]
+    usages = [_usage(call) for call in ended if not call.agent.is_tool]
     tokens = [count for usage in usages if (count := _tokens(usage)) is not None]
     costs = [usage.cost for usage in usages if usage.cost is not None]
     return Spending(
@@ -42,7 +41,7 @@ def estimated_cost(review: Review) -> float:
     """Reported cost, plus tokens at the configured price where a call reported none."""
     total = 0.0
     for call in review.calls:
-        if call.result is None or call.request.agent == LINT:
+        if call.result is None or call.agent.is_tool:
             continue
         usage = _usage(call)
         tokens = _tokens(usage) or call.result.characters / CHARACTERS_PER_TOKEN

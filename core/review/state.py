@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.agent_names import NOBODY, AgentName, Agents, named
 from reviewtui.core.review.claims import Claim, Severity
 from reviewtui.core.review.fixes import Evidence, Fix
 from reviewtui.core.review.patches import Check, Patch, Write
-from reviewtui.core.review.settings import CHECK, IMPORTED, LINT, Limits, Settings
+from reviewtui.core.review.settings import CHECK, IMPORTED, Limits, Settings
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.review.workflows import Mode, Workflow
 
 SETTLED = ("fixed", "skipped", "refuted")
@@ -120,6 +122,10 @@ class Call(NamedTuple):
     ended: float | None = None
     result: ev.CallEnded | None = None
 
+    @property
+    def agent(self) -> AgentName:
+        return named(self.request.agent)
+
 
 class Round(NamedTuple):
     opened: ev.RoundOpened
@@ -155,6 +161,7 @@ class Review(NamedTuple):
     workflow: Workflow  # the stages in force; `settings.workflow` is how it began
     mode: Mode
     limits: Limits
+    agents: Agents
     seq: int = 1
     phase: ev.Phase = "opening"
     reason: str = ""
@@ -230,14 +237,14 @@ class Review(NamedTuple):
             )
         return self.findings[n - 1]
 
-    def agent_of(self, role: str) -> str | None:
-        if role == CHECK:
-            return None
+    def agent_of(self, role: str) -> AgentName:
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
         chosen = next((each.agent for each in reviewers if each.role == role), None)
-        return chosen or self.settings.reviewer
+        return NOBODY if role == CHECK else named(chosen) or self.agents.reviewer
 
-    def ruler_of(self, finding: Finding) -> str | None:
-        """The agent that answers for a finding, if there is one that can."""
-        agent = self.agent_of(finding.roles[0])
-        return None if agent == LINT else agent
+    def agent_for(self, task: str, finding: Finding) -> AgentName:
+        """Who does a task on a finding. The reviewer is the one that raised it, if it can talk."""
+        part, raiser = TASKS[task].agent, self.agent_of(finding.roles[0])
+        if part == "reviewer":
+            return NOBODY if raiser.is_tool else raiser
+        return getattr(self.agents, part) if part else NOBODY

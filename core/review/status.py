@@ -5,8 +5,8 @@ from typing import Literal
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Severity, at_least
 from reviewtui.core.review.scheduler import pending
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.tasks import TASKS
 
 Status = ev.Outcome | Literal["triage", "incomplete", "held", "reviewing", "fixing"]
 WORKING = ("reviewing", "fixing")
@@ -27,8 +27,7 @@ def status(review: Review) -> Status:
     if review.outcome and review.abandoned:
         return review.outcome
     if work := pending(review):
-        reading = ("open", "review", "verify", "split", "seal", "close")
-        return "reviewing" if all(step.task in reading for step in work) else "fixing"
+        return "reviewing" if all(TASKS[step.task].reading for step in work) else "fixing"
     if failures(review):
         return "incomplete"
     if review.hold:
@@ -40,7 +39,7 @@ def failures(review: Review) -> list[str]:
     """What `retry` would redo, each with its cause and remedy."""
     found = [review.stall.message] if review.stall else []
     for miss in review.round.failed if review.rounds else ():
-        agent = agent_label(review.agent_of(miss.role))
+        agent = review.agent_of(miss.role).label
         who = agent if miss.role == "reviewer" else f"{miss.role} ({agent})"
         found.append(f"No review from {who} in round {review.number}: {miss.failure.message}")
     found += [

@@ -2,14 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.claims import Severity
 
 Mode = Literal["interactive", "auto-critical", "auto", "report"]
-
-
-def is_live(agent: str | None) -> bool:
-    """A live agent is named `codex-live` or `claude-live`, then `:` and its session once bound."""
-    return agent is not None and agent.partition(":")[0] in ("codex-live", "claude-live")
 
 
 class Reviewer(NamedTuple):
@@ -140,7 +136,7 @@ def contradiction(workflow: Workflow) -> str | None:
             "threshold must be critical, major or minor",
         ),
         (
-            not workflow.live and any(is_live(each.agent) for each in workflow.reviewers),
+            not workflow.live and any(named(each.agent).is_live for each in workflow.reviewers),
             "its reviewers need a fresh context, so none can be a live session",
         ),
     )

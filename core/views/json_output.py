@@ -6,7 +6,6 @@ from typing import Any
 
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.claims import SEVERITIES
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 
@@ -18,11 +17,6 @@ Lines = Mapping[int, int | None]  # by finding: where its code is now
 def review_summary(review: Review) -> Document:
     settings = review.settings
     remaining = Counter(each.severity for each in review.shown_findings if each.remains)
-    agents = {
-        "reviewer": settings.reviewer,
-        "author": settings.author,
-        "verifier": settings.verifier,
-    }
     return {
         "schema": SCHEMA,
         "id": review.id,
@@ -38,7 +32,7 @@ def review_summary(review: Review) -> Document:
         "branch": settings.branch,
         "checkout": settings.checkout,
         "files": list(review.files),
-        **{role: agent and agent_label(agent) for role, agent in agents.items()},
+        **{role: agent.label if agent else None for role, agent in review.agents._asdict().items()},
         "total": len(review.shown_findings),
         "remaining": {severity: remaining[severity] for severity in SEVERITIES},
         "created": review.created,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reviewtui.core.protocol.text import duration, flowed, one_line, place, plural, safe
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.approval import stands
-from reviewtui.core.review.settings import CHECK, agent_label
+from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.views.json_output import Lines
@@ -114,7 +114,7 @@ def report(review: Review, lines: Lines, notes: list[str]) -> str:
     top = [*opening(review), headline(review), status.reason(review) or "", about]
     top.append(
         f"{settings.target.describe()} · {plural(len(review.files), 'file')} · "
-        f"reviewer {agent_label(settings.reviewer)} · author {agent_label(settings.author)}"
+        f"reviewer {review.agents.reviewer.label} · author {review.agents.author.label}"
     )
     findings = reported(review)
     groups = {

@@ -4,20 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewtui.core.protocol.text import plural
-from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review
-
-# By task: what goes out, and what comes back.
-_NAMES = {
-    "review": ("request", "reply"),
-    "verify": ("claim to test", "verdict"),
-    "judge": ("to judge", "judgments"),
-    "draft": ("to rebut", "draft"),
-    "rule": ("rebuttal", "ruling"),
-    "ask": ("question", "answer"),
-    "split": ("to split", "parts"),
-    "fix": ("to fix", "fix"),
-}
+from reviewtui.core.review.tasks import TASKS
 
 
 class Message(NamedTuple):
@@ -54,12 +43,12 @@ def messages(review: Review) -> list[Message]:
 
 def _of_call(index: int, call: Call) -> Iterator[tuple[float, Message]]:
     asked = call.request
-    out, back = _NAMES.get(asked.task, (asked.task, "reply"))
+    out, back = TASKS[asked.task].messages
     if asked.task == "review" and call.round > 1:
         out = "report"
     role = "" if asked.role == "reviewer" else asked.role
     about = ", ".join(f"#{n}" for n in asked.findings) or role
-    agent = agent_label(asked.agent)
+    agent = named(asked.agent).label
     sent = Message(f"sent {index}", call.round, out, agent, about, asked.prompt, call)
     yield call.started, sent
     if call.result and call.ended is not None:

@@ -6,8 +6,9 @@ import shutil
 import sys
 from argparse import Namespace
 
-from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.agents.base import not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
+from reviewtui.core.agents.registry import client_spec
 from reviewtui.core.config import load
 from reviewtui.core.engine.api import catalog, prune
 from reviewtui.core.engine.api.stats import by_reviewer
@@ -114,7 +115,7 @@ def doctor(options: Namespace) -> int:
 def _codex(path: str) -> str:
     """Its plain name where that finds it, so that in cmux it goes through its own pane's shim."""
     if (program := find_client("codex")) is None:
-        raise UserError("not_installed", not_installed(AgentSpec("codex", "codex")).message)
+        raise UserError("not_installed", not_installed(client_spec("codex", "codex")).message)
     return "codex" if shutil.which("codex", path=path) else program
 
 

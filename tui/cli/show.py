@@ -10,7 +10,7 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import age, one_line
-from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.state import Review
 from reviewtui.tui.cli import output
 
@@ -80,7 +80,7 @@ def _transcript(workspace: Workspace, review: Review) -> str:
         parts.append(f"######## Round {each.number}: diff\n{read(each.opened.diff)}")
         for call in (call for call in review.calls if call.round == each.number):
             asked, result = call.request, call.result
-            about = f"Round {each.number}: {asked.task}, {asked.role} ({agent_label(asked.agent)})"
+            about = f"Round {each.number}: {asked.task}, {asked.role} ({named(asked.agent).label})"
             parts.append(f"######## {about}: prompt\n{read(asked.prompt)}")
             if result:
                 failure = f"Failed: {result.failure.message}\n" if result.failure else ""

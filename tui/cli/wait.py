@@ -10,7 +10,6 @@ from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.review import status
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
 from reviewtui.tui.cli import output
@@ -38,7 +37,7 @@ class _Progress:
             return
         self._due = now + (0.25 if self._terminal else LOG_INTERVAL)
         calls = "; ".join(
-            f"{agent_label(each.call.request.agent)} as {each.call.request.role}: {each.stage}"
+            f"{each.call.agent.label} as {each.call.request.role}: {each.stage}"
             + (f", {each.text}" if each.text else "")
             for each in queries.activity(self._workspace.ledger, review)
         )
@@ -88,8 +87,8 @@ def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     """Wait unless told not to, print the review, and exit by its status."""
     session = agent_choice.calling_session(workspace)
     takes_part = session and session.agent in (
-        review.settings.author,
-        review.settings.reviewer,
+        review.agents.author,
+        review.agents.reviewer,
     )
     hands_over = takes_part and status.status(review) in status.WORKING
     if not (options.detach or hands_over):

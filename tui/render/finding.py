@@ -11,32 +11,20 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed, place
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Check
-from reviewtui.core.review.settings import CHECK, IMPORTED, agent_label
+from reviewtui.core.review.settings import CHECK, IMPORTED
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen, Span, tail
 from reviewtui.tui.render import code
 
 AROUND = 3
 LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
-_DOING = {
-    "verify": "A skeptic is testing it.",
-    "judge": "The author is weighing it.",
-    "draft": "The author is drafting a rebuttal.",
-    "rule": "The reviewer is ruling on the rebuttal.",
-    "ask": "The reviewer is answering.",
-    "split": "An agent is splitting it up.",
-    "fix": "Its fix is being made.",
-    "edit": "It is open in an editor.",
-    "apply": "Its fix is being applied.",
-    "check": "Its fix is being checked.",
-    "undo": "Its fix is being undone.",
-}
 _diff = lru_cache(maxsize=8)(queries.patch_diff)
 
 
 def mark_of(finding: Finding) -> theme.Mark:
-    asking = finding.state in ("open", "excluded") and finding.todo in _DOING
+    asking = finding.state in ("open", "excluded") and finding.todo in TASKS
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
@@ -68,7 +56,7 @@ def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> 
 
 def raised_by(review: Review, finding: Finding) -> str:
     def name(role: str) -> str:
-        agent = agent_label(review.agent_of(role))
+        agent = review.agent_of(role).label
         return (
             role
             if role in (IMPORTED, CHECK)
@@ -87,8 +75,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Li
     where = [(place(claim.file, excerpt.focus[0] if excerpt else claim.line), "info")]
     facts = _facts(review, finding)
     yield from pen.pair(where, facts)
-    if doing := _DOING.get(finding.todo or ""):
-        yield from pen.quote(f"{doing}\n{finding.note}", mark.role)
+    if doing := TASKS.get(finding.todo or ""):
+        yield from pen.quote(f"{doing.doing.capitalize()}.\n{finding.note}", mark.role)
     elif finding.history[-1].act == "flagged" and finding.patch and finding.patch.faults:
         keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it."
         yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)

@@ -7,7 +7,8 @@ from textual.strip import Strip
 from reviewtui.core.engine.api.dashboard import Picture, Work
 from reviewtui.core.protocol.text import age, duration, flowed, plural
 from reviewtui.core.review import status
-from reviewtui.core.review.settings import IMPORTED, LINT, agent_label
+from reviewtui.core.review.agent_names import named
+from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
 from reviewtui.core.views import report
@@ -49,12 +50,12 @@ def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
 
 def _spent(review: Review, width: int) -> str:
     spent = spending(review.calls)
-    if review.settings.reviewer == LINT:
+    if review.agents.reviewer.is_tool:
         return "lint: no AI review"
     used = report.spent_briefly(spent) if spent.calls else []
     if width < 58 and len(used) == 3:
         del used[1]  # the cost says more than the tokens
-    return " · ".join([agent_label(review.settings.reviewer or IMPORTED), *used])
+    return " · ".join([named(review.agents.reviewer or IMPORTED).label, *used])
 
 
 def _timeline(picture: Picture, room: int) -> list[Span]:

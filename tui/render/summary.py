@@ -4,7 +4,6 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed, place, plural
 from reviewtui.core.review import round_stats, status
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.views import report
@@ -67,7 +66,7 @@ def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         mine = (c for c in reversed(review.calls) if c.request.role == miss.role and c.result)
         call = next(mine, None)
         if call and call.result and (raw := workspace.ledger.get_text(call.result.reply).strip()):
-            yield from pen.heading(f"Raw output of {agent_label(call.request.agent)}")
+            yield from pen.heading(f"Raw output of {call.agent.label}")
             yield from pen.prose(raw[:RAW_CHARACTERS], "faint")
             if len(raw) > RAW_CHARACTERS:
                 yield from pen.offer("thread", "The rest is in the thread")
@@ -138,14 +137,14 @@ def entry(pen: Pen, finding: Finding, mark: theme.Mark) -> Lines:
 
 def _request(pen: Pen, review: Review) -> Lines:
     settings, files = review.settings, review.files
-    reviewers = (agent_label(review.agent_of(each.role)) for each in review.workflow.reviewers)
+    reviewers = (review.agent_of(each.role).label for each in review.workflow.reviewers)
     more = f"\nand {len(files) - MOST_FILES:,} more" if len(files) > MOST_FILES else ""
     facts = {
         "target": settings.target.describe(),
         "workflow": f"{settings.workflow.name}, {review.mode}",
         "reviewer": ", ".join(dict.fromkeys(reviewers)),
-        "author": agent_label(settings.author),
-        "verifier": agent_label(settings.verifier),
+        "author": review.agents.author.label,
+        "verifier": review.agents.verifier.label,
         "docs": "\n".join(place(each, None) for each in settings.docs) or "none",
         "files": "\n".join(place(each, None) for each in files[:MOST_FILES]) + more or "none",
     }

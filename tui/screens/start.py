@@ -18,7 +18,8 @@ from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import start
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line
-from reviewtui.core.review.settings import KINDS, LINT
+from reviewtui.core.review.agent_names import LINT
+from reviewtui.core.review.settings import KINDS
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.layout import Lines, Pen

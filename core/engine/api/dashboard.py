@@ -11,24 +11,15 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.protocol.text import plural
 from reviewtui.core.review import fold, scheduler, status
-from reviewtui.core.review.settings import agent_label
+from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.review.transitions import decisions
-from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.views.json_output import Document
 
 _READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
 _WRITER_WAITS_MS = 2**31 - 1
-_OUR_WORK = {
-    "open": "taking a snapshot",
-    "seal": "proving the code unchanged",
-    "close": "closing the round",
-    "measure": "watching an edit",
-    "apply": "applying a fix",
-    "undo": "undoing a fix",
-    "check": "running the checks",
-}
 
 
 class Work(NamedTuple):
@@ -170,13 +161,13 @@ def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
     calls = queries.activity(workspace.ledger, review)
     rows = [
         Work(
-            agent_label(asked.agent),
+            named(asked.agent).label,
             _task(review, asked.task, asked.role, asked.findings),
             each.stage,
             each.text,
             each.call.started,
             each.at,
-            is_live(asked.agent),
+            named(asked.agent).is_live,
         )
         for each in calls
         for asked in [each.call.request]
@@ -189,8 +180,8 @@ def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
         if not (step.role in roles if step.role else (step.task, step.findings) in called)
     )
     for task, count in queued.items():
-        if task in _OUR_WORK:
-            rows.append(Work("", _OUR_WORK[task], "working"))
+        if TASKS[task].agent is None:
+            rows.append(Work("", TASKS[task].doing, "working"))
         else:
             rows.append(Work("", plural(count, f"{task} call"), "queued"))
     return (*rows, *_finished_roles(review))
@@ -209,4 +200,4 @@ def _finished_roles(review: Review) -> list[Work]:
     raised = Counter(role for each in this for role in each.roles)
     ended = [(each.role, "failed", each.failure.message) for each in review.round.failed]
     ended += [(a.role, "done", plural(raised[a.role], "finding")) for a in review.round.answers]
-    return [Work(agent_label(review.agent_of(role)), role, how, text) for role, how, text in ended]
+    return [Work(review.agent_of(role).label, role, how, text) for role, how, text in ended]

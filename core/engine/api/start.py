@@ -18,8 +18,9 @@ from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.agent_names import LINT, named
 from reviewtui.core.review.file_kinds import privacy
-from reviewtui.core.review.settings import LINT, Limits, Settings, Target, agent_label
+from reviewtui.core.review.settings import Limits, Settings, Target
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import Mode, Workflow, gate_for
 from reviewtui.core.store.locks import start_worker
@@ -62,7 +63,7 @@ class Plan(NamedTuple):
     def describe(self) -> dict[str, str]:
         """What is about to be sent, for the user to see first."""
         settings, opened, workflow = self.settings, self.opened, self.settings.workflow
-        reviewers = (agent_label(each.agent or settings.reviewer) for each in workflow.reviewers)
+        reviewers = (named(each.agent or settings.reviewer).label for each in workflow.reviewers)
         skeptics = {
             "none": "",
             "plausible-critical": ", then 1 for each critical finding that is only plausible",
@@ -76,8 +77,8 @@ class Plan(NamedTuple):
             "workflow": f"{workflow.name}, up to {plural(settings.limits.rounds, 'round')}",
             "mode": settings.mode,
             "reviewer": ", ".join(dict.fromkeys(reviewers)),
-            "author": agent_label(settings.author),
-            "verifier": agent_label(settings.verifier),
+            "author": named(settings.author).label,
+            "verifier": named(settings.verifier).label,
             "calls": f"{plural(len(workflow.reviewers), 'agent call')} to review{skeptics}",
             "docs": _some(settings.docs),
             "left out": _some(opened.left_out),

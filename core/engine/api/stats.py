@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.settings import IMPORTED, agent_label
+from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.spending import spending
 
 
@@ -14,8 +14,8 @@ def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
     costs: dict[str, float] = {}
     for review in map(workspace.ledger.load, workspace.ledger.ids()):
         asked = [c for c in review.calls if c.request.task in ("review", "rule", "ask")]
-        for agent in {agent_label(each.request.agent) for each in asked}:
-            mine = [each for each in asked if agent_label(each.request.agent) == agent]
+        for agent in {each.agent.label for each in asked}:
+            mine = [each for each in asked if each.agent.label == agent]
             spent = spending(mine)
             row = rows.setdefault(agent, Counter())
             row.update(
@@ -25,8 +25,7 @@ def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
                 costs[agent] = costs.get(agent, 0) + spent.cost
         for finding in (each for each in review.shown_findings if not each.remembered):
             agents = {
-                IMPORTED if r == IMPORTED else agent_label(review.agent_of(r))
-                for r in finding.roles
+                IMPORTED if r == IMPORTED else review.agent_of(r).label for r in finding.roles
             }
             for agent in agents:
                 rows.setdefault(agent, Counter()).update(

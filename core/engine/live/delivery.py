@@ -11,6 +11,7 @@ from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live.wake import Waker
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
+from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox, sessions, workers
@@ -28,13 +29,13 @@ _MIXED = "another prompt came in between; the request is repeated if it was drop
 
 
 def send(
-    workspace: Workspace, review: Review, agent: str, key: str, text: str, expects: str
+    workspace: Workspace, review: Review, agent: AgentName, key: str, text: str, expects: str
 ) -> int:
     """Queue a message in the review's thread. The caller holds the transaction."""
     header = live_messages.header(review.settings.kind, review.id, review.number)
     with workspace.ledger.connection() as db:
-        found = sessions.find(db, agent.partition(":")[2])
-        session = found.id if found else agent.partition(":")[2]
+        found = sessions.find(db, agent.session)
+        session = found.id if found else agent.session
         earlier = mailbox.last_of(db, review.id, session)
         frame = [header, *([f"in_reply_to={earlier}"] if earlier else []), ""]
         data = text.encode("utf-8", "backslashreplace")
@@ -54,7 +55,7 @@ def send(
         return mailbox.post(db, review.id, key, session, header, body, expects)
 
 
-def post(job: Job, agent: str, key: str, request: Request) -> int:
+def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
     hook_entries.repair()
     if request.task != "review":
         expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER

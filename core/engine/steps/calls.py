@@ -5,9 +5,10 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from reviewtui.core.agents import claude, codex, command, lint
+from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice, queries
@@ -15,7 +16,6 @@ from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
 from reviewtui.core.engine.steps import rounds
 from reviewtui.core.engine.steps.patch_checks import checkers
-from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import patch_text, prompts
 from reviewtui.core.protocol.schemas import SCHEMAS
@@ -23,19 +23,17 @@ from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_bytes, read_entry
 from reviewtui.core.repo.scratch import Made, Pool, Scratch
-from reviewtui.core.repo.syntax import check_syntax, ruff_program
+from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.patches import Change, same
 from reviewtui.core.review.scheduler import Step
-from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import is_live
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.paths import write_private
 
 ACTIVITY_INTERVAL = 0.25
-_CLIENTS = {"codex": codex.call, "claude": claude.call, "": command.call}
-_TASK_NAMES = {"draft": "judge", "split": "review"}  # agents know these by the reply that they give
 
 
 class Said(NamedTuple):
@@ -57,17 +55,16 @@ def call_key(review: Review, step: Step) -> str:
 
 def ask(
     job: Job,
-    agent: str,
     role: str,
     write_prompt: Callable[[prompts.Context], str],
     on_delivery: Callable[[], None] | None = None,
 ) -> Said:
     """Call an agent. The caller must `conclude`; if this raises, the worker closes the call."""
-    review, key = job.review, call_key(job.review, job.step)
-    task = _TASK_NAMES.get(job.step.task, job.step.task)
+    review, key, agent = job.review, call_key(job.review, job.step), job.agent
+    task = TASKS[job.step.task].known_as or job.step.task
     with _workplace(job, agent) as scratch, _private_folder(job) as private:
         cwd = scratch.tree.git.root if scratch else job.workspace.root
-        prompt = "" if agent == LINT else write_prompt(_context(job, cwd))
+        prompt = "" if agent.is_tool else write_prompt(_context(job, cwd))
         request = Request(
             task=task,
             role=role,
@@ -83,6 +80,8 @@ def ask(
             on_activity=_reporter(job, key),
             checkout=job.workspace.root,
             repo_config=not review.settings.ignore_repo_config,
+            files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
+            syntax_error=partial(_syntax_error, job, cwd),
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(
@@ -91,12 +90,12 @@ def ask(
         with job.ledger.transaction():
             if job.record(lambda now: [] if now.abandoned else [started]).abandoned:
                 raise Cancelled
-            mail = delivery.post(job, agent, key, request) if is_live(agent) else None
+            mail = delivery.post(job, agent, key, request) if agent.is_live else None
             workers.report(
                 job.ledger, job.review.id, key, "picked up" if mail is None else "queued", ""
             )
         answer = (
-            _dispatch(job, agent, request)
+            registry.call(agent_choice.spec(job.config, agent), request)
             if mail is None
             else delivery.wait(job, mail, key, on_delivery)
         )
@@ -141,28 +140,28 @@ def _frozen(review: Review) -> bool:
 
 
 @contextlib.contextmanager
-def _workplace(job: Job, agent: str) -> Iterator[Scratch | None]:
+def _workplace(job: Job, agent: AgentName) -> Iterator[Scratch | None]:
     """A scratch copy, unless the agent may safely see the user's own tree."""
     review, workspace, task = job.review, job.workspace, job.step.task
     as_sent = review.phase == "reviewing" and task in ("review", "verify")
-    if is_live(agent):
+    if agent.is_live:
         yield None
         return
-    if agent == LINT:
+    if agent.is_tool:
         # Its replacements go by line and column, so it must see the very bytes of the snapshot.
         sent = rounds.reviewed_snapshot(job.tree, review).entries
         confined = all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
     else:
-        confined = task != "fix" and bool(agent_choice.spec(job.config, agent).client)
+        confined = task != "fix" and registry.of(agent_choice.spec(job.config, agent)).confined
     if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
         yield None
         return
     if as_sent:
         snapshot = rounds.reviewed_snapshot(job.tree, review)
     else:
-        named = [each.claim.file for each in job.findings if each.claim.file and each.anchor.source]
-        named += [c.path for each in job.findings if each.patch for c in each.patch.changes]
-        snapshot = job.tree.snapshot(named)
+        paths = [each.claim.file for each in job.findings if each.claim.file and each.anchor.source]
+        paths += [c.path for each in job.findings if each.patch for c in each.patch.changes]
+        snapshot = job.tree.snapshot(paths)
         unlisted = set(review.files) - snapshot.entries.keys()
         snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
     with Pool(workspace.git).lease(job.tree, snapshot, keep=not _frozen(review)) as scratch:
@@ -208,28 +207,10 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
     return report
 
 
-def _dispatch(job: Job, agent: str, request: Request) -> Answer:
-    if agent != LINT:
-        spec = agent_choice.spec(job.config, agent)
-        if (
-            spec.command and "/" in spec.command[0]
-        ):  # a script that git ignores is in no scratch copy
-            program = os.path.join(job.workspace.root, spec.command[0])
-            spec = spec._replace(command=(program, *spec.command[1:]))
-        return _CLIENTS[spec.client](spec, request)
-
-    def syntax_error(path: str, data: bytes) -> str | None:
-        change = Change(path, None, read_entry(request.cwd, path, blobs := InMemory(job.ledger)))
-        check = check_syntax(job.workspace.root, change, blobs, checkers(job.config))
-        return (
-            check.detail.removeprefix(f"{path}: ") if check and check.result == "failed" else None
-        )
-
-    contents = {path: read_bytes(request.cwd, path) for path in job.review.files}
-    files = {
-        path: data for path, data in contents.items() if data is not None and b"\0" not in data
-    }
-    return lint.review(request, ruff_program(), files, syntax_error)
+def _syntax_error(job: Job, cwd: str, path: str) -> str | None:
+    change = Change(path, None, read_entry(cwd, path, blobs := InMemory(job.ledger)))
+    check = check_syntax(job.workspace.root, change, blobs, checkers(job.config))
+    return check.detail.removeprefix(f"{path}: ") if check and check.result == "failed" else None
 
 
 def _with_timeout_explained(review: Review, answer: Answer) -> Answer:
@@ -242,11 +223,3 @@ def _with_timeout_explained(review: Review, answer: Answer) -> Answer:
         f"(--{settings.target.kind}). Retry, or start it with a longer --timeout."
     )
     return answer._replace(failure=ev.Failure("timeout", message))
-
-
-def required(agent: str | None, part: str) -> str:
-    if agent is None:
-        raise UserError(
-            "no_agent", f"No agent is available as {part}. Start a review with --{part}."
-        )
-    return agent

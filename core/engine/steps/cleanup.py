@@ -10,9 +10,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import scratch
 from reviewtui.core.review.patches import Snapshot
-from reviewtui.core.review.settings import LINT
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import journal, mailbox, workers
 
 _warming = threading.Lock()
@@ -20,10 +18,9 @@ _warming = threading.Lock()
 
 def warm_pool(workspace: Workspace, review: Review) -> None:
     """Make the first scratch copy while the reviewer works, so that the first fix need not."""
-    settings = review.settings
     pool = scratch.Pool(workspace.git)
-    fixes = settings.author and not is_live(settings.author) and review.mode != "report"
-    if not fixes or settings.reviewer == LINT or os.path.isdir(pool.folder):
+    fixes = review.agents.author and not review.agents.author.is_live and review.mode != "report"
+    if not fixes or review.agents.reviewer.is_tool or os.path.isdir(pool.folder):
         return
 
     def warm() -> None:

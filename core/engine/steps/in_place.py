@@ -11,7 +11,6 @@ from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Patch, Snapshot
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding
 from reviewtui.core.review.transitions import results
 
@@ -48,7 +47,7 @@ def measure(job: Job) -> None:
         if not finding.watching or finding.todo == "fix":
             return
         edited = finding.latest("edit", "fix", "admitted")
-        by = ev.PERSON if edited and edited.act == "edit" else agent_label(review.settings.author)
+        by = ev.PERSON if edited and edited.act == "edit" else review.agents.author.label
         patch = measured(job, finding.watching, by)
         moves = results.proposed(finding, patch, "the edit was interrupted")
         job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])

@@ -12,8 +12,8 @@ from reviewtui.core.panes import notify
 from reviewtui.core.protocol import live_messages, prompts
 from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.review import status
+from reviewtui.core.review.agent_names import NOBODY, named
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import is_live
 from reviewtui.core.store import dashboards, sessions, workers
 from reviewtui.core.views import report
 
@@ -48,14 +48,15 @@ def announce(workspace: Workspace, review: Review) -> None:
     mark = f"{now} {review.number} {tuple(review.limits)}"
     if now == "incomplete":  # a retry that fails is news again
         mark += f" {sum(bool(c.result and c.result.failure) for c in review.calls)}"
-    agent = settings.asker or (settings.author if is_live(settings.author) else None)
+    author = review.agents.author
+    agent = named(settings.asker) or (author if author.is_live else NOBODY)
     session = None
     with workspace.ledger.transaction() as db:
         if not workers.is_news(workspace.ledger, review.id, mark):
             return
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
-            session = sessions.find(db, agent.partition(":")[2])
+            session = sessions.find(db, agent.session)
             report = queries.report_text(workspace, review)
             text = prompts.outcome_notice(report)
             delivery.send(workspace, review, agent, mark, text, live_messages.NOTHING)

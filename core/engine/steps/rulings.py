@@ -7,7 +7,6 @@ from reviewtui.core.engine.steps import calls
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.schemas import Ruling, read_rulings
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import results
 
@@ -15,13 +14,12 @@ from reviewtui.core.review.transitions import results
 def ask_for_rulings(
     job: Job,
     task: str,
-    agent: str,
     role: str,
     prompt: Callable[[prompts.Context], str],
     move: Callable[[Review, Finding, str, Ruling], ev.Moved],
 ) -> None:
     """Ask for a word on each finding. One that gets none has failed; it is never assumed."""
-    said, by = calls.ask(job, agent, role, prompt), agent_label(agent)
+    said, by = calls.ask(job, role, prompt), job.agent.label
     answers = {} if said.answer.failure else read_rulings(task, said.answer.text, job.step.findings)
     failure = said.answer.failure or ev.Failure(
         "bad_reply", f"{by} gave no readable answer. Retry, or read it with `reviewtui show --raw`."

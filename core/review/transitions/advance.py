@@ -105,7 +105,7 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
         ]
     if not (closed.changed or review.round.edited):
         return [ending(review)]
-    if review.settings.reviewer is None:
+    if not review.agents.reviewer:
         why = "The fixes were not re-reviewed: the import named no --reviewer."
         return [ev.Ended("unresolved", why)]
     taken_over = review.mode != review.settings.mode or review.workflow.mode == "report"

@@ -24,7 +24,7 @@ def fix(review: Review, finding: Finding, note: str) -> list[ev.Event]:
             f"No author agent is available for finding {finding.n}. Fix it in your editor "
             "(e in the dashboard), or install Claude Code or Codex and start a new review."
         )
-    note = note if review.settings.author else ""
+    note = note if review.agents.author else ""
     return [*_reopen(review), ev.Moved(finding.n, "fixing", ev.PERSON, "fix", "", "fix", note)]
 
 
@@ -48,9 +48,9 @@ def refute(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     _require_no_patch(finding)
     if finding.state in ("refuted", "disputed"):
         return []
-    if review.ruler_of(finding) is None:
+    if not review.agent_for("rule", finding):
         return [ev.Moved(finding.n, "refuted", ev.PERSON, "refute", note)]
-    if not note and review.settings.author is None:
+    if not note and not review.agents.author:
         raise Refused("No author agent is available to draft a rebuttal. Give one as a note.")
     todo: ev.Todo = "rule" if note else "draft"
     return [ev.Moved(finding.n, "disputed", ev.PERSON, "refute", "", todo, note)]
@@ -106,7 +106,7 @@ def redo(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 
 
 def verify(review: Review, finding: Finding, note: str) -> list[ev.Event]:
-    if review.settings.verifier is None:
+    if not review.agents.verifier:
         raise Refused("No agent is available as a skeptic. Start a review with --verifier.")
     if finding.state not in ("open", "excluded"):
         raise Refused(f"Finding {finding.n} is {finding.state}. Undo that to ask a skeptic.")
@@ -114,7 +114,7 @@ def verify(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 
 
 def ask(review: Review, finding: Finding, note: str) -> list[ev.Event]:
-    if review.ruler_of(finding) is None:
+    if not review.agent_for("rule", finding):
         raise Refused("This finding came from lint or an import, so there is no reviewer to ask.")
     if not note:
         raise Refused("Type the question as a note.")
@@ -124,7 +124,7 @@ def ask(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 def split(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     if finding.severity != "unclassified" or finding.state not in ("open", "excluded"):
         raise Refused("Only an open, unclassified finding can be split up.")
-    if review.settings.verifier is None:
+    if not review.agents.verifier:
         raise Refused("No agent is available to split it. Import it again with --verifier.")
     return _question(finding, "split", note)
 

@@ -84,7 +84,7 @@ def judged(review: Review, finding: Finding, by: str, decision: str, why: str) -
     n = finding.n
     if decision == "disagree" or (decision == "compromise" and finding.todo == "judge"):
         act = "disagree" if decision == "disagree" else "proposes"
-        if review.ruler_of(finding) is None:
+        if not review.agent_for("rule", finding):
             return ev.Moved(n, "open", by, act, f"Needs a person: the author objects. {why}")
         return ev.Moved(n, "disputed", by, act, "", "rule", why or "The author disagrees.")
     if finding.todo == "draft":
@@ -141,8 +141,8 @@ def conflicted(review: Review, finding: Finding, path: str) -> ev.Moved:
     why = f"The fix conflicts with later changes to {path}; nothing was changed."
     if tries and tries.act == "redo":
         return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", f"{why} Fix it anew.")
-    if (tries and tries.act == "conflict") or review.settings.author is None:
-        remedy = "Fix it again" if review.settings.author else "Edit it, or submit for a new review"
+    if (tries and tries.act == "conflict") or not review.agents.author:
+        remedy = "Fix it again" if review.agents.author else "Edit it, or submit for a new review"
         return ev.Moved(finding.n, "open", ev.ENGINE, "dropped", f"{why} {remedy}.")
     return ev.Moved(finding.n, "fixing", ev.ENGINE, "conflict", why, "fix", finding.note)
 

@@ -4,18 +4,15 @@ from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import calls
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import results
 
 
 def run(job: Job) -> None:
     (finding,) = job.findings
-    agent = calls.required(job.review.ruler_of(finding), "reviewer")
-    said = calls.ask(
-        job, agent, finding.roles[0], lambda c: prompts.ask_prompt(job.review, finding, c)
-    )
-    by, text = agent_label(agent), said.answer.text.strip()
+    agent = job.agent
+    said = calls.ask(job, finding.roles[0], lambda c: prompts.ask_prompt(job.review, finding, c))
+    by, text = agent.label, said.answer.text.strip()
     failure = said.answer.failure or (
         None if text else ev.Failure("bad_reply", f"{by} said nothing.")
     )

@@ -16,10 +16,10 @@ from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
+from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.claims import Edit
 from reviewtui.core.review.patches import Change, Entry, Patch
 from reviewtui.core.review.scheduler import edits_in_place, uses_replacement
-from reviewtui.core.review.settings import LINT, agent_label
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import results
 
@@ -43,7 +43,7 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
     now, since they often overlap: sorting the imports moves one that is also unused."""
     root, source = job.workspace.root, finding.anchor.source
     now = read_bytes(root, finding.claim.file)
-    if now and job.review.agent_of(finding.roles[0]) == LINT and now != job.ledger.get(source):
+    if now and job.review.agent_of(finding.roles[0]).is_tool and now != job.ledger.get(source):
         words = [(each.claim.file, each.claim.title) for each in job.review.findings]
         alone = words.count((finding.claim.file, finding.claim.title)) == 1
         twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
@@ -64,7 +64,7 @@ def _replace(job: Job, finding: Finding) -> None:
     change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
     made = Made((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
-    by = agent_label(job.review.agent_of(finding.roles[0]) or finding.roles[0])
+    by = (job.review.agent_of(finding.roles[0]) or named(finding.roles[0])).label
     patch = make_patch(job.tree, job.config, job.review, made, by, said, ready=True)
     job.record(job.for_each(lambda _, each: results.proposed(each, patch)))
 
@@ -72,9 +72,8 @@ def _replace(job: Job, finding: Finding) -> None:
 def _ask_author(
     job: Job, finding: Finding, on_delivery: Callable[[], None] | None = None
 ) -> tuple[calls.Said, str]:
-    author = calls.required(job.review.settings.author, "author")
     prompt = partial(prompts.fix_prompt, job.review, finding)
-    return calls.ask(job, author, "author", prompt, on_delivery), agent_label(author)
+    return calls.ask(job, "author", prompt, on_delivery), job.agent.label
 
 
 def _fix_in_scratch(job: Job, finding: Finding) -> None:

@@ -1,7 +1,6 @@
 """Having the author weigh findings before they are fixed unattended."""
 
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import calls
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review.transitions import results
@@ -11,7 +10,6 @@ def run(job: Job) -> None:
     ask_for_rulings(
         job,
         "judge",
-        calls.required(job.review.settings.author, "author"),
         "author",
         lambda context: prompts.judge_prompt(job.review, job.step.task, job.findings, context),
         lambda now, each, by, said: results.judged(now, each, by, said.word, said.reason),

@@ -13,26 +13,24 @@ from reviewtui.core.review.claims import Reading
 from reviewtui.core.review.scheduler import unanswered
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import results
-from reviewtui.core.review.workflows import is_live
 
 
 def run(job: Job) -> None:
     workspace, began, role = job.workspace, job.review, job.step.role
     reviewer = next(each for each in began.workflow.reviewers if each.role == role)
-    agent = calls.required(began.agent_of(role), "reviewer")
+    agent = job.agent
     read = locate_findings.round_reader(workspace, began)
     memories = [
         each for each, _ in locate_findings.standing_memories(workspace, began, began.files, read)
     ]
     said = calls.ask(
         job,
-        agent,
         role,
-        lambda context: prompts.review_prompt(began, reviewer, context, memories, is_live(agent)),
+        lambda context: prompts.review_prompt(began, reviewer, context, memories, agent.is_live),
     )
-    reading = said.answer.failure or usable_reading(said.answer.text, is_live(agent))
+    reading = said.answer.failure or usable_reading(said.answer.text, agent.is_live)
     failure = reading if isinstance(reading, ev.Failure) else None
-    follows_tree = is_live(agent) and began.settings.target.kind in ("diff", "branch")
+    follows_tree = agent.is_live and began.settings.target.kind in ("diff", "branch")
     edited = tuple(path for path in said.edited if follows_tree or path in began.files)
     take = taking_reply(workspace, began, role, reading, edited)
     calls.conclude(job, said, lambda now: take(now) if role in unanswered(now) else [], failure)

@@ -1,7 +1,6 @@
 """Having the reviewer rule on rebuttals."""
 
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import calls
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review.transitions import results
@@ -11,7 +10,6 @@ def run(job: Job) -> None:
     ask_for_rulings(
         job,
         "rule",
-        calls.required(job.review.ruler_of(job.findings[0]), "reviewer"),
         job.findings[0].roles[0],
         lambda context: prompts.rule_prompt(job.review, job.findings, context),
         lambda _, each, by, said: results.ruled(each, by, *said),

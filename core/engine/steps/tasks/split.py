@@ -8,15 +8,14 @@ from reviewtui.core.engine.steps.tasks.review import admitting, usable_reading
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.scheduler import current
-from reviewtui.core.review.settings import agent_label
 from reviewtui.core.review.transitions import results
 
 
 def run(job: Job) -> None:
     (finding,) = job.findings
-    agent, role = calls.required(job.review.settings.verifier, "verifier"), finding.roles[0]
-    said = calls.ask(job, agent, "split", lambda c: prompts.split_prompt(job.review, finding, c))
-    reading, by = said.answer.failure or usable_reading(said.answer.text, False), agent_label(agent)
+    agent, role = job.agent, finding.roles[0]
+    said = calls.ask(job, "split", lambda c: prompts.split_prompt(job.review, finding, c))
+    reading, by = said.answer.failure or usable_reading(said.answer.text, False), agent.label
     if isinstance(reading, ev.Failure):
         failure = reading
         calls.conclude(

@@ -1,7 +1,6 @@
 """Having a skeptic test a finding."""
 
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import calls
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.decoding import source_text
@@ -17,7 +16,6 @@ def run(job: Job) -> None:
     ask_for_rulings(
         job,
         "verify",
-        calls.required(job.review.settings.verifier, "verifier"),
         "skeptic",
         lambda context: prompts.verify_prompt(job.review, finding, context, code),
         lambda now, each, by, said: results.verified(now, each, by, said.word, said.reason),
