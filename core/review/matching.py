@@ -1,7 +1,8 @@
 """Whether two findings are one, from the code that they point at and what they claim.
 
 A wrong match hides a new bug behind an old decision; a missed one only shows a repeat. So each
-test below can part two findings, and only all of them together can join them.
+test below can part two findings, and only all of them together can join them. Shared words
+alone, which `likeness` goes by, would join most of the different bugs on one line.
 """
 
 import re
@@ -11,6 +12,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.likeness import WORD, stem
 
 _DRIFT = 15  # how many lines off a reviewer may cite the same code
 _SAME_PLACE = 0.45  # how alike two claims must be on the same code
@@ -74,10 +76,6 @@ _OPPOSITES = (
     "|request response|client server|width height|high low|large small|long short|encode decode"
     "|open close|success error|source destination|前 後"
     "|上限 下限|最小 最大|読 書|入力 出力|開始 終了"
-)
-_WORD = (
-    r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+"
-    r"|[^\W\d_\x00-\x7f\u3040-\u30ff]+"
 )
 _NAME = re.compile(
     r"`([^`\n]{1,60})`|(?<!\w)['\"]([\w.-]{1,40})['\"]|\b(\w+(?=\()|\w*[a-z](?:_\w|[A-Z])\w*)",
@@ -247,18 +245,13 @@ def _terms(text: str) -> frozenset[str]:
         terms.add(found.lastgroup or "")
         rest.append(text[position : found.start()])
         position = found.end()
-    for word in map(str.lower, re.findall(_WORD, " ".join([*rest, text[position:]]))):
+    for word in map(str.lower, re.findall(WORD, " ".join([*rest, text[position:]]))):
         if "一" <= word[0] <= "鿿":  # compounds have no spaces, and most words are two kanji
             word = word.removesuffix("時") or word
             terms.update(word[start : start + 2] for start in range(0, len(word), 2))
         elif not re.fullmatch(_FILLER, word):
-            terms.add(_stem(word))
+            terms.add(stem(word))
     return frozenset(term for term in terms if term.isascii() or not re.fullmatch(_FILLER, term))
-
-
-def _stem(word: str) -> str:
-    stem = re.sub(r"(?<=\w{3})(?:ations?|ions?|ing|ie[sd]|e[sd]?|(?:al)?ly|y|(?<!s)s)$", "", word)
-    return re.sub(r"(?<=\w{3})(?:(?<=(\w))\1|y)$", "", stem)
 
 
 @lru_cache(maxsize=1)
