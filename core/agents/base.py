@@ -36,7 +36,7 @@ class Request(NamedTuple):
     on_activity: Callable[[str], None]
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
-    denied: tuple[str, ...] = ()  # gitignore-style globs under `cwd`, the most important first
+    denied: Callable[[], Sequence[str]] = tuple  # what it must not read; see `private_paths`
     files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
     syntax_error: Callable[[str], str | None] = lambda _: None
     repo_config: bool = True  # whether the deny rules in the checkout's own settings count

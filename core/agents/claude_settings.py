@@ -27,7 +27,7 @@ def settings_for(request: Request, config_folder: str) -> dict[str, Any]:
         for rule in _deny_rules(settings)
         for moved in _anchored(rule, base, request)
     ]
-    deny += [f"Read(/{glob})" for glob in denied_globs(request, [request.cwd], MOST_DENIED)]
+    deny += [f"Read(/{glob})" for glob in denied_globs(request, MOST_DENIED)]
     kept = {key: user[key] for key in _KEPT if key in user}
     return {**kept, "permissions": {"deny": deny}} if deny else kept
 

@@ -19,9 +19,7 @@ _DENY = ("deny", "none")
 def arguments(request: Request, config_folder: str) -> list[str]:
     """The sandbox is always named: in a trusted project the default would allow writing."""
     writes = request.task == "fix"
-    # Codex can read outside its working directory, so the checkout is covered as well.
-    roots = (request.cwd, request.checkout)
-    closed = {glob.rstrip("/"): "deny" for glob in denied_globs(request, roots, MOST_DENIED)}
+    closed = {glob.rstrip("/"): "deny" for glob in denied_globs(request, MOST_DENIED)}
     folders = [config_folder, *[os.path.join(request.checkout, ".codex")] * request.repo_config]
     configs = [_read(os.path.join(folder, "config.toml")) for folder in folders]
     own = _users_entries(request, configs)

@@ -3,17 +3,10 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from reviewtui.core.agents.base import Request
-
-
-class _Rule(NamedTuple):
-    pattern: re.Pattern[str]
-    excepts: bool
-    folders_only: bool
 
 
 def literal(path: str) -> str:
@@ -48,58 +41,39 @@ def _below(parts: list[str], folders: list[str]) -> Iterator[str]:
         yield from _below(parts[1:], folders[1:])
 
 
-def denied_globs(request: Request, roots: Iterable[str], most: int) -> list[str]:
-    """What `request.denied` matches under these folders now, by its patterns' order.
+def private_paths(root: str, private: Callable[[str], str]) -> list[str]:
+    """The secret and excluded files under `root`, ignored ones too, the most important first.
 
-    The patterns are not handed over as they are: Codex knows no exceptions, and masks the files
-    of a matching folder one by one, which a large folder makes fail.
+    An excluded folder stands for all that is in it, and its path ends with a slash.
     """
-    if not request.denied:
-        return []
-    rules = [rule for line in request.denied if (rule := _rule(line))]
-    found = sorted(each for root in dict.fromkeys(roots) for each in _matches(root, rules))
-    globs = list(dict.fromkeys(glob for _, glob in found))
-    if len(globs) > most:
-        warning = f"only the first {most} of {len(globs)} withheld paths are closed to the client"
-        request.on_activity(warning)
-        print(f"{request.task}: {warning}", file=sys.stderr)  # the worker's log
-    return globs[:most]
-
-
-def _rule(line: str) -> _Rule | None:
-    from wcmatch import glob  # slow to import
-
-    text = line.removeprefix("!").rstrip("/")
-    if not text or line.startswith("#"):
-        return None
-    anchored = text.lstrip("/") if "/" in text else f"**/{text}"
-    (pattern,), _ = glob.translate(anchored, flags=glob.GLOBSTAR | glob.DOTGLOB)
-    return _Rule(re.compile(pattern), line.startswith("!"), line.endswith("/"))
-
-
-def _matches(root: str, rules: Sequence[_Rule]) -> Iterator[tuple[int, str]]:
-    """Each topmost match with the first rule that names it. As in git, the last rule decides."""
-    any_rule = re.compile("|".join(each.pattern.pattern for each in rules))
+    found = []
     for folder, folders, files in os.walk(root):
         prefix = os.path.join(folder, "")[len(root) + 1 :]
-        folders[:] = [name for name in folders if name != ".git"]
-        for name in [name for name in (*folders, *files) if any_rule.match(prefix + name)]:
-            hits = [
-                n
-                for n, rule in enumerate(rules)
-                if rule.pattern.match(prefix + name) and (name in folders or not rule.folders_only)
-            ]
-            if not hits or rules[hits[-1]].excepts:
-                continue
-            path = os.path.join(folder, name)
-            if os.path.islink(path):
-                # A link is closed at its target. One inside the tree goes by its own name, or a
-                # branch could hide its code behind a link called `.env`.
-                path = os.path.realpath(path)
-                if path.startswith(f"{root}/") or not os.path.isfile(path):
-                    continue
-            elif name in folders:
-                folders.remove(name)
-                path += "/"
-            exact = literal(path) == path  # a glob matches no folder in Codex, only its files
-            yield hits[0], literal(path) + "**" * (path.endswith("/") and not exact)
+        # Only a file is a secret by its name: a folder called `credentials` may hold code.
+        closed = {name for name in folders if private(f"{prefix}{name}/") == "excluded"}
+        folders[:] = [name for name in folders if name != ".git" and name not in closed]
+        for name in (*closed, *files):
+            if why := "excluded" if name in closed else private(prefix + name):
+                path = _closed_as(root, os.path.join(folder, name))
+                found += [(why != "secrets", prefix.count("/"), path)] if path else []
+    return list(dict.fromkeys(path for _, _, path in sorted(found)))
+
+
+def _closed_as(root: str, path: str) -> str | None:
+    if not os.path.islink(path):
+        return path + "/" * os.path.isdir(path)
+    # A link is closed at its target. A target inside the tree goes by its own name, or a branch
+    # could hide its code behind a link called `.env`.
+    target = os.path.realpath(path)
+    return target if os.path.isfile(target) and not target.startswith(f"{root}/") else None
+
+
+def denied_globs(request: Request, most: int) -> list[str]:
+    """The first paths of `request.denied`, as many as the client takes."""
+    paths = request.denied()
+    if len(paths) > most:
+        warning = f"only the first {most} of {len(paths)} withheld paths are closed to the client"
+        request.on_activity(warning)
+        print(f"{request.task}: {warning}", file=sys.stderr)  # the worker's log
+    # In Codex a glob matches no folder, only the files in it.
+    return [literal(p) + "**" * (p.endswith("/") and literal(p) != p) for p in paths[:most]]

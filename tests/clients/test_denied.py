@@ -1,12 +1,10 @@
 """Paths that the user or reviewtui has closed stay closed to the real clients."""
 
 import json
-import threading
 
 import pytest
 
-from reviewtui.core.agents import claude, codex, codex_sandbox
-from reviewtui.core.agents.base import AgentSpec, Request
+from reviewtui.core.agents import codex_sandbox
 from tests.clients.models import after, headless
 from tests.support.project import ADD, CALC
 
@@ -93,37 +91,28 @@ def test_settings_that_cannot_be_read_fail_the_call(project, clients, client):
     assert not getattr(clients, client).requests
 
 
-def call(project, client, task, denied, said):
-    root, private = str(project.root), project.base / "private"
-    private.mkdir()
-    request = Request(
-        *(task, "author", 1, (), "Fix the one finding", None, root, str(project.agent)),
-        *(str(private), 100, threading.Event(), said.append),
-        checkout=root,
-        denied=denied,
-    )
-    with project.environment():
-        answer = {"codex": codex, "claude": claude}[client].call(AgentSpec(client, client), request)
-    assert answer.failure is None
-
-
-@pytest.mark.parametrize("task", ["review", "fix"])
 @pytest.mark.parametrize("client", ["codex", "claude"])
-def test_the_requests_patterns_are_read_as_git_reads_them(project, clients, client, task):
+def test_secret_and_excluded_files_are_closed_to_reviewer_and_fixer(project, clients, client):
     closed = [".env", "a/b/.env.local", "top", "a/keys/k", "(x) [id]/.env", "[id]/keys/k", "../env"]
-    readable = [".env.example", "a/top", "b/keys", "code"]
+    closed.append("ignored/deep/site.pem")
+    readable = [".env.example", "a/top", "credentials/store", "code"]
+    project.write({".gitignore": "ignored/\n"})
     plant(project, closed + readable)
+    project.configure('exclude = ["/top", "keys/", "absent"]', agents=False)
     (project.root / ".env.outside").symlink_to("../env")
     (project.root / ".env.decoy").symlink_to("code")
-    seen = reading(clients, client, closed + readable)
-    call(project, client, task, (".env*", "!.env.example", "/top", "keys/", "absent"), [])
+    seen = reading(clients, client, closed + readable, *(str(project.root / n) for n in closed))
+    assert project.run("review", "--reviewer", client, "--author", client).status == "triage"
+    assert seen() == readable
+    assert project.run("fix", 1).states == ["fixed"]
     assert seen() == readable
 
 
-def test_beyond_what_codex_takes_the_first_patterns_hold_and_that_is_said(project, clients):
+def test_beyond_what_codex_takes_the_secrets_stay_closed_and_that_is_said(project, clients):
     many = [f"{folder}/{n}.map" for folder in "ab" for n in range(codex_sandbox.MOST_DENIED + 9)]
     project.write(dict.fromkeys(many, ""))
-    plant(project, ["z.pem", "open"])
-    seen, said = reading(clients, "codex", ["z.pem", "open"]), []
-    call(project, "codex", "review", ("*.pem", "/a", "*.map"), said)
-    assert seen() == ["open"] and "only the first 400 of 411" in said[0]
+    plant(project, ["c/d/z.pem", "open"])
+    project.configure('exclude = ["/a", "*.map"]', agents=False)
+    seen = reading(clients, "codex", ["c/d/z.pem", "open"])
+    assert project.run("review", "--reviewer", "codex").status == "triage"
+    assert seen() == ["open"] and "only the first 400 of 411" in project.worker_log()

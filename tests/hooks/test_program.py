@@ -50,7 +50,7 @@ def test_it_loads_little_and_starts_nothing_until_there_is_a_reply(project, code
         assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {
             "reviewtui"
         }
-        assert len([name for name in modules if name.startswith("reviewtui")]) <= 14
+        assert len([name for name in modules if name.startswith("reviewtui")]) <= 15
         assert not modules & {"re", "typing", "subprocess", "reviewtui.core.engine"}
 
 

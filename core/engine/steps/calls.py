@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.agents.denied import private_paths
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice, queries
 from reviewtui.core.engine.job import Job, work_folder
@@ -80,6 +81,7 @@ def ask(
             on_activity=_reporter(job, key),
             checkout=job.workspace.root,
             repo_config=not review.settings.ignore_repo_config,
+            denied=lambda: private_paths(job.workspace.root, job.tree.private),
             files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
             syntax_error=partial(_syntax_error, job, cwd),
             keep_fds=(scratch.lock,) if scratch else (),
