@@ -6,6 +6,7 @@ Severity = Literal["critical", "major", "minor", "unclassified"]
 Verdict = Literal["approved", "findings"]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor", "unclassified")
+LINE_END = 100_000_000  # the column of an edit that runs to the end of its line
 
 
 def at_least(severity: Severity, threshold: Severity) -> bool:
@@ -40,6 +41,7 @@ class Claim(NamedTuple):
     edits: tuple[Edit, ...] = ()  # a ready replacement, which needs no author
     repeats: int | None = None  # the earlier finding that the reviewer says this is
     is_new: bool = False  # the reviewer says that it is none of the earlier findings
+    quoted: str = ""  # the code that the reviewer saw, down to the last cited line; not stored
 
 
 class Reading(NamedTuple):
@@ -57,3 +59,5 @@ class Reading(NamedTuple):
     not_examined: str = ""
     complete: bool = True  # false: the reviewer says so, or says that it examined nothing
     resolved: tuple[int, ...] = ()  # earlier findings whose fixes the reviewer confirms
+    # Where relative paths start: a tool's at its own folder, GitHub's and ours at the root.
+    paths_from: Literal["folder", "root"] | None = None

@@ -77,8 +77,8 @@ def test_an_echoed_example_is_no_pass():
 
 def test_a_fix_loads_neither_the_shapes_nor_the_readers():
     script = (
-        "import sys; from reviewtui.core.protocol import answers, prompts\n"
-        "assert answers.SCHEMAS.get('fix') is None and answers.json_object('{}') == {}\n"
+        "import sys; from reviewtui.core.protocol import prompts, schemas\n"
+        "assert schemas.SCHEMAS.get('fix') is None and schemas.json_object('{}') == {}\n"
         "assert not [name for name in sys.modules if 'msgspec' in name or '.readers' in name]"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
