@@ -28,7 +28,7 @@ from reviewtui.core.protocol.live_messages import NOTHING
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import scheduler
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import lock_path, log_path, try_lock
@@ -93,7 +93,7 @@ class Worker:
                 if each.failure.kind == "timeout" and not review.abandoned
             }
             if timed_out.intersection(workers.unread_replies(self._ledger, self._id)):
-                review = self._ledger.update(self._id, lambda _: [ev.Retried()])
+                review = self._ledger.update(self._id, lambda _: steering.late_reply())
             wanted = timed_out | {call_key(review, step) for step in scheduler.pending(review)}
             for mail in (
                 each for each in mailbox.unfinished(db, self._id) if each.expects != NOTHING
@@ -161,7 +161,7 @@ def _give_up(job: Job, failure: ev.Failure) -> None:
         ended: list[ev.Event] = [ev.CallEnded(key, failure=failure) for _ in open_calls[:1]]
         if failure.kind == "cancelled" or not scheduler.still_wanted(review, step):
             return ended
-        return ended + results.step_failed(review, step, failure)
+        return ended + steering.step_failed(review, step, failure)
 
     with job.ledger.transaction() as db:
         job.record(events)

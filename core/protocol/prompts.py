@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.protocol.text import flowed, one_line, place, plural
-from reviewtui.core.review.numbering import Memory
 from reviewtui.core.review.state import RULINGS, Finding, Review
+from reviewtui.core.review.transitions.numbering import Memory
 from reviewtui.core.review.workflows import Reviewer
 
 LISTED_FILES = 200

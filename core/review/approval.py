@@ -1,5 +1,7 @@
 """The approval gate. No review becomes `approved` or `converged` anywhere else."""
 
+from typing import NamedTuple
+
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import at_least
 from reviewtui.core.review.state import Finding, Review
@@ -10,11 +12,16 @@ EMPTY = (
 )
 
 
-def ending(review: Review) -> ev.Ended:
+class Ending(NamedTuple):
+    outcome: ev.Outcome
+    reason: str
+
+
+def ending(review: Review) -> Ending:
     """How the review ends if the code stays as it was last sent."""
     end = _by_findings(review)
     if end.outcome != "unresolved" and (why := obstacle(review)):
-        return ev.Ended("unresolved", why)
+        return Ending("unresolved", why)
     return end
 
 
@@ -41,7 +48,7 @@ def obstacle(review: Review) -> str:
     return ""
 
 
-def _by_findings(review: Review) -> ev.Ended:
+def _by_findings(review: Review) -> Ending:
     this = review.round
     if threshold := this.workflow.threshold:
         left = [
@@ -50,31 +57,31 @@ def _by_findings(review: Review) -> ev.Ended:
             if at_least(each.severity, threshold) and each.state not in ("fixed", "refuted")
         ]
         if fault := check_fault(review):
-            return ev.Ended("unresolved", fault)
+            return Ending("unresolved", fault)
         if left:
-            return ev.Ended("unresolved", f"{count(left)} left at {threshold} or above.")
-        return ev.Ended("converged", f"Nothing at {threshold} or above is left.")
+            return Ending("unresolved", f"{count(left)} left at {threshold} or above.")
+        return Ending("converged", f"Nothing at {threshold} or above is left.")
     if this.workflow.confirmed_only:
         if standing := [each for each in review.findings if stands(each)]:
-            return ev.Ended("unresolved", f"{count(standing)} confirmed.")
-        return ev.Ended("approved", "No confirmed finding is left.")
+            return Ending("unresolved", f"{count(standing)} confirmed.")
+        return Ending("approved", "No confirmed finding is left.")
     above = above_minor(review)
     if this.approved and above:
         why = f"The reviewer approved, but {count(above)} above minor and still open."
-        return ev.Ended("unresolved", why)
+        return Ending("unresolved", why)
     if this.approved:
-        return ev.Ended("approved", "The reviewer approved.")
+        return Ending("approved", "The reviewer approved.")
     raised = [each for each in review.findings if review.number in each.rounds]
     if raised and not above and all(each.withdrawn for each in raised):
-        return ev.Ended("approved", "Every finding was withdrawn.")
+        return Ending("approved", "Every finding was withdrawn.")
     remaining = [each for each in review.findings if each.remains]
     if review.mode == "report" and remaining:
-        return ev.Ended("unresolved", f"{count(remaining)} reported, and nothing was fixed.")
+        return Ending("unresolved", f"{count(remaining)} reported, and nothing was fixed.")
     declined = "the reviewer's findings were declined"
     if raised and all(each.remembered for each in raised):
         declined += " in earlier reviews"
     left_text = f"{count(remaining)} left" if remaining else declined
-    return ev.Ended("unresolved", f"Nothing changed in round {review.number}, and {left_text}.")
+    return Ending("unresolved", f"Nothing changed in round {review.number}, and {left_text}.")
 
 
 def stands(finding: Finding) -> bool:

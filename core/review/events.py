@@ -9,24 +9,10 @@ from typing import Annotated, Literal, NamedTuple
 from reviewtui.core.review.claims import Claim, Verdict
 from reviewtui.core.review.patches import Change, Check, Patch
 from reviewtui.core.review.settings import Limits, Settings
+from reviewtui.core.review.tasks import Todo
+from reviewtui.core.review.transitions.table import Act, Phase, State
 from reviewtui.core.review.workflows import Workflow
 
-State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
-Todo = Literal[
-    "verify",
-    "gate",
-    "judge",
-    "draft",
-    "rule",
-    "ask",
-    "split",
-    "fix",
-    "edit",
-    "apply",
-    "check",
-    "undo",
-]
-Phase = Literal["opening", "reviewing", "deciding", "closing"]
 Outcome = Literal["approved", "converged", "unresolved", "stale", "cancelled"]
 SnapshotKey = Annotated[str, "a blob that names more blobs, which `prune` must keep too"]
 
@@ -127,7 +113,7 @@ class Moved(NamedTuple):
     n: int
     state: State
     by: str
-    act: str  # a word for the history, such as skip, withdraw or confirmed
+    act: Act
     reason: str = ""
     todo: Todo | None = None
     note: str = ""  # words for the agent that does `todo`

@@ -1,7 +1,7 @@
 """What a review has used, and whether a budget is spent."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.state import Call, Review
@@ -50,14 +50,12 @@ def estimated_cost(review: Review) -> float:
     return total
 
 
-def spent_budget(review: Review) -> ev.Held | None:
+def spent_budget(review: Review) -> tuple[Literal["minutes", "cost"], str] | None:
     minutes, cost = review.limits.minutes, review.limits.cost
     if minutes is not None and spending(review.calls).seconds >= minutes * 60:
-        return ev.Held("minutes", f"The time budget of {minutes:.3g} minutes is used up.")
+        return ("minutes", f"The time budget of {minutes:.3g} minutes is used up.")
     if cost is not None and (spent := estimated_cost(review)) >= cost:
-        return ev.Held(
-            "cost", f"The cost budget of ${cost:.4g} is used up: about ${spent:.4g} is spent."
-        )
+        return ("cost", f"The cost budget of ${cost:.4g} is used up: about ${spent:.4g} is spent.")
     return None
 
 

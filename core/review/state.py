@@ -9,7 +9,8 @@ from reviewtui.core.review.claims import Claim, Severity
 from reviewtui.core.review.fixes import Evidence, Fix
 from reviewtui.core.review.patches import Check, Patch, Write
 from reviewtui.core.review.settings import CHECK, IMPORTED, Limits, Settings
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.tasks import TASKS, Todo
+from reviewtui.core.review.transitions.table import Phase, State
 from reviewtui.core.review.workflows import Mode, Workflow
 
 SETTLED = ("fixed", "skipped", "refuted")
@@ -23,7 +24,7 @@ class HistoryEntry(NamedTuple):
     round: int
     by: str
     act: str
-    state: ev.State
+    state: State
     text: str
     reason: str = ""  # the finding's, from then on
 
@@ -34,15 +35,15 @@ class Finding(NamedTuple):
     anchor: ev.Anchor
     roles: tuple[str, ...]  # who raised it
     rounds: tuple[int, ...]  # when
-    state: ev.State = "open"
+    state: State = "open"
     reason: str = ""
-    todo: ev.Todo | None = None
+    todo: Todo | None = None
     ticket: int = 0  # changes with each move, so that a late result can tell that it is late
     requested: bool = False  # a person asked for the work under way
     note: str = ""
     suggestion: str = ""
     failure: ev.Failure | None = None
-    failed_todo: ev.Todo | None = None
+    failed_todo: Todo | None = None
     fixes: tuple[Fix, ...] = ()  # every attempt; the one that was handled last comes last
     wordings: tuple[str, ...] = ()  # how it was put when it was raised again
     remembered: str = ""
@@ -79,7 +80,7 @@ class Finding(NamedTuple):
         return self.state not in SETTLED
 
     @property
-    def state_at_rest(self) -> ev.State:
+    def state_at_rest(self) -> State:
         """Its state if the work under way stops now."""
         if self.todo in ("check", "undo"):
             return "flagged"  # its patch is still in the tree
@@ -163,7 +164,7 @@ class Review(NamedTuple):
     limits: Limits
     agents: Agents
     seq: int = 1
-    phase: ev.Phase = "opening"
+    phase: Phase = "opening"
     reason: str = ""
     rounds: tuple[Round, ...] = ()
     findings: tuple[Finding, ...] = ()

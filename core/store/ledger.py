@@ -12,10 +12,10 @@ from typing import Any
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
-from reviewtui.core.review.numbering import Memory, worth_remembering
 from reviewtui.core.review.patches import blob_key
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.advance import settle
+from reviewtui.core.review.transitions.numbering import Memory, worth_remembering
 from reviewtui.core.store import codec, database
 from reviewtui.core.store.paths import folder, write_private
 from reviewtui.core.views.json_output import review_summary

@@ -8,11 +8,11 @@ import pytest
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, numbering, scheduler, status
+from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.claims import SEVERITIES, Claim, Reading
 from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch
 from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.transitions import decisions, results
+from reviewtui.core.review.transitions import answers, decisions, fixing, numbering, steering
 from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.workflows import BUILT_IN, Reviewer, gate_for
 
@@ -20,11 +20,11 @@ FILES = ("a.py", "b.py")
 FAILURES = [ev.Failure(kind, kind) for kind in ("bad_reply", "limit", "timeout")]
 MOST_MOVES = 3000
 ON_REVIEW = {
-    decisions.submit: 12,
-    decisions.retry: 6,
-    lambda review: decisions.resume(review, None): 4,
-    decisions.end: 0.5,
-    decisions.cancel: 0.1,
+    steering.submit: 12,
+    steering.retry: 6,
+    lambda review: steering.resume(review, None): 4,
+    steering.end: 0.5,
+    steering.cancel: 0.1,
 }
 
 
@@ -75,12 +75,12 @@ class World:
         """Start what is due, and finish one running step. False when only a person can go on."""
         for step in scheduler.next_steps(self.review, self.running):
             self.running.append(step)
-            if step.task in scheduler.AGENT_TASKS:
+            if step.calls_agent:
                 self.record([ev.CallStarted(str(step), step.task, step.role, "bot")])
         if not self.running:
             return False
         step = self.running.pop(self.rng.randrange(len(self.running)))
-        ended = [ev.CallEnded(str(step))] if step.task in scheduler.AGENT_TASKS else []
+        ended = [ev.CallEnded(str(step))] if step.calls_agent else []
         wanted = scheduler.still_wanted(self.review, step)
         self.record([*ended, *(self.result(step) if wanted else ())])
         return True
@@ -93,11 +93,11 @@ class World:
     def result(self, step):
         now, fails = self.review, self.rng.random() < self.trouble
         if step.task == "review" and fails:
-            return [results.missed(now, step.role, self.rng.choice(FAILURES))]
+            return [answers.missed(now, step.role, self.rng.choice(FAILURES))]
         if step.task == "review":
             return self.reply(step.role)
         if fails:
-            return results.step_failed(now, step, FAILURES[1])
+            return steering.step_failed(now, step, FAILURES[1])
         if step.findings:
             return [e for each in scheduler.current(now, step) for e in self.move(step.task, each)]
         if step not in scheduler.pending(now):
@@ -122,41 +122,40 @@ class World:
         count = self.rng.choice([0, 0, 0, 1, 2, 4])
         outcome = self.rng.choice(["findings"] * 5 + ["approved_with_findings"])
         self.answered.add(role)
-        reading = Reading(outcome if count else "clean", examined="everything")
-        return [*self.arrivals(role, count), results.reviewed(self.review, role, reading)]
+        reading = Reading(outcome if count else "clean", "findings" if count else "approved")
+        return [*self.arrivals(role, count), answers.reviewed(self.review, role, reading)]
 
     def move(self, task, finding):
-        now, pick, n = self.review, self.rng.choice, finding.n
+        now, pick = self.review, self.rng.choice
         changes = (Change(finding.claim.file, None, Entry(0o100644, str(self.clock))),)
         outcome = pick(["passed"] * 5 + ["failed", "preexisting"])
         match task:
             case "verify":
                 word = pick(["confirmed", "refuted", "uncertain"])
-                return [results.verified(now, finding, "bot", word, "why")]
+                return [answers.verified(now, finding, "bot", word, "why")]
             case "judge" | "draft":
                 word = pick(["agree", "agree", "disagree", "compromise", "ignore"])
-                return [results.judged(now, finding, "bot", word, "why")]
+                return [answers.judged(now, finding, "bot", word, "why")]
             case "rule":
                 word = pick(["withdraw", "restate", "compromise"])
-                return [results.ruled(finding, "bot", word, "why", "")]
+                return [answers.ruled(finding, "bot", word, "why", "")]
             case "ask":
-                return [results.answered(finding, "bot", "so")]
+                return [answers.answered(finding, "bot", "so")]
             case "split":
-                return results.split_up(finding, "bot", self.arrivals(finding.roles[0], 2))
+                return answers.split_up(finding, "bot", self.arrivals(finding.roles[0], 2))
             case "fix":
                 made = pick([changes] * 7 + [()])
-                return results.proposed(finding, Patch(made, "bot", "", (Check("s", outcome),)))
+                return fixing.proposed(finding, Patch(made, "bot", "", (Check("s", outcome),)))
             case "apply" if outcome == "failed":
-                return [results.conflicted(now, finding, "a.py")]
+                return [fixing.conflicted(now, finding, "a.py")]
             case "apply":
-                applied = ev.Moved(n, "fixing", ev.ENGINE, "applied", "", "check")
-                return [ev.Written(n, changes), applied]
+                return fixing.applied(finding, changes)
             case "check":
-                return results.checked(now, finding, Check(PROJECT_CHECK, outcome))
+                return fixing.checked(now, finding, Check(PROJECT_CHECK, outcome))
             case "undo" if outcome == "failed":
-                return [results.undo_conflicted(finding, "a.py")]
+                return [fixing.undo_conflicted(finding, "a.py")]
             case "undo":
-                return [ev.Written(n, changes, undo=True), results.undone(finding)]
+                return fixing.undone(finding, changes)
 
     def person(self):
         now, rng = self.review, self.rng

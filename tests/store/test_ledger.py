@@ -8,7 +8,7 @@ import pytest
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.events import Event
-from reviewtui.core.review.numbering import Memory
+from reviewtui.core.review.transitions.numbering import Memory
 from reviewtui.core.store import database, drafts
 from tests.store.make_fixture import DATA, stored_names
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings, until

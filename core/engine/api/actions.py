@@ -13,7 +13,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold, gate
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions
+from reviewtui.core.review.transitions import decisions, steering
 from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
@@ -36,7 +36,7 @@ def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
 
 def is_back(workspace: Workspace, review: Review) -> bool:
     """Whether a switch of branch has stopped some work, and the user has switched back."""
-    if decisions.retry(review, only=PAUSED):
+    if steering.retry(review, only=PAUSED):
         with contextlib.suppress(UserError):
             require_same_branch(workspace.of(review), review, fixing=False)
             return True
@@ -45,7 +45,7 @@ def is_back(workspace: Workspace, review: Review) -> bool:
 
 def unpause(workspace: Workspace, review: Review) -> None:
     if is_back(workspace, review):
-        workspace.ledger.update(review.id, lambda now: decisions.retry(now, only=PAUSED))
+        workspace.ledger.update(review.id, lambda now: steering.retry(now, only=PAUSED))
         workspace.revive()
 
 
@@ -111,23 +111,23 @@ def submit(workspace: Workspace, review_id: str) -> Review:
     review = catalog.adopt(workspace, review_id)
     if not (review.abandoned or (review.settings.target.commit and not review.writes)):
         require_same_branch(workspace.of(review), review, fixing=False)
-    return _act(workspace, review_id, decisions.submit)
+    return _act(workspace, review_id, steering.submit)
 
 
 def resume(workspace: Workspace, review_id: str, rounds: int | None = None) -> Review:
-    return _act(workspace, review_id, lambda review: decisions.resume(review, rounds))
+    return _act(workspace, review_id, lambda review: steering.resume(review, rounds))
 
 
 def end(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, decisions.end)
+    return _act(workspace, review_id, steering.end)
 
 
 def retry(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, decisions.retry)
+    return _act(workspace, review_id, steering.retry)
 
 
 def cancel(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, decisions.cancel)
+    return _act(workspace, review_id, steering.cancel)
 
 
 def wake(workspace: Workspace, review_id: str) -> Review:

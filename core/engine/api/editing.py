@@ -18,7 +18,7 @@ from reviewtui.core.repo.files import locate, read_bytes
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.scheduler import Step
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions, results
+from reviewtui.core.review.transitions import decisions, fixing
 from reviewtui.core.store.locks import start_worker
 
 
@@ -61,7 +61,7 @@ def editing(
             workspace.ledger.update(
                 review_id,
                 lambda now: (
-                    [ev.Watching(n), *results.proposed(now.finding(n), patch)]
+                    [ev.Watching(n), *fixing.proposed(now.finding(n), patch)]
                     if now.finding(n).ticket == ticket
                     else []
                 ),

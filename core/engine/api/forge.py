@@ -17,12 +17,12 @@ from reviewtui.core.protocol import forge_reports
 from reviewtui.core.repo import diffs, targets
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
-from reviewtui.core.review.numbering import admit
-from reviewtui.core.review.scheduler import unanswered
+from reviewtui.core.review.scheduler import Step, unanswered
 from reviewtui.core.review.settings import KINDS, Limits, Settings, Target
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import adoption, answers, steering
 from reviewtui.core.review.transitions.advance import settle
+from reviewtui.core.review.transitions.numbering import admit
 from reviewtui.core.review.workflows import ROUNDTRIP
 from reviewtui.core.store import forge
 from reviewtui.core.views.json_output import Document, review_summary
@@ -192,15 +192,14 @@ class _Story:
         if review.rounds and not resend:
             self._add(at, *self._reported(message.body))
         if message.held and review.rounds and not resend:
-            why = f"forge held the request for round {review.number + 1} at its round limit."
-            self._add(at, ev.Entered("closing"), ev.Held("rounds", why))
+            self._add(at, *adoption.held(review))
             return
         number = review.number + (not resend)
         opened = now._replace(number=number) if now else ev.RoundOpened(number, "", files)
         unanswered_calls = (ev.CallEnded(c.request.key) for c in review.calls if not c.result)
         prompt = self._workspace.ledger.put_text(message.body)
         call = ev.CallStarted(message.id, "review", ROLE, message.recipient, prompt=prompt)
-        self._add(at, *unanswered_calls, ev.Entered("opening"), opened, call)
+        self._add(at, *unanswered_calls, *adoption.requested(opened), call)
 
     def _reported(self, report: str) -> list[ev.Event]:
         waiting = [
@@ -208,13 +207,7 @@ class _Story:
         ]
         said = forge_reports.outcomes(report, [each.claim for each in waiting])
         return [
-            ev.Moved(
-                waiting[index].n,
-                "fixed" if done else "skipped",
-                "forge",
-                "reported",
-                f"Reported in forge: {words}",
-            )
+            adoption.reported(waiting[index], done, f"Reported in forge: {words}")
             for index, (done, words) in said.items()
         ]
 
@@ -226,17 +219,15 @@ class _Story:
         call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]
         events: list[ev.Event] = [*call, ev.CallEnded(key or message.id, reply)]
         if isinstance(reading, ev.Failure):
-            events += [ev.Missed(ROLE, reading, final=True)] if unanswered(review) else []
+            events += steering.step_failed(review, Step("review", role=ROLE), reading) * len(
+                unanswered(review)
+            )
         elif review.phase == "reviewing":
             located = locate_findings.locate(workspace, reading.claims, self._resolve, self._read)
             if reading.verdict == "approved":
                 # forge kept no state for a finding; that its reviewer approved is all there is.
                 why = "forge recorded no outcome for it, and its reviewer approved afterwards."
-                events += [
-                    ev.Moved(f.n, "skipped", "forge", "reported", why)
-                    for f in review.findings
-                    if f.remains
-                ]
+                events += [adoption.reported(f, False, why) for f in review.findings if f.remains]
             events += admit(review, ROLE, located, lambda finding: finding.claim.line)
-            events.append(results.reviewed(review, ROLE, reading))
+            events.append(answers.reviewed(review, ROLE, reading))
         self._add(message.sent_at, *events)

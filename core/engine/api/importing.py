@@ -18,7 +18,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.scheduler import Step, unanswered
 from reviewtui.core.review.settings import IMPORTED, Target
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def _recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:
@@ -38,7 +38,7 @@ def _require_text(text: str) -> None:
 
 def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     _require_text(text)
-    reading = results.whole_import(read_import(text), text)
+    reading = answers.whole_import(read_import(text), text)
     config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
     config.require_trust("exclude")
     tree = workspace.tree(config.exclude)
@@ -72,7 +72,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
             lambda new: [
                 *_recorded(workspace, IMPORTED, text),
                 *admit(new),
-                results.reviewed(new, role, reading),
+                answers.reviewed(new, role, reading),
             ],
         )
     workspace.revive()

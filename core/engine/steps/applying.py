@@ -11,7 +11,8 @@ from reviewtui.core.repo import patching
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Change
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.tasks import Todo
+from reviewtui.core.review.transitions import fixing
 
 
 def put_in(job: Job, n: int) -> bool:
@@ -22,34 +23,27 @@ def put_in(job: Job, n: int) -> bool:
         wanted = (fix.removed or fix.patch.changes) if fix else ()
         return patching.applying(job.workspace.root, wanted, job.ledger)
 
-    def events(made: tuple[Change, ...], review: Review) -> list[ev.Event]:
-        if not made:
-            return [results.dropped(review.finding(n), "the files already hold this change.")]
-        return [ev.Written(n, made), ev.Moved(n, "fixing", ev.ENGINE, "applied", "", "check")]
-
-    return _rewrite(job, n, "apply", changes, events)
+    return _rewrite(
+        job, n, "apply", changes, lambda made, now: fixing.applied(now.finding(n), made)
+    )
 
 
-def take_out(job: Job, n: int, todo: ev.Todo, move: Callable[[Finding], ev.Moved]) -> bool:
+def take_out(
+    job: Job, n: int, todo: Todo, move: Callable[[Finding, tuple[Change, ...]], list[ev.Event]]
+) -> bool:
     """Undo a finding's latest patch. The caller holds the tree's lock. Raises PatchConflict."""
 
     def changes(review: Review) -> list[Change]:
         patch = review.finding(n).applied[-1]
         return patching.undoing(job.workspace.root, review.writes, patch, job.ledger)
 
-    return _rewrite(
-        job,
-        n,
-        todo,
-        changes,
-        lambda made, now: [ev.Written(n, made, undo=True), move(now.finding(n))],
-    )
+    return _rewrite(job, n, todo, changes, lambda made, now: move(now.finding(n), made))
 
 
 def _rewrite(
     job: Job,
     n: int,
-    todo: ev.Todo,
+    todo: Todo,
     plan: Callable[[Review], list[Change]],
     events: Callable[[tuple[Change, ...], Review], list[ev.Event]],
 ) -> bool:
@@ -71,7 +65,7 @@ def apply(job: Job) -> None:
             put_in(job, job.step.findings[0])
         except patching.PatchConflict as conflict:
             path = conflict.path
-            job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
+            job.record(job.for_each(lambda now, each: [fixing.conflicted(now, each, path)]))
 
 
 def undo(job: Job) -> None:
@@ -79,11 +73,11 @@ def undo(job: Job) -> None:
     with tree_lock(job.workspace, job.cancel):
         require_same_branch(job.workspace, job.review)
         try:
-            if take_out(job, n, "undo", results.undone):
+            if take_out(job, n, "undo", fixing.undone):
                 _unformat(job, n)
         except patching.PatchConflict as conflict:
             path = conflict.path
-            job.record(job.for_each(lambda _, each: [results.undo_conflicted(each, path)]))
+            job.record(job.for_each(lambda _, each: [fixing.undo_conflicted(each, path)]))
 
 
 def _unformat(job: Job, n: int) -> None:

@@ -31,6 +31,7 @@ from reviewtui.core.review.patches import Change, same
 from reviewtui.core.review.scheduler import Step
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.paths import write_private
 
@@ -128,7 +129,7 @@ def conclude(
     def events(review: Review) -> list[ev.Event]:
         if review.abandoned:
             return [ended]
-        return [ended, rounds.STALE] if tainted else [ended, *decide(review)]
+        return [ended, steering.sealed(False)] if tainted else [ended, *decide(review)]
 
     with job.ledger.transaction() as db:
         job.record(events)

@@ -7,12 +7,11 @@ from reviewtui.core.engine.steps import project_check
 from reviewtui.core.engine.steps.applying import put_in, take_out
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.repo.patching import PatchConflict
-from reviewtui.core.review import events as ev
 from reviewtui.core.review.check_runs import Run, verdict
 from reviewtui.core.review.patches import PROJECT_CHECK, Check
 from reviewtui.core.review.scheduler import current
 from reviewtui.core.review.state import Finding
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import fixing
 
 
 def check(job: Job) -> None:
@@ -58,19 +57,16 @@ def _settle(job: Job, numbers: list[int], found: Check, done: Run | None = None)
                 event
                 for n in numbers
                 if now.finding(n).todo == "check"
-                for event in results.checked(now, now.finding(n), found)
+                for event in fixing.checked(now, now.finding(n), found)
             ]
         )
 
 
 def _lift(job: Job, numbers: list[int]) -> list[int]:
-    """Take fixes out for a moment. On record they are due to be applied, so a kill loses none."""
     lifted: list[int] = []
     for n in reversed(numbers):
         with contextlib.suppress(PatchConflict):
-            if take_out(
-                job, n, "check", lambda f: ev.Moved(f.n, "fixing", ev.ENGINE, "lifted", "", "apply")
-            ):
+            if take_out(job, n, "check", fixing.lifted):
                 lifted.insert(0, n)
     return lifted
 

@@ -12,7 +12,7 @@ from reviewtui.core.repo.scratch import Made
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Patch, Snapshot
 from reviewtui.core.review.state import Finding
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import fixing
 
 
 def _shelf(workspace: Workspace, review_id: str) -> Shelf:
@@ -49,5 +49,5 @@ def measure(job: Job) -> None:
         edited = finding.latest("edit", "fix", "admitted")
         by = ev.PERSON if edited and edited.act == "edit" else review.agents.author.label
         patch = measured(job, finding.watching, by)
-        moves = results.proposed(finding, patch, "the edit was interrupted")
+        moves = fixing.proposed(finding, patch, "the edit was interrupted")
         job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])

@@ -13,8 +13,8 @@ from reviewtui.core.repo.scratch import cache_folder
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
 from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.numbering import Located, Memory, admit
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions.numbering import Located, Memory, admit
 
 CONTEXT_LINES = 3
 LONGEST_SPAN = 30

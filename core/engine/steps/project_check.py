@@ -20,7 +20,7 @@ from reviewtui.core.review.check_runs import Run, fails_alike, verdict
 from reviewtui.core.review.patches import Change, Snapshot
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import fixing
 
 KEPT_OUTPUT = 1 << 20
 
@@ -137,7 +137,7 @@ def at_close(job: Job, edited: bool) -> list[ev.Event]:
     check = verdict(done, before if done.code else None)
     shown = done._replace(output=check.detail.partition("\n")[2])
     skipped = (Run(done.code, "", each.claim.evidence) for each in own if each.state != "fixed")
-    return results.checked_at_close(
+    return fixing.checked_at_close(
         review,
         check,
         any(each.output == shown.output or fails_alike(each, shown) for each in skipped),

@@ -13,9 +13,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Blobs, Snapshot, unaccounted
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
-
-STALE = ev.Ended("stale", "The code moved under the frozen review. A new review is needed.")
+from reviewtui.core.review.transitions import fixing, steering
 
 
 def opened_event(blobs: Blobs, number: int, change: diffs.Reviewed) -> ev.RoundOpened:
@@ -86,7 +84,7 @@ def edited_in_place(job: Job) -> tuple[str, ...]:
 def seal(job: Job) -> None:
     tree, review = job.tree, job.review
     moved = not reviews_commit(review) and tree.since(reviewed_snapshot(tree, review))
-    _if_still_due(job, STALE if moved else ev.Sealed())
+    _if_still_due(job, steering.sealed(not moved))
 
 
 def close_round(job: Job) -> None:
@@ -119,7 +117,7 @@ def close_round(job: Job) -> None:
     )
     changed = bool(joined) or any(each.path in ours for each in changes)
     closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)
-    reverted = (event for each in gone for event in results.reverted(each))
+    reverted = (event for each in gone for event in fixing.reverted(each))
     _if_still_due(job, *reverted, *checked, closed)
 
 

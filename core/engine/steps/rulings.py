@@ -8,7 +8,7 @@ from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.schemas import Ruling, read_rulings
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def ask_for_rulings(
@@ -20,14 +20,14 @@ def ask_for_rulings(
 ) -> None:
     """Ask for a word on each finding. One that gets none has failed; it is never assumed."""
     said, by = calls.ask(job, role, prompt), job.agent.label
-    answers = {} if said.answer.failure else read_rulings(task, said.answer.text, job.step.findings)
+    words = {} if said.answer.failure else read_rulings(task, said.answer.text, job.step.findings)
     failure = said.answer.failure or ev.Failure(
         "bad_reply", f"{by} gave no readable answer. Retry, or read it with `reviewtui show --raw`."
     )
 
     def decide(now: Review, finding: Finding) -> list[ev.Event]:
-        if finding.n in answers:
-            return [move(now, finding, by, answers[finding.n])]
-        return [results.failed(now, finding, by, failure)]
+        if finding.n in words:
+            return [move(now, finding, by, words[finding.n])]
+        return [answers.failed(now, finding, by, failure)]
 
-    calls.conclude(job, said, job.for_each(decide), None if answers else failure)
+    calls.conclude(job, said, job.for_each(decide), None if words else failure)

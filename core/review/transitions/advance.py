@@ -2,12 +2,13 @@
 
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.approval import EMPTY, check_fault, ending, obstacle
-from reviewtui.core.review.fold import apply
-from reviewtui.core.review.gate import pass_gate
-from reviewtui.core.review.numbering import Located, repeats
+from reviewtui.core.review.fold import after, apply
+from reviewtui.core.review.gate import admits, can_fix
 from reviewtui.core.review.scheduler import is_secondary, pending, unanswered
 from reviewtui.core.review.spending import spent_budget
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.transitions.moves import check, move
+from reviewtui.core.review.transitions.numbering import Located, repeats
 from reviewtui.core.review.workflows import ROUNDTRIP
 
 
@@ -16,6 +17,7 @@ def settle(review: Review, events: list[ev.Event], at: float) -> tuple[Review, l
     recorded: list[ev.Event] = []
     while events:
         for event in events:
+            check(review, event)
             review = apply(review, event, at)
         recorded += events
         events = advance(review)
@@ -30,7 +32,7 @@ def advance(review: Review) -> list[ev.Event]:
     if work := pending(review):
         idle = all(call.result for call in review.calls)
         held = spent_budget(review) if idle and any(step.budgeted for step in work) else None
-        return [held] if held else []
+        return [ev.Held(*held)] if held else []
     stuck = any(each.failure for each in review.findings)
     if review.phase == "closing":
         return _after_submit(review, stuck)
@@ -60,7 +62,7 @@ def _drop_repeated_candidates(review: Review) -> list[ev.Event]:
         for other in confirmed:
             if repeats(seen, Located(other.claim, other.anchor).sighting):
                 why = f"Repeats finding {other.n}, which is confirmed."
-                moves.append(ev.Moved(each.n, "skipped", ev.ENGINE, "duplicate", why))
+                moves.append(move(each, "duplicate", why))
                 break
     return moves
 
@@ -70,13 +72,10 @@ def _after_review(review: Review) -> list[ev.Event]:
     out_of_repairs = workflow.at_limit == "end" and review.number >= review.limits.rounds
     # An approval stands on its own, except where a threshold is the measure.
     final = this.approved and workflow.threshold is None
-    moves: list[ev.Event] = [*pass_gate(review, fixing=not (final or out_of_repairs))]
-    for move in moves:
-        review = apply(review, move, review.updated)
-    if review.round_writes:
-        # A fix that was queued meanwhile has changed the code that was reviewed.
-        return [*moves, ev.Entered("deciding")]
-    if any(each.todo for each in review.findings):
+    moves: list[ev.Event] = [*_pass_gate(review, fixing=not (final or out_of_repairs))]
+    review = after(review, moves)
+    # A fix that was queued meanwhile has changed the code that was reviewed.
+    if review.round_writes or any(each.todo for each in review.findings):
         return [*moves, ev.Entered("deciding")]
     end = ending(review)
     if review.mode == "interactive" and (end.outcome == "unresolved" or _minor_to_triage(review)):
@@ -87,7 +86,37 @@ def _after_review(review: Review) -> list[ev.Event]:
         end = end._replace(
             reason=f"Round {review.number} was the last, so it repairs nothing. {end.reason}"
         )
-    return [*moves, end]
+    return [*moves, ev.Ended(*end)]
+
+
+def _pass_gate(review: Review, fixing: bool) -> list[ev.Moved]:
+    """Moves for this round's arrivals. `fixing` is false in a round that will fix nothing."""
+    arrivals = [each for each in review.findings if each.todo == "gate"]
+    # Minor findings ride along where there is no gate, but alone they would never end.
+    only_minor = review.settings.gate != "minor" and all(f.severity == "minor" for f in arrivals)
+    return [_gated(review, each, fixing, only_minor) for each in arrivals]
+
+
+def _gated(review: Review, finding: Finding, fixing: bool, only_minor: bool) -> ev.Moved:
+    if not review.automatic:
+        return move(finding, "queued", finding.reason)
+    if not admits(review, finding) and finding.severity == "unclassified":
+        return move(finding, "excluded", "Needs a person: it has no readable severity.")
+    if not admits(review, finding):
+        return move(finding, "excluded", f"Below the {review.settings.gate} threshold.")
+    if only_minor:
+        return move(finding, "excluded", "The round had only minor findings.")
+    if not (fixing and can_fix(review, finding)):
+        why = (
+            "no author agent is available to fix it"
+            if fixing
+            else "no further automatic fixes are made"
+        )
+        return move(finding, "left", f"Needs a person: {why}.", to="open")
+    from_lint = review.agent_of(finding.roles[0]).is_tool
+    if review.workflow.judge and review.agents.author and not from_lint:
+        return move(finding, "admitted", finding.reason, to="open", todo="judge")
+    return move(finding, "admitted", finding.reason)
 
 
 def _minor_to_triage(review: Review) -> bool:
@@ -104,7 +133,7 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
             ev.Ended("unresolved", EMPTY) if review.automatic else ev.Entered("deciding", EMPTY)
         ]
     if not (closed.changed or review.round.edited):
-        return [ending(review)]
+        return [ev.Ended(*ending(review))]
     if not review.agents.reviewer:
         why = "The fixes were not re-reviewed: the import named no --reviewer."
         return [ev.Ended("unresolved", why)]

@@ -5,7 +5,7 @@ from reviewtui.core.engine.steps import calls
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def run(job: Job) -> None:
@@ -19,7 +19,7 @@ def run(job: Job) -> None:
 
     def decide(now: Review, each: Finding) -> list[ev.Event]:
         return [
-            results.failed(now, each, by, failure) if failure else results.answered(each, by, text)
+            answers.failed(now, each, by, failure) if failure else answers.answered(each, by, text)
         ]
 
     calls.conclude(job, said, job.for_each(decide), failure)

@@ -21,7 +21,7 @@ from reviewtui.core.review.claims import Edit
 from reviewtui.core.review.patches import Change, Entry, Patch
 from reviewtui.core.review.scheduler import edits_in_place, uses_replacement
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers, fixing
 
 _PLAIN_FILE = 0o100644
 
@@ -59,14 +59,14 @@ def _replace(job: Job, finding: Finding) -> None:
     try:
         after = merge.apply_edits(job.ledger.get(source), edits)
     except merge.Conflict:
-        job.record(job.for_each(lambda now, each: [results.conflicted(now, each, path)]))
+        job.record(job.for_each(lambda now, each: [fixing.conflicted(now, each, path)]))
         return
     change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
     made = Made((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
     by = (job.review.agent_of(finding.roles[0]) or named(finding.roles[0])).label
     patch = make_patch(job.tree, job.config, job.review, made, by, said, ready=True)
-    job.record(job.for_each(lambda _, each: results.proposed(each, patch)))
+    job.record(job.for_each(lambda _, each: fixing.proposed(each, patch)))
 
 
 def _ask_author(
@@ -80,11 +80,11 @@ def _fix_in_scratch(job: Job, finding: Finding) -> None:
     said, by = _ask_author(job, finding)
     if failure := said.answer.failure:
         calls.conclude(
-            job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)])
+            job, said, job.for_each(lambda now, f: [answers.failed(now, f, by, failure)])
         )
         return
     patch = make_patch(job.tree, job.config, job.review, said.made, by, said.answer.text)
-    calls.conclude(job, said, job.for_each(lambda _, each: results.proposed(each, patch)))
+    calls.conclude(job, said, job.for_each(lambda _, each: fixing.proposed(each, patch)))
 
 
 def _fix_in_place(job: Job, finding: Finding) -> None:
@@ -105,10 +105,10 @@ def _fix_in_place(job: Job, finding: Finding) -> None:
 
     def decide(now: Review, each: Finding) -> list[ev.Event]:
         if failure and not patch.changes:
-            return [ev.Watching(each.n), results.failed(now, each, by, failure)]
+            return [ev.Watching(each.n), answers.failed(now, each, by, failure)]
         return [
             ev.Watching(each.n),
-            *results.proposed(each, patch, failure.message if failure else ""),
+            *fixing.proposed(each, patch, failure.message if failure else ""),
         ]
 
     calls.conclude(job, said, job.for_each(decide))

@@ -3,7 +3,7 @@
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def run(job: Job) -> None:
@@ -12,5 +12,5 @@ def run(job: Job) -> None:
         "judge",
         "author",
         lambda context: prompts.judge_prompt(job.review, job.step.task, job.findings, context),
-        lambda now, each, by, said: results.judged(now, each, by, said.word, said.reason),
+        lambda now, each, by, said: answers.judged(now, each, by, said.word, said.reason),
     )

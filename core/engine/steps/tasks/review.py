@@ -12,7 +12,7 @@ from reviewtui.core.review import fold
 from reviewtui.core.review.claims import Reading
 from reviewtui.core.review.scheduler import unanswered
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def run(job: Job) -> None:
@@ -42,7 +42,7 @@ def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
 
     try:
         reading = read_reply(text)
-        why = results.unusable(reading, needs_verdict_line)
+        why = answers.unusable(reading, needs_verdict_line)
     except UserError as error:
         return ev.Failure("too_large", error.message)
     if why:
@@ -62,14 +62,14 @@ def taking_reply(
     edited: tuple[str, ...] = (),
 ) -> Decide:
     if isinstance(reading, ev.Failure):
-        return lambda now: [results.missed(now, role, reading)]
+        return lambda now: [answers.missed(now, role, reading)]
     admit = admitting(
         workspace, began, role, reading, locate_findings.round_reader(workspace, began)
     )
 
     def events(now: Review) -> list[ev.Event]:
         arrived = admit(now)
-        return [*arrived, results.reviewed(fold.after(now, arrived), role, reading, edited)]
+        return [*arrived, answers.reviewed(fold.after(now, arrived), role, reading, edited)]
 
     return events
 

@@ -3,7 +3,7 @@
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def run(job: Job) -> None:
@@ -12,5 +12,5 @@ def run(job: Job) -> None:
         "rule",
         job.findings[0].roles[0],
         lambda context: prompts.rule_prompt(job.review, job.findings, context),
-        lambda _, each, by, said: results.ruled(each, by, *said),
+        lambda _, each, by, said: answers.ruled(each, by, *said),
     )

@@ -8,7 +8,7 @@ from reviewtui.core.engine.steps.tasks.review import admitting, usable_reading
 from reviewtui.core.protocol import prompts
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.scheduler import current
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 
 def run(job: Job) -> None:
@@ -19,12 +19,12 @@ def run(job: Job) -> None:
     if isinstance(reading, ev.Failure):
         failure = reading
         calls.conclude(
-            job, said, job.for_each(lambda now, f: [results.failed(now, f, by, failure)]), failure
+            job, said, job.for_each(lambda now, f: [answers.failed(now, f, by, failure)]), failure
         )
         return
     admit = admitting(job.workspace, job.review, role, reading, cache(job.tree.read))
     calls.conclude(
         job,
         said,
-        lambda now: results.split_up(finding, by, admit(now)) if current(now, job.step) else [],
+        lambda now: answers.split_up(finding, by, admit(now)) if current(now, job.step) else [],
     )

@@ -5,7 +5,7 @@ from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.review.state import Finding
-from reviewtui.core.review.transitions import results
+from reviewtui.core.review.transitions import answers
 
 HUNK_MARGIN = 3
 
@@ -18,7 +18,7 @@ def run(job: Job) -> None:
         "verify",
         "skeptic",
         lambda context: prompts.verify_prompt(job.review, finding, context, code),
-        lambda now, each, by, said: results.verified(now, each, by, said.word, said.reason),
+        lambda now, each, by, said: answers.verified(now, each, by, said.word, said.reason),
     )
 
 

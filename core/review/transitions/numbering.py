@@ -10,6 +10,9 @@ from reviewtui.core.review.matching import Sighting, match
 from reviewtui.core.review.scheduler import is_secondary
 from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.tasks import Todo
+from reviewtui.core.review.transitions.moves import move
+from reviewtui.core.review.transitions.table import State
 
 VERIFIED_PREFIX = 64
 Key = tuple[str | None, int | None, str]
@@ -30,7 +33,7 @@ class Memory(NamedTuple):
     key: str  # review id and finding number
     claim: Claim
     anchor: ev.Anchor
-    state: ev.State
+    state: State
     reason: str
 
 
@@ -149,7 +152,7 @@ def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Ev
     raised = ev.Raised(old.n, role, merged, old.anchor, words="\n".join(filter(None, more)))
     todo = _first_todo(review, apply(review, raised, review.updated).finding(old.n).claim)
     if old.todo in ("gate", "verify") and old.todo != todo:
-        return [raised, ev.Moved(old.n, old.state, ev.ENGINE, "queued", old.reason, todo)]
+        return [raised, move(old, "queued", old.reason, to=old.state, todo=todo)]
     return [raised]
 
 
@@ -193,7 +196,7 @@ def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> 
     return None if index is None else here[index][0]
 
 
-def _first_todo(review: Review, claim: Claim) -> ev.Todo:
+def _first_todo(review: Review, claim: Claim) -> Todo:
     doubted = {
         "none": False,
         "plausible-critical": claim.severity == "critical" and claim.confidence == "plausible",
@@ -206,22 +209,21 @@ def _first_todo(review: Review, claim: Claim) -> ev.Todo:
 def _first_move(
     review: Review, raised: ev.Raised, memory: Memory | None, verified_before: bool
 ) -> list[ev.Event]:
-    n = raised.n
+    old = review.finding(raised.n) if raised.n <= len(review.findings) else None
+    finding = old or Finding(raised.n, raised.claim, raised.anchor, (), ())
     if memory:
         why = f"Remembered from review {memory.key[:8]}: {memory.reason or memory.state}"
-        return [ev.Moved(n, memory.state, ev.ENGINE, "remembered", why)]
-    old = review.finding(n) if n <= len(review.findings) else None
-    if old and (old.todo or old.state in ("skipped", "flagged")):
+        return [move(finding, "remembered", why, to=memory.state)]
+    if finding.todo or finding.state in ("skipped", "flagged"):
         return []
     if verified_before and review.workflow.skeptic != "none":
         why = "Needs a person: it was verified before in this review and came back."
-        return [ev.Moved(n, "open", ev.ENGINE, "reopened", why)]
-    if old and old.state == "refuted":
-        return []
+        return [move(finding, "reopened", why)]
     todo = _first_todo(review, raised.claim)
-    if old and old.state == "fixed":
+    if finding.state == "fixed":
         why = f"Came back in round {review.number} after its fix."
-        return [ev.Moved(n, "open", ev.ENGINE, "reopened", why, todo)]
-    if old and old.state == "excluded" and old.severity == raised.claim.severity:
+        return [move(finding, "reopened", why, todo=todo)]
+    still_below = finding.state == "excluded" and finding.severity == raised.claim.severity
+    if still_below or finding.state == "refuted":
         return []
-    return [ev.Moved(n, "open", ev.ENGINE, "queued", old.reason if old else "", todo)]
+    return [move(finding, "queued", finding.reason, todo=todo)]
