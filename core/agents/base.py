@@ -19,6 +19,7 @@ class AgentSpec(NamedTuple):
     command: tuple[str, ...] = ()
     install: str = ""
     login: str = "Check its credentials"
+    effort: str = ""
 
 
 class Request(NamedTuple):

@@ -76,6 +76,8 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
         argv += ["--settings", path]
     if spec.model:
         argv.append(f"--model={spec.model}")
+    if spec.effort:
+        argv.append(f"--effort={spec.effort}")
     if request.schema:
         argv += ["--json-schema", json.dumps(lenient(dict(request.schema)))]
     return argv

@@ -71,6 +71,8 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     argv += [part for setting in settings for part in ("-c", setting)]
     if spec.model:
         argv.append(f"--model={spec.model}")
+    if spec.effort:
+        argv += ["-c", f"model_reasoning_effort={quoted(spec.effort)}"]
     if request.schema:
         path = os.path.join(request.private, "schema.json")
         with open(path, "w") as file:

@@ -17,7 +17,6 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     return of(spec).call(spec, request)
 
 
-def client_spec(name: str, client: str, model: str = "") -> AgentSpec:
-    return AgentSpec(
-        name, client, model, install=CLIENTS[client].install, login=CLIENTS[client].login
-    )
+def client_spec(name: str, client: str, model: str = "", effort: str = "") -> AgentSpec:
+    agent = CLIENTS[client]
+    return AgentSpec(name, client, model, install=agent.install, login=agent.login, effort=effort)

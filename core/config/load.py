@@ -22,15 +22,22 @@ _COMMAND = "command"
 _POSITIVE = "positive"
 _COUNT = "count"
 _NAME = "name"
+_NAMES = "names"
+_WHOLE = "whole"
 
 # A tuple lists the allowed words; a list, the shape of its items; "*" stands for any key.
 SHAPE: Table = {
-    "reviewer": _NAME,
+    "reviewer": _NAMES,
     "author": _NAME,
     "verifier": _NAME,
     "workflow": _NAME,
     "base": _NAME,
     "check": _COMMAND,
+    "test": _COMMAND,
+    "repairs": _WHOLE,
+    "advice": bool,
+    "prepare": bool,
+    "stall": _POSITIVE,
     "check_timeout": _POSITIVE,
     "timeout": _POSITIVE,
     "parallel": _COUNT,
@@ -41,7 +48,9 @@ SHAPE: Table = {
     "notify": bool,
     "theme": str,
     "keys": {"*": str},
-    "agents": {"*": {"command": _COMMAND, "client": ("codex", "claude"), "model": str}},
+    "agents": {
+        "*": {"command": _COMMAND, "client": ("codex", "claude"), "model": str, "effort": _NAME}
+    },
     "checkers": {"*": _COMMAND},
     "defects": {"*": str},
     "workflows": {
@@ -61,12 +70,17 @@ SHAPE: Table = {
 
 
 class Config(NamedTuple):
-    reviewer: str | None = None
+    reviewer: str | None = None  # several are joined by commas
     author: str | None = None
     verifier: str | None = None
     workflow: str = "roundtrip"
     base: str | None = None
     check: str | list[str] | None = None
+    test: str | list[str] | None = None  # `{files}` stands for the test files to run
+    repairs: int = 1
+    advice: bool = True
+    prepare: bool = False
+    stall: float = 300
     check_timeout: float = 600
     timeout: float = 1620
     parallel: int = 8
@@ -124,10 +138,14 @@ def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
     if untrusted:
         agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
         theirs = {**theirs, "agents": agents}
-        theirs = {k: v for k, v in theirs.items() if k not in ("check", "checkers", "exclude")}
+        theirs = {
+            k: v for k, v in theirs.items() if k not in ("check", "test", "checkers", "exclude")
+        }
     merged = {**mine, **theirs, "exclude": (*mine.get("exclude", ()), *theirs.get("exclude", ()))}
     for key in (key for key, value in merged.items() if isinstance(value, dict)):
         merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
+    if isinstance(merged.get("reviewer"), list):
+        merged["reviewer"] = ",".join(merged["reviewer"])
     return Config(**merged, untrusted=untrusted, root="" if ignore_repo_config else root)
 
 
@@ -147,7 +165,7 @@ def _trust_path(home: str, commands: Table) -> str:
 
 def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
     """The repository's settings that need trust. `mine` is the user's own file."""
-    yield from ((key, table[key]) for key in ("check", "exclude") if key in table)
+    yield from ((key, table[key]) for key in ("check", "test", "exclude") if key in table)
     for name, agent in table.get("agents", {}).items():
         if "command" in agent:
             yield f"agents.{name}", agent["command"]
@@ -218,6 +236,11 @@ def _mismatch(value: Any, shape: Any) -> str | None:
     if shape in (_COUNT, _POSITIVE):
         good = type(value) in ((int,) if shape == _COUNT else (int, float)) and 0 < value < 1e9
         return None if good else "a whole number above 0" if shape == _COUNT else "a number above 0"
+    if shape == _WHOLE:
+        return None if type(value) is int and value >= 0 else "a whole number, 0 or more"
+    if shape == _NAMES:
+        names = value if isinstance(value, list) and value else [value]
+        return "a name, or a list of names" if any(_mismatch(n, _NAME) for n in names) else None
     if shape == _NAME:
         return None if isinstance(value, str) and value.strip() else "a name"
     return None if isinstance(value, shape) else "true or false" if shape is bool else "a string"

@@ -53,7 +53,7 @@ def spec(config: Config, agent: str) -> AgentSpec:
     client = table.get("client", name)
     if client not in CLIENTS:
         raise UserError("bad_config", f"[agents.{name}] needs a `command`, or a `client`.")
-    return client_spec(agent, client, model or table.get("model", ""))
+    return client_spec(agent, client, model or table.get("model", ""), table.get("effort", ""))
 
 
 def open_sessions(workspace: Workspace) -> list[sessions.Session]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -128,6 +129,13 @@ class Project:
         """The user's configuration: `text`, with the scripted agent as reviewer and author."""
         command = json.dumps([sys.executable, "-IS", str(AGENT), str(self.agent)])
         roles = 'reviewer = "bot"\nauthor = "bot"\n' if agents else ""
+        # Both would make calls that a test's script does not expect.
+        quiet = {"repairs": "0", "advice": "false"}
+        roles += "".join(
+            f"{key} = {value}\n"
+            for key, value in quiet.items()
+            if not re.search(rf"^{key} *=", text, re.MULTILINE)
+        )
         path = self.home / ".config/reviewtui/config.toml"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{roles}{text}\n[agents.bot]\ncommand = {command}\n")

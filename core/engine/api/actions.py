@@ -61,7 +61,9 @@ def decide(
         own = workspace.of(before)
         require_same_branch(own, catalog.adopt(workspace, review_id))
         if action == "fix":
-            own.config(before.settings.ignore_repo_config).require_trust("check", "checkers")
+            own.config(before.settings.ignore_repo_config).require_trust(
+                "check", "test", "checkers"
+            )
     refusals: dict[int, str] = {}
 
     def events(review: Review) -> list[ev.Event]:

@@ -41,7 +41,7 @@ def editing(
         raise Refused(f"Finding {n} names no file of this repository to open.")
     require_same_branch(workspace, review)
     job = Job(workspace, review, Step("edit"))
-    job.config.require_trust("check", "checkers")
+    job.config.require_trust("check", "test", "checkers")
     decisions.require_active(review)
     decisions.edit(review, finding, "")  # a refusal comes before the wait for the check
 
