@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.binding import Binding
 from textual.keys import Keys, format_key
 
-from reviewtui.core.config.load import nearest
+from reviewtui.core.config.values import nearest
 from reviewtui.core.errors import UserError
 
 

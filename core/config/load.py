@@ -1,10 +1,8 @@
 """Configuration: the user's file, then the repository's, whose commands need trust."""
 
-import difflib
 import hashlib
 import json
 import os
-import shlex
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -17,56 +15,6 @@ from reviewtui.core.review.workflows import BUILT_IN
 from reviewtui.core.store.paths import folder, write_private
 
 Table = dict[str, Any]
-_SEVERITY = ("critical", "major", "minor")
-_COMMAND = "command"
-_POSITIVE = "positive"
-_COUNT = "count"
-_NAME = "name"
-_NAMES = "names"
-_WHOLE = "whole"
-
-# A tuple lists the allowed words; a list, the shape of its items; "*" stands for any key.
-SHAPE: Table = {
-    "reviewer": _NAMES,
-    "author": _NAME,
-    "verifier": _NAME,
-    "workflow": _NAME,
-    "base": _NAME,
-    "check": _COMMAND,
-    "test": _COMMAND,
-    "repairs": _WHOLE,
-    "advice": bool,
-    "prepare": bool,
-    "stall": _POSITIVE,
-    "check_timeout": _POSITIVE,
-    "timeout": _POSITIVE,
-    "parallel": _COUNT,
-    "token_price": _POSITIVE,
-    "language": str,
-    "docs": [str],
-    "exclude": [_NAME],
-    "notify": bool,
-    "theme": str,
-    "keys": {"*": str},
-    "agents": {
-        "*": {"command": _COMMAND, "client": ("codex", "claude"), "model": str, "effort": _NAME}
-    },
-    "checkers": {"*": _COMMAND},
-    "defects": {"*": str},
-    "workflows": {
-        "*": {
-            "extends": str,
-            "reviewers": [{"role": str, "agent": str, "prompt": str, "focus": str}],
-            "target": ("diff", "branch"),
-            "mode": ("interactive", "auto-critical", "auto", "report"),
-            "rounds": _COUNT,
-            "gate": (*_SEVERITY, "none"),
-            "threshold": _SEVERITY,
-            "skeptic": ("none", "plausible-critical", "inferred", "all"),
-            "judge": bool,
-        }
-    },
-}
 
 
 class Config(NamedTuple):
@@ -109,10 +57,6 @@ class Config(NamedTuple):
                     f"{json.dumps(command, ensure_ascii=False)}. Read it, then run `reviewtui "
                     "trust`; or start the review with --ignore-repo-config to do without it.",
                 )
-
-
-def words(command: str | list[str]) -> tuple[str, ...]:
-    return tuple(shlex.split(command) if isinstance(command, str) else command)
 
 
 def user_file() -> str:
@@ -194,53 +138,13 @@ def _repository_table(root: str) -> Table:
 def _parse(data: bytes, path: str) -> Table:
     try:
         table = tomllib.loads(decode(data, path) if data.strip() else "")
-        _validate(table, SHAPE, "")
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise UserError(
             "bad_config", f"{path} is not valid TOML: {error}. Mend that line."
         ) from error
-    except ValueError as error:
-        raise UserError("bad_config", f"{path}: {error}") from error
+    if table:
+        from reviewtui.core.config.shape import fault
+
+        if problem := fault(table):
+            raise UserError("bad_config", f"{path}: {problem}")
     return table
-
-
-def nearest(word: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(word, known, 1, 0.5)
-    return f" Did you mean `{close[0]}`?" if close else ""
-
-
-def _validate(value: Any, shape: Any, key: str) -> None:
-    if isinstance(shape, dict) and isinstance(value, dict):
-        for name, inner in value.items():
-            full = f"{key}.{name}" if key else name
-            if name not in shape and "*" not in shape:
-                hint = nearest(name, shape) or f" The keys here are: {', '.join(shape)}."
-                raise ValueError(f"unknown key `{full}`.{hint}")
-            _validate(inner, shape.get("*") or shape[name], full)
-    elif isinstance(shape, list) and isinstance(value, list):
-        for item in value:
-            _validate(item, shape[0], key)
-    elif wanted := _mismatch(value, shape):
-        raise ValueError(f"`{key}` must be {wanted}, not {value!r}.")
-
-
-def _mismatch(value: Any, shape: Any) -> str | None:
-    if isinstance(shape, dict | list):
-        return "a table" if isinstance(shape, dict) else "a list"
-    if isinstance(shape, tuple):
-        return None if value in shape else f"one of {', '.join(shape)}"
-    if shape == _COMMAND:
-        parts = words(value) if isinstance(value, str | list) else ()
-        good = parts and all(isinstance(each, str) and "\0" not in each for each in parts)
-        return None if good else "a command: a string, or a list of strings"
-    if shape in (_COUNT, _POSITIVE):
-        good = type(value) in ((int,) if shape == _COUNT else (int, float)) and 0 < value < 1e9
-        return None if good else "a whole number above 0" if shape == _COUNT else "a number above 0"
-    if shape == _WHOLE:
-        return None if type(value) is int and value >= 0 else "a whole number, 0 or more"
-    if shape == _NAMES:
-        names = value if isinstance(value, list) and value else [value]
-        return "a name, or a list of names" if any(_mismatch(n, _NAME) for n in names) else None
-    if shape == _NAME:
-        return None if isinstance(value, str) and value.strip() else "a name"
-    return None if isinstance(value, shape) else "true or false" if shape is bool else "a string"

@@ -5,7 +5,8 @@ import re
 import tomllib
 
 from reviewtui.core import protocol
-from reviewtui.core.config.load import Config, Table, nearest
+from reviewtui.core.config.load import Config, Table
+from reviewtui.core.config.values import nearest
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes

@@ -8,7 +8,8 @@ from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.installed import find_client
 from reviewtui.core.agents.registry import CLIENTS, client_spec
-from reviewtui.core.config.load import Config, nearest, words
+from reviewtui.core.config.load import Config
+from reviewtui.core.config.values import nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program

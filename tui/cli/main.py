@@ -82,7 +82,7 @@ def _run(arguments: list[str]) -> int:
 
         return open_default()
     if name not in COMMANDS:
-        from reviewtui.core.config.load import nearest
+        from reviewtui.core.config.values import nearest
 
         raise UserError(
             "usage",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from reviewtui.core.config.load import Config, words
+from reviewtui.core.config.load import Config
+from reviewtui.core.config.values import words
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.scratch import Made
