@@ -125,8 +125,8 @@ class Scenes:
         script = {"review": {"until": "never"}, "review/standards": reply(verdict="approved")}
         flags = ("--workflow", "adversarial", "--detach")
         self._begin("feat/billing", {"billing.py": "RATE = 0.2\n"}, script, *flags, settings="")
-        ledger = Workspace.open(str(self.project.root)).ledger
-        newest = ledger.summaries(1)[0]["id"]
+        workspace = Workspace.open(str(self.project.root))
+        ledger, newest = workspace.ledger, catalog.resolve(workspace, None)
         until(lambda: len((now := ledger.load(newest)).calls) == 3 and now.round.answers)
         self.project.close()
 
