@@ -19,7 +19,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
-from reviewtui.tui import input_method, keys, theme
+from reviewtui.tui import actions, input_method, keys, theme
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.screens.dashboard import Dashboard, Landed, NeedsUser
@@ -120,7 +120,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         if screen is not self.dashboard:
             return
-        for group, commands in keys.GROUPS.items():
+        for group, commands in actions.GROUPS.items():
             for each in commands if group != "Move" else ():
                 run = partial(self.dashboard.action_do, each.id)
                 yield SystemCommand(each.help, f"{self.context.key(each.id)}  {each.label}", run)

@@ -5,7 +5,7 @@ import os
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes import clipboard
-from reviewtui.core.protocol.text import place, safe
+from reviewtui.core.protocol.text import safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.paths import write_private
 from reviewtui.core.views import thread
@@ -14,20 +14,12 @@ from reviewtui.tui.widgets.notice import Notice
 
 
 def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> str:
-    lines, parts = queries.lines_now(workspace, review), []
-    for finding in map(review.finding, numbers):
-        claim, suggestion = finding.claim, finding.suggestion or finding.claim.suggestion
-        parts += [
-            f"[{claim.severity}] {place(claim.file, lines.get(finding.n))} {claim.title}",
-            claim.body,
-            claim.evidence and f"Evidence: {claim.evidence}",
-            suggestion and f"Suggestion: {suggestion}",
-        ]
+    parts = []
+    for view in map(queries.view(workspace, review).of, map(review.finding, numbers)):
+        claim = view.finding.claim
+        parts += [f"[{claim.severity}] {view.place} {claim.title}", claim.body]
+        parts += [f"{heading}: {text}" for heading, text in view.details.items()]
     return "\n\n".join(filter(None, parts))
-
-
-def report_text(workspace: Workspace, review: Review) -> str:
-    return queries.report_text(workspace, review)
 
 
 def copy(
@@ -44,7 +36,7 @@ def copy(
             return findings_text(client.reader, review, numbers)
         if message:
             return client.reader.ledger.get_text(message.raw)
-        return report_text(client.reader, review)
+        return queries.report_text(client.reader, review)
 
     def to_clipboard() -> tuple[str, str]:
         text = safe(read())

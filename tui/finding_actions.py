@@ -11,20 +11,13 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.core.store import drafts
 from reviewtui.tui import editing
+from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.prompt import Prompt, Question
 
-_MOVES_ON = ("fix", "skip", "refute", "overrule", "keep")
-_NOTE_TITLES = {
-    "fix": "Fix {}, with this note for the author:",
-    "skip": "Skip {}, because (it is remembered):",
-    "refute": "Refute {}. Your rebuttal:",
-    "overrule": "Overrule the reviewer on {}, because:",
-    "keep": "Keep the flagged fix of {}, because:",
-    "ask": "Ask the reviewer about {}:",
-}
+_ASKING = {each.rule: each for each in ACTIONS.values() if each.asks}  # a draft names its rule
 
 
 class FindingActions:
@@ -37,15 +30,14 @@ class FindingActions:
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
             **{
-                action: partial(self._decide_chosen, action)
-                for action in ("fix", "skip", "refute", "undo", "verify", "split")
+                each.id: partial(self._decide_chosen, each)
+                for each in ACTIONS.values()
+                if each.rule
             },
-            **{f"{each}_note": partial(self._ask_note, each) for each in ("fix", "skip", "refute")},
-            **{each: partial(self._ask_note, each) for each in ("overrule", "keep", "ask")},
             "undo_last": self._undo_last,
             "redo": self._redo,
-            "fix_admitted": partial(self._decide_all, "fix", actions.admitted),
-            "skip_minor": partial(self._decide_all, "skip", actions.undecided_minor),
+            "fix_admitted": partial(self._decide_all, ACTIONS["fix"], actions.admitted),
+            "skip_minor": partial(self._decide_all, ACTIONS["skip"], actions.undecided_minor),
             "mark": findings.toggle_mark,
             "next_open": self._next_open,
             "edit": partial(editing.edit, client, findings, notice),
@@ -66,20 +58,18 @@ class FindingActions:
         why = [actions.objection(review, action, n, note.strip()) for n in numbers]
         return next(filter(None, why), "There is no finding here.") if all(why) else None
 
-    def _possible(self, action: str, note: str = "") -> list[int]:
-        """The chosen findings, unless the action applies to none of them; then it says why."""
-        chosen = self._findings.chosen()
-        if why := self._objection(action, chosen, note):
-            self._notice.say(why, "warn")
-            return []
-        return chosen
-
-    def _decide_chosen(self, action: str) -> None:
-        if numbers := self._possible(action):
+    def _decide_chosen(self, action: Action) -> None:
+        numbers = self._findings.chosen()
+        if why := self._objection(action.rule, numbers, action.asks):
+            raise Refused(why)
+        if action.asks:
+            kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
+            self._take_note(drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), "")))
+        else:
             self._decide(action, numbers)
 
-    def _decide_all(self, action: str, select: Callable[[Review], list[int]]) -> None:
-        numbers, fixing = select(self._foreseen), action == "fix"
+    def _decide_all(self, action: Action, select: Callable[[Review], list[int]]) -> None:
+        numbers, fixing = select(self._foreseen), action.rule == "fix"
         if numbers:
             self._notice.say(f"{'Fixing' if fixing else 'Skipped'} {_names(numbers)}.")
             self._decide(action, numbers)
@@ -91,25 +81,25 @@ class FindingActions:
 
     def _decide(
         self,
-        action: str,
+        action: Action,
         numbers: Sequence[int],
         note: str = "",
         choose: Callable[[Review], Sequence[int]] | None = None,
     ) -> None:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
         findings, workspace = self._findings, self._client.writer
-        decision = dashboard.Decision(self._review.id, action, tuple(numbers), note)
+        decision = dashboard.Decision(self._review.id, action.rule, tuple(numbers), note)
         self._in_flight.append(decision)
         findings.clear_marks()
         current = findings.rows.current
-        if action in _MOVES_ON and current and current.n in numbers:
+        if action.moves_on and current and current.n in numbers:
             decided = {each.n for each in self._foreseen.findings if each.state not in UNDECIDED}
             findings.go_to(findings.next_open(but=decided))
         left_at = findings.chosen()
 
         def decide() -> dict[int, str]:
             chosen = choose(catalog.load(workspace, decision.review_id)) if choose else numbers
-            return actions.decide(workspace, decision.review_id, action, chosen, note).refusals
+            return actions.decide(workspace, decision.review_id, action.rule, chosen, note).refusals
 
         def done(refusals: dict[int, str]) -> None:
             self._in_flight.remove(decision)
@@ -120,7 +110,7 @@ class FindingActions:
             elif refusals:
                 self._notice.say(why, "warn")
 
-        what = f"{action.replace('_', ' ')} {_names(numbers)}"
+        what = f"{action.rule.replace('_', ' ')} {_names(numbers)}"
         self._client.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
 
     def _give_back(self, refused: dashboard.Decision, why: str, idle: bool) -> None:
@@ -135,11 +125,6 @@ class FindingActions:
         else:
             self._refused_notes |= {(refused.review_id, n): refused.note for n in refused.numbers}
             self._notice.say(f"Your note is kept for {_names(refused.numbers)}.\n{why}", "warn")
-
-    def _ask_note(self, action: str) -> None:
-        if numbers := self._possible(action, "a note"):
-            kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
-            self._take_note(drafts.Draft(action, tuple(numbers), next(filter(None, kept), "")))
 
     def resume_note(self, draft: drafts.Draft) -> None:
         if draft.text and self._review.id not in self._noted:
@@ -164,9 +149,9 @@ class FindingActions:
 
         def answered(text: str) -> None:
             (typed if text else dismissed)(text)
-            self._decide(draft.action, draft.findings, text)
+            self._decide(_ASKING[draft.action], draft.findings, text)
 
-        title = _NOTE_TITLES[draft.action].format(_names(draft.findings))
+        title = _ASKING[draft.action].asks.format(_names(draft.findings))
         objection = partial(self._objection, draft.action, draft.findings)
         question = Question(title, draft.text, typed, answered, dismissed, objection)
         self._prompt.ask(question, refusal)
@@ -175,7 +160,7 @@ class FindingActions:
         numbers = _last_decision(self._foreseen)
         self._findings.reveal(numbers[0])
         self._notice.say(f"Taking back the decision on {_names(numbers)}.")
-        self._decide("take_back", numbers, choose=_last_decision)
+        self._decide(ACTIONS["undo_last"], numbers, choose=_last_decision)
 
     def _redo(self) -> None:
         """The cursor may have moved on since the undo."""
@@ -183,7 +168,7 @@ class FindingActions:
         if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
             self._findings.clear_marks()
             self._findings.reveal(last[0])
-        self._decide_chosen("redo")
+        self._decide_chosen(ACTIONS["redo"])
 
     def _next_open(self) -> None:
         if (index := self._findings.next_open()) is None:

@@ -1,12 +1,13 @@
 """Which keys the key bar shows, the most useful first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.api.dashboard import Picture
-from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.status import WORKING
+from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.decisions import last_decided
+from reviewtui.core.views.models import ReviewView
+from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.widgets.bars import Offer
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 
@@ -16,14 +17,9 @@ def _plain(*commands: str) -> list[Offer]:
 
 
 def for_review(picture: Picture) -> list[Offer]:
-    if picture.status in WORKING:
-        unheard = any(each.live and each.stage == "queued" for each in picture.work)
-        return _plain(*["wake"] * unheard, *["cancel"] * (picture.status == "reviewing"))
-    return {
-        "held": _plain("resume", "end"),
-        "incomplete": _plain("retry", "cancel"),
-        "triage": [],
-    }.get(picture.status, _plain("start"))
+    next_steps = ReviewView(picture.review).standing.actions if picture.review else ()
+    unheard = any(each.live and each.stage == "queued" for each in picture.work)
+    return _plain(*["wake"] * unheard, *(name for name, _ in next_steps if name != "findings"))
 
 
 def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
@@ -35,13 +31,10 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
     if current is None:
         return [*steering, *rest]
     submit: list[Offer] = [("submit", "next")] * (picture.status in ("triage", "fixing"))
-    undo = _plain("undo_last") if _applies(review, "take_back", last_decided(review)) else []
-    if marked := findings.marked:
-        usual = [each for each in ("fix", "skip", "refute") if _applies(review, each, marked)]
-        names = usual or ["undo"] * _applies(review, "undo", marked)
-        return [(each, f"{each} {len(marked)}") for each in names] + rest
-    first, later = _on(review, current)
-    first += _plain("redo") * _applies(review, "redo", [current.n])
+    undo = _plain("undo_last") * _accepts(review, ACTIONS["undo_last"], last_decided(review))
+    first, later = (_on(review, findings.chosen(), place) for place in ("first", "later"))
+    if findings.marked:
+        return [(each, f"{label} {len(findings.marked)}") for each, label in first] + rest
     if review.abandoned:
         return [*first, *undo, *steering, *later, *rest]
     if current.state not in UNDECIDED and findings.next_open() is not None:
@@ -53,22 +46,20 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
     return [*ordered, *submit, *undo, *later, *_plain("mark", "search"), *rest]
 
 
-def _applies(review: Review, action: str, numbers: Iterable[int]) -> bool:
-    return any(actions.objection(review, action, n, "a note") is None for n in numbers)
+def _accepts(review: Review, action: Action, numbers: Iterable[int]) -> bool:
+    if not action.rule:
+        return not review.abandoned
+    return any(actions.objection(review, action.rule, n, action.asks) is None for n in numbers)
 
 
-def _on(review: Review, finding: Finding) -> tuple[list[Offer], list[Offer]]:
-    def possible(*names: str, label: str = "") -> list[Offer]:
-        return [(each, label) for each in names if _applies(review, each, [finding.n])]
-
-    if finding.state == "flagged":
-        return [*possible("keep"), *possible("undo", label="drop")], []
-    if finding.state not in ("open", "excluded"):
-        return possible("undo", label="undo fix" if finding.applied else "reopen"), possible("ask")
-    first = possible("split", "fix", "skip", "refute")
-    overrule = possible("overrule") if finding.history[-1].act == "restate" else []
-    edit = _plain("edit") if finding.anchor.source and not review.abandoned else []
-    return first, [*overrule, *edit, *possible("ask", "verify")]
+def _on(review: Review, numbers: Sequence[int], place: str) -> list[Offer]:
+    offers = []
+    for action in (each for each in ACTIONS.values() if each.bar == place):
+        accepted = (review.finding(n) for n in numbers if _accepts(review, action, [n]))
+        labels = (action.label_for(each) if action.label_for else action.label for each in accepted)
+        if label := next(filter(None, labels), ""):
+            offers.append((action.id, label))
+    return offers
 
 
 def for_view(picture: Picture, view: str, raw: bool) -> list[Offer]:

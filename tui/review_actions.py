@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.errors import Refused
 from reviewtui.core.review.state import Review
+from reviewtui.core.views.models import ReviewView
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice
@@ -19,7 +19,7 @@ class ReviewActions:
         self._client, self._notice, self._drawing = client, notice, context
         self._asked_to_cancel = ("", 0.0)
         self.commands: dict[str, Callable[[Review], object]] = {
-            "submit": self._submit,
+            "submit": lambda r: self._act(r, actions.submit, "There is nothing to submit now."),
             "resume": lambda r: self._act(r, actions.resume, "This review is not held."),
             "end": lambda r: self._act(r, actions.end),
             "retry": lambda r: self._act(r, actions.retry, "Nothing has failed here."),
@@ -30,20 +30,18 @@ class ReviewActions:
     def _act(
         self, review: Review, action: Callable[[Workspace, str], Review], unmoved: str = ""
     ) -> None:
-        """`unmoved` is said if the action leaves the review's record as it was."""
+        """If the record stays as it was, `unmoved` is said, and what can be done instead."""
         workspace = self._client.writer
 
-        def run() -> bool:
-            before = catalog.load(workspace, review.id).seq
-            return action(workspace, review.id).seq != before
+        def run() -> str:
+            before, after = catalog.load(workspace, review.id), action(workspace, review.id)
+            standing = ReviewView(after).standing
+            ways = (
+                f"{self._drawing.key(name)}: {what}." for name, what in standing.actions if what
+            )
+            return " ".join([unmoved, standing.headline, *ways]) * (after.seq == before.seq)
 
-        what = f"{action.__name__} the review"
-        self._client.act(what, run, lambda moved: self._notice.say("" if moved else unmoved))
-
-    def _submit(self, review: Review) -> None:
-        if review.hold:
-            raise Refused(f"This review is held. Continue it with {self._drawing.key('resume')}.")
-        self._act(review, actions.submit, "This round is closing, once its work is done.")
+        self._client.act(f"{action.__name__} the review", run, self._notice.say)
 
     def _cancel(self, review: Review) -> None:
         asked, at = self._asked_to_cancel

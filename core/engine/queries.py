@@ -14,6 +14,7 @@ from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.views import json_output, report
+from reviewtui.core.views.models import ReviewView
 
 
 class Excerpt(NamedTuple):
@@ -51,10 +52,6 @@ def line_in(ledger: Ledger, finding: Finding, now: bytes | None) -> int | None:
 def lines_under(ledger: Ledger, root: str, findings: Iterable[Finding]) -> dict[int, int | None]:
     read = lru_cache(maxsize=64)(lambda path: read_bytes(root, path))
     return {each.n: line_in(ledger, each, read(each.claim.file)) for each in findings}
-
-
-def lines_now(workspace: Workspace, review: Review) -> dict[int, int | None]:
-    return lines_under(workspace.ledger, workspace.of(review).root, review.shown_findings)
 
 
 def excerpt(workspace: Workspace, review: Review, finding: Finding, around: int) -> Excerpt | None:
@@ -109,21 +106,15 @@ def activity(ledger: Ledger, review: Review) -> list[Activity]:
     return [Activity(c, *heard.get(c.request.key, ("queued", "", c.started))) for c in calls]
 
 
-def notes(workspace: Workspace, review: Review) -> list[str]:
-    return report.notes(review, changed_since_approval(workspace, review))
+def view(workspace: Workspace, review: Review) -> ReviewView:
+    lines = lines_under(workspace.ledger, workspace.of(review).root, review.shown_findings)
+    return ReviewView(review, lines, changed_since_approval(workspace, review))
 
 
 def report_text(workspace: Workspace, review: Review) -> str:
-    return report.report(review, lines_now(workspace, review), notes(workspace, review))
+    return report.report(view(workspace, review))
 
 
 def document(workspace: Workspace, review: Review) -> json_output.Document:
-    lines, changed = lines_now(workspace, review), changed_since_approval(workspace, review)
-    warnings = report.notes(review, changed)
-    return {
-        **json_output.review_document(
-            review, lines, report.report(review, lines, warnings), warnings
-        ),
-        "checkout": workspace.of(review).root,
-        "changed_since_approval": changed,
-    }
+    fields = json_output.review_document(view(workspace, review))
+    return {**fields, "checkout": workspace.of(review).root}

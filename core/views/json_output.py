@@ -1,17 +1,17 @@
 """A review as JSON: the public form that `--json` prints and that lists are built from."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.claims import SEVERITIES
 from reviewtui.core.review.spending import Spending, spending
-from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Review
+from reviewtui.core.views import report
+from reviewtui.core.views.models import FindingView, ReviewView
 
 SCHEMA = 1
 Document = dict[str, Any]
-Lines = Mapping[int, int | None]  # by finding: where its code is now
 
 
 def review_summary(review: Review) -> Document:
@@ -40,10 +40,11 @@ def review_summary(review: Review) -> Document:
     }
 
 
-def review_document(review: Review, lines: Lines, report: str, notes: list[str]) -> Document:
+def review_document(view: ReviewView) -> Document:
+    review = view.review
     return {
         **review_summary(review),
-        "findings": [_finding(each, lines) for each in review.shown_findings],
+        "findings": [_finding(view.of(each)) for each in review.shown_findings],
         "rounds": [
             {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
             for t in round_stats.tallies(review)
@@ -51,8 +52,9 @@ def review_document(review: Review, lines: Lines, report: str, notes: list[str])
         "usage": _spent(spending(review.calls)),
         "left_out": list(review.round.opened.left_out) if review.rounds else [],
         "coverage": [row._asdict() for row in round_stats.coverage(review)],
-        "warnings": notes,
-        "report": report,
+        "warnings": view.notes,
+        "report": report.report(view),
+        "changed_since_approval": list(view.changed_since_approval),
     }
 
 
@@ -60,15 +62,15 @@ def _spent(spent: Spending) -> Document:
     return {**spent._asdict(), "seconds": round(spent.seconds, 2)}
 
 
-def _finding(finding: Finding, lines: Lines) -> Document:
-    claim, patch = finding.claim, finding.patch
+def _finding(view: FindingView) -> Document:
+    finding, claim, patch = view.finding, view.finding.claim, view.finding.patch
     skeptic, ruling = finding.latest(*SKEPTIC_VERDICTS), finding.latest(*RULINGS)
     return {
         "n": finding.n,
         "severity": claim.severity,
         "label": claim.label or None,
         "file": claim.file,
-        "line": lines.get(finding.n, claim.line),
+        "line": view.line,
         "title": claim.title,
         "body": claim.body,
         "state": finding.state,
@@ -76,7 +78,7 @@ def _finding(finding: Finding, lines: Lines) -> Document:
         "confidence": claim.confidence,
         "category": claim.category or None,
         "evidence": claim.evidence or None,
-        "suggestion": finding.suggestion or claim.suggestion or None,
+        "suggestion": view.suggestion or None,
         "raised_by": list(finding.roles),
         "rounds": list(finding.rounds),
         "repeat": finding.is_repeat,

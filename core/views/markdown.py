@@ -2,11 +2,10 @@
 
 import re
 
-from reviewtui.core.protocol.text import flowed, one_line, place, safe
-from reviewtui.core.review import round_stats, status
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.protocol.text import flowed, one_line, safe
+from reviewtui.core.review import round_stats
 from reviewtui.core.views import report
-from reviewtui.core.views.json_output import Lines
+from reviewtui.core.views.models import FindingView, ReviewView
 
 _MARKUP = re.compile(r"(?P<code>(?<!`)`[^`\n]+`(?!`))|[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -22,10 +21,10 @@ def _code(text: str) -> str:
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
-def markdown(review: Review, lines: Lines, notes: list[str]) -> str:
-    now = status.status(review)
+def markdown(view: ReviewView) -> str:
+    review, now = view.review, view.status
     blocks = [f"# Review {review.short_id}: {now}"]
-    lead = [*report.opening(review), f"{report.headline(review)} {status.reason(review) or ''}"]
+    lead = [*view.opening, f"{view.standing.headline} {view.reason}"]
     blocks += [_literal(flowed(each)) for each in lead]
     if review.outcome != "stale":
         rows = (
@@ -37,28 +36,27 @@ def markdown(review: Review, lines: Lines, notes: list[str]) -> str:
         )
         if covered := [f"{row.role}: {row.result}" for row in round_stats.coverage(review)]:
             blocks.append(_literal(f"Coverage: {'; '.join(covered)}."))
-        blocks += [_literal(flowed(note)) for note in notes]
-    for finding in report.reported(review):
-        blocks += _markdown_finding(finding, lines)
+        blocks += [_literal(flowed(note)) for note in view.notes]
+    for finding in view.reported:
+        blocks += _markdown_finding(finding)
     if now in ("approved", "converged"):
         blocks.append("REVIEW_RESULT: approved")
-    elif report.reported(review):
+    elif view.reported:
         blocks.append("REVIEW_RESULT: findings")
     return "\n\n".join(blocks) + "\n"
 
 
-def _markdown_finding(finding: Finding, lines: Lines) -> list[str]:
-    claim = finding.claim
+def _markdown_finding(view: FindingView) -> list[str]:
+    finding, claim = view.finding, view.finding.claim
     blocks = [f"### {finding.n}. [{claim.severity}] {_literal(one_line(claim.title))}"]
     if claim.file:
-        blocks.append(_code(place(claim.file, lines.get(finding.n, claim.line))))
+        blocks.append(_code(view.place))
     if claim.body:
         blocks.append(
             "\n".join(f"> {line}".rstrip() for line in _literal(safe(claim.body)).split("\n"))
         )
     details = {
-        "Evidence": claim.evidence,
-        "Suggestion": finding.suggestion or claim.suggestion,
+        **view.details,
         "State": f"{finding.state}. {finding.reason}" if finding.reason else finding.state,
         "Fix": finding.evidence or "",
     }

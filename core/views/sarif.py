@@ -5,10 +5,9 @@ import os
 from collections import Counter
 from urllib.parse import quote
 
-from reviewtui.core.review import status
-from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.views import report
-from reviewtui.core.views.json_output import Document, Lines
+from reviewtui.core.review.state import Finding
+from reviewtui.core.views.json_output import Document
+from reviewtui.core.views.models import ReviewView
 
 _LEVELS = {"critical": "error", "major": "warning", "minor": "note", "unclassified": "none"}
 _COMPLETE = ("approved", "converged", "triage", "unresolved")
@@ -22,17 +21,17 @@ _RULE = {
 }
 
 
-def sarif(review: Review, lines: Lines, version: str) -> Document:
-    now, seen = status.status(review), Counter[str]()
+def sarif(view: ReviewView, version: str) -> Document:
+    review, now, seen = view.review, view.status, Counter[str]()
     alerts: list[Document] = []
     others: list[Document] = []
-    for finding in report.reported(review):
+    for finding, line in view.reported:
         result = _result(finding)
         # One result without a location fails the whole upload.
         if file := finding.claim.file or next(iter(review.files), None):
             mark = _fingerprint(file, finding)
             seen[mark] += 1
-            result["locations"] = [_location(file, finding, lines)]
+            result["locations"] = [_location(file, finding, line)]
             result["partialFingerprints"] = {"primaryLocationLineHash": f"{mark}:{seen[mark]}"}
         # Code scanning reads no suppressions: an alert closes when an upload lacks its result.
         (alerts if file and finding.remains else others).append(result)
@@ -69,9 +68,9 @@ def _result(finding: Finding) -> Document:
     return result
 
 
-def _location(file: str, finding: Finding, lines: Lines) -> Document:
+def _location(file: str, finding: Finding, now_at: int | None) -> Document:
     claim, code = finding.claim, finding.anchor.code.split("\n")
-    line = (claim.file and (lines.get(finding.n) or claim.line)) or 1
+    line = (claim.file and now_at) or 1
     region = {
         "startLine": line,
         "startColumn": 1,

@@ -10,6 +10,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.readers.reply import read_reply
 from reviewtui.core.review.claims import SEVERITIES
 from reviewtui.core.views import json_output, markdown, sarif
+from reviewtui.core.views.models import ReviewView
 from tests.support.project import ADD, DIVIDE, finding
 
 FORMATS = (["--format", "markdown"], ["--format", "sarif"], ["--json"])
@@ -120,9 +121,9 @@ def test_any_findings_read_back_the_same(inside, items):
     review = importing.start_from(workspace, start.Asked(), json.dumps({"findings": items}))
     sent = [[getattr(each.claim, name) for name in PARTS] for each in review.findings]
     for text in (
-        markdown.markdown(review, {}, []),
-        json.dumps(sarif.sarif(review, {}, "1.0")),
-        json.dumps(json_output.review_document(review, {}, "", [])),
+        markdown.markdown(ReviewView(review)),
+        json.dumps(sarif.sarif(ReviewView(review), "1.0")),
+        json.dumps(json_output.review_document(ReviewView(review))),
     ):
         reading = read_reply(text)
         assert reading.outcome == "findings"

@@ -6,6 +6,7 @@ from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions
+from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.cli import output, sandbox, wait
 from reviewtui.tui.cli.show import open_workspace, print_review
 
@@ -17,7 +18,7 @@ def _chosen(options: Namespace) -> tuple[Workspace, str]:
 
 def on_findings(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
-    action = "overrule" if getattr(options, "overrule", False) else options.command
+    action = ACTIONS["overrule" if getattr(options, "overrule", False) else options.command].rule
     review, refusals = actions.decide(workspace, review_id, action, options.numbers, options.note)
     for refusal in refusals.values():
         output.progress(refusal)
@@ -74,7 +75,7 @@ def cancel(options: Namespace) -> int:
 
 
 COMMANDS = {
-    **dict.fromkeys(decisions.AIMS, on_findings),
+    **{each.id: on_findings for each in ACTIONS.values() if each.command},
     "submit": on_review,
     "retry": on_review,
     "wait": wait_for_review,

@@ -5,6 +5,7 @@ import os
 import sys
 
 from reviewtui.core.errors import UserError
+from reviewtui.tui import actions
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 
@@ -13,19 +14,7 @@ INTERNAL_ERROR = 70
 _MODULES = {
     "show": ("list", "show"),
     "start": ("review", "import", "demo"),
-    "decide": (
-        "fix",
-        "skip",
-        "refute",
-        "keep",
-        "undo",
-        "redo",
-        "submit",
-        "wait",
-        "resume",
-        "retry",
-        "cancel",
-    ),
+    "decide": (*actions.COMMANDS, "submit", "wait", "resume", "retry", "cancel"),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
 _ONLY_LOOKING = (*_MODULES["show"], "stats", "doctor", "completion")

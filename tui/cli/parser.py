@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.settings import KINDS
+from reviewtui.tui import actions
 
 _EXAMPLES = """\
 examples:
@@ -178,7 +179,7 @@ def _completion(parser: Parser) -> None:
 
 
 _ON_REVIEW = (_review_id, _waiting, _verdict)
-_ON_FINDINGS = (_findings, _waiting)
+_OWN_FLAGS = {"refute": (_refute,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -193,20 +194,10 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     ),
     "list": ("list the newest reviews", "--limit 10", (_list,)),
     "show": ("show a review", "3f2a --format markdown", (_review_id, _show)),
-    "fix": (
-        "have findings fixed, and the fixes checked",
-        '1 3 --note "keep the API"',
-        _ON_FINDINGS,
-    ),
-    "skip": ("leave findings as they are", '2 --note "goes away next week"', _ON_FINDINGS),
-    "refute": (
-        "send a rebuttal and get a ruling",
-        '2 --note "the caller locks"',
-        (*_ON_FINDINGS, _refute),
-    ),
-    "keep": ("keep a flagged fix", '1 --note "the caller had to change too"', _ON_FINDINGS),
-    "undo": ("take back a fix or a decision", "1", _ON_FINDINGS),
-    "redo": ("bring back what an undo removed", "1", _ON_FINDINGS),
+    **{
+        name: (about, example, (_findings, _waiting, *_OWN_FLAGS.get(name, ())))
+        for name, (about, example) in actions.COMMANDS.items()
+    },
     "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (

@@ -66,11 +66,11 @@ def show(options: Namespace) -> int:
     else:
         from reviewtui.core.views import markdown, sarif
 
-        lines = queries.lines_now(workspace, review)
+        view = queries.view(workspace, review)
         if options.format == "sarif":
-            print(json.dumps(sarif.sarif(review, lines, output.version()), indent=1))
+            print(json.dumps(sarif.sarif(view, output.version()), indent=1))
         else:
-            output.result(markdown.markdown(review, lines, queries.notes(workspace, review)))
+            output.result(markdown.markdown(view))
     return 0
 
 

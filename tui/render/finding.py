@@ -8,12 +8,13 @@ from textual.strip import Strip
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import flowed, place
+from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Check
 from reviewtui.core.review.settings import CHECK, IMPORTED
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen, Span, tail
 from reviewtui.tui.render import code
@@ -72,9 +73,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Li
     claim, mark = finding.claim, mark_of(finding)
     excerpt = queries.excerpt(workspace, review, finding, AROUND)
     yield from pen.wrapped([(flowed(claim.title[:2000]), "bold")])
-    where = [(place(claim.file, excerpt.focus[0] if excerpt else claim.line), "info")]
-    facts = _facts(review, finding)
-    yield from pen.pair(where, facts)
+    view = FindingView(finding, excerpt.focus[0] if excerpt else claim.line)
+    yield from pen.pair([(view.place, "info")], _facts(review, finding))
     if doing := TASKS.get(finding.todo or ""):
         yield from pen.quote(f"{doing.doing.capitalize()}.\n{finding.note}", mark.role)
     elif finding.history[-1].act == "flagged" and finding.patch and finding.patch.faults:
@@ -91,8 +91,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Li
     if claim.body and claim.body != claim.title:
         yield pen.blank()
         yield from pen.prose(claim.body)
-    if finding.fix and (finding.applied or finding.fix.patch.faults):
-        yield from _fix(pen, workspace, finding.fix)
+    if view.fix:
+        yield from _fix(pen, workspace, view.fix)
     if excerpt:
         title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
         yield from pen.heading(title) if finding.patch or not excerpt.current else [pen.blank()]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.tui import keys, theme
+from reviewtui.tui import actions, theme
 from reviewtui.tui.layout import Lines, Pen
 
 _DIAGNOSES = {
@@ -54,7 +54,7 @@ def welcome(pen: Pen, workspace: Workspace) -> Lines:
 
 
 def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
-    for index, (title, commands) in enumerate(keys.GROUPS.items()):
+    for index, (title, commands) in enumerate(actions.GROUPS.items()):
         yield from list(pen.heading(title))[0 if index else 1 :]
         for each in commands:
             own = shown[each.id] or [pen.key(each.id)]

@@ -2,11 +2,12 @@
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import flowed, place, plural
+from reviewtui.core.protocol.text import flowed, place
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.views import report
+from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.render.finding import mark_of
@@ -23,13 +24,17 @@ _COVERAGE = {
 
 
 def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    now = status.status(review)
-    for line in report.opening(review):
+    view = queries.view(workspace, review)
+    now, standing = view.status, view.standing
+    for line in view.opening:
         yield from pen.prose(line, "bold")
-    yield from pen.prose(report.headline(review), f"{theme.STATUSES[now].role} bold")
-    if why := status.reason(review):
-        yield from pen.prose(why)
-    yield from _offers(pen, review, now)
+    yield from pen.prose(standing.headline, f"{theme.STATUSES[now].role} bold")
+    if view.reason:
+        yield from pen.prose(view.reason)
+    if offers := [each for each in standing.actions if each[1]]:
+        yield pen.blank()
+    for action, what in offers:
+        yield from pen.offer(action, what)
     if now == "stale":
         return
     if now == "incomplete":
@@ -37,28 +42,12 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
     if review.number > 1 or now not in status.WORKING:
         yield from _rounds(pen, review)
     yield from _coverage(pen, review)
-    yield from _findings(pen, workspace, review)
-    if notes := queries.notes(workspace, review):
+    yield from _findings(pen, view)
+    if notes := view.notes:
         yield from pen.heading("Notes")
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])
     yield from _request(pen, review)
-
-
-def _offers(pen: Pen, review: Review, now: str) -> Lines:
-    limit = review.hold and review.hold.cause == "rounds"
-    more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
-    left = any(each.remains for each in review.shown_findings)
-    offers = {
-        "held": {"resume": f"Continue{more}", "end": "End it here, unapproved"},
-        "incomplete": {"retry": "Try again what failed"},
-        "unresolved": {"findings": "Decide what is left"} if left else {},
-        "stale": {"start": "Start a new review"},
-    }.get(now, {})
-    if offers:
-        yield pen.blank()
-    for command, what in offers.items():
-        yield from pen.offer(command, what)
 
 
 def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:
@@ -110,21 +99,12 @@ def _coverage(pen: Pen, review: Review) -> Lines:
                 yield from pen.prose(f"{label}: {text}", "faint", [("  ", "")])
 
 
-def _findings(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    findings, lines = report.reported(review), queries.lines_now(workspace, review)
-    groups = {
-        "Unresolved": [each for each in findings if each.remains],
-        "Fixed": [each for each in findings if each.state == "fixed"],
-        "Skipped": [each for each in findings if each.state == "skipped"],
-        "Refuted": [each for each in review.shown_findings if each.state == "refuted"],
-    }
-    for title, group in groups.items():
-        if group:
-            yield from pen.heading(title, [(str(len(group)), "faint")])
+def _findings(pen: Pen, view: ReviewView) -> Lines:
+    for title, group in view.sections.items():
+        yield from pen.heading(title, [(str(len(group)), "faint")])
         for each in group:
-            yield from entry(pen, each, mark_of(each))
-            where = place(each.claim.file, lines.get(each.n))
-            yield from pen.prose(f"{where}\n{each.reason}", "faint", [("  ", "")])
+            yield from entry(pen, each.finding, mark_of(each.finding))
+            yield from pen.prose(f"{each.place}\n{each.finding.reason}", "faint", [("  ", "")])
 
 
 def entry(pen: Pen, finding: Finding, mark: theme.Mark) -> Lines:

@@ -7,8 +7,8 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
+from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.context import Context
-from reviewtui.tui.keys import COMMANDS
 from reviewtui.tui.layout import Lines, Pen, Span, width_of
 from reviewtui.tui.widgets.panel import Panel
 
@@ -62,7 +62,7 @@ class KeyBar(Bar):
 
     def _lines(self, pen: Pen, offers: Sequence[Offer], short: bool, helps: bool) -> list[Strip]:
         def spans(command: str, label: str) -> list[Span]:
-            label = label or COMMANDS[command].label
+            label = label or ACTIONS[command].label
             return [(f" {pen.key(command)}", "info bold"), (f" {label} ", "")]
 
         self._targets = []

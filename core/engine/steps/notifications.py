@@ -15,12 +15,12 @@ from reviewtui.core.review import status
 from reviewtui.core.review.agent_names import NOBODY, named
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import dashboards, sessions, workers
-from reviewtui.core.views import report
+from reviewtui.core.views.models import ReviewView
 
 
 def notice(review: Review) -> str:
     """One line for a notification, in our own words only."""
-    now, short = status.status(review), review.short_id
+    now, short, standing = status.status(review), review.short_id, ReviewView(review).standing
     if now == "triage":
         waiting = sum(each.remains for each in review.findings)
         return f"Review {short}, round {review.number}: {plural(waiting, 'finding')} to decide."
@@ -28,10 +28,10 @@ def notice(review: Review) -> str:
         limit = {"rounds": "its round limit", "scope": "a change of scope"}.get(
             review.hold.cause, "its budget"
         )
-        return f"Review {short} is held at {limit}. To go on: {report.next_command(review)}"
+        return f"Review {short} is held at {limit}. To go on: {standing.command}"
     if now == "incomplete":
-        return f"Review {short} is incomplete. To go on: {report.next_command(review)}"
-    return f"Review {short}: {report.headline(review)}"
+        return f"Review {short} is incomplete. To go on: {standing.command}"
+    return f"Review {short}: {standing.headline}"
 
 
 def _notify(workspace: Workspace, review: Review) -> None:

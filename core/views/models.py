@@ -1,0 +1,205 @@
+"""A review and its findings as every output tells of them. The outputs only format these."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from reviewtui.core.protocol.text import flowed, one_line, place, plural
+from reviewtui.core.review import round_stats, status
+from reviewtui.core.review.approval import stands
+from reviewtui.core.review.fixes import Fix
+from reviewtui.core.review.settings import CHECK
+from reviewtui.core.review.state import Finding, Review
+
+Lines = Mapping[int, int | None]  # by finding: where its code is now
+
+_AXES = {
+    "ja": ("基準", "スナップショット", "確認済み", "判定不能", "スキップ"),
+    "en": ("baseline", "snapshot", "confirmed", "uncertain", "skipped"),
+}
+
+
+class FindingView(NamedTuple):
+    finding: Finding
+    line: int | None  # where its code is now
+
+    @property
+    def place(self) -> str:
+        return place(self.finding.claim.file, self.line)
+
+    @property
+    def suggestion(self) -> str:
+        return self.finding.suggestion or self.finding.claim.suggestion
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What the reviewer wrote besides the title and the body, by its heading."""
+        said = {"Evidence": self.finding.claim.evidence, "Suggestion": self.suggestion}
+        return {heading: text for heading, text in said.items() if text}
+
+    @property
+    def fix(self) -> Fix | None:
+        """The fix that is worth showing: it is in the tree, or it failed a check."""
+        fix = self.finding.fix
+        return fix if fix and (self.finding.applied or fix.patch.faults) else None
+
+
+class Standing(NamedTuple):
+    """What a status means, and what comes next."""
+
+    headline: str
+    command: str = ""  # what a script runs
+    actions: tuple[tuple[str, str], ...] = ()  # what a person can do, and its words if it is news
+
+
+class ReviewView(NamedTuple):
+    review: Review
+    lines: Lines = MappingProxyType({})
+    changed_since_approval: Sequence[str] = ()
+
+    @property
+    def status(self) -> status.Status:
+        return status.status(self.review)
+
+    @property
+    def reason(self) -> str:
+        return status.reason(self.review) or ""
+
+    @property
+    def standing(self) -> Standing:
+        review, short, start = self.review, self.review.short_id, ("start", "")
+        limit = review.hold and review.hold.cause == "rounds"
+        more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
+        left = any(each.remains for each in review.shown_findings)
+        return {
+            "approved": Standing("Approved.", actions=(start,)),
+            "converged": Standing("Converged.", actions=(start,)),
+            "unresolved": Standing(
+                f"Not an approval: it ended unresolved, in {review.settings.mode} mode.",
+                actions=(*[("findings", "Decide what is left")] * left, start),
+            ),
+            "triage": Standing(
+                "Findings await your decision.",
+                f"reviewtui fix|skip|refute N --review {short}, then reviewtui submit {short}",
+            ),
+            "incomplete": Standing(
+                "Incomplete: this is no approval.",
+                f"reviewtui retry {short}",
+                (("retry", "Try again what failed"), ("cancel", "")),
+            ),
+            "held": Standing(
+                "Held: this is no approval yet.",
+                f"reviewtui resume {short} --continue",
+                (("resume", f"Continue{more}"), ("end", "End it here, unapproved")),
+            ),
+            "stale": Standing(
+                "Stale: the code moved. A new review is needed.",
+                actions=(("start", "Start a new review"),),
+            ),
+            "cancelled": Standing("Cancelled.", actions=(start,)),
+            "reviewing": Standing(
+                "The review is under way.", f"reviewtui wait {short}", (("cancel", ""),)
+            ),
+            "fixing": Standing("Fixes or rulings are under way.", f"reviewtui wait {short}"),
+        }[self.status]
+
+    def of(self, finding: Finding) -> FindingView:
+        return FindingView(finding, self.lines.get(finding.n, finding.claim.line))
+
+    @property
+    def reported(self) -> list[FindingView]:
+        """Where only confirmed findings count, candidates that fell stay in the record alone."""
+        every = not self.review.settings.workflow.confirmed_only
+        return [
+            self.of(f)
+            for f in self.review.shown_findings
+            if every or f.latest("confirmed") or f.remembered or f.rounds[0] > 1 or CHECK in f.roles
+        ]
+
+    @property
+    def sections(self) -> dict[str, list[FindingView]]:
+        """The reported findings by what became of them."""
+        found: dict[str, list[FindingView]] = {"Fixed": [], "Not fixed": [], "Refuted": []}
+        for each in self.reported:
+            title = each.finding.state.capitalize()
+            found[title if title in found else "Not fixed"].append(each)
+        return {title: group for title, group in found.items() if group}
+
+    @property
+    def opening(self) -> list[str]:
+        """The lines that a workflow's report must begin with."""
+        review, now, style = self.review, self.status, self.review.settings.workflow.headline
+        if now in status.WORKING or review.abandoned or style == "status":
+            return []
+        if style == "completeness":
+            missing = flowed(" ".join(status.failures(review)))
+            if review.phase == "reviewing" and not missing:
+                missing = f"held in the review stage of round {review.number}"
+            return [f"self_review: incomplete ({missing})" if missing else "self_review: complete"]
+        return _verdict(self) if now in ("approved", "unresolved") else []
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know besides the findings."""
+        changed = self.changed_since_approval
+        first = [f"Changed since the approval: {_names(changed)}."] if changed else []
+        return [*first, *_notes(self.review)]
+
+
+def _verdict(view: ReviewView) -> list[str]:
+    review = view.review
+    language = review.settings.language.lower()
+    words = _AXES["ja" if language.startswith(("ja", "日本")) else "en"]
+    first = review.rounds[0]
+    target = review.settings.target
+    baseline, snapshot = target.base or "0" * 7, target.commit or first.opened.snapshot
+    counts = Counter(f.roles[0] for f, _ in view.reported if f.state != "fixed" and stands(f))
+    axes = [f"{each.role} {counts[each.role]}" for each in first.workflow.reviewers]
+    if not any(each.needs_spec for each in first.workflow.reviewers):
+        axes.append(f"contract {words[4]}")
+    return [
+        "PASS" if view.status == "approved" else "CHANGES_REQUIRED",
+        f"{words[0]} {baseline[:7]} · {words[1]} {snapshot[:7]}",
+        f"{words[2]}: {', '.join(axes)} · {words[3]}: {sum(map(_uncertain, review.findings))}",
+    ]
+
+
+def _uncertain(finding: Finding) -> bool:
+    return finding.state == "skipped" and finding.history[-1].act == "uncertain"
+
+
+def _names(paths: Sequence[str]) -> str:
+    return ", ".join(map(one_line, paths[:20])) + (" and more" if paths[20:] else "")
+
+
+def _notes(review: Review) -> list[str]:
+    found = [*review.settings.notes, *round_stats.warnings(review)]
+    if review.rounds and (apart := review.round.opened.staged_apart):
+        found.append(
+            f"The staged version of {_names(apart)} is not the one that was reviewed. "
+            "Run `git add` before you commit."
+        )
+    if (runs := [c for each in review.rounds for c in each.checks]) and runs[
+        -1
+    ].result == "preexisting":
+        found.append("The project's check fails, as it did before the fixes.")
+    for each in review.rounds:
+        if each.closed and each.closed.stray:
+            names = _names(each.closed.stray)
+            found.append(f"Changed in round {each.number} by no recorded fix: {names}.")
+            faults = (c for c in each.closed.checks if c.result == "failed")
+            found += [f"  {check.name} failed: {flowed(check.detail)[:600]}" for check in faults]
+    if review.rounds:
+        gaps = () if review.round.workflow.per_class else review.round.answers
+        found += [
+            f"Not examined ({each.role}): {flowed(each.not_examined)[:600]}"
+            for each in gaps
+            if each.not_examined.strip(" .").lower() not in ("", "nothing", "none", "n/a")
+        ]
+        found += [
+            f"Left out of the diff: {one_line(each)}" for each in review.round.opened.left_out
+        ]
+    if review.settings.workflow.strict_check and all(c.result == "unchecked" for c in runs):
+        found.append("unchecked: the project's check has not been run in this review.")
+    return found
