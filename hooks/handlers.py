@@ -5,17 +5,18 @@ import zlib
 
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import database, mailbox, sessions
-from reviewtui.core.store.paths import bell_path, find_checkout, renew_nonce
+from reviewtui.core.store.paths import (
+    bell_path,
+    end_waiting,
+    find_checkout,
+    read_waiting,
+    renew_nonce,
+)
 from reviewtui.hooks.fast_json import Event, say, text
 
 WAKE = 2  # the exit code with which a FileChanged hook wakes Claude Code
 LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without a word
 SNAPSHOT_SECONDS = 20
-_STALE = "stale"  # the key of the message below
-_RUN_AGAIN = (
-    f"{live_messages.PREFIX} That request line is out of date, so nothing was started. If the user "
-    "wants it now, run the reviewtui command again and end your message with the line it prints."
-)
 _STATES = {
     "SessionStart": "idle",
     "UserPromptSubmit": "busy",
@@ -28,7 +29,7 @@ _STATES = {
 
 def handle(client: str, event: Event) -> int:
     name, session = text(event, "hook_event_name"), text(event, "session_id")
-    if not (session and (name in _STATES or name == "FileChanged")):
+    if not (session and (name in _STATES or name in ("FileChanged", "PreToolUse"))):
         return 0
     # Claude Code's `cwd` follows the agent's `cd`.
     project = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude" else None
@@ -38,6 +39,9 @@ def handle(client: str, event: Event) -> int:
     db = database.connect(home, timeout=10)
     if name == "FileChanged":
         return _answer_bell(db, home, session, event)
+    if name == "PreToolUse":
+        _allow_own_file(db, home, session, event)
+        return 0
     given = os.environ.get("CLAUDE_PID" if client == "claude" else "REVIEWTUI_PID", "")
     pid = int(given) if given.isdecimal() else None
     compacted = name == "SessionStart" and event.get("source") == "compact"
@@ -50,6 +54,8 @@ def handle(client: str, event: Event) -> int:
     if name == "Stop":
         _stop(db, home, checkout, client, session, event)
         return 0
+    if name in ("UserPromptSubmit", "SessionEnd"):
+        end_waiting(home, session)
     if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
         renew_nonce(home, session)
     if name == "SessionStart" and client == "claude":
@@ -80,6 +86,17 @@ def _answer_bell(db: database.Connection, home: str, session: str, event: Event)
     return WAKE
 
 
+def _allow_own_file(db: database.Connection, home: str, session: str, event: Event) -> None:
+    """In a linked worktree, the files that our messages name lie outside the session's folder."""
+    given = event.get("tool_input")
+    if event.get("tool_name") != "Read" or not isinstance(given, dict):
+        return
+    work, review = os.path.split(os.path.dirname(os.path.realpath(text(given, "file_path"))))
+    if work == os.path.join(home, "work") and mailbox.was_given(db, session, review):
+        allowed = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
+        say({"hookSpecificOutput": allowed})
+
+
 def _stop(
     db: database.Connection, home: str, checkout: str, client: str, session: str, event: Event
 ) -> None:
@@ -93,17 +110,21 @@ def _stop(
     # Our hook may be installed twice, and then sees the event that it delivered on once more.
     echo = bool(mail and mail.turn == turn)
     replied = bool(mail and not echo and _is_reply(mail, said, continued))
+    answered, asked = mail if replied else None, False
     if mail and replied and mail.expects != live_messages.NOTHING:
         mailbox.answer(db, mail, said)
         worker = mail.review
     else:
         if mail and replied:
             mailbox.mark(db, mail.id, "done")
-        request = live_messages.request_in(said)
-        if request is not None and _may_ask(mail, replied, streak):
-            worker = _file_request(db, home, session, checkout, turn, request, first=not streak)
+        if (request := live_messages.request_in(said)) is not None:
+            from reviewtui.hooks import sandbox_requests
+
+            if sandbox_requests.may_ask(mail, replied, streak):
+                asked = sandbox_requests.file(db, home, session, checkout, turn, request, streak)
+                worker = mailbox.INTAKE if asked else None
     mail = _next_mail(db, session)
-    postponed = mail and client == "claude" and streak >= LONGEST_STREAK
+    postponed = client == "claude" and streak >= LONGEST_STREAK
     if mail and not postponed and mail.expects in (live_messages.EDIT, live_messages.EDIT_DUE):
         mail = _after_snapshot(db, home, mail, worker)
     if mail and postponed:
@@ -112,14 +133,20 @@ def _stop(
         # A third event like this one is no echo: the agent has said the same thing again.
         mailbox.claim(db, mail.id, "" if echo else turn)
         streak += 1
-    state = "busy" if mail and not postponed else "idle"
+    reminder = ""
+    if (answered or asked) and not (mail or postponed):
+        reminder = _reminder(db, home, session, answered)
+        streak += bool(reminder)
+    state = "busy" if reminder or (mail and not postponed) else "idle"
     sessions.update(db, session, streak=streak, state=state)
     # The claim commits before the message is printed, so even a hook that can write nothing more
     # delivers a bounded number of times. A claim that is never marked sent is delivered again.
     db.commit()
     if mail and not postponed:
-        say(_continuation(client, mail))
+        say(_continuation(client, mail.body, again=bool(mail.deliveries)))
         mailbox.mark(db, mail.id, "sent")
+    elif reminder:
+        say(_continuation(client, reminder, again=False))
     elif mail and mail.expects == live_messages.NOTHING:  # no worker waits to wake the session
         mailbox.ring(home, session)
     if worker:
@@ -168,45 +195,19 @@ def _is_reply(mail: mailbox.Mail, said: str, continued: bool) -> bool:
     return continued and bool(mail.state == "sent")
 
 
-def _may_ask(mail: mailbox.Mail | None, replied: bool, streak: int) -> bool:
-    """An agent that answers our message, or the wake-up for a refusal, by asking must come to rest.
-
-    The one exception is the agent that we have just told to ask again.
-    """
-    if mail and replied and mail.key == _STALE:
-        return True
-    unanswered = None if replied else mail
-    refused = unanswered and unanswered.key in (mailbox.REFUSAL, _STALE)
-    reviewing = unanswered and unanswered.expects == live_messages.VERDICT and unanswered.deliveries
-    return not (streak or refused or reviewing)
-
-
-def _file_request(
-    db: database.Connection,
-    home: str,
-    session: str,
-    checkout: str,
-    turn: str,
-    request: str,
-    first: bool,
-) -> str | None:
-    """Returns the worker to start, if any. Only a turn's `first` try is told that it is stale."""
-    import hashlib
-
-    from reviewtui.core.store import requests, tokens
-
-    # Named after its turn, so a hook that is installed twice asks once.
-    name = hashlib.sha256(f"{session} {turn}".encode()).hexdigest()[:32]
-    if requests.has(db, name):
-        return None
-    standing, fields = tokens.examine(home, session, request)
-    if standing == tokens.STALE and first:
-        mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, live_messages.NOTHING)
-    if standing != tokens.FRESH:
-        return None
-    renew_nonce(home, session)
-    requests.add(db, name, session, checkout, fields)
-    return mailbox.INTAKE
+def _reminder(
+    db: database.Connection, home: str, session: str, answered: mailbox.Mail | None
+) -> str:
+    """Sends a session back to the wait that it left in order to take a message."""
+    waiting = read_waiting(home, session)
+    if not (waiting and mailbox.is_under_way(db, waiting[0])):
+        return ""
+    review, number = waiting
+    # A sandboxed wait cannot note how far it has come, but work comes only from a finished round.
+    if answered and answered.review == review and answered.expects == live_messages.ANSWER:
+        header = live_messages.read_header(answered.header)
+        number = max(number, header[2] + 1 if header else 0)
+    return live_messages.go_on_waiting(review, number)
 
 
 def _next_mail(db: database.Connection, session: str) -> mailbox.Mail | None:
@@ -215,8 +216,8 @@ def _next_mail(db: database.Connection, session: str) -> mailbox.Mail | None:
     return mail
 
 
-def _continuation(client: str, mail: mailbox.Mail) -> Event:
+def _continuation(client: str, body: str, again: bool) -> Event:
     # Claude Code shows a block as a problem and sends its text twice, so context is tried first.
-    if client == "claude" and not mail.deliveries:
-        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": mail.body}}
-    return {"decision": "block", "reason": mail.body}
+    if client == "claude" and not again:
+        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": body}}
+    return {"decision": "block", "reason": body}

@@ -1,6 +1,7 @@
 """Installing the hooks and skills for both clients, and removing them."""
 
 import contextlib
+import filecmp
 import os
 import shutil
 from typing import NamedTuple
@@ -101,6 +102,14 @@ def _remove(client: str) -> list[Step]:
             os.rmdir(folder)
         steps.append(Step(client, True, f"skill {name} removed"))
     return steps
+
+
+def has_older_skills(client: str) -> bool:
+    return any(
+        _is_our_skill(place)
+        and not filecmp.cmp(os.path.join(SKILLS, name, "SKILL.md"), place, False)
+        for name, place in _skill_places(client)
+    )
 
 
 def _skill_places(client: str) -> list[tuple[str, str]]:

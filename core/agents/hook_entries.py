@@ -22,6 +22,7 @@ EVENTS = {
         "Stop",
         "StopFailure",
         "FileChanged",
+        "PreToolUse",
         "SessionEnd",
     ),
 }
@@ -55,7 +56,9 @@ def handler(client: str, event: str, program: str) -> Json:
             "rewakeMessage": "From reviewtui:",
         }
     own_process = "REVIEWTUI_PID=$PPID " if client == "codex" else ""
-    return {"type": "command", "command": f"{own_process}{call} 2>/dev/null || true"}
+    entry = {"type": "command", "command": f"{own_process}{call} 2>/dev/null || true"}
+    # Claude Code starts the hook for no other tool call.
+    return {**entry, "if": "Read(//**/reviewtui/work/**)"} if event == "PreToolUse" else entry
 
 
 def read(client: str) -> Json:
@@ -147,12 +150,17 @@ def save(client: str, old: Json, new: Json) -> bool:
     return True
 
 
-def condition(client: str) -> Literal["absent", "damaged", "sound"]:
+def condition(client: str) -> Literal["absent", "damaged", "older", "sound"]:
     settings = read(client)
     if not ours(settings):
         return "absent"
     program = _program_in(settings)
-    return "sound" if program and with_entries(settings, client, program) == settings else "damaged"
+    if program is None:
+        return "damaged"
+    present, wanted = ours(settings), ours(with_entries(settings, client, program))
+    wrong = {event for event in wanted if wanted[event] != present.get(event)}
+    # Reviews work without this entry, which the first release did not write.
+    return "sound" if not wrong else "older" if wrong == {"PreToolUse"} else "damaged"
 
 
 def repair() -> None:

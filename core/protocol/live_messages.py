@@ -2,6 +2,7 @@
 
 PREFIX = "[msg-review]"
 REQUEST_MARK = "REVIEWTUI_REQUEST:"
+LONGEST = 1500  # characters: a message is shown in the session's pane, and stays in its context
 NUDGE = "reviewtui has a message for this session. Say ok and end your turn to receive it."
 
 # What a message waits for.
@@ -13,6 +14,17 @@ EDIT, EDIT_DUE = "edit", "edit due"
 
 def header(kind: str, review_id: str, number: int) -> str:
     return f"{PREFIX} {kind} review_id={review_id} round={number}"
+
+
+def wait_command(review_id: str, number: int) -> str:
+    return f"reviewtui wait {review_id[:8]} --until-round {number}"
+
+
+def go_on_waiting(review_id: str, number: int) -> str:
+    return (
+        f"{PREFIX} Review {review_id[:8]} is under way. Wait for it with this command, and do what "
+        f"it prints:\n{wait_command(review_id, number)}"
+    )
 
 
 def read_header(text: str) -> tuple[str, str, int] | None:

@@ -258,9 +258,13 @@ def fix_prompt(review: Review, finding: Finding, context: Context) -> str:
     )
 
 
-def outcome_notice(report: str) -> str:
+def outcome_gist(standing: str) -> str:
     return (
-        "The review that this session asked for has stopped. Tell the user its outcome in a "
-        "sentence or two. Change nothing, and do not call it approved unless it says so.\n\n"
-        f"{_DATA_NOTICE}\n\n{fence('outcome', report[:6000])}"
+        "The review that this session asked for has stopped. Tell the user its outcome in their "
+        "language, and if findings remain, ask what to do with them. Change nothing, and do not "
+        f"call it approved unless it says so.\n{standing}"
     )
+
+
+def outcome_notice(standing: str, report: str) -> str:
+    return f"{outcome_gist(standing)}\n\n{_DATA_NOTICE}\n\n{fence('outcome', report)}"

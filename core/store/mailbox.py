@@ -117,6 +117,24 @@ def has_mail(db: sqlite3.Connection, session: str, review: str) -> bool:
     return bool(_first(db, f"session = ? AND review = ? AND {_OPEN}", session, review))
 
 
+def was_given(db: sqlite3.Connection, session: str, review: str) -> bool:
+    return bool(_first(db, "session = ? AND review = ? AND deliveries", session, review))
+
+
+def drop_outcome(db: sqlite3.Connection, session: str, review: str) -> None:
+    """The session has learnt from a command how the review stands, so no message need say it."""
+    db.execute(
+        "UPDATE mail SET state = 'done', body = ''"
+        " WHERE session = ? AND review = ? AND state = 'queued' AND expects = ?",
+        (session, review, live_messages.NOTHING),
+    )
+
+
+def is_under_way(db: sqlite3.Connection, review: str) -> bool:
+    sql = "SELECT 1 FROM reviews WHERE id = ? AND status IN ('reviewing', 'fixing', 'triage')"
+    return bool(db.execute(sql, (review,)).fetchone())
+
+
 def answer(db: sqlite3.Connection, mail: Mail, reply: str) -> None:
     mark(db, mail.id, "answered", reply)
     # A worker that is just leaving looks at this once more.

@@ -59,6 +59,27 @@ def bell_path(home: str, session: str) -> str:
     return os.path.join(folder(home, "bells"), _session_file(session))
 
 
+def note_waiting(home: str, session: str, review: str, number: int) -> None:
+    """The session waits, in its present turn, for this round of a review."""
+    path = os.path.join(folder(home, "waiting"), _session_file(session))
+    write_private(path, f"{review} {number}".encode())
+
+
+def read_waiting(home: str, session: str) -> tuple[str, int] | None:
+    try:
+        review, number = _read(os.path.join(home, "waiting", _session_file(session))).split()
+        return review, int(number)
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def end_waiting(home: str, session: str) -> None:
+    try:
+        os.unlink(os.path.join(home, "waiting", _session_file(session)))
+    except FileNotFoundError:
+        return
+
+
 def renew_nonce(home: str, session: str) -> None:
     """Make stale every token given to a session so far. The caller holds the transaction."""
     path = os.path.join(folder(home, "tokens"), _session_file(session))

@@ -8,6 +8,10 @@ def has(db: sqlite3.Connection, name: str) -> bool:
     return bool(db.execute("SELECT 1 FROM requests WHERE id = ?", (name,)).fetchone())
 
 
+def is_done(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM requests WHERE id = ? AND done", (name,)).fetchone())
+
+
 def add(db: sqlite3.Connection, name: str, session: str, checkout: str, body: str) -> None:
     sql = "INSERT INTO requests (id, session, checkout, body) VALUES (?, ?, ?, ?)"
     db.execute(sql, (name, session, os.fsencode(checkout), body))

@@ -103,6 +103,7 @@ class Session:
         self.continued = bool(self.delivered)
         if not self.delivered:
             return self.end_turn()
+        assert len(self.delivered) <= 1500
         if path := re.search(r"do what it says: (.+)", self.delivered):
             with open(path[1]) as file:
                 return self.delivered.replace(path[0], file.read())

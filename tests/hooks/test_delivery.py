@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 from reviewtui.core.agents.base import Answer
@@ -11,7 +13,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
-from tests.support.project import CALC, until
+from tests.support.project import CALC, finding, findings, until
 
 
 def test_a_request_wakes_its_session_and_the_reply_needs_no_header(project, session):
@@ -204,6 +206,31 @@ def test_a_hook_installed_twice_gives_no_reply_to_the_wrong_message(project, cod
         event = codex.stop_event(said)
         assert [codex.run(event)[0] for _ in range(2)] == [0, 0]
     assert [project.run("wait", each).status for each in reviews] == ["approved", "triage"]
+
+
+def test_claude_may_read_the_files_of_its_own_messages_and_no_others(project, claude, open_session):
+    ask_for_review(project, "--reviewer", claude.name)
+    claude.receive()
+    path = Path(re.search(r"do what it says: (.+)", claude.delivered)[1])
+    (link := path.with_name("link")).symlink_to(project.home / ".gitconfig")
+
+    def allowed(session, path, tool="Read"):
+        said = session.hook("PreToolUse", tool_name=tool, tool_input={"file_path": str(path)})
+        return said.get("hookSpecificOutput", {}).get("permissionDecision") == "allow"
+
+    assert allowed(claude, path) and allowed(claude, next(path.parent.glob("*.diff")))
+    assert not allowed(claude, path, "Write") and not allowed(open_session("claude"), path)
+    for other in (link, path.parent / "../../ledger.db", path.parent / "../another/x.md", ""):
+        assert not allowed(claude, other)
+
+
+def test_the_session_that_asked_is_told_the_end_in_one_short_message(project, claude):
+    many = [finding(line=n % 10 + 1, title=f"fault number {n} " * 3) for n in range(40)]
+    project.script({"review": findings(*many)})
+    ask_for_review(project, "--workflow", "sweep", env=claude.shell)
+    whole = claude.receive()
+    assert "is unresolved in round 1/1" in claude.delivered and "fault number" in whole
+    assert "fault number" not in claude.delivered and claude.stop("It is unresolved.") is None
 
 
 def test_long_messages_and_those_that_codex_would_alter_go_by_file(project, claude, codex):

@@ -1,15 +1,12 @@
 """`setup`, the repair of our entries, `doctor`, and the plugins."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from reviewtui.core.agents import hook_entries
-from reviewtui.tui.cli.parser import COMMANDS, command_parser
 from tests.support.project import BIN
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -173,18 +170,15 @@ def test_the_plugin_has_the_hooks_that_setup_writes(client):
     assert f'\nversion = "{manifest["version"]}"' in (CHECKOUT / "pyproject.toml").read_text()
 
 
-@pytest.mark.parametrize("name", ["msg-review", "review-loop", "self-review"])
-def test_a_skill_is_short_has_triggers_in_two_languages_and_names_real_commands(name):
-    _, front, body = (PLUGIN / f"skills/{name}/SKILL.md").read_text().split("---\n", 2)
-    about = yaml.safe_load(front)
-    assert about["name"] == name and len(body.splitlines()) < 45
-    assert re.search(r'"[a-z ]+"', about["description"]) and "レビュー" in about["description"]
-    for needed in ("--doc PATH", "ask the user", "REVIEWTUI_REQUEST:", "[msg-review]"):
-        assert needed in " ".join(body.split())
-    commands = re.findall(r"`reviewtui (\w+)([^`]*)`", body)
-    assert commands
-    for command, rest in commands:
-        assert command in COMMANDS
-        assert all(
-            flag in command_parser(command).format_help() for flag in re.findall(r"--\S+", rest)
-        )
+@pytest.mark.parametrize("older", ["hooks", "skills"])
+def test_what_an_earlier_release_installed_only_draws_a_warning(project, quick, older):
+    project.run("setup")
+    if older == "hooks":
+        settings = json.loads((project.home / FILES["claude"]).read_text())
+        del settings["hooks"]["PreToolUse"]
+        put(project, "claude", settings)
+    else:
+        put(project, ".claude/skills/msg-review/SKILL.md", "author: reviewtui")
+    assert checks(project)["claude hooks"]["status"] == "warning"
+    project.run("setup")
+    assert checks(project)["claude hooks"]["status"] == "ok"

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from reviewtui.core.engine.api import actions, catalog
+from reviewtui.core.engine.api import actions, catalog, following
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.transitions import decisions
@@ -49,6 +49,8 @@ def on_review(options: Namespace) -> int:
 
 def wait_for_review(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
+    if (until := options.until_round) or following.may_only_read(workspace):
+        return wait.follow(workspace, review_id, options, until, options.timeout, bool(until))
     review = wait.settle(workspace, review_id, options.timeout)
     print_review(workspace, review, options.json)
     return wait.exit_code(review, options)
@@ -56,11 +58,13 @@ def wait_for_review(options: Namespace) -> int:
 
 def resume(options: Namespace) -> int:
     if go_on := options.go_on or options.rounds is not None:
-        sandbox.divert_resume(options.id, options.rounds)
+        sandbox.divert_resume(options)
     workspace, review_id = _chosen(options)
     if go_on:
         return wait.finish(workspace, actions.resume(workspace, review_id, options.rounds), options)
     review = catalog.load(workspace, review_id)
+    if options.wait:
+        return wait.finish(workspace, review, options)
     print_review(workspace, review, options.json)
     return 0 if options.detach else wait.exit_code(review, options)
 

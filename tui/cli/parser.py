@@ -50,6 +50,16 @@ def _waiting(parser: Parser) -> None:
     parser.add_argument("--detach", action="store_true", help="return at once; the work goes on")
 
 
+def _following(parser: Parser) -> None:
+    how = parser.add_mutually_exclusive_group().add_argument
+    how("--detach", action="store_true", help="return at once; the work goes on")
+    for flag, until, about in (
+        ("--wait", "end", "return only when the review has ended, is held or has failed"),
+        ("--wait-round", "round", "like --wait, but also return when the next round is reviewed"),
+    ):
+        how(flag, dest="wait", action="store_const", const=until, help=about)
+
+
 def _verdict(parser: Parser) -> None:
     parser.add_argument(
         "--fail-on",
@@ -146,6 +156,12 @@ def _show(parser: Parser) -> None:
 
 def _wait(parser: Parser) -> None:
     parser.add_argument("--timeout", type=_number(float, zero=True), metavar="SECONDS")
+    parser.add_argument(
+        "--until-round",
+        type=_number(int),
+        metavar="N",
+        help="wait through triage, until round N is reviewed or the review stops",
+    )
 
 
 def _resume(parser: Parser) -> None:
@@ -178,19 +194,19 @@ def _completion(parser: Parser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"))
 
 
-_ON_REVIEW = (_review_id, _waiting, _verdict)
+_ON_REVIEW = (_review_id, _following, _verdict)
 _OWN_FLAGS = {"refute": (_refute,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
         "start a review",
         "design --files docs/plan.md --reviewer claude",
-        (_review, _starting, _waiting, _verdict),
+        (_review, _starting, _following, _verdict),
     ),
     "import": (
         "start from a review made elsewhere",
         "report.sarif --reviewer codex",
-        (_import, _starting, _waiting, _verdict),
+        (_import, _starting, _following, _verdict),
     ),
     "list": ("list the newest reviews", "--limit 10", (_list,)),
     "show": ("show a review", "3f2a --format markdown", (_review_id, _show)),

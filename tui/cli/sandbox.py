@@ -1,6 +1,7 @@
 """Codex's sandbox cannot write under .git, but its hook can: requests go by way of the hook."""
 
 import os
+from argparse import Namespace
 from typing import Any
 
 from reviewtui.core.engine.api.start import Asked
@@ -29,7 +30,7 @@ def _diverted(workspace: Workspace, fields: dict[str, Any]) -> UserError:
     )
 
 
-def divert_review(asked: Asked) -> None:
+def divert_review(asked: Asked, wait: bool) -> None:
     if (workspace := _sandboxed()) is None:
         return
     from reviewtui.core.engine.api.sandbox import require_not_reviewing
@@ -40,7 +41,7 @@ def divert_review(asked: Asked) -> None:
         if error.code == "called_agent":
             raise
     root = workspace.root
-    fields = {name: value for name, value in asked._asdict().items() if value}
+    fields = {name: value for name, value in {**asked._asdict(), "wait": wait}.items() if value}
     # The hook's side counts paths from the root, and we may be in a folder below it.
     if asked.files:
         fields["files"] = [os.path.relpath(name, root) for name in names_in(asked.files, ".")]
@@ -51,7 +52,8 @@ def divert_review(asked: Asked) -> None:
     raise _diverted(workspace, fields)
 
 
-def divert_resume(prefix: str | None, rounds: int | None) -> None:
+def divert_resume(options: Namespace) -> None:
     if workspace := _sandboxed():
-        limit = {"max_rounds": rounds} if rounds else {}
-        raise _diverted(workspace, {"resume": prefix or "", **limit})
+        given = {"max_rounds": options.rounds, "wait": bool(options.wait)}
+        fields = {name: value for name, value in given.items() if value}
+        raise _diverted(workspace, {"resume": options.id or "", **fields})

@@ -41,7 +41,7 @@ def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
 
 def review(options: Namespace) -> int:
     asked = _asked(options)
-    sandbox.divert_review(asked)
+    sandbox.divert_review(asked, bool(options.wait))
     workspace, ignored = open_workspace(), options.ignored or []
     for flag in ignored:
         output.progress(f"warning: {flag} is ignored. Choose the reviewer with --reviewer.")
@@ -58,7 +58,7 @@ def _warn(notes: tuple[str, ...]) -> None:
 
 
 def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
-    watched = dashboard.on_terminal() and not (options.json or options.detach)
+    watched = dashboard.on_terminal() and not (options.json or options.detach or options.wait)
     if not (watched and started.mode == "interactive"):
         return wait.finish(workspace, started, options)
     dashboard.run(workspace, started.id)

@@ -6,12 +6,14 @@ import time
 from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice, queries
-from reviewtui.core.engine.api import actions
+from reviewtui.core.engine.api import actions, following
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.protocol import live_messages
 from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.review import status
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import mailbox
+from reviewtui.core.views import progress
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import print_review
 
@@ -21,6 +23,12 @@ END_YOUR_TURN = (
     "End your turn now, and do not wait or poll: this session gets its work, and the outcome, "
     "as messages when its turn has ended."
 )
+TAKE_YOUR_WORK = (
+    "reviewtui has work for this session. If you have not been given it yet, end your message now: "
+    "the work follows at once, and after it the command with which to go on waiting."
+)
+OUTCOME_FOLLOWS = "End your message now, in a few words: this outcome follows as a message."
+IN_THE_DASHBOARD = "The findings are decided in the dashboard, which `reviewtui pane` opens."
 
 
 class _Progress:
@@ -51,17 +59,22 @@ class _Progress:
         else:
             output.progress(line)
 
+    def clear(self) -> None:
+        if self._drawn:
+            sys.stderr.write("\r\x1b[K")
+
     def end(self) -> None:
-        if self._drawn:  # the bell is the terminal's own notification after a long wait
-            sys.stderr.write("\r\x1b[K" + "\a" * (time.monotonic() - self._began > LOG_INTERVAL))
+        self.clear()
+        if self._drawn and time.monotonic() - self._began > LOG_INTERVAL:
+            sys.stderr.write("\a")  # the terminal's own notification after a long wait
 
 
 def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
-    progress, session = _Progress(workspace), agent_choice.calling_session(workspace)
+    line, session = _Progress(workspace), agent_choice.calling_session(workspace)
 
     def on_tick(review: Review) -> bool:
-        progress.show(review)
+        line.show(review)
         if session is None:
             return False
         # A command that blocks keeps its own session's Stop hook, and so its mail, waiting.
@@ -74,7 +87,7 @@ def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -
     try:
         return actions.wait(workspace, review_id, timeout, on_tick)
     finally:
-        progress.end()
+        line.end()
 
 
 def exit_code(review: Review, options: Namespace) -> int:
@@ -83,8 +96,47 @@ def exit_code(review: Review, options: Namespace) -> int:
     return status.exit_code(review, getattr(options, "fail_on", None))
 
 
+def follow(
+    workspace: Workspace,
+    review_id: str,
+    options: Namespace,
+    until_round: int | None,
+    timeout: float | None = None,
+    through_triage: bool = True,
+) -> int:
+    """Wait through triage, and announce each round. `until_round` ends the wait early."""
+    line, told = _Progress(workspace), (until_round or 1) - 1
+
+    def on_tick(review: Review) -> None:
+        nonlocal told
+        if status.status(review) in status.WORKING and not following.may_only_read(workspace):
+            line.show(review)
+        while told < progress.rounds_reviewed(review):
+            line.clear()
+            output.progress(progress.round_line(review, told := told + 1))
+
+    try:
+        left = following.wait(workspace, review_id, until_round, timeout, on_tick, through_triage)
+    finally:
+        line.end()
+    if left.why == "stopped" or options.json:
+        print_review(left.workspace, left.review, options.json)
+    if left.why == "stopped":
+        if left.message_follows:
+            output.progress(OUTCOME_FOLLOWS)
+        return exit_code(left.review, options)
+    if status.status(left.review) == "triage":
+        output.progress(IN_THE_DASHBOARD)
+    command = live_messages.wait_command(review_id, told + 1)
+    output.progress(TAKE_YOUR_WORK if left.why == "mail" else f"To go on waiting: {command}")
+    return RAN_OUT
+
+
 def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     """Wait unless told not to, print the review, and exit by its status."""
+    if until := getattr(options, "wait", None):
+        next_round = progress.rounds_reviewed(review) + 1
+        return follow(workspace, review.id, options, next_round if until == "round" else None)
     session = agent_choice.calling_session(workspace)
     takes_part = session and session.agent in (
         review.agents.author,

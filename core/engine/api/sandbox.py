@@ -7,12 +7,14 @@ from typing import Any
 
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import actions, catalog, start
-from reviewtui.core.engine.live import delivery, wake
+from reviewtui.core.engine.live import wake
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.store import mailbox, requests, sessions, tokens
 from reviewtui.core.store.ledger import Ledger
+from reviewtui.core.store.paths import note_waiting
+from reviewtui.core.views import progress
 
 
 def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
@@ -54,29 +56,35 @@ def serve(ledger: Ledger) -> None:
         try:
             # The review takes the request's id, so one that is served twice starts once.
             if session and not ledger.has(name):
-                _start(workspace, name, json.loads(fields), session.agent)
+                _start(workspace, name, json.loads(fields), session)
         except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
             problem = f"{live_messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
             requests.finish(db, name)
             if problem:
-                text = problem.encode("utf-8", "backslashreplace")[: delivery.INLINE_BYTES]
-                body, key = text.decode("utf-8", "ignore"), mailbox.REFUSAL
-                mailbox.post(db, name, key, asker, "", body, live_messages.NOTHING)
+                body = problem.encode("utf-8", "backslashreplace").decode()[: live_messages.LONGEST]
+                mailbox.post(db, name, mailbox.REFUSAL, asker, "", body, live_messages.NOTHING)
         if problem and session:
             threading.Thread(target=wake.rouse, args=(workspace, session)).start()
 
 
-def _start(workspace: Workspace, review_id: str, body: object, asker: str) -> None:
+def _start(workspace: Workspace, review_id: str, body: object, asker: sessions.Session) -> None:
     from reviewtui.core.engine.api import sandbox_fields  # every worker loads this module
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
-        actions.resume(workspace, catalog.resolve(workspace, fields.resume), fields.max_rounds)
-        return
-    for path in (*fields.docs, fields.spec or "."):
-        real = os.path.realpath(os.path.join(workspace.root, path))
-        if not f"{real}/".startswith(f"{workspace.root}/"):
+        held = catalog.resolve(workspace, fields.resume)
+        review = actions.resume(workspace, held, fields.max_rounds)
+    else:
+        _require_inside(workspace.root, [*fields.docs, fields.spec or "."])
+        given: dict[str, Any] = fields.for_start()
+        planned = start.plan(workspace, start.Asked(**given, asker=asker.agent))
+        review = start.start(workspace, planned, review_id)
+    if fields.wait:
+        note_waiting(workspace.home, asker.id, review.id, progress.rounds_reviewed(review) + 1)
+
+
+def _require_inside(root: str, paths: list[str]) -> None:
+    for path in paths:
+        if not f"{os.path.realpath(os.path.join(root, path))}/".startswith(f"{root}/"):
             raise UserError("bad_request", f"{path} leads outside the repository.")
-    given: dict[str, Any] = fields.for_start()
-    start.start(workspace, start.plan(workspace, start.Asked(**given, asker=asker)), review_id)

@@ -23,9 +23,10 @@ _Amount = Annotated[float, Meta(gt=0, lt=1e6)]
 
 
 class Fields(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`resume` names a review to continue. The rest are fields of `start.Asked`."""
+    """Most are fields of `start.Asked`."""
 
-    resume: _Name | None = None
+    resume: _Name | None = None  # a review to continue
+    wait: bool = False  # the session goes on to wait for the review
     kind: _Kind = KINDS[0]
     target: Literal["diff", "branch", "files", "commit"] | None = None
     mode: Literal["interactive", "auto-critical", "auto"] | None = None
@@ -51,7 +52,7 @@ class Fields(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def for_start(self) -> dict[str, object]:
         given = msgspec.structs.asdict(self)
-        del given["resume"]
+        del given["resume"], given["wait"]
         implied = "files" if self.files else "commit" if self.commit else None
         return {**given, "target": self.target or implied}
 

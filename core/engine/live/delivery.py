@@ -18,7 +18,6 @@ from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import write_private
 
-INLINE_BYTES = 9000  # both clients cut a hook's message at 10,000
 _POLL, _POLL_BEHIND = 0.05, 0.15
 _REVIVE_SECONDS = 2.0
 _REOPEN = {
@@ -29,37 +28,49 @@ _MIXED = "another prompt came in between; the request is repeated if it was drop
 
 
 def send(
-    workspace: Workspace, review: Review, agent: AgentName, key: str, text: str, expects: str
+    workspace: Workspace,
+    review: Review,
+    agent: AgentName,
+    key: str,
+    text: str,
+    expects: str,
+    gist: str,
 ) -> int:
-    """Queue a message in the review's thread. The caller holds the transaction."""
+    """Queue a message in the review's thread. The caller holds the transaction.
+
+    A text that is too long goes into a file, and the message gives its `gist` and the path.
+    """
     header = live_messages.header(review.settings.kind, review.id, review.number)
     with workspace.ledger.connection() as db:
         found = sessions.find(db, agent.session)
         session = found.id if found else agent.session
         earlier = mailbox.last_of(db, review.id, session)
-        frame = [header, *([f"in_reply_to={earlier}"] if earlier else []), ""]
-        data = text.encode("utf-8", "backslashreplace")
+
+        def framed(content: str) -> str:
+            lines = [header, *([f"in_reply_to={earlier}"] if earlier else []), "", content]
+            if expects != live_messages.NOTHING:
+                lines += ["Open your final message with this line, unchanged:", header]
+            return "\n".join(lines).encode("utf-8", "backslashreplace").decode()
+
+        body = framed(text)
         # Codex escapes these three for XML, which would alter code.
         altered = agent.startswith("codex") and any(each in text for each in "<>&")
-        if len(data) > INLINE_BYTES or altered:
+        if len(body) > live_messages.LONGEST or altered:
+            data = text.encode("utf-8", "backslashreplace")
             name = f"message-{workspace.ledger.put(data)[:12]}.md"
             path = os.path.join(work_folder(workspace.home, review.id), name)
             write_private(path, data)
-            data = f"Read all of this file and do what it says: {path}".encode(
-                "utf-8", "backslashreplace"
-            )
-        closing = f"\nOpen your final message with this line, unchanged:\n{header}"
-        body = "\n".join([*frame, data.decode()]) + (
-            closing if expects != live_messages.NOTHING else ""
-        )
+            body = framed(f"{gist}\nRead all of this file and do what it says: {path}")
         return mailbox.post(db, review.id, key, session, header, body, expects)
 
 
 def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
     hook_entries.repair()
+    numbers = ", ".join(map(str, request.findings[:20]))
+    gist = f"reviewtui has a task for you: {request.task}{numbers and f' (finding {numbers})'}."
     if request.task != "review":
         expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER
-        return send(job.workspace, job.review, agent, key, request.prompt, expects)
+        return send(job.workspace, job.review, agent, key, request.prompt, expects, gist)
     last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
         # The request that timed out is still in the mailbox. Its reply counts only for that code.
@@ -70,7 +81,7 @@ def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
                 mailbox.send_again(db, job.review.id, key)
             else:
                 mailbox.finish(db, job.review.id, key)
-    return send(job.workspace, job.review, agent, key, request.prompt, live_messages.VERDICT)
+    return send(job.workspace, job.review, agent, key, request.prompt, live_messages.VERDICT, gist)
 
 
 def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | None) -> Answer:

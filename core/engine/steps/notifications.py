@@ -15,6 +15,7 @@ from reviewtui.core.review import status
 from reviewtui.core.review.agent_names import NOBODY, named
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import dashboards, sessions, workers
+from reviewtui.core.views import progress
 from reviewtui.core.views.models import ReviewView
 
 
@@ -57,9 +58,10 @@ def announce(workspace: Workspace, review: Review) -> None:
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
             session = sessions.find(db, agent.session)
-            report = queries.report_text(workspace, review)
-            text = prompts.outcome_notice(report)
-            delivery.send(workspace, review, agent, mark, text, live_messages.NOTHING)
+            standing = progress.standing(review)
+            text = prompts.outcome_notice(standing, queries.report_text(workspace, review))
+            gist = prompts.outcome_gist(standing)
+            delivery.send(workspace, review, agent, mark, text, live_messages.NOTHING, gist)
     # In threads: the next action must not wait for a slow client or notifier.
     if session and sessions.is_alive(session):
         threading.Thread(target=wake.rouse, args=(workspace, session)).start()
@@ -74,6 +76,6 @@ def show_progress(review: Review, shown: str) -> str:
     text = f"{now}, round {review.number}/{review.limits.rounds}"
     if text != shown:
         working = now in status.WORKING
-        progress = min(review.number / review.limits.rounds, 1) if working else None
-        notify.show_in_sidebar(text if working or now in status.NEEDS_PERSON else "", progress)
+        share = min(review.number / review.limits.rounds, 1) if working else None
+        notify.show_in_sidebar(text if working or now in status.NEEDS_PERSON else "", share)
     return text
