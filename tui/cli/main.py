@@ -15,6 +15,7 @@ _MODULES = {
     "show": ("list", "show"),
     "start": ("review", "import", "demo"),
     "decide": (*actions.COMMANDS, "submit", "wait", "resume", "retry", "cancel"),
+    "init": ("init",),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
 _ONLY_LOOKING = (*_MODULES["show"], "stats", "doctor", "completion")

@@ -170,6 +170,10 @@ def _resume(parser: Parser) -> None:
     how("--rounds", type=_number(int), metavar="N", help="go on for up to N more rounds")
 
 
+def _init(parser: Parser) -> None:
+    parser.add_argument("--yes", action="store_true", help="write it without asking")
+
+
 def _setup(parser: Parser) -> None:
     parser.add_argument("--remove", action="store_true", help="take our hooks and skills out again")
 
@@ -225,6 +229,7 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "cancel": ("end a review and stop its agents", "", (_review_id, _waiting)),
     "stats": ("what became of each reviewer's findings", "", ()),
     "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),
+    "init": ("propose a configuration for this project", "--yes", (_init,)),
     "trust": ("allow the commands in .reviewtui.toml", "", ()),
     "setup": ("install the hooks and skills for live sessions", "--remove", (_setup,)),
     "doctor": ("check the set-up", "--json", ()),

@@ -48,7 +48,7 @@ def review(options: Namespace) -> int:
     plan = start.plan(workspace, _from_here(workspace, asked))
     shown = {**plan.describe(), "ignored": ", ".join(ignored) or "none"}
     output.progress("\n".join(f"{name + ':':<10}{value}" for name, value in shown.items()))
-    _warn(plan.settings.notes)
+    _warn((*plan.settings.notes, *plan.hints))
     return _go_on(workspace, start.start(workspace, plan), options)
 
 

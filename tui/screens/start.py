@@ -114,7 +114,7 @@ class Start(ModalScreen[str]):
                 yield from pen.quote(_UNATTENDED, "warn")
             for name in ("calls", "workflow", "reviewer", "author", "mode", "target", "files"):
                 yield from pen.prose(described[name], lead=[(f"{name:<10}", "faint")])
-            for note in plan.settings.notes:
+            for note in (*plan.settings.notes, *plan.hints):
                 yield from pen.quote(note, "warn")
 
         self.preview.show(None, draw)

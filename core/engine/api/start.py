@@ -27,6 +27,10 @@ from reviewtui.core.store.locks import start_worker
 
 LARGE_CHANGE_LINES = 3000
 LARGE_CHANGE_FILES = 100
+NO_CHECK = (
+    "No `check` is set, so a fix that breaks your tests will not be caught. "
+    "`reviewtui init` proposes one for this project."
+)
 RULE_FILES = ("AGENTS.md", "CLAUDE.md")
 
 
@@ -59,6 +63,7 @@ class Plan(NamedTuple):
     settings: Settings
     opened: ev.RoundOpened
     blobs: InMemory  # what the two refer to; nothing is stored until the review starts
+    hints: tuple[str, ...] = ()  # for the person who starts it, and no part of its record
 
     def describe(self) -> dict[str, str]:
         """What is about to be sent, for the user to see first."""
@@ -121,7 +126,10 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
         "A merge is in progress, and some files have conflicts." if status.unmerged else "",
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
-    return Plan(with_rules(settings, config, change.files), opened, blobs)
+    unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
+    first = unchecked and not workspace.ledger.newest(workspace.root, workspace.git_folder)
+    hints = (NO_CHECK,) if first else ()
+    return Plan(with_rules(settings, config, change.files), opened, blobs, hints)
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:

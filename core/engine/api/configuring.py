@@ -1,0 +1,77 @@
+"""Proposing settings for a project, and adding them to its file once the user has said yes."""
+
+import json
+import os
+import shutil
+import stat
+import tomllib
+from typing import NamedTuple
+
+from reviewtui.core.config import load
+from reviewtui.core.config.propose import Proposal, propose
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.decoding import decode
+from reviewtui.core.repo.blobs import InMemory, Unkept
+from reviewtui.core.repo.files import read_bytes, write_all
+from reviewtui.core.review.patches import SETTINGS_FILE, Entry
+
+
+class Offer(NamedTuple):
+    proposals: list[Proposal]
+    kept: list[str]  # the keys that the file sets already, and which stay as they are
+    warnings: list[str]
+    before: bytes | None
+
+
+def line(proposal: Proposal) -> str:
+    return f"{proposal.key} = {json.dumps(proposal.value)}"
+
+
+def _path(root: str) -> str:
+    return os.path.relpath(os.path.realpath(os.path.join(root, SETTINGS_FILE)), root)
+
+
+def offer(workspace: Workspace) -> Offer:
+    root = workspace.root
+    workspace.config()  # refuses a file that is not valid
+    before = read_bytes(root, _path(root))
+    present = tomllib.loads(_text(before))
+    found = [each for each in propose(root, workspace.git.files()) if each.key not in present]
+    commands = (c for each in found if isinstance(each.value, str) for c in each.value.split("&&"))
+    programs = dict.fromkeys(next(w for w in each.split() if "=" not in w) for each in commands)
+    warnings = [
+        f"`{name}` is not on PATH. Install it, or change the command in {SETTINGS_FILE}."
+        for name in programs
+        if not shutil.which(os.path.join(root, name) if "/" in name else name)
+    ]
+    kept = [key for key in present if key in ("check", "test", "exclude")]
+    return Offer(found, kept, warnings, before)
+
+
+def _text(data: bytes | None) -> str:
+    return decode(data, SETTINGS_FILE) if data and data.strip() else ""
+
+
+def accept(workspace: Workspace, offered: Offer) -> bool:
+    """Write the proposals, and say whether the file is now trusted.
+
+    The yes covers what was shown, so it trusts no command that was in the file, untrusted, before.
+    """
+    root, path = workspace.root, _path(workspace.root)
+    trusted = not workspace.config().untrusted
+    # They go first, since a key after a table's heading would belong to that table.
+    text = "".join(f"{line(each)}\n" for each in offered.proposals) + _text(offered.before)
+    full, blobs = os.path.join(root, path), InMemory(Unkept())
+    mode = os.stat(full).st_mode if os.path.exists(full) else stat.S_IFREG | 0o644
+
+    def last_look() -> None:
+        if read_bytes(root, path) != offered.before:
+            raise UserError(
+                "tree_moved", f"{SETTINGS_FILE} has changed meanwhile. Run `reviewtui init` again."
+            )
+
+    write_all(root, {path: Entry(mode, blobs.put(text.encode()))}, blobs, last_look)
+    if trusted:
+        load.trust(root, workspace.home)
+    return trusted

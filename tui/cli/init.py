@@ -1,0 +1,71 @@
+"""`init`: proposes settings for this project, and writes them only after a yes."""
+
+import os
+from argparse import Namespace
+
+from reviewtui.core.engine.api import configuring
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.patches import SETTINGS_FILE
+from reviewtui.tui.cli import output
+from reviewtui.tui.cli.dashboard import on_terminal
+
+_PURPOSES = {
+    "check": "Runs after each fix",
+    "test": "Runs a fix's own test without the fix and with it",
+    "exclude": "Never sent to an agent",
+}
+
+
+def init(options: Namespace) -> int:
+    workspace = Workspace.open(os.getcwd())
+    offer = configuring.offer(workspace)
+    if not options.json:
+        _show(offer)
+    written = bool(offer.proposals) and (options.yes or (not options.json and _agrees()))
+    trusted = configuring.accept(workspace, offer) if written else not workspace.config().untrusted
+    if options.json:
+        output.document(
+            {
+                "proposed": [each._asdict() for each in offer.proposals],
+                "kept": offer.kept,
+                "warnings": offer.warnings,
+                "written": written,
+                "trusted": trusted,
+            }
+        )
+        return 0
+    if written:
+        output.result(f"Wrote {SETTINGS_FILE}{', and trusted its commands' * trusted}.")
+    elif offer.proposals:
+        output.result(f"Nothing was written. `reviewtui init --yes` adds this to {SETTINGS_FILE}.")
+    if not trusted:
+        output.result(f"{SETTINGS_FILE} has untrusted settings. Read it, then `reviewtui trust`.")
+    return 0
+
+
+def _show(offer: configuring.Offer) -> None:
+    for each in offer.proposals:
+        reason = " ".join(each.reason.split())
+        output.result(f"# {_PURPOSES[each.key]} ({reason}).\n{configuring.line(each)}")
+    if offer.kept:
+        output.result(f"{SETTINGS_FILE} keeps its own {', '.join(offer.kept)}.")
+    if "check" not in (*offer.kept, *(each.key for each in offer.proposals)):
+        output.result(
+            "No tests were found for pytest, npm, cargo, go or make. "
+            f'Put your own command in {SETTINGS_FILE}: check = "./run-tests"'
+        )
+    for warning in offer.warnings:
+        output.progress(f"warning: {warning}")
+
+
+def _agrees() -> bool:
+    if not on_terminal():
+        return False
+    try:
+        answer = input(f"Add this to {SETTINGS_FILE}, and let these commands run? [y/N] ")
+    except EOFError:
+        return False
+    return answer.strip().lower() in ("y", "yes")
+
+
+COMMANDS = {"init": init}
