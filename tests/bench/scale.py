@@ -1,0 +1,79 @@
+"""How the cost grows with ten times the lines or fixes, and what the ledger and the check cost."""
+
+import os
+from functools import partial
+
+from tests.bench.figures import Figure, fresh_project, medians, rest, timed
+from tests.support.project import ADD, BIN, FIX_ADD, finding
+
+RUNS, MOST = 3, 15
+COMMAND = BIN / "reviewtui"
+
+
+def show(lines):
+    """A finding is followed through a file of repeated lines, every other one of them changed."""
+    with fresh_project() as project:
+
+        def text(key):
+            half = "".join(f"- {key}: {i}\n  on: true\n" for i in range(lines // 4))
+            return f"{half}- middle\n{half}"
+
+        project.write({"jobs.txt": text("id")})
+        project.review(finding(file="jobs.txt", line=lines // 2 + 1))
+        project.write({"jobs.txt": "# Jobs\n" + text("key")})
+        rest(project)
+        assert project.run("show").finding(1)["line"] == lines // 2 + 2
+        return timed(project, COMMAND, "show", "--json")
+
+
+def lint_fixes(count):
+    with fresh_project() as project:
+        text = "\n\n".join(f'def step{i}():\n    print(f"step {i}")\n' for i in range(count))
+        project.write({"calc.py": text})
+        assert len(project.run("review", "--reviewer", "lint").states) == count
+        took = timed(project, COMMAND, "fix", *range(1, count + 1))
+        assert project.read() == text.replace('f"', '"')
+        return took
+
+
+def ledger_beside(megabytes):
+    """Its size after a review and a fix, with an untracked file that neither of them is about."""
+    with fresh_project() as project:
+        project.write({"dump.bin": os.urandom(megabytes << 20)})
+        project.review(ADD, flags=("--files", "calc.py"), script={"fix": FIX_ADD})
+        project.run("fix", 1)
+        assert project.run("submit").status == "approved"
+        rest(project)
+        return sum(each.stat().st_size for each in project.ledger_file.parent.rglob("*"))
+
+
+def search(trouble):
+    """Good fixes blamed, and runs of the check, when the third of eight fixes breaks it."""
+    with fresh_project() as project:
+        paths = {n: f"part{n}.py" for n in range(1, 9)}
+        project.write(dict.fromkeys(paths.values(), "x = 1\n"))
+        project.configure(f'check = "echo >> ~/runs; {trouble}"\ncheck_timeout = 2')
+        texts = {n: "x='BAD'\n" if n == 3 else "x=2\n" for n in paths}
+        fixes = {f"fix/#{n}": {"write": {path: texts[n]}} for n, path in paths.items()}
+        project.review(*(finding(file=p, line=1, title=p) for p in paths.values()), script=fixes)
+        states = project.run("fix", *paths).states
+        assert states.pop(2) == "flagged"
+        return 7 - states.count("fixed"), len((project.home / "runs").read_text())
+
+
+def measure():
+    for what, run, size in (("lines to compare", show, 1000), ("lint fixes", lint_fixes, 20)):
+        small, large = medians(RUNS, partial(run, size), partial(run, size * 10))
+        yield Figure(f"{size:,} {what} in one file", small, "s")
+        yield Figure(f"{size * 10:,} {what} in one file", large / small, f"x {size:,}", MOST)
+    growth = ledger_beside(24) / ledger_beside(0)
+    yield Figure("the ledger beside an unreviewed file of 24 MB", growth, "x without it", 1.5)
+    bad = "grep -q BAD part3.py"
+    for what, check in (
+        ("reformats", f"{BIN}/ruff format -q --no-cache part?.py && ! {bad}"),
+        ("hangs", f"if {bad}; then exec sleep 60; fi"),
+        ("fails once", f"! {bad} && ! (grep -q 2 part?.py && mkdir ~/failed-once)"),
+    ):
+        blamed, runs = search(check)
+        yield Figure(f"good fixes blamed when the check {what}", blamed, "of 7", 0)
+        yield Figure("  runs of the check", runs, "")
