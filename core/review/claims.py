@@ -26,6 +26,17 @@ class Edit(NamedTuple):
     byte_columns: bool = False  # reviewdog counts UTF-8 bytes, which only the file can convert
 
 
+class Posting(NamedTuple):
+    """Where on a pull request a finding was made, as that was last seen."""
+
+    key: str  # a thread's id; for a finding in a review's body, a name made from its words
+    url: str
+    author: str
+    has_thread: bool
+    heard: tuple[str, ...]  # a mark for each version of each comment that the finding holds
+    state: Literal["open", "closed", "reopened"]
+
+
 class Claim(NamedTuple):
     severity: Severity
     title: str
@@ -41,6 +52,7 @@ class Claim(NamedTuple):
     edits: tuple[Edit, ...] = ()  # a ready replacement, which needs no author
     repeats: int | None = None  # the earlier finding that the reviewer says this is
     is_new: bool = False  # the reviewer says that it is none of the earlier findings
+    posting: Posting | None = None
     quoted: str = ""  # the code that the reviewer saw, down to the last cited line; not stored
 
 

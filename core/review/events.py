@@ -107,6 +107,14 @@ class Raised(NamedTuple):
     words: str = ""  # for a repeat, how it was put this time
 
 
+class Refreshed(NamedTuple):
+    """A finding's thread on a pull request has gone on. Its state and its work stay as they are."""
+
+    n: int
+    claim: Claim
+    anchor: Anchor
+
+
 class Moved(NamedTuple):
     """A step in a finding's life: its state, and the work that it now waits for."""
 
@@ -227,6 +235,7 @@ Event = (
     | Reviewed
     | Missed
     | Raised
+    | Refreshed
     | Moved
     | Watching
     | Proposed

@@ -35,6 +35,9 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
     match event:
         case ev.Raised():
             return _with_finding(review, _raised(review, event, at))
+        case ev.Refreshed():
+            finding = review.finding(event.n)._replace(claim=event.claim, anchor=event.anchor)
+            return _with_finding(review, finding)
         case ev.Moved():
             return _with_finding(review, _moved(review, event, at))
         case ev.Watching() | ev.Proposed():

@@ -17,8 +17,11 @@ class Target(NamedTuple):
     base_name: str = ""
     commit: str | None = None
     files: tuple[str, ...] = ()
+    pull: str = ""  # the address of the pull request that was imported
 
     def describe(self) -> str:
+        if self.pull:
+            return f"pull request {self.pull.rpartition('/')[2]}"
         return {
             "diff": "uncommitted changes",
             "branch": f"branch since {self.base_name}",

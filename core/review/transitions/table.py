@@ -15,7 +15,7 @@ Act = Literal[
     "confirmed", "refuted", "uncertain", "agree", "disagree", "proposes", "ignore", "no rebuttal",
     "withdraw", "restate", "compromise", "answer", "failed", "cancelled", "reported", "patched",
     "edited", "applied", "lifted", "conflict", "fixed", "flagged", "rejected", "dropped", "undone",
-    "undo failed", "reverted",
+    "undo failed", "reverted", "closed there",
 ]  # fmt: skip
 
 ANY: tuple[State, ...] = get_args(State)
@@ -50,6 +50,7 @@ FINDING: dict[Act, Row] = {
     "queued": Row(UNDECIDED, ("open", None), (None, "gate", "verify")),
     "remembered": Row(("open",), ("skipped", "refuted")),
     "reopened": Row(AT_REST, ("open",), (None, "gate", "verify")),
+    "closed there": Row(UNDECIDED, ("skipped",)),
     "duplicate": Row(UNDECIDED, ("skipped",)),
     "excluded": Row(UNDECIDED, ("excluded",)),
     "left": Row(AT_REST, (None, "open")),
