@@ -16,6 +16,7 @@ _MODULES = {
     "start": ("review", "import", "demo"),
     "decide": (*actions.COMMANDS, "submit", "wait", "resume", "retry", "cancel"),
     "init": ("init",),
+    "publish": ("publish",),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
 _ONLY_LOOKING = (*_MODULES["show"], "stats", "doctor", "completion")

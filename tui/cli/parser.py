@@ -127,10 +127,24 @@ def _review(parser: Parser) -> None:
 
 
 def _import(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the review; - for stdin")
+    source = parser.add_mutually_exclusive_group(required=True).add_argument
+    source("file", nargs="?", metavar="FILE", help="the review; - for stdin")
+    source(
+        "--pr",
+        nargs="?",
+        const=0,
+        type=_number(int),
+        metavar="NUMBER",
+        help="a pull request's unresolved threads (default: the branch's); again, to update",
+    )
     parser.add_argument(
         "--review", metavar="ID", help="hand it in as the reply that this review awaits"
     )
+
+
+def _publish(parser: Parser) -> None:
+    parser.add_argument("id", nargs="?", metavar="ID", help="default: this branch's pull request")
+    parser.add_argument("--yes", action="store_true", help="post; without it, only show the text")
 
 
 def _findings(parser: Parser) -> None:
@@ -219,6 +233,7 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
         for name, (about, example) in actions.COMMANDS.items()
     },
     "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
+    "publish": ("answer a pull request's threads with your decisions", "--yes", (_publish,)),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (
         "summarise a held review, or go on with it",

@@ -67,7 +67,22 @@ def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
     return wait.exit_code(now, options)
 
 
+def _import_pull_request(options: Namespace) -> int:
+    from reviewtui.core.engine.api import pull_requests
+
+    if options.review:
+        raise UserError("usage", "--pr finds its review by itself, so leave out --review.")
+    workspace = open_workspace()
+    asked = _from_here(workspace, _asked(options))
+    done = pull_requests.bring_in(workspace, asked, options.pr or None, output.progress)
+    output.progress(done.summary)
+    _warn(done.warnings)
+    return wait.finish(workspace, done.review, options)
+
+
 def import_review(options: Namespace) -> int:
+    if options.pr is not None:
+        return _import_pull_request(options)
     from reviewtui.core.engine.api import importing
 
     workspace, text = open_workspace(), _read(options.file)

@@ -1,6 +1,7 @@
 """Reviews made elsewhere: starting from one, or handing one in as the reply that is awaited."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 
@@ -19,9 +20,10 @@ from reviewtui.core.review.scheduler import Step, unanswered
 from reviewtui.core.review.settings import IMPORTED, Target
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import answers
+from reviewtui.core.review.transitions.numbering import Located
 
 
-def _recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:
+def recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:
     key = f"import/{time.time()}"
     return [
         ev.CallStarted(key, "review", role, IMPORTED),
@@ -36,20 +38,16 @@ def _require_text(text: str) -> None:
         )
 
 
-def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
-    _require_text(text)
-    reading = answers.whole_import(read_import(text), text)
+def beginning(
+    workspace: Workspace, asked: start.Asked, located: Sequence[Located], pull: str = ""
+) -> list[tuple[float, ev.Event]]:
+    """The first events of a review of the files that these findings name."""
     config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
-    config.require_trust("exclude")
     tree = workspace.tree(config.exclude)
-    read = cache(tree.read)
-    located = locate_findings.locate(
-        workspace, reading.claims, locate_findings.resolver(workspace), read
-    )
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
-    target = Target("import", status.head, files=files)
+    target = Target("import", status.head, files=files, pull=pull)
     workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
         start.settings_for, workspace, tree, config, workflow=workflow, target=target, status=status
@@ -61,16 +59,29 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
     settings = start.with_rules(settings, config, files)
     opened = opened_event(workspace.ledger, 1, diffs.collect(tree, target, status, True))
-    role, now = workflow.reviewers[0].role, time.time()
+    now = time.time()
+    return [(now, ev.Started(settings)), (now, opened)]
+
+
+def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
+    _require_text(text)
+    reading = answers.whole_import(read_import(text), text)
+    config = workspace.config(asked.ignore_repo_config)
+    config.require_trust("exclude")
+    tree = workspace.tree(config.exclude)
+    read = cache(tree.read)
+    located = locate_findings.locate(
+        workspace, reading.claims, locate_findings.resolver(workspace), read
+    )
+    timeline = beginning(workspace, asked, located)
     with workspace.ledger.transaction():
-        review = workspace.ledger.create(
-            start.new_id(), [(now, ev.Started(settings)), (now, opened)]
-        )
+        review = workspace.ledger.create(start.new_id(), timeline)
+        role = review.workflow.reviewers[0].role
         admit = locate_findings.taking_in(workspace, review, IMPORTED, located, read)
         review = workspace.ledger.update(
             review.id,
             lambda new: [
-                *_recorded(workspace, IMPORTED, text),
+                *recorded(workspace, IMPORTED, text),
                 *admit(new),
                 answers.reviewed(new, role, reading),
             ],
@@ -102,7 +113,7 @@ def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
         step = Step("review", role=role)
         if (awaited(review), call_key(review, step)) != (role, call_key(began, step)):
             raise UserError("not_waiting", "Another reply has just come in. Look at it first.")
-        return [*_recorded(workspace, role, text), *take(review)]
+        return [*recorded(workspace, role, text), *take(review)]
 
     review = workspace.ledger.update(review_id, events)
     workspace.revive()

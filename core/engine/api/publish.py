@@ -1,0 +1,176 @@
+"""`publish`: the only code that writes to GitHub."""
+
+import threading
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from reviewtui.core.engine.api import catalog, pull_requests
+from reviewtui.core.engine.steps.commit_files import CommitFiles
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.github.gh import Gh, Limited, Rejected, Unanswered
+from reviewtui.core.github.pulls import Remote
+from reviewtui.core.repo import merging
+from reviewtui.core.review import presence, publishing
+from reviewtui.core.review.publishing import Answer, Outcome, Plan, Published
+from reviewtui.core.review.pull_request import PullRequest
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions.mirroring import noted_closed
+from reviewtui.core.store.pulls import Outbox, outbox
+
+PAUSE = 1.0  # between writes, as GitHub asks
+IN_FLIGHT = 12.0  # GitHub gives a request up after ten seconds
+Progress = Callable[[str], None]
+
+
+class _Look(NamedTuple):
+    pull: PullRequest
+    plan: Plan
+
+
+def resolve(workspace: Workspace, prefix: str | None) -> str:
+    """With no prefix, the review of this branch's pull request, even if a newer one exists."""
+    if prefix:
+        return catalog.resolve(workspace, prefix)
+    for review in pull_requests.reviews_of(workspace):
+        if pull_requests.on_this_branch(workspace, review):
+            return review.id
+    raise UserError(
+        "no_review", "No pull request was imported on this branch. Run `reviewtui import --pr`."
+    )
+
+
+def preview(
+    workspace: Workspace,
+    review_id: str,
+    progress: Progress = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Published:
+    """What `publish` would do now. Nothing is written, here or there."""
+    review = _imported(workspace, review_id)
+    remote = Remote(Gh(workspace.root, progress, cancel), review.settings.target.pull)
+    return Published(review, _look(workspace, review, remote).plan)
+
+
+def publish(
+    workspace: Workspace,
+    review_id: str,
+    progress: Progress = lambda _: None,
+    cancel: threading.Event | None = None,
+    agreed: Collection[Answer] | None = None,
+) -> Published:
+    """`agreed` is what the user was shown. Whatever differs from it by now is not sent."""
+    url = _imported(workspace, review_id).settings.target.pull
+    with outbox(workspace.home) as box:
+        gh = Gh(workspace.root, progress, cancel, keep_fds=(box.descriptor,))
+        remote = Remote(gh, url)
+        pull, plan = _look(workspace, workspace.ledger.load(review_id), remote)
+        ages = (box.age(each.thread) for each in plan.answers if each.reply)
+        if (youngest := min((a for a in ages if a is not None), default=IN_FLIGHT)) < IN_FLIGHT:
+            gh.wait(IN_FLIGHT - youngest, "an earlier reply may still be on its way")
+            pull, plan = _look(workspace, workspace.ledger.load(review_id), remote)
+        plan = plan if agreed is None else publishing.as_agreed(plan, agreed)
+        sender = _Sender(remote, box)
+        _note_resolved(workspace, review_id, publishing.resolved_by_us(pull))
+        outcomes = {}
+        for answer in plan.answers:
+            outcomes[answer.n] = outcome = sender.send(answer)
+            _note_resolved(workspace, review_id, [answer.thread] * outcome.resolved)
+    workspace.revive()
+    return Published(workspace.ledger.load(review_id), plan, outcomes)
+
+
+def _imported(workspace: Workspace, review_id: str) -> Review:
+    review = catalog.load(workspace, review_id)
+    if not review.settings.target.pull:
+        raise UserError(
+            "not_a_pull_request",
+            f"Review {review.short_id} did not come from a pull request, so it has no threads to "
+            "answer. Start one with `reviewtui import --pr`.",
+        )
+    return review
+
+
+def _look(workspace: Workspace, review: Review, remote: Remote) -> _Look:
+    pull = remote.read()
+    commits = CommitFiles(workspace.of(review).tree_of(review), remote)
+    unresolved = {each.id for each in pull.threads if not each.resolved}
+    fixed = [
+        each
+        for each in review.findings
+        if each.state == "fixed" and each.claim.posting and each.claim.posting.key in unresolved
+    ]
+    paths = {path for each in fixed for path in presence.paths_of(review, each)}
+    head = commits.entries(pull.heading.head, paths)
+    in_head = [
+        each.n
+        for each in fixed
+        if presence.holds_fix(review, each, head, commits.blobs, merging.merged)
+    ]
+    return _Look(pull, publishing.plan(review, pull, in_head))
+
+
+def _note_resolved(workspace: Workspace, review_id: str, threads: Collection[str]) -> None:
+    """So that a thread which someone opens again is not resolved over their head."""
+    if threads:
+        workspace.ledger.update(
+            review_id,
+            lambda now: [
+                event
+                for each in now.findings
+                if not each.remains and each.claim.posting and each.claim.posting.key in threads
+                for event in noted_closed(each)
+            ],
+        )
+
+
+class _Sender:
+    """One write at a time. A failure stops no other thread, unless it would meet them all."""
+
+    def __init__(self, remote: Remote, box: Outbox) -> None:
+        self._remote, self._box = remote, box
+        self._has_written, self._stop = False, ""
+        self._code = 0
+
+    def send(self, answer: Answer) -> Outcome:
+        if self._stop:
+            return Outcome(error=f"Not tried. {self._stop}", exit_code=self._code)
+        done = Outcome()
+        try:
+            if answer.reply:
+                self._remote.gh.patiently(lambda: self._reply(answer))
+                done = done._replace(replied=True)
+            if answer.resolve:
+                self._pause()
+                self._remote.resolve(answer.thread)
+        except UserError as error:
+            if not isinstance(error, Rejected | Unanswered):
+                self._stop, self._code = error.message, error.exit_code
+            return done._replace(error=error.message, exit_code=error.exit_code)
+        return done._replace(resolved=answer.resolve)
+
+    def _pause(self) -> None:
+        self._remote.gh.wait(PAUSE * self._has_written)
+        self._has_written = True
+
+    def _reply(self, answer: Answer) -> None:
+        self._pause()
+        # Another clone may have answered since the plan was made, or our own last try.
+        if publishing.has_landed(answer, self._remote.remarks(answer.thread)):
+            return
+        self._box.sending(answer.thread)
+        try:
+            visible = self._remote.reply(answer.thread, answer.reply)
+        except (Rejected, Limited):
+            self._box.answered(answer.thread)
+            raise
+        except Unanswered:
+            if not publishing.has_landed(answer, self._remote.remarks(answer.thread)):
+                raise
+            visible = True
+        self._box.answered(answer.thread)
+        if not visible:
+            raise Refused(
+                "You have just begun a review on GitHub, and a reply joined that draft, where "
+                "nobody sees it. Submit or discard the review, then publish again."
+            )

@@ -1,0 +1,181 @@
+"""`import --pr`: a pull request's threads become a review, or bring its review up to date."""
+
+import threading
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from reviewtui.core.engine.api import importing, start
+from reviewtui.core.engine.job import origin_of
+from reviewtui.core.engine.steps import locate_findings
+from reviewtui.core.engine.steps.commit_files import CommitFiles
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.github import pulls
+from reviewtui.core.github.gh import Gh
+from reviewtui.core.process import Cancelled
+from reviewtui.core.protocol.readers.github.threads import Said, placed_claim, read_pull_request
+from reviewtui.core.protocol.text import place, plural
+from reviewtui.core.repo import history
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review import events as ev
+from reviewtui.core.review import placing
+from reviewtui.core.review.claims import Claim, Reading
+from reviewtui.core.review.pull_request import Heading
+from reviewtui.core.review.settings import IMPORTED
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import answers
+from reviewtui.core.review.transitions.mirroring import Open, mirrored
+from reviewtui.core.store import pulls as stored
+
+_SETTINGS = ("mode", "reviewer", "author", "verifier", "docs", "timeout", "ignore_repo_config")
+_LIMITS = ("max_rounds", "max_minutes", "max_cost")
+
+
+class Imported(NamedTuple):
+    review: Review
+    summary: str
+    warnings: tuple[str, ...]
+
+
+def offer(workspace: Workspace, cancel: threading.Event) -> Heading | None:
+    """The branch's open pull request. Nobody asked for it, so a failure is no news."""
+    try:
+        found = pulls.find(Gh(workspace.root, cancel=cancel), None)
+    except (UserError, Cancelled):
+        return None
+    return found if found.state == "OPEN" else None
+
+
+def reviews_of(workspace: Workspace, url: str | None = None) -> Iterator[Review]:
+    """This checkout's reviews of a pull request, or of any, newest first."""
+    for review_id, pull in stored.imported(workspace.ledger):
+        if url in (None, pull):
+            review = workspace.ledger.load(review_id)
+            if workspace.of(review) is workspace and not review.abandoned:
+                yield review
+
+
+def on_this_branch(workspace: Workspace, review: Review) -> bool:
+    return history.is_at_home(workspace.git, origin_of(workspace, review))
+
+
+def bring_in(
+    workspace: Workspace,
+    asked: start.Asked,
+    number: int | None,
+    progress: Callable[[str], None] = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Imported:
+    gh = Gh(workspace.root, progress, cancel)
+    found = pulls.find(gh, number)
+    if found.state != "OPEN" and not number:
+        raise UserError(
+            "no_pull_request",
+            f"This branch has no open pull request; its last one is {found.state.lower()}. "
+            f"To import that all the same, use --pr {found.number}.",
+        )
+    known = _review_to_update(workspace, found)
+    config = workspace.config((known.settings if known else asked).ignore_repo_config)
+    config.require_trust("exclude")
+    tree = workspace.tree_of(known) if known else workspace.tree(config.exclude)
+    remote = pulls.Remote(gh, found.url)
+    pull = remote.read()
+    said = read_pull_request(pull, remote.bodies())
+    if not (said or known):
+        raise UserError(
+            "nothing_to_review",
+            f"Nothing to import: {found.url} has no unresolved thread, and no bot lists a finding "
+            "elsewhere on it. That is no approval. For a review, run `reviewtui review --branch`.",
+            5,
+        )
+    standing = _in_the_work_tree(workspace, tree, CommitFiles(tree, remote), said, found.head)
+    resolved = frozenset(each.id for each in pull.threads if each.resolved)
+    located = [each.located for each in standing]
+    timeline = [] if known else importing.beginning(workspace, asked, located, found.url)
+
+    def events(review: Review) -> list[ev.Event]:
+        changes = mirrored(review, standing, resolved)
+        raw = changes and importing.recorded(workspace, IMPORTED, _transcript(standing))
+        if review.round.answers or review.number > 1:
+            return [*raw, *changes]
+        role = review.workflow.reviewers[0].role
+        return [*raw, *changes, answers.reviewed(review, role, Reading("findings"))]
+
+    with workspace.ledger.transaction():
+        known = known or _review_to_update(workspace, found)  # another import may have been quicker
+        before = known or workspace.ledger.create(start.new_id(), timeline)
+        review = workspace.ledger.update(before.id, events)
+    workspace.revive()
+    warnings = [*_warnings(workspace, pull.heading), *(() if known else review.settings.notes)]
+    if known and any(getattr(asked, name) for name in (*_SETTINGS, *_LIMITS)):
+        warnings.append(
+            f"Review {review.short_id} keeps the mode, agents and limits that it began with."
+        )
+    return Imported(review, _summary(found, before, review), tuple(warnings))
+
+
+def _review_to_update(workspace: Workspace, heading: Heading) -> Review | None:
+    reviews = list(reviews_of(workspace, heading.url))
+    here = next((each for each in reviews if on_this_branch(workspace, each)), None)
+    if reviews and not (here or _is_checked_out(workspace, heading)):
+        raise UserError(
+            "branch_switched",
+            f"Pull request {heading.number} was imported on "
+            f"{reviews[0].settings.branch or 'another commit'}. Switch back, and import it again.",
+        )
+    return here
+
+
+def _is_checked_out(workspace: Workspace, heading: Heading) -> bool:
+    git = workspace.git
+    return git.branch() == heading.branch or git.contains("HEAD", heading.head)
+
+
+def _in_the_work_tree(
+    workspace: Workspace, tree: Tree, commits: CommitFiles, said: list[Said], head: str
+) -> list[Open]:
+    read = cache(tree.read)
+
+    def claim_of(each: Said) -> Claim:
+        path, span, placed = each.claim.file or "", each.span, None
+        if span and (now := read(path)) is not None:
+            # A comment on the whole pull request names no commit.
+            on_thread = each.claim.posting and each.claim.posting.has_thread
+            then = commits.read(span.commit or ("" if on_thread else head), path)
+            placed = placing.place(span.first, span.last, then, now, each.quoted)
+        return placed_claim(each, placed, may_quote=not tree.private(path))
+
+    # GitHub's paths are exact. One that is not here must not be taken for a file like it.
+    located = locate_findings.locate(workspace, [*map(claim_of, said)], lambda path: path, read)
+    return [Open(one, each.news) for one, each in zip(located, said, strict=True)]
+
+
+def _transcript(standing: list[Open]) -> str:
+    claims = (each.located.claim for each in standing)
+    blocks = (f"## {place(c.file, c.line)}: {c.title}\n{c.evidence}\n\n{c.body}" for c in claims)
+    return "\n\n".join(blocks) or "No thread is unresolved."
+
+
+def _warnings(workspace: Workspace, heading: Heading) -> Iterator[str]:
+    if heading.state != "OPEN":
+        yield f"The pull request is {heading.state.lower()}."
+    if not _is_checked_out(workspace, heading):
+        yield (
+            f"This is not its branch, {heading.branch}. To work on that, run "
+            f"`gh pr checkout {heading.number}` and import again."
+        )
+    elif not workspace.git.contains("HEAD", heading.head):
+        yield f"Your branch lacks the pull request's head, {heading.head[:7]}. Pull it, or push."
+
+
+def _summary(heading: Heading, before: Review, now: Review) -> str:
+    pairs = list(zip(before.findings, now.findings, strict=False))
+    counts = {
+        "with new comments": sum(old.claim.body != new.claim.body for old, new in pairs),
+        "settled there": sum(old.remains and not new.remains for old, new in pairs),
+        "reopened": sum(new.remains and not old.remains for old, new in pairs),
+    }
+    parts = [plural(len(now.findings) - len(before.findings), "new finding")]
+    parts += (f"{count} {what}" for what, count in counts.items() if count)
+    return f"Pull request {heading.number}: {', '.join(parts)}."

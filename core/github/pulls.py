@@ -1,0 +1,174 @@
+"""Finding, reading and answering one pull request.
+
+Pages are followed by hand: gh's own paging follows the first cursor that it meets, and an inner
+one loses threads without a word.
+"""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from reviewtui.core.errors import UserError
+from reviewtui.core.github import schema
+from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, parsed
+from reviewtui.core.review.pull_request import Heading, PullRequest, Remark, Span, Thread
+
+T = TypeVar("T")
+_URL = re.compile(r"https?://([^/]+)/([^/]+)/([^/]+)/pull/(\d+)")
+_NOT_FOUND = {
+    "no pull requests found": "Push the branch and open one, or give its number: --pr NUMBER.",
+    "could not determine current branch": "Switch to its branch, or give its number: --pr NUMBER.",
+    "no git remotes": "Add the repository on GitHub as a remote.",
+    "none of the git remotes": "Add the repository on GitHub as a remote, or run `gh auth login`.",
+    "could not resolve to a": "Check the number, and the repository in `gh repo set-default`.",
+}
+
+
+class Unreadable(Exception):
+    """A file's content cannot be had: its commit is gone, or it is binary or too large."""
+
+
+def find(gh: Gh, number: int | None) -> Heading:
+    """The pull request of this number, or else the branch's."""
+    fields = ",".join(schema.Heading.__struct_encode_fields__)
+    done = gh.run("pr", "view", *([str(number)] if number else []), "--json", fields)
+    if not done.code:
+        return _heading(decoded(parsed(done.stdout), schema.Heading))
+    said = complaint(done).rstrip(".")
+    for words, remedy in _NOT_FOUND.items():
+        if words in said.lower():
+            raise UserError("no_pull_request", f"gh found no pull request: {said}. {remedy}")
+    raise Unanswered(said)
+
+
+class Remote:
+    def __init__(self, gh: Gh, url: str) -> None:
+        if not (parts := _URL.fullmatch(url)):
+            raise Unanswered(f"{url} is not the address of a pull request")
+        self.gh, self._host, self._number = gh, parts[1], int(parts[4])
+        self._repository = {"owner": parts[2], "name": parts[3]}
+
+    def _ask(self, query: str, kind: type[T], **variables: object) -> T:
+        return self.gh.patiently(lambda: self.gh.graphql(self._host, query, variables, kind))
+
+    def read(self) -> PullRequest:
+        def ask(after: str | None) -> schema.Threads:
+            kind = schema.InRepository[schema.Repository[schema.Threads]]
+            where = {**self._repository, "number": self._number, "after": after}
+            return self._ask(schema.THREADS, kind, **where).repository.pull_request
+
+        first = ask(None)
+        nodes = _all(first.page, lambda after: ask(after).page)
+        threads = (self._thread(each) for each in nodes)
+        return PullRequest(
+            _heading(first), tuple(filter(None, threads)), first.pending.total_count > 0
+        )
+
+    def bodies(self) -> list[Remark]:
+        """What reviews and comments say outside the threads, unless it was dismissed or hidden."""
+
+        def texts(query: str) -> list[schema.Text]:
+            def ask(after: str | None) -> schema.Page[schema.Text]:
+                kind = schema.InRepository[schema.Repository[schema.Paged[schema.Text]]]
+                where = {**self._repository, "number": self._number, "after": after}
+                return self._ask(query, kind, **where).repository.pull_request.page
+
+            return _all(ask(None), ask)
+
+        return [
+            _remark(each)
+            for each in (*texts(schema.REVIEWS), *texts(schema.CONVERSATION))
+            if each.body and not each.is_minimized and each.state not in ("PENDING", "DISMISSED")
+        ]
+
+    def remarks(self, thread: str) -> tuple[Remark, ...]:
+        """All of one thread as it is now, the user's drafts included."""
+        texts = _all(self._comments(thread, None), lambda after: self._comments(thread, after))
+        return tuple(map(_remark, texts))
+
+    def _comments(self, thread: str, after: str | None) -> schema.Page[schema.Text]:
+        return self._ask(schema.MORE, schema.InNode, id=thread, after=after).node.page
+
+    def _thread(self, node: schema.Thread) -> Thread | None:
+        texts = node.comments.nodes
+        if not node.is_resolved:
+            texts = _all(node.comments, lambda after: self._comments(node.id, after))
+        if not (texts := [each for each in texts if each.state != "PENDING"]):
+            return None
+        return Thread(
+            node.id,
+            node.path,
+            tuple(map(_remark, texts)),
+            _span(node, texts[0]),
+            texts[0].diff_hunk,
+            node.is_resolved,
+            node.is_outdated,
+            node.subject_type != "FILE" and "LEFT" in (node.diff_side, node.start_diff_side),
+        )
+
+    def file(self, commit: str, path: str) -> str | None:
+        """A file's text in a commit, or None if it has no such file. Raises Unreadable."""
+        kind, names = (
+            schema.InRepository[schema.File],
+            {"commit": commit, "file": f"{commit}:{path}"},
+        )
+        found = self._ask(schema.FILE, kind, **self._repository, **names).repository
+        blob = found.file
+        if found.commit is None or (blob and (blob.text is None or blob.is_truncated)):
+            raise Unreadable
+        return blob.text if blob else None
+
+    def reply(self, thread: str, body: str) -> bool:
+        """One try only. Returns whether others can see it: a pending review swallows it."""
+        variables, kind = {"id": thread, "body": body}, schema.Done[schema.Replied]
+        answer = self.gh.graphql(self._host, schema.REPLY, variables, kind)
+        return answer.done.comment.state != "PENDING"
+
+    def resolve(self, thread: str) -> None:
+        answer = self._ask(schema.RESOLVE, schema.Done[schema.Resolved], id=thread)
+        if not answer.done.thread.is_resolved:
+            raise Unanswered("the thread is still unresolved")
+
+
+def _all(page: schema.Page[T], more: Callable[[str], schema.Page[T]]) -> list[T]:
+    nodes, seen = list(page.nodes), set()
+    while page.page_info.has_next_page:
+        if not (cursor := page.page_info.end_cursor) or cursor in seen:
+            raise Unanswered("its pages do not go on")
+        seen.add(cursor)
+        page = more(cursor)
+        nodes += page.nodes
+    return nodes
+
+
+def _heading(found: schema.Heading) -> Heading:
+    if not _URL.fullmatch(found.url):
+        raise Unanswered(f"{found.url} is not the address of a pull request")
+    return Heading(found.url, found.title, found.state, found.head_ref_name, found.head_ref_oid)
+
+
+def _remark(text: schema.Text) -> Remark:
+    author = text.author or schema.Author("", "a deleted user")
+    commit = text.commit.oid if text.commit else ""
+    return Remark(
+        text.id,
+        text.url,
+        author.login,
+        text.body,
+        text.viewer_did_author,
+        author.kind == "Bot",
+        commit,
+    )
+
+
+def _span(node: schema.Thread, first: schema.Text) -> Span | None:
+    if node.subject_type == "FILE" or node.diff_side == "LEFT":
+        return None
+    commit, start, last = first.commit, node.start_line, node.line
+    if last is None or commit is None:
+        commit, start, last = first.original_commit, node.original_start_line, node.original_line
+    if not last:
+        return None
+    # A range that starts among the removed lines has only its end in the new file.
+    start = last if node.start_diff_side == "LEFT" else min(start or last, last)
+    return Span(commit.oid if commit else "", start, last)
