@@ -120,9 +120,9 @@ def test_a_file_outside_the_scope_needs_the_authors_justification(project):
 
 
 def test_lint_needs_no_judge(project):
-    project.write({"calc.py": "import os\n"})
+    project.write({"calc.py": "import os\nx = 1\n"})
     done = project.run("review", "--auto", "--reviewer", "lint")
-    assert (done.status, project.read(), project.calls()) == ("approved", "", [])
+    assert (done.status, project.read(), project.calls()) == ("approved", "x = 1\n", [])
 
 
 def test_endless_findings_are_held_and_the_summary_shows_why(project):

@@ -186,11 +186,11 @@ def counting_check(project, condition):
     return lambda: len((project.base / "runs").read_text().split())
 
 
-def test_the_project_check_runs_once_for_queued_fixes(project):
+def test_the_project_check_runs_for_its_baseline_and_once_for_queued_fixes(project):
     runs = counting_check(project, "true")
     project.review(ADD, DIVIDE, MEAN, script=FIXES)
     done = project.run("fix", 1, 2, 3)
-    assert (done.states, runs(), checks(done, 2)["project check"]) == (["fixed"] * 3, 1, "passed")
+    assert (done.states, runs(), checks(done, 2)["project check"]) == (["fixed"] * 3, 2, "passed")
 
 
 def test_the_fix_that_broke_the_check_is_found(project):

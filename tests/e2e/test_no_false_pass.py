@@ -78,7 +78,10 @@ def test_a_change_that_no_fix_made_gets_the_projects_check(project):
     project.configure('check = "grep -q LIMIT other.py"')
     project.review(ADD)
     project.write({"other.py": "x = 1\n"})
-    assert "project check failed" in " ".join(project.run("submit").json["warnings"])
+    done = project.run("submit")
+    assert done.code and "other.py" in " ".join(done.json["warnings"])
+    failure = done.finding(2)
+    assert (failure["title"], failure["state"]) == ("The project's check fails", "open")
 
 
 def test_a_denial_justifies_no_file(project):

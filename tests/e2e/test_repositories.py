@@ -87,7 +87,7 @@ def test_deletions_only_a_rename_and_intent_to_add(project):
     assert "rename from calc.py" in project.text("show", "--raw").out
 
 
-def test_a_huge_untidy_change_gives_a_bounded_request_and_lists_what_is_left_out(project):
+def test_a_huge_untidy_change_gives_a_bounded_request_and_no_approval(project):
     project.write({f"gen/file{n}.txt": f"{n}\n" for n in range(300)})
     project.write({"big.txt": "0123456789\n" * 300_000, "logo.png": b"\x89PNG\0\0", "inner/x": "x"})
     project.git("init", "-q", "inner")
@@ -99,8 +99,9 @@ def test_a_huge_untidy_change_gives_a_bounded_request_and_lists_what_is_left_out
         }
     )
     done = project.run("review")
-    assert done.code == 0 and "very large" in done.err
-    assert [each.split()[0] for each in done.json["left_out"]] == ["big.txt", "logo.png", "inner"]
+    assert done.status == "unresolved" and "nobody reviewed big.txt" in done.json["reason"]
+    assert "very large" in done.err
+    assert [each.split()[0] for each in done.json["left_out"]] == ["big.txt", "inner", "logo.png"]
     assert (
         len(project.calls()[0]["prompt"]) < 20_000
         and (project.base / "diff").stat().st_size < 100_000

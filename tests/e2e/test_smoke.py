@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 
-from reviewtui.core.agents.denied import denied_globs
+from reviewtui.core.agents.denied import private_paths
+from reviewtui.core.review.file_kinds import privacy
 from tests.support.project import ADD, BIN, CALC, DIVIDE, FIX_ADD, FIX_DIVIDE
 from tests.support.terminal import Terminal
 
@@ -25,8 +25,7 @@ def test_review_fix_undo_and_submit(project):
 
 def test_denied_patterns_are_matched(project):
     project.write({"a/.env": "", "a/.env.example": "", "keys/k": "", "a/keys/k": ""})
-    request = SimpleNamespace(denied=(".env*", "!*.example", "/keys/"))
-    found = denied_globs(request, [str(project.root)], most=9)
+    found = private_paths(str(project.root), privacy(["/keys/"]))
     assert found == [f"{project.root}/a/.env", f"{project.root}/keys/"]
 
 

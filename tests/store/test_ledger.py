@@ -44,6 +44,7 @@ def test_a_ledger_of_every_format_opens_whole_and_can_be_worked_on(inside, versi
     reviews = install(inside, version)
     assert [each["id"] for each in inside.run("list").json["reviews"]] == [r["id"] for r in reviews]
     for then in reviews:
+        then["checkout"] = str(inside.root)  # a review follows its repository when that moves
         assert within(inside.run("show", then["id"]).json, then) == then
         assert "diff --git" in inside.text("show", then["id"], "--raw").out
     held = reviews[0]["id"]
@@ -118,7 +119,10 @@ def test_a_damaged_record_is_never_shown_as_a_shorter_one(project, sql, command)
     idle(project)
     project.ledger_rows(sql)
     result = project.text(*command.split())
-    assert (result.code, result.out) == (2, "") and "is corrupt" in result.err
+    cause = (
+        "is too new" if "Unheard" in sql else "is corrupt"
+    )  # a later release may know that event
+    assert (result.code, result.out) == (2, "") and cause in result.err
 
 
 def test_its_files_are_private_whatever_the_umask(project):
@@ -133,7 +137,7 @@ def test_its_files_are_private_whatever_the_umask(project):
 
 
 def test_prune_removes_old_ended_reviews_and_keeps_what_is_still_needed(project):
-    project.write({"big.txt": "".join(f"line {i}\n" for i in range(200_000))})
+    project.write({"big.txt": "".join(f"line {i}\n" for i in range(120_000))})
     old = project.review(DIVIDE).json["id"]
     project.run("refute", 1, "--note", "checked by the caller")
     assert project.run("submit").status == "approved"
