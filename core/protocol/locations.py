@@ -1,10 +1,11 @@
-"""Which repository file a reviewer's path means. Purely lexical: nothing here opens a file."""
+"""Which repository file a reviewer's path means. Nothing here opens a file."""
 
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from reviewtui.core.review.patches import is_inside
@@ -20,20 +21,64 @@ _BLOB = re.compile(r"^https?://[^/]+/.+?/blob(?=/)")
 _LONGEST_PATH = 4096
 
 
-class Locator:
-    """Resolves written paths against `files`, which are POSIX paths relative to `root`."""
+class Match(NamedTuple):
+    file: str
+    sure: bool  # no other file can be meant, so a ready patch may be applied to it
 
-    def __init__(self, files: Collection[str], root: str) -> None:
-        self._files = files
+
+class Locator:
+    """Resolves written paths against `files`, which are POSIX paths relative to `root`.
+
+    `on_disk` gives the file that a path opens, also an ignored one or one in another letter case.
+    """
+
+    def __init__(
+        self,
+        files: Collection[str],
+        root: str,
+        on_disk: Callable[[str], str | None] = lambda _: None,
+    ) -> None:
+        self._files, self._on_disk = files, on_disk
         self._root = root.replace("\\", "/").rstrip("/")
 
     def resolve(self, written: str) -> str | None:
         """The file that `written` means; None if there is none, or more than one might be."""
         if written in self._exact:
             return written
-        if len(written) > _LONGEST_PATH or "\x00" in written:
-            return None
-        return next(filter(None, map(self._find, _spellings(written))), None)
+        found = next(filter(None, map(self._find, _spellings(written))), None)
+        return self._from("", written) or found
+
+    def match_all(
+        self, paths: Iterable[str], folder: str, start: Literal["folder", "root"] | None
+    ) -> dict[str, Match]:
+        """The files that one report's paths mean, for a command that runs in `folder`.
+
+        `start` is where such a report's relative paths start, if that is known.
+        """
+        near = {path: None if start == "root" else self._from(folder, path) for path in paths}
+        far = {path: self._from("", path) for path in near}
+        # A path that only the root explains shows that the tool may have run there.
+        doubt = start is None or any(far[path] and not near[path] for path in near)
+        matches = {}
+        for path in near:
+            first, second = (near, far) if start == "folder" else (far, near)
+            if file := first[path] or second[path]:
+                matches[path] = Match(file, not doubt or second[path] in (None, file))
+            elif file := self.resolve(path):
+                # Another machine's path names its checkout too, so the whole path is in it.
+                whole = _is_absolute(path) and len(self._by_ending[_composed(file)]) == 1
+                matches[path] = Match(file, whole)
+        return matches
+
+    def _from(self, folder: str, written: str) -> str | None:
+        """The file that a shell in `folder` would open."""
+        for path in _spellings(written):
+            path = posixpath.normpath(posixpath.join(folder, path))
+            path = posixpath.normpath(posixpath.join(self._root, path))
+            path = path.removeprefix(self._root + "/")
+            if file := self._whole(path) or self._on_disk(path):
+                return file
+        return None
 
     @cached_property
     def _exact(self) -> frozenset[str]:
@@ -91,12 +136,18 @@ class Locator:
 
 def _spellings(written: str) -> Iterator[str]:
     """The most literal reading first: `%20` and a backslash can be part of a real name."""
+    if len(written) > _LONGEST_PATH or "\x00" in written:
+        return
     path = re.sub(r"^file:(?://[^/]*(?<!:))?(?=/|[A-Za-z]:)", "", written.strip())
     path = _BLOB.sub("", path)
     if "://" in path:
         return
     decoded = unquote(path, errors="surrogateescape") if "%" in path else path
     yield from dict.fromkeys((path, decoded, path.replace("\\", "/"), decoded.replace("\\", "/")))
+
+
+def _is_absolute(written: str) -> bool:
+    return any(path.startswith("/") or _DRIVE.match(path) for path in _spellings(written))
 
 
 def _endings(path: str) -> Iterator[str]:

@@ -132,6 +132,20 @@ def prune(root: str, path: str) -> None:
             folder = os.path.dirname(folder)
 
 
+def spelled(root: str, path: str) -> str | None:
+    """The file that `path` opens, from the root and in the letter case that its folders list."""
+    if os.path.isabs(path):  # it may reach the checkout through a link, as /tmp does on macOS
+        folder, name = os.path.split(path)
+        path = os.path.relpath(os.path.join(os.path.realpath(folder), name), root)
+    full = locate(root, path)
+    if full is None or not os.path.isfile(full):
+        return None
+    names: list[str] = []
+    for name in os.path.normpath(path).split("/"):
+        names.append(_listed(os.path.join(root, *names), name))
+    return "/".join(names)
+
+
 def _descend(root: str, path: str) -> tuple[str, list[str]]:
     """The deepest real folder on the way to `path`, and the names that remain."""
     folder, names = root, os.path.normpath(path).split("/")

@@ -73,3 +73,4 @@ class Reading(NamedTuple):
     resolved: tuple[int, ...] = ()  # earlier findings whose fixes the reviewer confirms
     # Where relative paths start: a tool's at its own folder, GitHub's and ours at the root.
     paths_from: Literal["folder", "root"] | None = None
+    wide_columns: bool = False  # its edits may count a character beyond U+FFFF as two columns

@@ -6,6 +6,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.reply import read_import, read_reply
 
 SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -21,16 +22,17 @@ def test_only_the_surrogates_of_file_names_survive():
 
 
 def check(text):
-    for reading in (
-        read_import(text),
-        read_reply(text),
-        read_reply(text + "\nREVIEW_RESULT: approved"),
-    ):
-        storable(reading)
+    storable(read_reply(text))
+    storable(read_reply(text + "\nREVIEW_RESULT: approved"))
+    try:
+        storable(read_import(text))
+    except UserError as error:
+        assert error.code in ("unsupported_report", "empty_import")
 
 
 def storable(reading):
-    assert bool(reading.claims) == ("findings" in reading.outcome) or reading.outcome == "cut_off"
+    if reading.complete and reading.outcome != "cut_off":
+        assert bool(reading.claims) == ("findings" in reading.outcome)
     for claim in reading.claims:
         assert claim.title
         assert claim.line is None or claim.line > 0

@@ -27,7 +27,6 @@ FINDING = {"severity": "major", "file": "a.py", "line": 3, "title": "It leaks"}
         '{"findings": [{"severity": "high", "title": "It leaks", "status": "fixed"}]}',
         '{"report": {"errors": [{"message": "overloaded"}]}}',
         "申し訳ありませんが、差分を確認できません。",
-        "[]",
         "{}",
         '{"error": {"message": "overloaded"}}',
         '{"is_error": true, "result": "No issues found.", "errors": ["Out of budget"]}',

@@ -163,8 +163,9 @@ def test_a_sarif_fix_that_needs_the_files_text_is_left_to_an_author():
 
 def test_a_failed_sarif_run_is_not_clean():
     assert read(sarif()).outcome == "clean"
-    assert read(sarif(results=None)).outcome == "unreadable"
-    assert read(sarif(invocations=[{"executionSuccessful": False}])).outcome == "unreadable"
+    for run in ({"results": None}, {"invocations": [{"executionSuccessful": False}]}):
+        reading = read({"runs": [sarif()["runs"][0] | run]})
+        assert (reading.outcome, reading.complete) == ("findings", False)
 
 
 def test_rdjson_and_rdjsonl():

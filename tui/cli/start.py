@@ -87,7 +87,9 @@ def import_review(options: Namespace) -> int:
 
     workspace, text = open_workspace(), _read(options.file)
     if options.review:
-        handed = importing.hand_in(workspace, catalog.resolve(workspace, options.review), text)
+        handed = importing.hand_in(
+            workspace, catalog.resolve(workspace, options.review), text, os.getcwd()
+        )
         return wait.finish(workspace, handed, options)
     started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text)
     _warn(started.settings.notes)

@@ -44,6 +44,14 @@ def beginning(
     """The first events of a review of the files that these findings name."""
     config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
     tree = workspace.tree(config.exclude)
+<<<<<<< HEAD
+=======
+    read = cache(tree.read)
+    reading = locate_findings.from_root(workspace, reading, asked.cwd, read)
+    located = locate_findings.locate(
+        workspace, reading.claims, locate_findings.resolver(workspace), read
+    )
+>>>>>>> d489d21 (Read linters' and compilers' reports exactly, or refuse them)
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
@@ -90,7 +98,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     return review
 
 
-def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
+def hand_in(workspace: Workspace, review_id: str, text: str, cwd: str | None = None) -> Review:
     """For a reply that reached the user another way, such as in a session whose hook is off."""
     _require_text(text)
     began = catalog.adopt(workspace, review_id)
@@ -107,6 +115,9 @@ def hand_in(workspace: Workspace, review_id: str, text: str) -> Review:
         return roles[0]
 
     role = awaited(began)
+    if reading.paths_from == "folder":
+        read = locate_findings.round_reader(workspace, began)
+        reading = locate_findings.from_root(workspace, reading, cwd, read)
     take = taking_reply(workspace.of(began), began, role, reading)
 
     def events(review: Review) -> list[ev.Event]:

@@ -1,18 +1,21 @@
 """Tying a reply's claims to the repository's files, and taking them into a review."""
 
+import os
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.steps import rounds
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.locations import Locator
+from reviewtui.core.protocol.locations import Locator, Match
+from reviewtui.core.protocol.placing import at_quoted_code, has_plain_columns
 from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import spelled
 from reviewtui.core.repo.scratch import cache_folder
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
-from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.claims import Claim, Reading
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.numbering import Located, Memory, admit
 
@@ -45,7 +48,7 @@ def round_reader(workspace: Workspace, review: Review) -> Reader:
 def resolver(workspace: Workspace, known: Sequence[str] = ()) -> Callable[[str], str]:
     """From a path as written to the repository's; one that matches no file stays as written."""
     exact = frozenset(known)
-    locator = cache(lambda: Locator([*known, *workspace.git.files()], workspace.root))
+    locator = cache(lambda: _locator(workspace, known))
 
     def resolve(written: str) -> str:
         if written.startswith(f"{cache_folder()}/"):  # a path in a scratch copy
@@ -53,6 +56,36 @@ def resolver(workspace: Workspace, known: Sequence[str] = ()) -> Callable[[str],
         return written if written in exact else locator().resolve(written) or written
 
     return resolve
+
+
+def _locator(workspace: Workspace, known: Sequence[str] = ()) -> Locator:
+    root = workspace.root
+    return Locator([*known, *workspace.git.files()], root, cache(partial(spelled, root)))
+
+
+def from_root(workspace: Workspace, reading: Reading, cwd: str | None, read: Reader) -> Reading:
+    """An imported report with the repository's paths, and only the patches that are sure to fit."""
+    folder = os.path.relpath(os.path.realpath(cwd or workspace.root), workspace.root)
+    paths = {claim.file for claim in reading.claims if claim.file}
+    paths |= {each.file for claim in reading.claims for each in claim.edits}
+    matches = _locator(workspace).match_all(paths, folder, reading.paths_from)
+    lines = cache(lambda file: _lines(read(file) or b""))
+
+    def placed(claim: Claim) -> Claim:
+        if not claim.file or not (match := matches.get(claim.file)):
+            return claim._replace(edits=())
+        fits = all(matches.get(each.file) == Match(match.file, True) for each in claim.edits)
+        if fits and reading.wide_columns and claim.edits:
+            fits = has_plain_columns(claim.edits, lines(match.file))
+        doubt = f"The report says {claim.file}, which may mean another file."
+        warned = not match.sure and (claim.edits or reading.paths_from)
+        return claim._replace(
+            file=match.file,
+            edits=tuple(each._replace(file=match.file) for each in claim.edits if fits),
+            evidence=f"{claim.evidence}\n{doubt}".strip() if warned else claim.evidence,
+        )
+
+    return reading._replace(claims=tuple(map(placed, reading.claims)))
 
 
 def locate(
@@ -66,11 +99,12 @@ def locate(
         file = claim.file and resolve(claim.file)
         edits = tuple(each._replace(file=resolve(each.file)) for each in claim.edits)
         if read(file) is None:
-            located.append(Located(claim._replace(file=file, edits=()), ev.Anchor()))
+            located.append(Located(claim._replace(file=file, edits=(), quoted=""), ev.Anchor()))
             continue
         # A replacement is kept only if all of it is in the one file whose bytes are on record.
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
         blob, lines = source(file)
+        claim = at_quoted_code(claim, lines)
         if claim.line and claim.line > len(lines):  # such as a line of the diff
             cited = f"The reviewer cited line {claim.line}, which is past the end of the file."
             evidence = f"{claim.evidence}\n{cited}".strip()

@@ -58,6 +58,7 @@ def read_own_json(source: Source) -> Reading | None:
         not_examined=prose(review.get("notexamined")),
         complete=complete,
         resolved=tuple(dict.fromkeys(filter(None, numbers))),
+        paths_from="root" if review.get("schema") == 1 else None,
     )
     return amended(said, verdict, claims)
 

@@ -8,29 +8,44 @@ from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.coderabbit import read_coderabbit
 from reviewtui.core.protocol.readers.codex import read_codex, read_codex_json
 from reviewtui.core.protocol.readers.freeform.guess import Known, guess
+from reviewtui.core.protocol.readers.github.rest import read_review_comments
 from reviewtui.core.protocol.readers.json_values import title_from
 from reviewtui.core.protocol.readers.jsontext import encodable, only_json
 from reviewtui.core.protocol.readers.own_json import read_own_json
 from reviewtui.core.protocol.readers.own_markdown import read_export
 from reviewtui.core.protocol.readers.own_text import read_own_text, resolved_in
-from reviewtui.core.protocol.readers.rdjson import read_rdjson, read_rdjsonl
-from reviewtui.core.protocol.readers.sarif import read_sarif
 from reviewtui.core.protocol.readers.severity import WORD, rate
 from reviewtui.core.protocol.readers.source import Source
+from reviewtui.core.protocol.readers.tools import (
+    checkstyle,
+    linter_json,
+    log,
+    rdjson,
+    sarif,
+    unsupported,
+)
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, amended, stated_verdict
 from reviewtui.core.review.claims import Claim, Reading, at_least
 
 # Each gives None for what is not its format. The first that answers is believed.
 FORMATS: tuple[Callable[[Source], Reading | None], ...] = (
     read_own_json,
-    lambda source: read_sarif(source.value),
-    lambda source: read_rdjson(source.value),
-    lambda source: read_rdjsonl(source.values),
+    lambda source: sarif.read_sarif(source.value),
+    lambda source: rdjson.read_rdjson(source.value),
+    lambda source: rdjson.read_rdjsonl(source.values),
+    lambda source: read_review_comments(source.values),
+    lambda source: linter_json.read_eslint(source.value),
+    lambda source: linter_json.read_golangci(source.value),
+    lambda source: linter_json.read_ruff(source.values),
+    lambda source: linter_json.read_mypy(source.values),
+    lambda source: linter_json.read_code_quality(source.values),
     lambda source: read_codex_json(source.value),
     lambda source: read_export(source.text),
     lambda source: read_coderabbit(source.text),
     lambda source: read_codex(source.text),
+    lambda source: checkstyle.read_checkstyle(source.text),
     read_own_text,
+    log.read_log,
 )
 
 _UNREADABLE = Reading("unreadable")
@@ -60,7 +75,10 @@ def read_reply(text: str) -> Reading:
 
 
 def read_import(text: str) -> Reading:
-    """A review from elsewhere, which may also approve in its own words."""
+    """A review from elsewhere, which may also approve in its own words.
+
+    Raises `UserError` also for a tool's report that cannot be read exactly.
+    """
     text = _prepared(text)
     return _described(_read(text, False, 0), text)
 
@@ -83,10 +101,19 @@ def _read(text: str, from_agent: bool, depth: int) -> Reading:
         value=lambda value: exact("", [value]),
         from_agent=from_agent,
     )
+    may_refuse = not from_agent and depth == 0
     if values := only_json(text):
         # Whatever looks like a verdict line here is inside a string.
-        return exact("", values) or guess(text, known)
-    return _with_closing_lines(exact(text, []) or guess(text, known), text)
+        if reading := exact("", values):
+            return reading
+        reading = guess(text, known)
+        return unsupported.vetted_json(reading, values) if may_refuse else reading
+    if may_refuse:
+        unsupported.refuse_text(text)
+    if not (reading := exact(text, [])):
+        reading = guess(text, known)
+        reading = unsupported.vetted_text(reading, text) if may_refuse else reading
+    return _with_closing_lines(reading, text)
 
 
 def _with_closing_lines(reading: Reading, text: str) -> Reading:

@@ -66,7 +66,7 @@ _LEVELS: dict[str, Severity] = {
     "error": "critical",
     "warning": "major",
     "note": "minor",
-    "info": "minor",
+    **dict.fromkeys(("info", "information", "remark", "style", "convention", "refactor"), "minor"),
 }
 _HEAD = 600
 

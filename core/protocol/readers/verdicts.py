@@ -47,7 +47,7 @@ def conclude(
 def tool_report(claims: Sequence[Claim], failures: Sequence[str] = ()) -> Reading:
     """What a tool's run gives. One that failed in any part keeps its findings and never passes."""
     reading = conclude("findings" if claims or failures else "approved", claims)
-    why = " ".join(dict.fromkeys(failures))
+    why = " ".join(dict.fromkeys(failures)).strip()
     why = why and f"Mend the cause, run the tool again and import its new report. It said: {why}"
     return reading._replace(complete=not failures, not_examined=why, paths_from="folder")
 

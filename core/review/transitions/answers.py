@@ -132,4 +132,9 @@ def whole_import(reading: Reading, text: str) -> Reading:
     if reading.outcome not in titles:
         return reading
     whole = Claim("unclassified", titles[reading.outcome], text.strip())
-    return Reading("findings", claims=(*reading.claims, whole))
+    return Reading(
+        "findings",
+        claims=(*reading.claims, whole),
+        paths_from=reading.paths_from,
+        wide_columns=True,
+    )

@@ -13,32 +13,51 @@ from reviewtui.core.protocol.readers.json_values import (
     string,
 )
 from reviewtui.core.protocol.readers.severity import UNRATED, analyser_level
-from reviewtui.core.protocol.readers.verdicts import conclude
+from reviewtui.core.protocol.readers.verdicts import tool_report
 from reviewtui.core.review.claims import Claim, Edit, Reading
+
+_DIAGNOSTIC = {"message", "location", "severity", "source", "code", "suggestions"}
+_DIAGNOSTIC |= {"original_output", "originalOutput", "related_locations", "relatedLocations"}
 
 
 def read_rdjson(value: object) -> Reading | None:
-    """A whole result, or one line of rdjsonl."""
-    if isinstance(value, dict) and "message" in value and dig(value, "location", "path"):
-        return conclude("findings", [_diagnostic(value, "")])
-    listed = dig(value, "diagnostics")
-    if not isinstance(listed, list) or not all(dig(item, "message") for item in listed):
+    if not isinstance(value, dict):
+        return None
+    # Protocol Buffers leave an empty list out.
+    bare = dig(value, "source", "name") and value.keys() <= {"source", "severity", "diagnostics"}
+    listed = value.get("diagnostics") or ([] if bare else value.get("diagnostics"))
+    if not isinstance(listed, list) or not all(map(_is_diagnostic, listed)):
+        return None
+    # Other tools call their list `diagnostics` too, and say beside it that they failed.
+    if value.get("errors") or value.get("error") or value.get("valid") is False:
         return None
     limits.check_findings(len(listed))
-    claims = [_diagnostic(item, string(dig(value, "severity"))) for item in listed]
-    return conclude("findings" if claims else "approved", claims)
+    return tool_report([_diagnostic(item, value) for item in listed])
 
 
 def read_rdjsonl(values: Sequence[object]) -> Reading | None:
     """Each line is a finding, also one that equals another."""
-    if not values or not all(dig(v, "message") and dig(v, "location", "path") for v in values):
+    if not any(dig(v, "location", "path") for v in values) or not all(map(_is_diagnostic, values)):
         return None
     limits.check_findings(len(values))
-    return conclude("findings", [_diagnostic(value, "") for value in records(list(values))])
+    return tool_report([_diagnostic(value, {}) for value in records(list(values))])
 
 
-def _diagnostic(item: Record, default: str) -> Claim:
-    level = item.get("severity") or default
+def _is_diagnostic(item: object) -> bool:
+    if not isinstance(item, dict) or not string(item.get("message")):
+        return False
+    if not (where := item.get("location")):
+        return item.keys() <= _DIAGNOSTIC
+    return (
+        isinstance(where, dict)
+        and where.keys() <= {"path", "range"}
+        and isinstance(where.get("path", ""), str)
+        and dig(where, "range", "start", "character") is None  # a language server's, from zero
+    )
+
+
+def _diagnostic(item: Record, result: Record) -> Claim:
+    level = item.get("severity") or result.get("severity")
     level = nth(["", "ERROR", "WARNING", "INFO"], level) or level
     rating = analyser_level(string(level)) if level else UNRATED
     title, body = headline(string(item.get("message")))
@@ -55,6 +74,9 @@ def _diagnostic(item: Record, default: str) -> Claim:
     )
     suggestions = records(item.get("suggestions"))
     edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
+    # The format counts bytes, but ruff writes it with columns in characters.
+    if dig(item.get("source") or result.get("source"), "name") == "ruff":
+        edits = [edit._replace(byte_columns=False) for edit in edits]
     if len(edits) == len(suggestions):
         return claim._replace(edits=tuple(edits))
     return claim._replace(suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
