@@ -13,15 +13,18 @@ _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 def unified(path: str, old: str | None, new: str | None, context: int = 3) -> str:
     """One file's section of a diff, in git's layout. None is a file that is not there."""
     name = path.replace("\n", "\\n")
-    was, now = (split((each or "").encode("utf-8", "replace")) for each in (old, new))
-    rows = [
-        b"".join(_hunk(was, group, shift, context)) for group, shift in _groups(was, now, context)
-    ]
+    was, now = ((each or "").encode("utf-8", "replace") for each in (old, new))
     return (
         f"diff --git a/{name} b/{name}\n"
         f"--- {'/dev/null' if old is None else f'a/{name}'}\n"
-        f"+++ {'/dev/null' if new is None else f'b/{name}'}\n{b''.join(rows).decode()}"
-    )
+        f"+++ {'/dev/null' if new is None else f'b/{name}'}\n"
+    ) + hunk_text(was, now, context).decode()
+
+
+def hunk_text(old: bytes, new: bytes, context: int = 3) -> bytes:
+    was = split(old)
+    groups = _groups(was, split(new), context)
+    return b"".join(row for group, shift in groups for row in _hunk(was, group, shift, context))
 
 
 def _groups(was: list[bytes], now: list[bytes], context: int) -> Iterator[tuple[list[Hunk], int]]:

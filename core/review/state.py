@@ -241,7 +241,7 @@ class Review(NamedTuple):
     def agent_of(self, role: str) -> AgentName:
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
         chosen = next((each.agent for each in reviewers if each.role == role), None)
-        return NOBODY if role == CHECK else named(chosen) or self.agents.reviewer
+        return NOBODY if role in (CHECK, ev.PERSON) else named(chosen) or self.agents.reviewer
 
     def agent_for(self, task: str, finding: Finding) -> AgentName:
         """Who does a task on a finding. The reviewer is the one that raised it, if it can talk."""

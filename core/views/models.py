@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reviewtui.core.protocol.text import flowed, one_line, place, plural
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.approval import stands
+from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
@@ -114,7 +115,11 @@ class ReviewView(NamedTuple):
         return [
             self.of(f)
             for f in self.review.shown_findings
-            if every or f.latest("confirmed") or f.remembered or f.rounds[0] > 1 or CHECK in f.roles
+            if every
+            or f.latest("confirmed")
+            or f.remembered
+            or f.rounds[0] > 1
+            or f.roles[0] in (CHECK, PERSON)
         ]
 
     @property

@@ -13,13 +13,14 @@ INTERRUPTED = 130
 INTERNAL_ERROR = 70
 _MODULES = {
     "show": ("list", "show"),
+    "changes": ("diff", "add"),
     "start": ("review", "import", "demo"),
     "decide": (*actions.COMMANDS, "submit", "wait", "resume", "retry", "cancel"),
     "init": ("init",),
     "publish": ("publish",),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
 }
-_ONLY_LOOKING = (*_MODULES["show"], "stats", "doctor", "completion")
+_ONLY_LOOKING = (*_MODULES["show"], "diff", "stats", "doctor", "completion")
 
 
 def main() -> None:

@@ -168,6 +168,21 @@ def _show(parser: Parser) -> None:
     parser.add_argument("--raw", action="store_true", help="every prompt and reply, and each diff")
 
 
+def _diff(parser: Parser) -> None:
+    parser.add_argument(
+        "--since-round", type=_number(int), metavar="N", help="only what changed after it was sent"
+    )
+
+
+def _add(parser: Parser) -> None:
+    add = parser.add_argument
+    add("place", metavar="FILE[:LINE]", help="where the fault is")
+    add("--title", required=True, metavar="TEXT", help="the fault in a few words")
+    add("--body", default="", metavar="TEXT", help="the details, in Markdown")
+    add("--severity", choices=("critical", "major", "minor"), default="major")
+    add("--review", dest="id", metavar="ID", help="default: the open one, or else a new one")
+
+
 def _wait(parser: Parser) -> None:
     parser.add_argument("--timeout", type=_number(float, zero=True), metavar="SECONDS")
     parser.add_argument(
@@ -228,6 +243,8 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     ),
     "list": ("list the newest reviews", "--limit 10", (_list,)),
     "show": ("show a review", "3f2a --format markdown", (_review_id, _show)),
+    "diff": ("print the change under review", "--since-round 1", (_review_id, _diff)),
+    "add": ("raise a finding of your own", 'src/a.py:12 --title "off by one"', (_add, _waiting)),
     **{
         name: (about, example, (_findings, _waiting, *_OWN_FLAGS.get(name, ())))
         for name, (about, example) in actions.COMMANDS.items()

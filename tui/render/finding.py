@@ -9,6 +9,7 @@ from textual.strip import Strip
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
+from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Check
 from reviewtui.core.review.settings import CHECK, IMPORTED
@@ -60,7 +61,7 @@ def raised_by(review: Review, finding: Finding) -> str:
         agent = review.agent_of(role).label
         return (
             role
-            if role in (IMPORTED, CHECK)
+            if role in (IMPORTED, CHECK, PERSON)
             else agent
             if role == "reviewer"
             else f"{role} ({agent})"

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.job import Decide
 from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -145,7 +146,10 @@ def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
     return UserError("nothing_to_review", f"Nothing to review: {why}", 5)
 
 
-def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> Review:
+def start(
+    workspace: Workspace, planned: Plan, review_id: str | None = None, first: Decide | None = None
+) -> Review:
+    """`first` gives events that are recorded before any work can begin."""
     now = time.time()
     timeline: list[tuple[float, ev.Event]] = [
         (now, ev.Started(planned.settings)),
@@ -155,6 +159,8 @@ def start(workspace: Workspace, planned: Plan, review_id: str | None = None) -> 
         for data in planned.blobs.added.values():
             workspace.ledger.put(data)
         review = workspace.ledger.create(review_id or new_id(), timeline)
+        if first:
+            review = workspace.ledger.update(review.id, first)
     start_worker(workspace.home, review.id)
     return review
 

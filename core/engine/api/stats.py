@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.spending import spending
 
@@ -25,7 +26,7 @@ def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
                 costs[agent] = costs.get(agent, 0) + spent.cost
         for finding in (each for each in review.shown_findings if not each.remembered):
             agents = {
-                IMPORTED if r == IMPORTED else review.agent_of(r).label for r in finding.roles
+                r if r in (IMPORTED, PERSON) else review.agent_of(r).label for r in finding.roles
             }
             for agent in agents:
                 rows.setdefault(agent, Counter()).update(

@@ -1,0 +1,69 @@
+"""`diff` and `add`."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+
+from reviewtui.core.engine.api import catalog, changes
+from reviewtui.core.errors import UserError
+from reviewtui.core.protocol.text import one_line, place
+from reviewtui.core.repo.targets import repository_path
+from reviewtui.core.review.claims import Claim
+from reviewtui.core.views import git_patch
+from reviewtui.tui.cli import output
+from reviewtui.tui.cli.show import open_workspace, print_review
+
+
+def diff(options: Namespace) -> int:
+    workspace = open_workspace()
+    review = catalog.load(workspace, catalog.resolve(workspace, options.id))
+    hash_name = workspace.git.ask("rev-parse", "--show-object-format") or "sha1"
+    for_reading = sys.stdout.isatty() and not options.json
+    sections, unshown = [], []
+    for change in changes.files(workspace, review, changes.Scope(options.since_round)):
+        if change.readable:
+            sections.append(git_patch.section(change, hash_name, binary=not for_reading))
+        else:
+            unshown.append(f"{change.path} ({change.left_out or 'too large, or not kept'})")
+            output.progress(f"warning: not in the patch: {one_line(unshown[-1])}")
+    patch = b"".join(sections)
+    if options.json:
+        text = patch.decode("utf-8", "backslashreplace")
+        output.document({"id": review.id, "diff": text, "left_out": unshown})
+    elif not for_reading:  # git needs the very bytes
+        sys.stdout.buffer.write(patch)
+    elif patch:
+        output.result(patch.decode("utf-8", "replace"))
+    return 0
+
+
+def add(options: Namespace) -> int:
+    from reviewtui.core.engine.api import adding
+
+    workspace, (name, line) = open_workspace(), _place(options.place)
+    path = repository_path(workspace.root, os.getcwd(), name)
+    if os.path.isdir(name):
+        raise UserError("usage", f"{name} is a folder. Name a file.")
+    if not options.title.strip():
+        raise UserError("usage", "--title is empty. Say in a few words what is wrong.")
+    claim = Claim(options.severity, options.title, options.body, path, line)
+    chosen = catalog.resolve(workspace, options.id) if options.id else adding.open_review(workspace)
+    review = adding.add(workspace, chosen, claim) if chosen else adding.start_with(workspace, claim)
+    if options.json:
+        print_review(workspace, review, as_json=True)
+    else:
+        added = f"{len(review.findings)}. [{claim.severity}] {place(path, line)}"
+        output.result(f"Review {review.short_id}\n{added} {one_line(claim.title)}")
+    return 0
+
+
+def _place(text: str) -> tuple[str, int | None]:
+    """A name that is a file's is taken whole, even with a colon in it."""
+    found = None if os.path.lexists(text) else re.fullmatch(r"(.+):([0-9]{1,9})", text, re.DOTALL)
+    if found and not int(found[2]):
+        raise UserError("bad_line", "Lines are counted from 1.")
+    return (found[1], int(found[2])) if found else (text, None)
+
+
+COMMANDS = {"diff": diff, "add": add}
