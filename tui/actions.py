@@ -53,6 +53,19 @@ GROUPS = {
             moves_on=True, bar="first", label_for=_undecided("refute"),
         ),
         Action(
+            "follow", "full_stop", "follow", "Do as the author advises", "follow",
+            ("do as the author advises", "1 2 3"), moves_on=True, bar="first", gives_way=True,
+        ),
+        Action(
+            "preview", "P", "preview", "Make the fix and show it first", "preview",
+            bar="later", gives_way=True,
+        ),
+        Action(
+            "done", "d", "done", "Say that you have fixed it yourself", "done",
+            ("say that you have fixed findings yourself", "1"),
+            moves_on=True, bar="later", label_for=_undecided("done"), gives_way=True,
+        ),
+        Action(
             "fix_note", "F", "fix…", "Fix it, with a note", "fix",
             asks="Fix {}, with this note for the author:", moves_on=True,
         ),
@@ -88,6 +101,10 @@ GROUPS = {
             ("bring back what an undo removed", "1"), bar="first", gives_way=True,
         ),
         Action("mark", "space", "mark", "Mark it, to decide several"),
+        Action(
+            "ungroup", "minus", "ungroup", "Take it out of its group", "part",
+            ("take findings out of their groups", "4"), gives_way=True,
+        ),
         Action("fix_admitted", "A", "fix all", "Fix all that the gate admits"),
         Action("skip_minor", "M", "skip minor", "Skip all minor findings"),
     ),
@@ -95,6 +112,10 @@ GROUPS = {
         Action(
             "ask", "a", "ask", "Ask the reviewer about it", "ask",
             asks="Ask the reviewer about {}:", bar="later",
+        ),
+        Action(
+            "advise", "ctrl+a", "advise", "Ask the author for advice", "advise",
+            ("get the author's advice on open findings", ""), gives_way=True,
         ),
         Action("verify", "v", "skeptic", "Have a skeptic test it", "verify", bar="later"),
         Action("split", "p", "split", "Split unread text into findings", "split", bar="first"),

@@ -3,9 +3,11 @@
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from reviewtui.core import process
+from reviewtui.core.agents import limits
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.review.events import Failure, Usage
 
@@ -47,6 +49,7 @@ class Answer(NamedTuple):
     text: str = ""
     usage: Usage | None = None
     failure: Failure | None = None
+    so_far: str = ""  # of a client that failed: the model's own words, out of its event stream
 
 
 class Agent(NamedTuple):
@@ -65,11 +68,6 @@ _CAUSES = (
         r"\b40[13]\b|unauthorized|not logged in|authenticat|invalid api key|/login"
         r"|missing environment variable",
         "is not logged in. {login}, then retry.",
-    ),
-    (
-        "limit",
-        r"\b429\b|usage limit|rate.?limit|quota|hit your .{0,20}limit|credit balance",
-        "hit a rate or usage limit. Retry when it resets, or start a review with another agent.",
     ),
     (
         "context",
@@ -91,6 +89,8 @@ _CAUSES = (
 
 def diagnose(spec: AgentSpec, said: str) -> Failure:
     said = " ".join(said.split())[-600:] or "nothing"
+    if limit := limits.failure(spec.name, said, datetime.now().astimezone()):
+        return limit
     for kind, pattern, advice in _CAUSES:
         # Leave out addresses: a port number is no status code.
         if re.search(pattern, re.sub(r"\S+:\d+\S*", "", said), re.IGNORECASE):

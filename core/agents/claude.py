@@ -28,6 +28,7 @@ def config_folder() -> str:
 def call(spec: AgentSpec, request: Request) -> Answer:
     results: list[dict[str, Any]] = []
     usages: dict[str, dict[str, Any]] = {}
+    so_far: list[str] = []
 
     def on_line(line: bytes) -> None:
         event = json_object(line)
@@ -35,6 +36,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
             results.append(event)
         elif event.get("type") == "assistant":
             usages[str(event["message"].get("id"))] = event["message"].get("usage") or {}
+            so_far.extend(map(_words, event["message"].get("content") or ()))
         if activity := _activity(event):
             request.on_activity(activity)
 
@@ -48,7 +50,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     if not results:
         partial = _usage(list(usages.values()), None)._replace(partial=True) if usages else None
         cause = failure or diagnose(spec, done.stderr.decode("utf-8", "replace"))
-        return Answer(done.output, partial, cause)
+        return Answer(done.output, partial, cause, "\n".join(so_far))
     result = results[-1]
     usage = _usage([result.get("usage") or {}], amount(result.get("total_cost_usd")))
     text = str(result.get("result") or " ".join(result.get("errors", [])))
@@ -58,7 +60,12 @@ def call(spec: AgentSpec, request: Request) -> Answer:
         failure = Failure("bad_reply", f"{spec.name} could not answer in the format asked of it.")
     elif failure is None and (done.code or result.get("is_error")):  # SIGINT exits 0
         failure = diagnose(spec, text)
-    return Answer(text, usage._replace(partial=done.timed_out), failure)
+    return Answer(text, usage._replace(partial=done.timed_out), failure, "\n".join(so_far))
+
+
+def _words(block: dict[str, Any]) -> str:
+    is_reply = block.get("name") == "StructuredOutput"
+    return json.dumps(block.get("input")) if is_reply else str(block.get("text", ""))
 
 
 def _arguments(spec: AgentSpec, request: Request) -> list[str]:

@@ -46,7 +46,8 @@ def call(spec: AgentSpec, request: Request) -> Answer:
         failure = diagnose(
             spec, str(errors[-1]) if errors else done.stderr.decode("utf-8", "replace")
         )
-    return Answer(text or (done.output if failure else ""), usage, failure)
+    so_far = "\n".join(str(each.get("text", "")) for each in messages)
+    return Answer(text or (done.output if failure else ""), usage, failure, so_far)
 
 
 def _usage(used: dict[str, Any], partial: bool) -> Usage:

@@ -14,7 +14,8 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.agent_names import LINT, LIVE_CLIENTS, named
-from reviewtui.core.review.workflows import Workflow
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.workflows import Workflow, with_panel
 from reviewtui.core.store import sessions
 
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
@@ -97,7 +98,10 @@ class Casting:
                 or self._first_named(workflow)
                 or self._default_reviewer(workflow)
             )
-        reviewer = reviewer and self._reviewer(reviewer, workflow)
+        panel = self._reviewers(reviewer or "", workflow)
+        if panel[1:] and not all(each.agent for each in workflow.reviewers):
+            workflow = with_panel(workflow, panel)
+        reviewer = panel[0] if panel else None
         own = tuple(
             each._replace(agent=self._reviewer(each.agent, workflow)) if each.agent else each
             for each in workflow.reviewers
@@ -108,10 +112,8 @@ class Casting:
         verifier = verifier or config.verifier
         if LINT in (author, verifier):
             raise UserError("bad_agent", "lint can only review. Name another author or verifier.")
-        if not verifier and reviewer not in (None, LINT):
-            verifier = (
-                self._installed(named(reviewer).headless) if named(reviewer).is_live else reviewer
-            )
+        if not verifier and (talker := next((named(x) for x in panel if x != LINT), None)):
+            verifier = self._installed(talker.headless) if talker.is_live else talker
         verifier = verifier or self._installed(*CLIENTS)
         return Cast(
             reviewer,
@@ -120,6 +122,27 @@ class Casting:
             workflow._replace(reviewers=own),
             tuple(dict.fromkeys(self._notes)),
         )
+
+    def successors(self, review: Review, reviewer: str | None, author: str | None) -> Cast:
+        """Those who are to take parts over. The reviewers are joined by commas."""
+        if author == LINT:
+            raise UserError("bad_agent", "lint can only review. Name another author.")
+        # Whoever types this in a new session is not asking for a review of their own work.
+        caller, self._asker = self._asker, review.agents.author
+        panel = self._reviewers(reviewer or "", review.workflow)
+        self._asker = caller
+        reviewing = next(filter(lambda each: named(each).is_live, panel or review.reviewers), None)
+        author = author and self._checked(self._apart(author, reviewing))
+        return Cast(",".join(panel), author, None, review.workflow, tuple(self._notes))
+
+    def _reviewers(self, names: str, workflow: Workflow) -> list[str]:
+        given = [each.strip() for each in names.split(",") if each.strip()]
+        panel = [self._reviewer(each, workflow) for each in given]
+        if len(set(panel)) < len(panel):
+            raise UserError(
+                "bad_agent", f"`{names}` names one reviewer twice. Name different ones."
+            )
+        return panel
 
     def _apart(self, author: str, reviewer: str | None) -> str:
         """With two sessions of one client, the reviewer's is not also the author's."""

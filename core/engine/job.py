@@ -11,6 +11,7 @@ from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.agent_names import AgentName
+from reviewtui.core.review.fold import after
 from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.scheduler import Step, agent_of, current
 from reviewtui.core.review.state import Finding, Review
@@ -55,7 +56,15 @@ class Job:
 
     def for_each(self, move: Callable[[Review, Finding], Iterable[ev.Event]]) -> Decide:
         """Events for those of the step's findings that nobody has decided otherwise meanwhile."""
-        return lambda review: [e for each in current(review, self.step) for e in move(review, each)]
+
+        def events(review: Review) -> list[ev.Event]:
+            made: list[ev.Event] = []
+            for each in current(review, self.step):
+                step = list(move(review, review.finding(each.n)))
+                review, made = after(review, step), made + step
+            return made
+
+        return events
 
 
 def work_folder(home: str, review_id: str) -> str:

@@ -1,15 +1,16 @@
 """Read-only questions about a review that need the files as well as the ledger."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.text import one_line
+from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
-from reviewtui.core.review.patches import Entry, Patch, Snapshot, blob_key, same
+from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
@@ -71,21 +72,27 @@ def excerpt(workspace: Workspace, review: Review, finding: Finding, around: int)
     return Excerpt(first, texts, range(line, line + span + 1), now is not None)
 
 
-def patch_diff(ledger: Ledger, patch: Patch) -> str:
-    """A unified diff. The text is raw: make it safe before showing it."""
+def changes_diff(ledger: Ledger, changes: Iterable[Change], context: int = 3) -> str:
+    """A diff in git's layout. The text is raw: make it safe before showing it."""
     from reviewtui.core.protocol.patch_text import unified
 
     parts = []
-    for path, *sides in patch.changes:
-        old, new = (source_text(content(each, ledger)) for each in sides)
+    for path, *sides in changes:
+        name, (old, new) = one_line(path), (source_text(content(each, ledger)) for each in sides)
         if old is None or new is None or old == new:
-            parts.append(f"{one_line(path)}: binary content, or only its mode\n")
-        else:
-            section = unified(
-                one_line(path), old if sides[0] else None, new if sides[1] else None, 2
+            parts.append(
+                f"diff --git a/{name} b/{name}\n{name}: binary content, or only its mode\n"
             )
-            parts.append(section.partition("\n")[2])
+        else:
+            parts.append(
+                unified(name, old if sides[0] else None, new if sides[1] else None, context)
+            )
     return "".join(parts)
+
+
+def patch_diff(ledger: Ledger, patch: Patch) -> str:
+    """The same with fewer lines, for reading."""
+    return "".join(changes_diff(ledger, [each], 2).partition("\n")[2] for each in patch.changes)
 
 
 def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
@@ -106,9 +113,28 @@ def activity(ledger: Ledger, review: Review) -> list[Activity]:
     return [Activity(c, *heard.get(c.request.key, ("queued", "", c.started))) for c in calls]
 
 
+def silences(ledger: Ledger, review: Review) -> list[str]:
+    """A warning for each agent that has said nothing for longer than `stall`."""
+    limit, now = review.settings.stall, time.time()
+    if not limit or all(call.result for call in review.calls):
+        return []
+    heard = {each.call.agent.label: each.at for each in activity(ledger, review)}
+    return [
+        f"{agent} has been silent for {duration(now - at)}. It is left running."
+        for agent, at in heard.items()
+        if now - at > limit
+    ]
+
+
 def view(workspace: Workspace, review: Review) -> ReviewView:
-    lines = lines_under(workspace.ledger, workspace.of(review).root, review.shown_findings)
-    return ReviewView(review, lines, changed_since_approval(workspace, review))
+    ledger = workspace.ledger
+    return ReviewView(
+        review,
+        lines_under(ledger, workspace.of(review).root, review.shown_findings),
+        changed_since_approval(workspace, review),
+        silences(ledger, review),
+        lambda patch: changes_diff(ledger, patch.changes),
+    )
 
 
 def report_text(workspace: Workspace, review: Review) -> str:

@@ -15,8 +15,10 @@ from reviewtui.core.engine.steps import (
     applying,
     check_fixes,
     cleanup,
+    collecting,
     in_place,
     notifications,
+    proving,
     rounds,
     tasks,
 )
@@ -35,12 +37,25 @@ from reviewtui.core.store.locks import lock_path, log_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
+
+
+def _pause(job: Job) -> None:
+    """By the clock on the wall, which goes on while a laptop sleeps."""
+    while time.time() < job.ledger.load(job.review.id).retry_at:
+        if job.cancel.wait(1):
+            raise Cancelled
+    job.record(lambda now: steering.retry(now) if now.retry_at else [])
+
+
 OWN_STEPS: dict[str, Callable[[Job], None]] = {
     "open": rounds.open_round,
     "seal": rounds.seal,
     "measure": in_place.measure,
     "apply": applying.apply,
     "undo": applying.undo,
+    "collect": collecting.collect,
+    "prove": proving.prove,
+    "pause": _pause,
     "check": check_fixes.check,
     "close": rounds.close_round,
 }
@@ -94,7 +109,8 @@ class Worker:
             }
             if timed_out.intersection(workers.unread_replies(self._ledger, self._id)):
                 review = self._ledger.update(self._id, lambda _: steering.late_reply())
-            wanted = timed_out | {call_key(review, step) for step in scheduler.pending(review)}
+            due = (*scheduler.pending(review), *scheduler.extras(review))
+            wanted = timed_out | {call_key(review, step) for step in due}
             for mail in (
                 each for each in mailbox.unfinished(db, self._id) if each.expects != NOTHING
             ):
@@ -113,13 +129,16 @@ class Worker:
                 seen = review.seq
                 self._dispatch(review)
                 shown = notifications.show_progress(review, shown)
+                if self._running and all(step.is_extra for step in self._running):
+                    notifications.announce(self._workspace, review)  # nobody waits for those
             if not self._running:
                 return review
             self._finished.wait(POLL_SECONDS)
 
     def _dispatch(self, review: Review) -> None:
         for step, (job, _) in self._running.items():
-            if not scheduler.still_wanted(review, step):
+            handed_over = scheduler.agent_of(review, step) != scheduler.agent_of(job.review, step)
+            if handed_over or not scheduler.still_wanted(review, step):
                 job.cancel.set()
         for step in scheduler.next_steps(review, self._running):
             job = Job(self._workspace, review, step)

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, cast, get_args
+
+from reviewtui.core.review.claims import Advice
 
 Schema = dict[str, Any]
+MOST_ALTERNATIVES = 9
 
 
 class _Schemas(Mapping[str, Schema]):
@@ -44,6 +47,12 @@ class Ruling(NamedTuple):
     word: str
     reason: str
     suggestion: str = ""
+    plan: str = ""
+    alternatives: tuple[str, ...] = ()
+    same_as: int = 0
+
+    def as_advice(self, by: str) -> Advice:
+        return Advice(cast(Any, self.word), self.reason, self.plan, self.alternatives, by)
 
 
 def json_object(data: bytes | str) -> dict[str, Any]:
@@ -74,8 +83,21 @@ def read_rulings(task: str, text: str, asked: Collection[int]) -> dict[int, Ruli
             number = str(item.get("n", next(iter(asked)) if len(asked) == 1 else ""))
             n = next((each for each in asked if str(each) == number), None)
             if word in words and n is not None:
-                found[n] = Ruling(word, _text(item.get("reason")), _text(item.get("suggestion")))
+                found[n] = _ruling(word, item)
     return found
+
+
+def _ruling(word: str, item: dict[str, Any]) -> Ruling:
+    others, same = item.get("alternatives"), item.get("same_as")
+    others = others if isinstance(others, list) else [others]
+    return Ruling(
+        word,
+        _text(item.get("reason")),
+        _text(item.get("suggestion")),
+        _text(item.get("plan")),
+        tuple(filter(None, map(_text, others)))[:MOST_ALTERNATIVES],
+        same if type(same) is int else 0,
+    )
 
 
 def _text(value: object) -> str:

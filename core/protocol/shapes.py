@@ -60,6 +60,11 @@ class Judged(Struct, kw_only=True):
     n: int
     reason: str = ""
     decision: Decision
+    plan: Annotated[str, _shown('"how you would fix it, or empty"')] = ""
+    alternatives: Annotated[tuple[str, ...], _shown('["another sound way, if there is one"]')] = ()
+    same_as: Annotated[
+        int | None, _shown("the number of another finding that the same fix resolves, or null")
+    ] = None
 
 
 class Judgement(Struct):

@@ -76,6 +76,29 @@ def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> lis
     return result
 
 
+def composed(first: Iterable[Change], second: Iterable[Change], blobs: Blobs) -> list[Change]:
+    """Two patches as one. What others wrote between them stays out where it can be told apart."""
+    whole = {each.path: each for each in first}
+    for change in second:
+        before = change.before
+        if old := whole.get(change.path):
+            try:
+                before = _merged(Change(old.path, old.after, old.before), before, blobs)
+            except PatchConflict:
+                before = old.before
+        whole[change.path] = change._replace(before=before)
+    return [each for each in whole.values() if not same(each.before, each.after)]
+
+
+def accounted(
+    path: str, start: Entry | None, writes: Iterable[Write], blobs: Blobs
+) -> Entry | None:
+    """A file as the recorded writes alone would have left it. Raises PatchConflict."""
+    for change in (c for write in writes for c in write.changes if c.path == path):
+        start = _merged(change, start, blobs)
+    return start
+
+
 def rolling_back(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]:
     """The changes that take back however much of an interrupted write was made.
 

@@ -38,7 +38,7 @@ class Run(NamedTuple):
     output: str
 
 
-class _Report(NamedTuple):
+class Report(NamedTuple):
     lines: Counter[str]
     tallies: Counter[str]
 
@@ -50,8 +50,8 @@ class _Report(NamedTuple):
         )
 
 
-def _read(output: str) -> _Report:
-    report = _Report(Counter(), Counter())
+def read(output: str) -> Report:
+    report = Report(Counter(), Counter())
     for line in filter(None, map(str.strip, output.splitlines())):
         line = line[:1000]
         found = [
@@ -71,7 +71,7 @@ def fails_alike(before: Run, after: Run) -> bool:
     """Whether `after` fails in no way that `before` did not, and got no less far."""
     if not after.code or after.code != before.code or not 0 < after.code < 128:
         return False
-    old, new = _read(before.output), _read(after.output)
+    old, new = read(before.output), read(after.output)
     if not (old.tallies["failed"] and new.tallies["failed"]):
         return old == new  # with no count to go by, any difference may be a new failure
     return (
@@ -85,9 +85,9 @@ def verdict(after: Run, before: Run | None) -> Check:
     """Only the very same failure is excused. With no run to compare with, none is."""
     shown = after.output[-SHOWN_OUTPUT:].strip()
     if after.code == 0:
-        was = _read(before.output) if before else None
+        was = read(before.output) if before else None
         counted = was and ("passed" in was.tallies or "ran" in was.tallies)
-        if was and counted and (now := _read(after.output).executed) < was.executed:
+        if was and counted and (now := read(after.output).executed) < was.executed:
             about = f"{after.about}, but ran {now} tests where it had run {was.executed}"
             return Check(PROJECT_CHECK, "failed", f"{about}\n{shown}")
         return Check(PROJECT_CHECK, "passed", after.about)

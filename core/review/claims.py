@@ -56,6 +56,22 @@ class Claim(NamedTuple):
     quoted: str = ""  # the code that the reviewer saw, down to the last cited line; not stored
 
 
+class Advice(NamedTuple):
+    """What the author would do about a finding. It decides nothing."""
+
+    decision: Literal["agree", "disagree", "compromise", "ignore"]
+    reason: str
+    plan: str = ""
+    alternatives: tuple[str, ...] = ()
+    by: str = ""
+
+    @property
+    def action(self) -> Literal["fix", "refute", "skip"]:
+        if self.decision in ("agree", "compromise"):
+            return "fix"
+        return "refute" if self.decision == "disagree" else "skip"
+
+
 class Reading(NamedTuple):
     """What a reply holds.
 

@@ -6,10 +6,10 @@ the rules change. A new field needs a default that is empty, zero or None.
 
 from typing import Annotated, Literal, NamedTuple
 
-from reviewtui.core.review.claims import Claim, Verdict
-from reviewtui.core.review.patches import Change, Check, Patch
+from reviewtui.core.review.claims import Advice, Claim, Verdict
+from reviewtui.core.review.patches import Change, Check, Patch, Preview, Proof
 from reviewtui.core.review.settings import Limits, Settings
-from reviewtui.core.review.tasks import Todo
+from reviewtui.core.review.tasks import Extra, Todo
 from reviewtui.core.review.transitions.table import Act, Phase, State
 from reviewtui.core.review.workflows import Workflow
 
@@ -23,6 +23,7 @@ ENGINE = "reviewtui"
 class Failure(NamedTuple):
     kind: str  # such as not_logged_in, limit, timeout or bad_reply
     message: str  # the cause and the remedy
+    resets: float = 0  # for a limit: when the agent said that it ends, in seconds since 1970
 
 
 class Usage(NamedTuple):
@@ -58,6 +59,7 @@ class RoundOpened(NamedTuple):
     unsent: tuple[str, ...] = ()  # source that did not fit into the request
     staged_apart: tuple[str, ...] = ()  # files whose staged version is not the one reviewed
     empty: bool = False
+    since: str = ""  # a blob: the diff from the round before
 
 
 class CallStarted(NamedTuple):
@@ -105,6 +107,7 @@ class Raised(NamedTuple):
     anchor: Anchor
     remembered: str = ""  # the earlier decision that carries over
     words: str = ""  # for a repeat, how it was put this time
+    partial: bool = False  # from a reply that broke off
 
 
 class Refreshed(NamedTuple):
@@ -127,6 +130,44 @@ class Moved(NamedTuple):
     note: str = ""  # words for the agent that does `todo`
     suggestion: str = ""
     failure: Failure | None = None
+    follows: int = 0  # the finding whose fix is this one's too
+
+
+class Grouped(NamedTuple):
+    """These findings, and no others, are about one cause."""
+
+    findings: tuple[int, ...]
+    by: str
+
+
+class Wished(NamedTuple):
+    """Advice or a preview is wanted. Nothing waits for it."""
+
+    n: int
+    task: Extra
+    by: str
+    note: str = ""
+
+
+class WishEnded(NamedTuple):
+    n: int
+    task: Extra
+    failure: Failure | None = None
+
+
+class Advised(NamedTuple):
+    n: int
+    advice: Advice
+
+
+class Previewed(NamedTuple):
+    n: int
+    preview: Preview
+
+
+class Proved(NamedTuple):
+    n: int
+    proof: Proof
 
 
 class Watching(NamedTuple):
@@ -222,26 +263,47 @@ class Retried(NamedTuple):
     pass
 
 
+class RetryPlanned(NamedTuple):
+    at: float
+
+
+class Assigned(NamedTuple):
+    """Another agent, or another session, takes a part from here on."""
+
+    part: Literal["reviewer", "author", "verifier"]
+    agent: str
+    instead_of: str
+
+
 class Ended(NamedTuple):
     outcome: Outcome
     reason: str
 
 
-Event = (
-    Started
-    | RoundOpened
-    | CallStarted
-    | CallEnded
-    | Reviewed
-    | Missed
-    | Raised
+OnFinding = (
+    Raised
     | Refreshed
     | Moved
+    | Wished
+    | WishEnded
+    | Advised
+    | Previewed
+    | Proved
     | Watching
     | Proposed
     | Written
     | Reformatted
     | Unformatted
+)
+Event = (
+    Started
+    | OnFinding
+    | RoundOpened
+    | CallStarted
+    | CallEnded
+    | Reviewed
+    | Missed
+    | Grouped
     | Baselined
     | Checked
     | Sealed
@@ -253,5 +315,7 @@ Event = (
     | Resumed
     | Stalled
     | Retried
+    | RetryPlanned
+    | Assigned
     | Ended
 )

@@ -33,6 +33,8 @@ _SKIP = re.compile(
 )
 _SKIP_IN_A_TEST = re.compile(rb"(?m)^\s*(return;?|skip\b.*)\s*$|\b(skip|todo): *(true|['\"])")
 _PROSE = (".md", ".rst", ".txt")
+_JUSTIFIED = "; the author says: "
+_FOR_A_PERSON = ("finished", "history", "whole")  # no second try by the author can clear these
 
 
 class Edited(NamedTuple):
@@ -59,7 +61,7 @@ def scope(files: Sequence[Edited], reviewed: Collection[str], explanation: str) 
         detail = f"{path} is outside the review's files"
         marked = rf"(?m)^\W{{0,4}}OUTSIDE_SCOPE:\W{{0,4}}{re.escape(path)}`?[:\s]\W*(\w.*)"
         if why := re.search(marked, explanation):
-            checks.append(Check("scope", "justified", f"{detail}; the author says: {why[1]}"))
+            checks.append(Check("scope", "justified", detail + _JUSTIFIED + why[1]))
         else:
             checks.append(Check("scope", "failed", detail))
     return checks or [Check("scope", "passed")]
@@ -104,3 +106,26 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
             article = "an" if name == "assertion" else "a"
             faults += [f"it removes {article} {name} from {path}" for path in -by_file]
     return [Check("tests", "failed", each) for each in faults]
+
+
+def can_be_repaired(faults: Sequence[Check]) -> bool:
+    if any(each.name in _FOR_A_PERSON for each in faults):
+        return False
+    return any(each.name != "scope" or _JUSTIFIED not in each.detail for each in faults)
+
+
+def is_test_path(path: str) -> bool:
+    """A test, or a file that serves tests."""
+    return bool(_TEST_PATH.search(path)) or path.rpartition("/")[2] == "conftest.py"
+
+
+def tests_in(files: Sequence[Edited]) -> tuple[str, ...]:
+    """The test files that a fix brings. Where it changes nothing else, they could prove nothing."""
+    if all(is_test_path(each.path) for each in files):
+        return ()
+    return tuple(
+        path
+        for path, _, _, after in files
+        if after and is_test_path(path) and not path.endswith(_PROSE)
+        if _TEST_PATH.search(path.rpartition("/")[2]) or _TEST.search(after)
+    )

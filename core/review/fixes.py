@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from reviewtui.core.review.patches import PROJECT_CHECK, Change, Patch
+from reviewtui.core.review.patches import PROJECT_CHECK, Change, Patch, Proof
 
-Stage = Literal["editing", "made", "applied", "undone"]
-Evidence = Literal["applied", "checked", "confirmed"]
+Stage = Literal["editing", "made", "applied", "revised", "undone"]
+Evidence = Literal["applied", "checked", "confirmed", "proven"]
 
 
 class Fix(NamedTuple):
@@ -17,6 +17,7 @@ class Fix(NamedTuple):
     formatting: tuple[int, ...] = ()  # the ids of the check's writes apart from its own lines
     kept: str = ""  # why a person keeps it although it failed a check
     confirmed: bool = False
+    proof: Proof | None = None
 
     @property
     def evidence(self) -> Evidence | None:
@@ -24,6 +25,8 @@ class Fix(NamedTuple):
         faults = {check.name for check in self.patch.faults}
         if self.stage != "applied" or "syntax" in faults or ("scope" in faults and not self.kept):
             return None
+        if self.proof and self.proof.proven:
+            return "proven"
         if self.confirmed:
             return "confirmed"
         passed = any(c.name == PROJECT_CHECK and c.result == "passed" for c in self.patch.checks)

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import at_least
-from reviewtui.core.review.fixes import Fix, Stage
-from reviewtui.core.review.patches import Change, Patch, Write
-from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review, Round
+from reviewtui.core.review import fold_findings
+from reviewtui.core.review.agent_names import named
+from reviewtui.core.review.state import Call, Review, Round
 
 
 def begin(review_id: str, event: ev.Started, at: float) -> Review:
@@ -32,24 +31,16 @@ def after(review: Review, events: Iterable[ev.Event]) -> Review:
 
 def apply(review: Review, event: ev.Event, at: float) -> Review:
     review = review._replace(seq=review.seq + 1, updated=at)
+    if isinstance(event, ev.OnFinding):
+        return fold_findings.apply(review, event, at)
     match event:
-        case ev.Raised():
-            return _with_finding(review, _raised(review, event, at))
-        case ev.Refreshed():
-            finding = review.finding(event.n)._replace(claim=event.claim, anchor=event.anchor)
-            return _with_finding(review, finding)
-        case ev.Moved():
-            return _with_finding(review, _moved(review, event, at))
-        case ev.Watching() | ev.Proposed():
-            return _with_finding(review, _attempted(review.finding(event.n), event))
-        case ev.Written() | ev.Reformatted() | ev.Unformatted():
-            return _written(review, event)
+        case ev.Grouped():
+            return fold_findings.grouped(review, event)
         case ev.Baselined():
             return review._replace(baselines=(*review.baselines, event))
         case ev.Reviewed() | ev.Missed() | ev.Sealed() | ev.RoundClosed():
-            for finding in map(review.finding, getattr(event, "resolved", ())):
-                finding, fix = _take(finding, "applied")
-                review = _with_fix(review, finding, fix._replace(confirmed=True))
+            for n in getattr(event, "resolved", ()):
+                review = fold_findings.confirmed(review, n)
             return _with_round(review, _apply_to_round(review.round, event))
         case ev.RoundOpened():
             again = review.number == event.number
@@ -62,15 +53,17 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
                 reason="",
             )
         case ev.CallStarted():
-            return review._replace(calls=(*review.calls, Call(event, review.number, at)))
+            limited = tuple(each for each in review.limited if each[0] != event.agent)
+            calls = (*review.calls, Call(event, review.number, at))
+            return review._replace(calls=calls, limited=limited)
         case ev.CallEnded():
+            if event.failure and event.failure.kind == "limit":
+                made = (c for c in review.calls if c.request.key == event.key and not c.result)
+                hit = ((call.request.agent, event.failure) for call in made)
+                review = review._replace(limited=(*review.limited, *hit))
             return review._replace(calls=tuple(_ended(call, event, at) for call in review.calls))
         case ev.Checked():
-            for finding in (f for f in map(review.finding, event.findings) if f.fix):
-                finding, fix = _take(finding)
-                others = (each for each in fix.patch.checks if each.name != event.check.name)
-                patch = fix.patch._replace(checks=(*others, event.check))
-                review = _with_fix(review, finding, fix._replace(patch=patch))
+            review = fold_findings.checked(review, event)
             checks = (*review.round.checks, event.check)
             this = review.round._replace(checks=checks, checked_writes=len(review.writes))
             return _with_round(review, this)
@@ -91,7 +84,15 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
         case ev.Stalled():
             return review._replace(stall=event.failure)
         case ev.Retried():
-            return _with_round(review, review.round._replace(failed=()))._replace(stall=None)
+            review = _with_round(review, review.round._replace(failed=()))
+            return review._replace(stall=None, limited=(), retry_at=0)
+        case ev.RetryPlanned():
+            return review._replace(retry_at=event.at)
+        case ev.Assigned():
+            agents = review.agents
+            if getattr(agents, event.part) == event.instead_of:
+                agents = agents._replace(**{event.part: named(event.agent)})
+            return review._replace(agents=agents, assigned=(*review.assigned, event))
         case ev.Ended():
             return review._replace(
                 outcome=event.outcome, reason=event.reason, phase="deciding", hold=None
@@ -112,11 +113,6 @@ def _with_round(review: Review, current: Round) -> Review:
     return review._replace(rounds=(*review.rounds[:-1], current))
 
 
-def _with_finding(review: Review, finding: Finding) -> Review:
-    findings = review.findings
-    return review._replace(findings=(*findings[: finding.n - 1], finding, *findings[finding.n :]))
-
-
 def _apply_to_round(
     current: Round, event: ev.Reviewed | ev.Missed | ev.Sealed | ev.RoundClosed
 ) -> Round:
@@ -134,111 +130,3 @@ def _apply_to_round(
             return current._replace(sealed=True)
         case ev.RoundClosed():
             return current._replace(closed=event)
-
-
-def _take(finding: Finding, stage: Stage | None = None) -> tuple[Finding, Fix]:
-    """The finding without its latest fix at this stage, and that fix."""
-    fixes = list(finding.fixes)
-    fix = fixes.pop(max(i for i, each in enumerate(fixes) if stage in (None, each.stage)))
-    return finding._replace(fixes=tuple(fixes)), fix
-
-
-def _with_fix(review: Review, finding: Finding, fix: Fix) -> Review:
-    return _with_finding(review, finding._replace(fixes=(*finding.fixes, fix)))
-
-
-def _moved(review: Review, event: ev.Moved, at: float) -> Finding:
-    finding = review.finding(event.n)
-    text = event.reason or event.note
-    if event.note and event.reason == finding.reason:
-        text = event.note
-    entry = HistoryEntry(at, review.number, event.by, event.act, event.state, text, event.reason)
-    return finding._replace(
-        state=event.state,
-        reason=event.reason,
-        todo=event.todo,
-        ticket=review.seq,
-        requested=event.by == ev.PERSON or (finding.requested and bool(finding.todo)),
-        note=event.note,
-        suggestion=event.suggestion or finding.suggestion,
-        failure=event.failure,
-        failed_todo=finding.todo if event.failure else None,
-        fixes=_fixes_after(finding, event),
-        history=(*finding.history, entry),
-    )
-
-
-def _fixes_after(finding: Finding, event: ev.Moved) -> tuple[Fix, ...]:
-    if (event.act, event.todo) == ("redo", "apply"):
-        finding, fix = _take(finding, "undone")
-    elif finding.fix and {finding.state, event.state} == {"flagged", "fixed"}:
-        finding, fix = _take(finding)
-        fix = fix._replace(kept=event.reason if event.state == "fixed" else "")
-    else:
-        return finding.fixes
-    return (*finding.fixes, fix)
-
-
-def _attempted(finding: Finding, event: ev.Watching | ev.Proposed) -> Finding:
-    fixes = [each for each in finding.fixes if each.stage != "editing"]
-    if isinstance(event, ev.Proposed):
-        fixes.append(Fix(event.patch))
-    elif event.snapshot:
-        fixes.append(Fix(Patch((), ""), "editing", snapshot=event.snapshot))
-    return finding._replace(fixes=tuple(fixes))
-
-
-def _written(review: Review, event: ev.Written | ev.Reformatted | ev.Unformatted) -> Review:
-    finding, number = review.finding(event.n), review.number
-    match event:
-        case ev.Written(undo=False):
-            finding, fix = _take(finding)
-            fix = fix._replace(stage="applied", id=review.seq)
-            write = Write(fix.id, event.n, number, event.changes, False)
-        case ev.Written():
-            finding, fix = _take(finding, "applied")
-            back = tuple(Change(each.path, each.after, each.before) for each in event.changes)
-            fix = fix._replace(stage="undone", removed=back, confirmed=False)
-            write = Write(fix.id, event.n, number, event.changes, True)
-            review = review._replace(baselines=review.baselines[:1])
-        case ev.Reformatted():
-            finding, fix = _take(finding, "applied")
-            write = Write(
-                review.seq if event.apart else fix.id, event.n, number, (event.change,), False
-            )
-            fix = fix._replace(formatting=(*fix.formatting, *[write.patch] * event.apart))
-        case ev.Unformatted():
-            finding, fix = _take(finding)
-            fix = fix._replace(formatting=tuple(i for i in fix.formatting if i != event.patch))
-            write = Write(event.patch, event.n, number, event.changes, True)
-    return _with_fix(review, finding, fix)._replace(writes=(*review.writes, write))
-
-
-def _raised(review: Review, event: ev.Raised, at: float) -> Finding:
-    number = review.number
-    if event.n > len(review.findings):
-        entry = HistoryEntry(at, number, event.role, "raised", "open", "")
-        return Finding(
-            event.n,
-            event.claim,
-            event.anchor,
-            (event.role,),
-            (number,),
-            ticket=review.seq,
-            remembered=event.remembered,
-            history=(entry,),
-        )
-    old = review.finding(event.n)
-    text = event.words or event.claim.title
-    entry = HistoryEntry(at, number, event.role, "raised again", old.state, text, old.reason)
-    worst = old.severity if at_least(old.severity, event.claim.severity) else event.claim.severity
-    finding = old._replace(
-        roles=tuple(dict.fromkeys((*old.roles, event.role))),
-        rounds=tuple(dict.fromkeys((*old.rounds, number))),
-        fixes=tuple(each._replace(confirmed=False) for each in old.fixes),
-        wordings=tuple(dict.fromkeys(filter(None, (*old.wordings, event.words)))),
-        history=(*old.history, entry),
-    )
-    if old.state in ("skipped", "refuted") and number not in old.rounds:
-        return finding  # the decision was about the claim as it was worded then
-    return finding._replace(claim=event.claim._replace(severity=worst), anchor=event.anchor)

@@ -38,7 +38,7 @@ def shares(before: bytes, after: bytes, fixes: dict[int, list[range]]) -> list[t
     for n, mine in owned.items():
         if mine:
             made += mine
-            steps.append((n, _with(lines, made)))
+            steps.append((n, with_edits(lines, made)))
     return steps
 
 
@@ -69,7 +69,7 @@ def _bare(lines: Sequence[bytes]) -> bytes:
     return b"".join(lines).translate(None, _LAYOUT)
 
 
-def _with(lines: list[bytes], edits: Iterable[Hunk]) -> bytes:
+def with_edits(lines: list[bytes], edits: Iterable[Hunk]) -> bytes:
     result = list(lines)
     for hunk in sorted(edits, reverse=True):
         result[hunk.start : hunk.end] = hunk.lines

@@ -64,10 +64,33 @@ class Patch(NamedTuple):
     explanation: str = ""
     checks: tuple[Check, ...] = ()
     in_place: bool = False  # made in the user's tree, so their own edits may be mixed in
+    step: tuple[Change, ...] = ()  # of a revision: what it does to the attempt in the tree
+    tests: tuple[str, ...] = ()  # the test files that came with it, where they can be run
+
+    @property
+    def to_write(self) -> tuple[Change, ...]:
+        return self.step or self.changes
 
     @property
     def faults(self) -> tuple[Check, ...]:
         return tuple(check for check in self.checks if check.result == "failed")
+
+
+class Proof(NamedTuple):
+    """The runs of a fix's own tests, without it and with it."""
+
+    proven: bool
+    reason: str
+    without: str = ""  # the end of each run's output
+    with_fix: str = ""
+
+
+class Preview(NamedTuple):
+    """A fix that is made, and waits for a person to apply it."""
+
+    patch: Patch
+    covers: tuple[int, ...]  # the findings that its author was given
+    note: str = ""
 
 
 class Write(NamedTuple):
@@ -81,6 +104,7 @@ class Write(NamedTuple):
 
 
 PROJECT_CHECK = "project check"
+COPY_CHECK = "check in a copy"  # on a preview; only the run in the user's tree is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"
 
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from reviewtui.core.review.agent_names import NOBODY, AgentName
 from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.tasks import TASKS, Extra
 
 _UNDOING = ("undo", "apply", "check")  # the work of an undo or a redo, which outlasts a cancel
 
@@ -27,6 +27,11 @@ class Step(NamedTuple):
         return self.calls_agent and not self.requested
 
     @property
+    def is_extra(self) -> bool:
+        """It runs beside the review, whose status it does not change."""
+        return self.task in (*get_args(Extra), "pause")
+
+    @property
     def calls_agent(self) -> bool:
         return TASKS[self.task].agent is not None
 
@@ -41,6 +46,13 @@ def current(review: Review, step: Step) -> list[Finding]:
     """The step's findings that have not moved since it began."""
     if review.abandoned and step.task not in _UNDOING:
         return []
+    if step.is_extra:
+        wishes = (
+            (review.finding(n), review.finding(n).wish(step.task), t) for n, t in step.tickets
+        )
+        return [
+            f for f, wish, ticket in wishes if wish and wish.ticket == ticket and not wish.ended
+        ]
     return [review.finding(n) for n, ticket in step.tickets if review.finding(n).ticket == ticket]
 
 
@@ -60,9 +72,7 @@ def pending(review: Review) -> list[Step]:
     """Everything that can be done now without a person."""
     # An edit in place is measured whatever else has happened, so that it can be undone.
     watched = [each for each in review.findings if each.watching]
-    steps = [
-        step_for("measure", [each]) for each in watched if each.todo != "fix" or review.abandoned
-    ]
+    steps = [step_for("measure", [each]) for each in watched if not is_being_edited(review, each)]
     if review.outcome == "cancelled" or review.stall:
         return steps + [step for step in _finding_steps(review) if step.task in _UNDOING]
     if review.abandoned:
@@ -86,6 +96,32 @@ def pending(review: Review) -> list[Step]:
     if review.phase == "closing" and review.round.closed is None:
         return [Step("close")]
     return [Step("seal")] if unsealed else []
+
+
+def is_being_edited(review: Review, finding: Finding) -> bool:
+    return finding.todo == "fix" and review.agents.author.is_live and not review.abandoned
+
+
+def extras(review: Review) -> list[Step]:
+    """The work that can be done now, and that nothing waits for."""
+    if review.abandoned:
+        return []
+    steps = [Step("pause")] if review.retry_at else []
+    sending = review.phase in ("opening", "closing") and not review.hold
+    wishing = [f for f in review.findings if f.wishes and f.undecided]
+    if sending or not wishing or review.limit_of(review.agents.author):
+        return steps
+    affordable = spent_budget(review) is None
+    for task in get_args(Extra):
+        wishes = [
+            (each.n, wish)
+            for each in wishing
+            if (wish := each.wish(task)) and not wish.ended and (wish.requested or affordable)
+        ]
+        for batch in [wishes] if TASKS[task].batch == "together" else ([w] for w in wishes):
+            tickets = tuple((n, wish.ticket) for n, wish in batch)
+            steps += [Step(task, tickets, requested=True)] if batch else []
+    return steps
 
 
 def _finding_steps(review: Review) -> list[Step]:
@@ -124,17 +160,62 @@ def _to_verify(review: Review, waiting: dict[str, list[Finding]]) -> list[Findin
 
 
 def edits_in_place(review: Review, finding: Finding) -> bool:
-    return review.agents.author.is_live and not uses_replacement(finding)
+    return review.agents.author.is_live and not uses_replacement(review, finding)
 
 
-def uses_replacement(finding: Finding) -> bool:
-    """A note asks for something else, and a replacement that conflicted is not tried twice."""
-    last = finding.history[-1]
-    return bool(finding.claim.edits) and not finding.note and last.act != "conflict"
+def uses_replacement(review: Review, finding: Finding) -> bool:
+    """Unless something else is asked for, or the replacement has been tried and did not do."""
+    wish = finding.wish("preview") if finding.wants("preview") else None
+    objected = finding.advice and finding.advice.decision == "compromise"
+    if review.agents.author and (objected or covered(review, finding)[1:]):
+        return False
+    tried = finding.reworks or finding.history[-1].act == "conflict"
+    return bool(finding.claim.edits) and not (finding.note or (wish and wish.note) or tried)
+
+
+def covered(review: Review, finding: Finding) -> list[Finding]:
+    """The findings that a fix of this one is for, itself first."""
+    if finding.state == "fixing":
+        return [finding, *review.followers(finding)]
+    mates = (each for each in review.group_of(finding) if each.n != finding.n)
+    return [finding, *(each for each in mates if each.undecided and each.todo in (None, "gate"))]
+
+
+def needs_agent(review: Review, step: Step) -> bool:
+    ready = step.task == "fix" and uses_replacement(review, review.finding(step.findings[0]))
+    return step.calls_agent and not ready
+
+
+def is_called(review: Review, step: Step) -> bool:
+    """Whether an agent is at work on the step."""
+    return any(
+        call.request.task == step.task
+        and (
+            call.request.role == step.role
+            or not set(step.findings).isdisjoint(call.request.findings)
+        )
+        for call in review.calls
+        if not call.result
+    )
 
 
 def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
-    """What to start now, beside what is running."""
+    """What to start now, beside what is running. Extras get only the room that is left."""
+    chosen = _next_needed(review, running)
+    calls = sum(step.calls_agent for step in (*running, *chosen))
+    taken = {(step.task, n) for step in running for n in step.findings}
+    for step in extras(review):
+        if step in running or any((step.task, n) in taken for n in step.findings):
+            continue
+        if not step.calls_agent or calls < review.settings.parallel:
+            calls += step.calls_agent
+            chosen.append(step)
+    return chosen
+
+
+def _next_needed(review: Review, running: Collection[Step]) -> list[Step]:
+    previewing = {n for step in running if step.task == "preview" for n in step.findings}
+    running = [step for step in running if not step.is_extra]
     taken = {n for step in running for n in step.findings}
     # Fixes to one file go in turn: each starts from the one before it.
     files = {each.claim.file for each in review.findings if each.todo == "apply"}
@@ -146,6 +227,8 @@ def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
     chosen = []
     for step in pending(review):
         if step in running or taken.intersection(step.findings):
+            continue
+        if step.task == "fix" and step.findings[0] in previewing:
             continue
         if step.calls_agent and calls >= review.settings.parallel:
             continue
@@ -178,6 +261,14 @@ def still_wanted(review: Review, step: Step) -> bool:
         return step.task == "measure" or bool(current(review, step))
     if step.task == "review":
         return step.role in unanswered(review)
+    if step.task == "pause":
+        return bool(review.retry_at)
+    if step.is_extra and review.phase in ("opening", "closing") and not review.hold:
+        return any(each.todo == "fix" for each in current(review, step) if step.task == "preview")
+    if step.task == "advise":
+        return any(each.undecided for each in current(review, step))
+    if step.task == "prove":
+        return bool(current(review, step))
     return not step.calls_agent or bool(current(review, step))
 
 

@@ -63,6 +63,10 @@ class Settings(NamedTuple):
     linked: bool = False  # the checkout is not the repository's main one
     git_folder: str = ""  # the checkout's own, from the common one; it outlasts a move
     exclude: tuple[str, ...] = ()
+    focus: str = ""
+    locale: str = ""  # gives the agents' language where none is configured
+    repairs: int = 0
+    stall: float = 0  # seconds of an agent's silence before a warning; 0 is never
 
     @property
     def first_agents(self) -> Agents:

@@ -5,18 +5,19 @@ from typing import NamedTuple
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.agent_names import NOBODY, AgentName, Agents, named
-from reviewtui.core.review.claims import Claim, Severity
+from reviewtui.core.review.claims import Advice, Claim, Severity
 from reviewtui.core.review.fixes import Evidence, Fix
-from reviewtui.core.review.patches import Check, Patch, Write
+from reviewtui.core.review.patches import Check, Patch, Preview, Write
 from reviewtui.core.review.settings import CHECK, IMPORTED, Limits, Settings
-from reviewtui.core.review.tasks import TASKS, Todo
-from reviewtui.core.review.transitions.table import Phase, State
+from reviewtui.core.review.tasks import TASKS, Extra, Todo
+from reviewtui.core.review.transitions.table import UNDECIDED, Phase, State
 from reviewtui.core.review.workflows import Mode, Workflow
 
 SETTLED = ("fixed", "skipped", "refuted")
 SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
 RULINGS = ("withdraw", "restate", "compromise")
-DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep", "redo")
+DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep", "redo", "revise", "done")
+_BOOKKEEPING = ("queued", "patched", "applied", "lifted", "asked again")
 
 
 class HistoryEntry(NamedTuple):
@@ -27,6 +28,18 @@ class HistoryEntry(NamedTuple):
     state: State
     text: str
     reason: str = ""  # the finding's, from then on
+
+
+class Wish(NamedTuple):
+    """The latest request for advice on a finding, or for its preview."""
+
+    task: Extra
+    ticket: int
+    round: int
+    requested: bool  # by a person, and not by the dashboard
+    note: str = ""
+    ended: bool = False
+    failure: ev.Failure | None = None
 
 
 class Finding(NamedTuple):
@@ -48,6 +61,16 @@ class Finding(NamedTuple):
     wordings: tuple[str, ...] = ()  # how it was put when it was raised again
     remembered: str = ""
     history: tuple[HistoryEntry, ...] = ()
+    partial: bool = False  # it came in a reply that broke off
+    advice: Advice | None = None
+    preview: Preview | None = None
+    wishes: tuple[Wish, ...] = ()
+    reworks: bool = False  # the fix under way starts from the last attempt
+    group: int = 0  # the lowest number among those about the same cause; 0 when alone
+    placed: bool = False  # a person has said which group it is in
+    follows: int = 0  # the finding whose fix is this one's too
+    shared: Fix | None = None  # that fix
+    leads: bool = False  # some finding has followed it
 
     @property
     def severity(self) -> Severity:
@@ -56,7 +79,29 @@ class Finding(NamedTuple):
     @property
     def fix(self) -> Fix | None:
         """The latest attempt that has been made, in the tree or not."""
+        if self.follows:
+            return self.shared
         return next((each for each in reversed(self.fixes) if each.stage != "editing"), None)
+
+    @property
+    def in_tree(self) -> Fix | None:
+        return next((each for each in reversed(self.fixes) if each.stage == "applied"), None)
+
+    @property
+    def revised(self) -> Fix | None:
+        """The attempt in the tree that the work under way builds on, if there is one."""
+        last = self.fix if self.reworks else None
+        return self.in_tree if last and (last.stage == "applied" or last.patch.step) else None
+
+    @property
+    def undecided(self) -> bool:
+        return self.state in UNDECIDED
+
+    def wish(self, task: str) -> Wish | None:
+        return next((each for each in self.wishes if each.task == task), None)
+
+    def wants(self, task: str) -> bool:
+        return any(each.task == task and not each.ended for each in self.wishes)
 
     @property
     def patch(self) -> Patch | None:
@@ -84,6 +129,8 @@ class Finding(NamedTuple):
         """Its state if the work under way stops now."""
         if self.todo in ("check", "undo"):
             return "flagged"  # its patch is still in the tree
+        if base := self.revised:
+            return "flagged" if base.patch.faults and not base.kept else "fixed"
         return "open" if self.state in ("fixing", "disputed") else self.state
 
     def reason_at_rest(self, cause: str) -> str:
@@ -103,9 +150,7 @@ class Finding(NamedTuple):
     @property
     def story(self) -> tuple[HistoryEntry, ...]:
         """The history without the engine's bookkeeping."""
-        return tuple(
-            e for e in self.history if e.act not in ("queued", "patched", "applied", "lifted")
-        )
+        return tuple(each for each in self.history if each.act not in _BOOKKEEPING)
 
     def latest(self, *acts: str) -> HistoryEntry | None:
         return next((entry for entry in reversed(self.history) if entry.act in acts), None)
@@ -175,6 +220,9 @@ class Review(NamedTuple):
     hold: ev.Held | None = None
     stall: ev.Failure | None = None
     outcome: ev.Outcome | None = None
+    assigned: tuple[ev.Assigned, ...] = ()
+    limited: tuple[tuple[str, ev.Failure], ...] = ()  # the agents that have hit a usage limit
+    retry_at: float = 0
 
     @property
     def short_id(self) -> str:
@@ -241,7 +289,49 @@ class Review(NamedTuple):
     def agent_of(self, role: str) -> AgentName:
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
         chosen = next((each.agent for each in reviewers if each.role == role), None)
-        return NOBODY if role in (CHECK, ev.PERSON) else named(chosen) or self.agents.reviewer
+        if role in (CHECK, ev.PERSON):
+            return NOBODY
+        return self.successor("reviewer", chosen) if chosen else self.agents.reviewer
+
+    def successor(self, part: str, agent: str | None) -> AgentName:
+        """Who has by now the part that this agent began with."""
+        for each in self.assigned:
+            agent = each.agent if (each.part, each.instead_of) == (part, agent) else agent
+        return named(agent)
+
+    @property
+    def reviewers(self) -> tuple[AgentName, ...]:
+        agents = (self.agent_of(each.role) for each in self.workflow.reviewers)
+        return tuple(dict.fromkeys(agents))
+
+    @property
+    def asker(self) -> AgentName:
+        """The session that learns the outcome. A new session of the author takes that over."""
+        now = self.successor("author", self.settings.asker)
+        return now if now.is_live else named(self.settings.asker)
+
+    def raisers(self, finding: Finding) -> tuple[str, ...]:
+        """Who raised a finding: the agents that had its roles then, or else the roles."""
+        asked = {
+            call.request.role: call.agent.label
+            for call in self.calls
+            if call.request.task == "review" and call.round in finding.rounds
+            if call.started <= (finding.latest("raised again") or finding.history[0]).at
+        }
+        return tuple(dict.fromkeys(asked.get(role, role) for role in finding.roles))
+
+    def limit_of(self, agent: str) -> ev.Failure | None:
+        """The usage limit that stops an agent, unless the time that it gave has passed."""
+        limit = dict(self.limited).get(agent)
+        return None if limit and 0 < limit.resets <= self.updated else limit
+
+    def group_of(self, finding: Finding) -> list[Finding]:
+        if not finding.group:
+            return [finding]
+        return [each for each in self.findings if each.group == finding.group]
+
+    def followers(self, finding: Finding) -> list[Finding]:
+        return [f for f in self.findings if f.follows == finding.n] if finding.leads else []
 
     def agent_for(self, task: str, finding: Finding) -> AgentName:
         """Who does a task on a finding. The reviewer is the one that raised it, if it can talk."""

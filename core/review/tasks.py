@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 # What a finding can wait for. The gate and a person's edit need no step.
 Todo = Literal[
     "verify", "gate", "judge", "draft", "rule", "ask", "split", "fix", "edit", "apply", "check",
-    "undo",
+    "undo", "collect", "prove",
 ]  # fmt: skip
+Extra = Literal["advise", "preview"]  # done beside the review, which never waits for it
 
 
 class Task(NamedTuple):
@@ -31,6 +32,7 @@ TASKS = {
     "seal": Task("proving the code unchanged", reading=True),
     "measure": Task("watching an edit", writes=True),
     "edit": Task("it is open in an editor", state="fixing"),
+    "collect": Task("collecting your change", None, "together", "fixing", writes=True),
     "undo": Task("undoing the fix", None, "each", "fixing", writes=True),
     "apply": Task("applying the fix", None, "each", "fixing", writes=True),
     "draft": Task(
@@ -51,5 +53,15 @@ TASKS = {
     ),
     "fix": Task("its fix is being made", "author", "each", "fixing", messages=("to fix", "fix")),
     "check": Task("checking the fix", None, "together", "fixing", writes=True),
+    "prove": Task("running its test without the fix and with it", None, "each"),
     "close": Task("closing the round", reading=True, writes=True),
+    "advise": Task(
+        "the author is weighing it", "author", "together", known_as="judge",
+        messages=("to advise on", "advice"),
+    ),
+    "preview": Task(
+        "its preview is being made", "author", "each", known_as="fix",
+        messages=("to preview", "preview"),
+    ),
+    "pause": Task("waiting for the limit to reset"),
 }  # fmt: skip

@@ -1,5 +1,7 @@
 """Workflows: frozen values that set the stages which every review shares."""
 
+from collections.abc import Sequence
+from itertools import cycle
 from typing import Literal, NamedTuple
 
 from reviewtui.core.review.agent_names import named
@@ -41,6 +43,7 @@ class Workflow(NamedTuple):
     watch_scope: bool = False  # hold when the set of changed files drifts
     base_fallback: bool = False  # with no base branch, use the previous commit
     headline: Literal["status", "completeness", "verdict"] = "status"
+    panel: bool = False  # several agents review side by side, and their findings are grouped
 
 
 ROUNDTRIP = Workflow(
@@ -114,6 +117,22 @@ ADVERSARIAL = ROUNDTRIP._replace(
     headline="verdict",
 )
 BUILT_IN = {each.name: each for each in (ROUNDTRIP, LOOP, CONVERGE, SWEEP, ADVERSARIAL)}
+
+
+def with_panel(workflow: Workflow, agents: Sequence[str]) -> Workflow:
+    """The agents share the roles out. Where the roles are too few, each agent takes them all."""
+    roles = workflow.reviewers
+    if sum(not each.needs_spec for each in roles) >= len(agents):
+        reviewers = [r._replace(agent=agent) for r, agent in zip(roles, cycle(agents))]
+        return workflow._replace(reviewers=tuple(reviewers), panel=True)
+    labels = [named(each).label for each in agents]
+    names = [f"{x}-{i + 1}" if labels.count(x) > 1 else x for i, x in enumerate(labels)]
+    reviewers = [
+        each._replace(role=f"{each.role}-{name}" if roles[1:] else name, agent=agent)
+        for each in roles
+        for name, agent in zip(names, agents, strict=True)
+    ]
+    return workflow._replace(reviewers=tuple(reviewers), panel=True)
 
 
 def contradiction(workflow: Workflow) -> str | None:

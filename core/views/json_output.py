@@ -5,8 +5,10 @@ from typing import Any
 
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.claims import SEVERITIES
+from reviewtui.core.review.patches import Patch
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Review
+from reviewtui.core.review.transitions.handover import resets_at
 from reviewtui.core.views import report
 from reviewtui.core.views.models import FindingView, ReviewView
 
@@ -34,6 +36,7 @@ def review_summary(review: Review) -> Document:
         "checkout": settings.checkout,
         "files": list(review.files),
         **{role: agent.label if agent else None for role, agent in review.agents._asdict().items()},
+        "reviewers": [each.label for each in review.reviewers if each],
         "total": len(review.shown_findings),
         "remaining": {severity: remaining[severity] for severity in SEVERITIES},
         "created": review.created,
@@ -45,7 +48,7 @@ def review_document(view: ReviewView) -> Document:
     review = view.review
     return {
         **review_summary(review),
-        "findings": [_finding(view.of(each)) for each in review.shown_findings],
+        "findings": [_finding(view, view.of(each)) for each in review.shown_findings],
         "rounds": [
             {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
             for t in round_stats.tallies(review)
@@ -54,6 +57,7 @@ def review_document(view: ReviewView) -> Document:
         "left_out": list(review.round.opened.left_out) if review.rounds else [],
         "coverage": [row._asdict() for row in round_stats.coverage(review)],
         "warnings": view.notes,
+        "limit_resets": resets_at(review) or None,
         "report": report.report(view),
         "changed_since_approval": list(view.changed_since_approval),
     }
@@ -63,8 +67,8 @@ def _spent(spent: Spending) -> Document:
     return {**spent._asdict(), "seconds": round(spent.seconds, 2)}
 
 
-def _finding(view: FindingView) -> Document:
-    finding, claim, patch = view.finding, view.finding.claim, view.finding.patch
+def _finding(whole: ReviewView, view: FindingView) -> Document:
+    finding, claim, fix = view.finding, view.finding.claim, view.finding.fix
     skeptic, ruling = finding.latest(*SKEPTIC_VERDICTS), finding.latest(*RULINGS)
     return {
         "n": finding.n,
@@ -87,12 +91,26 @@ def _finding(view: FindingView) -> Document:
         "raised_again_as": list(finding.wordings),
         "skeptic": skeptic and skeptic.act,
         "ruling": ruling and ruling.act,
-        "fix": patch
+        "raised_by_agents": list(whole.review.raisers(finding)),
+        "group": finding.group or finding.n,
+        "partial": finding.partial,
+        "advice": finding.advice and finding.advice._asdict(),
+        "preview": finding.preview
+        and {"diff": whole.diff_of(finding.preview.patch), **_patch(finding.preview.patch)},
+        "fix": fix
         and {
-            "applied": bool(finding.applied),
+            "applied": bool(finding.applied) or fix.stage == "applied",
             "evidence": finding.evidence,
-            "files": [change.path for change in patch.changes],
-            "explanation": patch.explanation,
-            "checks": [check._asdict() for check in patch.checks],
+            **_patch(fix.patch),
+            "attempts": len(whole.review.finding(finding.follows or finding.n).fixes),
+            "proof": fix.proof and fix.proof._asdict(),
         },
+    }
+
+
+def _patch(patch: Patch) -> Document:
+    return {
+        "files": [change.path for change in patch.changes],
+        "explanation": patch.explanation,
+        "checks": [check._asdict() for check in patch.checks],
     }

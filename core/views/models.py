@@ -1,7 +1,8 @@
 """A review and its findings as every output tells of them. The outputs only format these."""
 
+import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.approval import stands
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.fixes import Fix
+from reviewtui.core.review.patches import Patch
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.transitions.handover import resets_at
 
 Lines = Mapping[int, int | None]  # by finding: where its code is now
 
@@ -43,7 +46,8 @@ class FindingView(NamedTuple):
     def fix(self) -> Fix | None:
         """The fix that is worth showing: it is in the tree, or it failed a check."""
         fix = self.finding.fix
-        return fix if fix and (self.finding.applied or fix.patch.faults) else None
+        in_tree = fix and (fix.stage == "applied" or self.finding.applied)
+        return fix if fix and (in_tree or fix.patch.faults) else None
 
 
 class Standing(NamedTuple):
@@ -58,10 +62,16 @@ class ReviewView(NamedTuple):
     review: Review
     lines: Lines = MappingProxyType({})
     changed_since_approval: Sequence[str] = ()
+    silences: Sequence[str] = ()
+    diff_of: Callable[[Patch], str] = lambda _: ""
 
     @property
     def status(self) -> status.Status:
         return status.status(self.review)
+
+    @property
+    def reviewers(self) -> str:
+        return "+".join(dict.fromkeys(each.label for each in self.review.reviewers))
 
     @property
     def reason(self) -> str:
@@ -72,6 +82,7 @@ class ReviewView(NamedTuple):
         review, short, start = self.review, self.review.short_id, ("start", "")
         limit = review.hold and review.hold.cause == "rounds"
         more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
+        may_wait = bool(resets_at(review)) and not review.retry_at
         left = any(each.remains for each in review.shown_findings)
         return {
             "approved": Standing("Approved.", actions=(start,)),
@@ -87,7 +98,12 @@ class ReviewView(NamedTuple):
             "incomplete": Standing(
                 "Incomplete: this is no approval.",
                 f"reviewtui retry {short}",
-                (("retry", "Try again what failed"), ("cancel", "")),
+                (
+                    ("retry", "Try again what failed"),
+                    *[("retry_at_reset", "Retry when the limit resets")] * may_wait,
+                    ("hand_over", "Hand over to another agent"),
+                    ("cancel", ""),
+                ),
             ),
             "held": Standing(
                 "Held: this is no approval yet.",
@@ -149,7 +165,9 @@ class ReviewView(NamedTuple):
         """What a reader should know besides the findings."""
         changed = self.changed_since_approval
         first = [f"Changed since the approval: {_names(changed)}."] if changed else []
-        return [*first, *_notes(self.review)]
+        if at := self.review.retry_at:
+            first.append(f"It is retried at {time.strftime('%H:%M on %b %d', time.localtime(at))}.")
+        return [*first, *self.silences, *_notes(self.review)]
 
 
 def _verdict(view: ReviewView) -> list[str]:

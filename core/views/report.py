@@ -2,6 +2,7 @@
 
 from reviewtui.core.protocol.text import duration, flowed, one_line, plural, safe
 from reviewtui.core.review import round_stats
+from reviewtui.core.review.claims import Advice
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Review
 from reviewtui.core.views.models import FindingView, ReviewView
@@ -34,7 +35,7 @@ def report(view: ReviewView) -> str:
     top = [*view.opening, standing.headline, view.reason, about]
     top.append(
         f"{settings.target.describe()} · {plural(len(review.files), 'file')} · "
-        f"reviewer {review.agents.reviewer.label} · author {review.agents.author.label}"
+        f"reviewer {view.reviewers} · author {review.agents.author.label}"
     )
     sections = {
         "": top,
@@ -70,12 +71,20 @@ def _coverage_row(row: round_stats.Coverage) -> str:
     return f"{row.role}: {row.result}{numbers}{examined}{missed}"
 
 
+def advice_lines(advice: Advice) -> list[str]:
+    plan = [f"Plan: {advice.plan}"] if advice.plan else []
+    said = f"Advice: {advice.action} ({advice.decision}). {advice.reason}"
+    return [said, *plan, *(f"Or: {each}" for each in advice.alternatives)]
+
+
 def _finding(view: FindingView) -> list[str]:
     finding, claim = view.finding, view.finding.claim
     marks = [
         finding.state,
         finding.evidence or "",
         *(["repeat"] if finding.is_repeat else []),
+        *(["partial"] if finding.partial else []),
+        f"same cause as {finding.group}" if finding.group not in (0, finding.n) else "",
         claim.category,
     ]
     head = (
@@ -85,6 +94,7 @@ def _finding(view: FindingView) -> list[str]:
     details = [finding.reason and f"Reason: {finding.reason}"]
     if finding.remains:
         details = [claim.body, *(f"{k}: {v}" for k, v in view.details.items()), *details]
+        details += advice_lines(finding.advice) if finding.advice else []
     details += [f"Raised again as: {each}" for each in finding.wordings]
     if view.fix:
         checks = view.fix.patch.checks
@@ -92,4 +102,5 @@ def _finding(view: FindingView) -> list[str]:
             "Checks: " + ", ".join(dict.fromkeys(f"{c.name} {c.result}" for c in checks))
         )
         details += [c.detail for c in view.fix.patch.faults if "\n" in c.detail]
+        details += [f"Proof: {view.fix.proof.reason}"] if view.fix.proof else []
     return [head, *(f"   {line}" for text in details for line in text.splitlines())]

@@ -2,10 +2,13 @@
 
 from argparse import Namespace
 
+from reviewtui.core.engine import agent_choice, queries
 from reviewtui.core.engine.api import actions, catalog, following
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
-from reviewtui.core.review.transitions import decisions
+from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import decisions, wishes
+from reviewtui.core.views import report
 from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.cli import output, sandbox, wait
 from reviewtui.tui.cli.show import open_workspace, print_review
@@ -18,33 +21,78 @@ def _chosen(options: Namespace) -> tuple[Workspace, str]:
 
 def on_findings(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
-    action = ACTIONS["overrule" if getattr(options, "overrule", False) else options.command].rule
-    review, refusals = actions.decide(workspace, review_id, action, options.numbers, options.note)
+    variant = next((v for v in ("overrule", "preview") if getattr(options, v, False)), None)
+    action, before = ACTIONS[variant or options.command].rule, catalog.load(workspace, review_id)
+    numbers = options.numbers or [each.n for each in before.findings if each.undecided]
+    asked = options.numbers or wishes.unadvised(before)
+    review, refusals = actions.decide(workspace, review_id, action, asked, options.note)
     for refusal in refusals.values():
         output.progress(refusal)
-    if not options.detach and any(
-        review.finding(n).todo or review.finding(n).watching for n in options.numbers
-    ):
-        review = wait.settle(workspace, review_id)
-    findings = [review.finding(n) for n in dict.fromkeys(options.numbers)]
-    if options.json:
-        print_review(workspace, review, as_json=True)
-    else:
-        lines = (
-            f"{f.n}. {f.state}"
-            + (f" ({f.evidence})" if f.evidence else "")
-            + (f": {flowed(f.reason)}" if f.reason else "")
-            for f in findings
-        )
-        output.result("\n".join([f"Review {review.short_id}", *lines]))
-    reached = all(decisions.reached(options.command, each) for each in findings)
+    busy = (
+        f.todo or f.watching or f.state == "fixing" or f.wants(action)
+        for f in map(review.finding, numbers)
+    )
+    if not options.detach and any(busy):
+        review = wait.settle(workspace, review_id, extra=action)
+    _print_findings(workspace, review, numbers, action, options.json)
+    reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
     return int(bool(refusals) or not (reached or options.detach))
 
 
-def on_review(options: Namespace) -> int:
+def _print_findings(
+    workspace: Workspace, review: Review, numbers: list[int], action: str, as_json: bool
+) -> None:
+    if as_json:
+        print_review(workspace, review, as_json=True)
+        return
+    lines = [f"Review {review.short_id}"]
+    named = dict.fromkeys(f.n for n in numbers for f in review.group_of(review.finding(n)))
+    for finding in map(review.finding, named):
+        evidence = f" ({finding.evidence})" if finding.evidence else ""
+        reason = f": {flowed(finding.reason)}" if finding.reason else ""
+        lines.append(f"{finding.n}. {finding.state}{evidence}{reason}")
+        details = (
+            report.advice_lines(finding.advice) if action == "advise" and finding.advice else []
+        )
+        if (wish := finding.wish(action)) and wish.failure:
+            details.append(wish.failure.message)
+        if finding.fix and finding.fix.proof and finding.state == "fixed":
+            details.append(finding.fix.proof.reason)
+        lines += [f"   {flowed(each)}" for each in details]
+        if action == "preview" and finding.preview:
+            patch = finding.preview.patch
+            lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
+            lines.append(queries.changes_diff(workspace.ledger, patch.changes))
+    output.result("\n".join(lines))
+
+
+def group(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
-    act = {"submit": actions.submit, "retry": actions.retry}[options.command]
+    review = actions.join(workspace, review_id, options.numbers)
+    _print_findings(workspace, review, options.numbers, "group", options.json)
+    return 0
+
+
+def submit(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    return wait.finish(workspace, actions.submit(workspace, review_id), options)
+
+
+def retry(options: Namespace) -> int:
+    workspace, review_id = _chosen(options)
+    _hand_over(workspace, review_id, options)
+    act = actions.retry_at_reset if options.at_reset else actions.retry
     return wait.finish(workspace, act(workspace, review_id), options)
+
+
+def _hand_over(workspace: Workspace, review_id: str, options: Namespace) -> bool:
+    if not (options.reviewer or options.author):
+        return False
+    session = agent_choice.calling_session(workspace)
+    caller = session.agent if session else None
+    for note in actions.hand_over(workspace, review_id, options.reviewer, options.author, caller):
+        output.progress(f"warning: {note}")
+    return True
 
 
 def wait_for_review(options: Namespace) -> int:
@@ -57,9 +105,11 @@ def wait_for_review(options: Namespace) -> int:
 
 
 def resume(options: Namespace) -> int:
-    if go_on := options.go_on or options.rounds is not None:
+    if go_on := options.go_on or options.rounds or options.reviewer or options.author:
         sandbox.divert_resume(options)
     workspace, review_id = _chosen(options)
+    if _hand_over(workspace, review_id, options):
+        actions.retry(workspace, review_id)
     if go_on:
         return wait.finish(workspace, actions.resume(workspace, review_id, options.rounds), options)
     review = catalog.load(workspace, review_id)
@@ -80,8 +130,9 @@ def cancel(options: Namespace) -> int:
 
 COMMANDS = {
     **{each.id: on_findings for each in ACTIONS.values() if each.command},
-    "submit": on_review,
-    "retry": on_review,
+    "group": group,
+    "submit": submit,
+    "retry": retry,
     "wait": wait_for_review,
     "resume": resume,
     "cancel": cancel,

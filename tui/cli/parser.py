@@ -79,7 +79,9 @@ def _starting(parser: Parser) -> None:
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=about)
     add = parser.add_argument
     add(
-        "--reviewer", metavar="AGENT", help="codex, claude, codex-live, claude-live, lint, or yours"
+        "--reviewer",
+        metavar="AGENT",
+        help="codex, claude, codex-live, claude-live, lint, or yours; A,B for two",
     )
     add("--author", metavar="AGENT", help="who judges and fixes; CLIENT:MODEL picks a model")
     add("--verifier", metavar="AGENT", help="the skeptic")
@@ -122,6 +124,7 @@ def _review(parser: Parser) -> None:
     )
     add("--spec", metavar="SOURCE", help="a file, folder, name under .mjun/specs, or issue number")
     add("--purpose", default="", metavar="TEXT", help="what the change is meant to do")
+    add("--focus", default="", metavar="TEXT", help="what the reviewer should look at hardest")
     for legacy in ("--codex", "--claude"):
         add(legacy, dest="ignored", action="append_const", const=legacy, help=argparse.SUPPRESS)
 
@@ -148,11 +151,25 @@ def _publish(parser: Parser) -> None:
 
 
 def _findings(parser: Parser) -> None:
+    count = "*" if parser.prog.endswith(" advise") else "+"
     parser.add_argument(
-        "numbers", nargs="+", type=_number(int), metavar="N", help="finding numbers"
+        "numbers", nargs=count, type=_number(int), metavar="N", help="finding numbers"
     )
     parser.add_argument("--note", default="", metavar="TEXT", help="your reason or instruction")
     parser.add_argument("--review", dest="id", metavar="ID", help="default: the newest")
+
+
+def _fix(parser: Parser) -> None:
+    parser.add_argument("--preview", action="store_true", help="show the fix; change no file")
+
+
+def _hand_over(parser: Parser) -> None:
+    parser.add_argument("--reviewer", metavar="AGENT", help="who reviews from now on")
+    parser.add_argument("--author", metavar="AGENT", help="who judges and fixes from now on")
+
+
+def _retry(parser: Parser) -> None:
+    parser.add_argument("--at-reset", action="store_true", help="when the usage limit has reset")
 
 
 def _refute(parser: Parser) -> None:
@@ -228,7 +245,7 @@ def _completion(parser: Parser) -> None:
 
 
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"refute": (_refute,)}
+_OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -249,15 +266,16 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
         name: (about, example, (_findings, _waiting, *_OWN_FLAGS.get(name, ())))
         for name, (about, example) in actions.COMMANDS.items()
     },
+    "group": ("say that findings share one cause", "1 4", (_findings,)),
     "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
     "publish": ("answer a pull request's threads with your decisions", "--yes", (_publish,)),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (
         "summarise a held review, or go on with it",
         "3f2a --rounds 2",
-        (*_ON_REVIEW, _resume),
+        (*_ON_REVIEW, _resume, _hand_over),
     ),
-    "retry": ("redo what failed", "", _ON_REVIEW),
+    "retry": ("redo what failed", "--reviewer claude", (*_ON_REVIEW, _hand_over, _retry)),
     "cancel": ("end a review and stop its agents", "", (_review_id, _waiting)),
     "stats": ("what became of each reviewer's findings", "", ()),
     "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),

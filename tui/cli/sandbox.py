@@ -55,5 +55,6 @@ def divert_review(asked: Asked, wait: bool) -> None:
 def divert_resume(options: Namespace) -> None:
     if workspace := _sandboxed():
         given = {"max_rounds": options.rounds, "wait": bool(options.wait)}
+        given |= {"reviewer": options.reviewer, "author": options.author}
         fields = {name: value for name, value in given.items() if value}
         raise _diverted(workspace, {"resume": options.id or "", **fields})

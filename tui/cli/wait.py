@@ -49,6 +49,7 @@ class _Progress:
             + (f", {each.text}" if each.text else "")
             for each in queries.activity(self._workspace.ledger, review)
         )
+        calls = " ".join(queries.silences(self._workspace.ledger, review)) or calls
         line = one_line(
             f"{duration(now - self._began)} round {review.number} {status.status(review)} {calls}"
         )
@@ -69,7 +70,9 @@ class _Progress:
             sys.stderr.write("\a")  # the terminal's own notification after a long wait
 
 
-def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -> Review:
+def settle(
+    workspace: Workspace, review_id: str, timeout: float | None = None, extra: str = ""
+) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
     line, session = _Progress(workspace), agent_choice.calling_session(workspace)
 
@@ -85,7 +88,7 @@ def settle(workspace: Workspace, review_id: str, timeout: float | None = None) -
         return mine
 
     try:
-        return actions.wait(workspace, review_id, timeout, on_tick)
+        return actions.wait(workspace, review_id, timeout, on_tick, extra)
     finally:
         line.end()
 
@@ -140,7 +143,7 @@ def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
     session = agent_choice.calling_session(workspace)
     takes_part = session and session.agent in (
         review.agents.author,
-        review.agents.reviewer,
+        *review.reviewers,
     )
     hands_over = takes_part and status.status(review) in status.WORKING
     if not (options.detach or hands_over):

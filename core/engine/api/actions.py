@@ -10,10 +10,10 @@ from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, gate
-from reviewtui.core.review.scheduler import pending
+from reviewtui.core.review import gate
+from reviewtui.core.review.scheduler import extras, pending
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions, steering
+from reviewtui.core.review.transitions import decisions, groups, handover, steering, wishes
 from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
@@ -54,32 +54,25 @@ def decide(
 ) -> Decided:
     """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
     before = catalog.load(workspace, review_id)
-    findings = [before.finding(n) for n in dict.fromkeys(numbers)]
+    findings = [decisions.target(before, action, before.finding(n)) for n in numbers]
     decisions.require_active(before, action)
+    follows = action == "follow" and any(f.advice and f.advice.action == "fix" for f in findings)
+    fixes = follows or action in ("fix", "done", "preview")
     undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
-    if action in ("fix", "redo") or undoes_fix:
+    if fixes or undoes_fix or action == "redo":
         own = workspace.of(before)
         require_same_branch(own, catalog.adopt(workspace, review_id))
-        if action == "fix":
-            own.config(before.settings.ignore_repo_config).require_trust(
-                "check", "test", "checkers"
-            )
+        if fixes:
+            config = own.config(before.settings.ignore_repo_config)
+            config.require_trust("check", "test", "checkers")
     refusals: dict[int, str] = {}
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
         if note:  # in this transaction, so that a note is never both sent and offered again
             drafts.discard(workspace.ledger, review_id, note)
-        made: list[ev.Event] = []
-        for n in (each.n for each in findings):
-            try:
-                step = decisions.ON_FINDINGS[action](review, review.finding(n), note.strip())
-            except Refused as refusal:
-                refusals[n] = refusal.message
-                continue
-            for event in step:
-                review = fold.apply(review, event, review.updated)
-            made += step
+        made, refused = decisions.take(review, action, numbers, note.strip())
+        refusals.update(refused)
         return made
 
     return Decided(_act(workspace, review_id, events), refusals)
@@ -128,6 +121,42 @@ def retry(workspace: Workspace, review_id: str) -> Review:
     return _act(workspace, review_id, steering.retry)
 
 
+def retry_at_reset(workspace: Workspace, review_id: str) -> Review:
+    return _act(workspace, review_id, handover.plan_retry)
+
+
+def hand_over(
+    workspace: Workspace,
+    review_id: str,
+    reviewer: str | None,
+    author: str | None,
+    caller: str | None = None,
+) -> tuple[str, ...]:
+    """Give parts to other agents, from now on. Returns what the user should know of the choice."""
+    from reviewtui.core.engine.agent_choice import Casting
+
+    review = catalog.adopt(workspace, review_id)
+    own = workspace.of(review)
+    casting = Casting(own, own.config(review.settings.ignore_repo_config), caller)
+    cast = casting.successors(review, reviewer, author)
+    reviewers = cast.reviewer.split(",") if cast.reviewer else []
+    _act(workspace, review_id, lambda now: handover.hand_over(now, reviewers, cast.author))
+    return cast.notes
+
+
+def join(workspace: Workspace, review_id: str, numbers: Sequence[int]) -> Review:
+    def events(review: Review) -> list[ev.Event]:
+        decisions.require_active(review)
+        return groups.join(review, numbers)
+
+    return _act(workspace, review_id, events)
+
+
+def anticipate(workspace: Workspace, review_id: str, advice: bool, prepare: bool) -> Review:
+    """Ask for what a person at the dashboard will want next."""
+    return _act(workspace, review_id, lambda now: wishes.anticipate(now, advice, prepare))
+
+
 def cancel(workspace: Workspace, review_id: str) -> Review:
     return _act(workspace, review_id, steering.cancel)
 
@@ -145,15 +174,19 @@ def wait(
     review_id: str,
     timeout: float | None = None,
     on_tick: Callable[[Review], bool | None] = lambda _: None,
+    extra: str = "",
 ) -> Review:
-    """Wait until the work has settled, the time has run out, or `on_tick` returns true."""
+    """Wait until the work has settled, the time has run out, or `on_tick` returns true.
+
+    Of the work beside the review, only the task that `extra` names is waited for.
+    """
     deadline = None if timeout is None else time.monotonic() + timeout
     ledger, next_revival, restarts, seen = workspace.ledger, 0.0, 0, 0
     unpause(workspace, catalog.load(workspace, review_id))
     while True:
         late_reply = workers.unread_replies(ledger, review_id)  # first, so that none slips by
         review, now = catalog.load(workspace, review_id), time.monotonic()
-        working = pending(review) or late_reply
+        working = pending(review) or late_reply or any(s.task == extra for s in extras(review))
         if not working:
             # The worker still tells people and clears up; a slow notifier must not keep us.
             settled = time.time() - review.updated > 1 or review_id not in workers.wanted(ledger)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import plural
 from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.agent_names import named
@@ -90,14 +90,10 @@ class Presence:
 def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
     """The review as it will be once these decisions are recorded, unless someone else acts."""
     for decision in (each for each in waiting if each.review_id == review.id):
-        decide, at = decisions.ON_FINDINGS[decision.action], review.updated + 1
-        for n in decision.numbers:
-            try:
-                events = decide(review, review.finding(n), decision.note)
-            except Refused:
-                continue
-            for event in events:
-                review = fold.apply(review, event, at)
+        events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
+        at = review.updated + 1
+        for event in events:
+            review = fold.apply(review, event, at)
     return review
 
 

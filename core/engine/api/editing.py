@@ -57,11 +57,11 @@ def editing(
             before = watch(job, finding)
             ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
             yield os.path.normpath(path), queries.line_in(workspace.ledger, finding, code) or 1
-            patch = measured(job, before, ev.PERSON)
+            patch = measured(job, finding, before, ev.PERSON)
             workspace.ledger.update(
                 review_id,
                 lambda now: (
-                    [ev.Watching(n), *fixing.proposed(now.finding(n), patch)]
+                    [ev.Watching(n), *fixing.proposed(now, now.finding(n), patch)]
                     if now.finding(n).ticket == ticket
                     else []
                 ),

@@ -44,14 +44,6 @@ def beginning(
     """The first events of a review of the files that these findings name."""
     config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
     tree = workspace.tree(config.exclude)
-<<<<<<< HEAD
-=======
-    read = cache(tree.read)
-    reading = locate_findings.from_root(workspace, reading, asked.cwd, read)
-    located = locate_findings.locate(
-        workspace, reading.claims, locate_findings.resolver(workspace), read
-    )
->>>>>>> d489d21 (Read linters' and compilers' reports exactly, or refuse them)
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
@@ -78,6 +70,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     config.require_trust("exclude")
     tree = workspace.tree(config.exclude)
     read = cache(tree.read)
+    reading = locate_findings.from_root(workspace, reading, asked.cwd, read)
     located = locate_findings.locate(
         workspace, reading.claims, locate_findings.resolver(workspace), read
     )

@@ -74,6 +74,9 @@ def _start(workspace: Workspace, review_id: str, body: object, asker: sessions.S
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
         held = catalog.resolve(workspace, fields.resume)
+        if fields.reviewer or fields.author:
+            actions.hand_over(workspace, held, fields.reviewer, fields.author, asker.agent)
+            actions.retry(workspace, held)
         review = actions.resume(workspace, held, fields.max_rounds)
     else:
         _require_inside(workspace.root, [*fields.docs, fields.spec or "."])

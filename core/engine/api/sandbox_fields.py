@@ -18,7 +18,9 @@ from reviewtui.core.review.settings import KINDS
 _Text = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
 _Name = Annotated[str, Meta(pattern=r"\A(?!-)[^\0]*\Z")]  # git would take a dash for an option
 _Kind = Annotated[str, Meta(pattern=rf"\A({'|'.join(KINDS)})\Z")]
-_Agent = Annotated[str, Meta(pattern=rf"\A(({'|'.join(CLIENTS)})(-live)?|{LINT})\Z")]
+_BUILT_IN = rf"(({'|'.join(CLIENTS)})(-live)?|{LINT})"
+_Agent = Annotated[str, Meta(pattern=rf"\A{_BUILT_IN}\Z")]
+_Agents = Annotated[str, Meta(pattern=rf"\A{_BUILT_IN}(,{_BUILT_IN})*\Z")]
 _Amount = Annotated[float, Meta(gt=0, lt=1e6)]
 
 
@@ -33,13 +35,14 @@ class Fields(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     workflow: _Name | None = None
     base: _Name | None = None
     commit: _Name = ""
-    reviewer: _Agent | None = None
+    reviewer: _Agents | None = None
     author: _Agent | None = None
     verifier: _Agent | None = None
     files: tuple[_Text, ...] = ()
     docs: tuple[_Text, ...] = ()
     spec: _Text | None = None
     purpose: _Text = ""
+    focus: _Text = ""
     max_rounds: Annotated[int, Meta(gt=0, le=100)] | None = None
     timeout: _Amount | None = None
     max_minutes: _Amount | None = None

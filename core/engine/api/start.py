@@ -1,6 +1,7 @@
 """Starting a review: from what was asked, through preflight, to its first events."""
 
 import os
+import re
 import time
 from collections.abc import Iterable
 from itertools import filterfalse
@@ -52,6 +53,7 @@ class Asked(NamedTuple):
     docs: tuple[str, ...] = ()
     spec: str | None = None
     purpose: str = ""
+    focus: str = ""
     timeout: float | None = None
     max_minutes: float | None = None
     max_cost: float | None = None
@@ -234,7 +236,18 @@ def settings_for(
         linked=workspace.root != workspace.main_checkout,
         git_folder=workspace.git_folder,
         exclude=tuple(config.exclude),
+        focus=asked.focus,
+        locale=_locale(),
+        repairs=config.repairs,
+        stall=config.stall,
     )
+
+
+def _locale() -> str:
+    """Such as ja_JP. It is empty for English, which agents write unasked."""
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    found = re.match(r"(?!en)[a-z]{2,3}(_[A-Z]{2})?(?=[.@]|$)", name)
+    return found[0] if found else ""
 
 
 def _target(

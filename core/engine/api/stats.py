@@ -4,8 +4,6 @@ from collections import Counter
 from typing import Any
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.spending import spending
 
 
@@ -25,14 +23,14 @@ def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
             if spent.cost is not None:
                 costs[agent] = costs.get(agent, 0) + spent.cost
         for finding in (each for each in review.shown_findings if not each.remembered):
-            agents = {
-                r if r in (IMPORTED, PERSON) else review.agent_of(r).label for r in finding.roles
-            }
+            agents = set(review.raisers(finding))
+            alone = {name for each in review.group_of(finding) for name in review.raisers(each)}
+            rivals = len(review.reviewers) > 1
             for agent in agents:
-                rows.setdefault(agent, Counter()).update(
-                    ["findings", "open" if finding.remains else finding.state]
-                )
-    columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open")
+                row = rows.setdefault(agent, Counter())
+                row.update(["findings", "open" if finding.remains else finding.state])
+                row["only"] += rivals and alone == {agent}
+    columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open", "only")
     return [
         {
             "reviewer": agent,

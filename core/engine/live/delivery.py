@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Callable
+from datetime import datetime
 
 from reviewtui.core import process
-from reviewtui.core.agents import hook_entries
+from reviewtui.core.agents import hook_entries, limits
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live.wake import Waker
@@ -14,6 +15,7 @@ from reviewtui.core.protocol import live_messages
 from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.events import Failure
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import write_private
@@ -105,10 +107,15 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
             return Answer(live_messages.without_header(mail.reply))
         if mail.state in ("failed", "done"):
             why = f"{mail.reply} Retry to send it again.".strip()
-            return Answer(failure=Failure("interrupted", why))
+            limit = limits.failure(job.agent.label, mail.reply, datetime.now().astimezone())
+            return Answer(failure=limit or Failure("interrupted", why))
         if session is None or not sessions.is_alive(session):
             how = _REOPEN[session.client].format(session.id) if session else "Reopen it"
-            why = f"The session has ended. {how} and retry, or start a new review."
+            part = "author" if TASKS[job.step.task].agent == "author" else "reviewer"
+            why = (
+                f"The session has ended. {how} and retry, or go on with a new session: "
+                f"`reviewtui retry --{part} {job.agent.label}`."
+            )
             return Answer(failure=Failure("session_gone", why))
         if late:
             why = waker.failure and f" The wake-up failed: {waker.failure}."

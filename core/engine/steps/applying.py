@@ -20,11 +20,11 @@ def put_in(job: Job, n: int) -> bool:
 
     def changes(review: Review) -> list[Change]:
         fix = review.finding(n).fix
-        wanted = (fix.removed or fix.patch.changes) if fix else ()
+        wanted = (fix.removed or fix.patch.to_write) if fix else ()
         return patching.applying(job.workspace.root, wanted, job.ledger)
 
     return _rewrite(
-        job, n, "apply", changes, lambda made, now: fixing.applied(now.finding(n), made)
+        job, n, "apply", changes, lambda made, now: fixing.applied(now, now.finding(n), made)
     )
 
 

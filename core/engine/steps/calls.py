@@ -11,29 +11,29 @@ from typing import NamedTuple
 from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.agents.denied import private_paths
-from reviewtui.core.config import templates
-from reviewtui.core.engine import agent_choice, queries
+from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.steps import rounds
+from reviewtui.core.engine.steps import copies, prompt_context, rounds
 from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.process import Cancelled
-from reviewtui.core.protocol import patch_text, prompts
+from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.schemas import SCHEMAS
 from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_bytes, read_entry
+from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.repo.scratch import Made, Pool, Scratch
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import events as ev
+from reviewtui.core.review import scheduler
 from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.patches import Change, same
 from reviewtui.core.review.scheduler import Step
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
-from reviewtui.core.store.paths import write_private
 
 ACTIVITY_INTERVAL = 0.25
 
@@ -47,12 +47,14 @@ class Said(NamedTuple):
 
 def call_key(review: Review, step: Step) -> str:
     """Unchanged when a call is redone after a kill or a timeout, so its mail is sent once."""
+    agent = scheduler.agent_of(review, step)
+    successor = f"@{agent}" * any(each.agent == agent for each in review.assigned)
     if step.task == "review":
         mine = [each for each in review.round.misses if each.role == step.role]
-        return (
-            f"review/{review.number}/{step.role}/{sum(m.failure.kind == 'bad_reply' for m in mine)}"
-        )
-    return f"{step.task}/{'+'.join(f'{n}.{ticket}' for n, ticket in step.tickets[:20])}"
+        unread = sum(each.failure.kind == "bad_reply" for each in mine)
+        return f"review/{review.number}/{step.role}/{unread}{successor}"
+    tickets = "+".join(f"{n}.{ticket}" for n, ticket in step.tickets[:20])
+    return f"{step.task}/{tickets}{successor}"
 
 
 def ask(
@@ -66,12 +68,12 @@ def ask(
     task = TASKS[job.step.task].known_as or job.step.task
     with _workplace(job, agent) as scratch, _private_folder(job) as private:
         cwd = scratch.tree.git.root if scratch else job.workspace.root
-        prompt = "" if agent.is_tool else write_prompt(_context(job, cwd))
+        prompt = "" if agent.is_tool else write_prompt(prompt_context.of(job, cwd))
         request = Request(
             task=task,
             role=role,
             round=review.number,
-            findings=job.step.findings,
+            findings=tuple(each.n for each in _about(job)),
             prompt=prompt,
             schema=SCHEMAS.get(task),
             cwd=cwd,
@@ -91,8 +93,10 @@ def ask(
             key, job.step.task, role, agent, job.step.findings, job.ledger.put_text(prompt)
         )
         with job.ledger.transaction():
-            if job.record(lambda now: [] if now.abandoned else [started]).abandoned:
+            now = job.ledger.load(review.id)
+            if now.abandoned or not scheduler.still_wanted(now, job.step):
                 raise Cancelled
+            job.record(lambda _: [started])
             mail = delivery.post(job, agent, key, request) if agent.is_live else None
             workers.report(
                 job.ledger, job.review.id, key, "picked up" if mail is None else "queued", ""
@@ -138,6 +142,12 @@ def conclude(
             mailbox.finish(db, job.review.id, key)
 
 
+def _about(job: Job) -> list[Finding]:
+    """A fix is for the whole group."""
+    fixes = job.step.task in ("fix", "preview")
+    return scheduler.covered(job.review, job.findings[0]) if fixes else job.findings
+
+
 def _frozen(review: Review) -> bool:
     return review.round.workflow.frozen and review.phase == "reviewing"
 
@@ -146,6 +156,7 @@ def _frozen(review: Review) -> bool:
 def _workplace(job: Job, agent: AgentName) -> Iterator[Scratch | None]:
     """A scratch copy, unless the agent may safely see the user's own tree."""
     review, workspace, task = job.review, job.workspace, job.step.task
+    edits = task in ("fix", "preview")
     as_sent = review.phase == "reviewing" and task in ("review", "verify")
     if agent.is_live:
         yield None
@@ -155,19 +166,23 @@ def _workplace(job: Job, agent: AgentName) -> Iterator[Scratch | None]:
         sent = rounds.reviewed_snapshot(job.tree, review).entries
         confined = all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
     else:
-        confined = task != "fix" and registry.of(agent_choice.spec(job.config, agent)).confined
+        confined = not edits and registry.of(agent_choice.spec(job.config, agent)).confined
     if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
         yield None
         return
     if as_sent:
         snapshot = rounds.reviewed_snapshot(job.tree, review)
     else:
-        paths = [each.claim.file for each in job.findings if each.claim.file and each.anchor.source]
+        paths = [each.claim.file for each in _about(job) if each.claim.file and each.anchor.source]
         paths += [c.path for each in job.findings if each.patch for c in each.patch.changes]
         snapshot = job.tree.snapshot(paths)
         unlisted = set(review.files) - snapshot.entries.keys()
         snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
     with Pool(workspace.git).lease(job.tree, snapshot, keep=not _frozen(review)) as scratch:
+        last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
+        if last and last.stage == "made":  # it failed a check before it reached the user's tree
+            with contextlib.suppress(PatchConflict):
+                copies.put_in(scratch.tree.git.root, last.patch.to_write, job.ledger)
         yield scratch
 
 
@@ -175,27 +190,6 @@ def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
     parent = work_folder(job.workspace.home, job.review.id) + "-calls"
     os.makedirs(parent, 0o700, exist_ok=True)
     return tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
-
-
-def _context(job: Job, cwd: str) -> prompts.Context:
-    review = job.review
-    return prompts.Context(
-        lambda name: templates.text(job.config, name),
-        queries.lines_under(job.ledger, cwd, job.findings or review.findings),
-        lambda: _diff_parts(job),
-        job.ledger.get_text(review.settings.spec),
-    )
-
-
-def _diff_parts(job: Job) -> list[str]:
-    key, paths = job.review.round.opened.diff, []
-    folder = work_folder(job.workspace.home, job.review.id)
-    for number, part in enumerate(patch_text.parts(job.ledger.get_text(key)), 1):
-        paths.append(path := os.path.join(folder, f"change-{key[:12]}-{number}.diff"))
-        if not os.path.exists(path):
-            write_private(draft := f"{path}.{id(job)}", f"{prompts.fence('diff', part)}\n".encode())
-            os.replace(draft, path)
-    return paths
 
 
 def _reporter(job: Job, key: str) -> Callable[[str], None]:

@@ -11,6 +11,7 @@ from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Patch, Snapshot
+from reviewtui.core.review.scheduler import is_being_edited
 from reviewtui.core.review.state import Finding
 from reviewtui.core.review.transitions import fixing
 
@@ -28,14 +29,14 @@ def watch(job: Job, finding: Finding) -> str:
     return job.tree._replace(blobs=aside).snapshot(paths, status).save(job.ledger)
 
 
-def measured(job: Job, before: str, by: str, said: str = "") -> Patch:
+def measured(job: Job, finding: Finding, before: str, by: str, said: str = "") -> Patch:
     old, aside = Snapshot.load(before, job.ledger), _shelf(job.workspace, job.review.id)
     changes = job.tree.stored(
         job.tree.since(old), old, lambda _, key: aside.get(key) if aside.holds(key) else None
     )
     lost = tuple(c.path for c in changes if is_unread(c.before) or is_unread(c.after))
     made = Made(tuple(each for each in changes if each.path not in lost), lost=lost)
-    return make_patch(job.tree, job.config, job.review, made, by, said, in_place=True)
+    return make_patch(job, finding, made, by, said, in_place=True)
 
 
 def measure(job: Job) -> None:
@@ -44,10 +45,11 @@ def measure(job: Job) -> None:
     with tree_lock(job.workspace, job.cancel):  # an open editor holds this until it is closed
         review = job.ledger.load(job.review.id)
         finding = review.finding(n)
-        if not finding.watching or finding.todo == "fix":
+        if not finding.watching or is_being_edited(review, finding):
             return
         edited = finding.latest("edit", "fix", "admitted")
         by = ev.PERSON if edited and edited.act == "edit" else review.agents.author.label
-        patch = measured(job, finding.watching, by)
-        moves = fixing.proposed(finding, patch, "the edit was interrupted")
-        job.record(lambda _: [ev.Watching(n), *(moves if patch.changes or finding.todo else ())])
+        patch = measured(job, finding, finding.watching, by)
+        moves = fixing.proposed(review, finding, patch, "the edit was interrupted")
+        cut_off = finding.todo not in (None, "fix")  # a fix that was handed over is still due
+        job.record(lambda _: [ev.Watching(n), *(moves if patch.to_write or cut_off else ())])

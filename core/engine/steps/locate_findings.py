@@ -148,10 +148,17 @@ def standing_memories(
 
 
 def taking_in(
-    workspace: Workspace, review: Review, role: str, located: Sequence[Located], read: Reader
+    workspace: Workspace,
+    review: Review,
+    role: str,
+    located: Sequence[Located],
+    read: Reader,
+    partial: bool = False,
 ) -> Callable[[Review], list[ev.Event]]:
     """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
     files = [each.claim.file for each in located if each.claim.file]
     memories = standing_memories(workspace, review, files, read)
     lines = {f.n: queries.line_in(workspace.ledger, f, read(f.claim.file)) for f in review.findings}
-    return lambda now: admit(now, role, located, lambda f: lines.get(f.n, f.claim.line), memories)
+    return lambda now: admit(
+        now, role, located, lambda f: lines.get(f.n, f.claim.line), memories, partial
+    )

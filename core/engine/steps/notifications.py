@@ -12,7 +12,7 @@ from reviewtui.core.panes import notify
 from reviewtui.core.protocol import live_messages, prompts
 from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.review import status
-from reviewtui.core.review.agent_names import NOBODY, named
+from reviewtui.core.review.agent_names import NOBODY
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import dashboards, sessions, workers
 from reviewtui.core.views import progress
@@ -46,11 +46,13 @@ def _notify(workspace: Workspace, review: Review) -> None:
 def announce(workspace: Workspace, review: Review) -> None:
     """Tell the user once for each state that needs them, and the session that asked at the end."""
     now, settings = status.status(review), review.settings
+    if now in status.WORKING:
+        return
     mark = f"{now} {review.number} {tuple(review.limits)}"
     if now == "incomplete":  # a retry that fails is news again
         mark += f" {sum(bool(c.result and c.result.failure) for c in review.calls)}"
     author = review.agents.author
-    agent = named(settings.asker) or (author if author.is_live else NOBODY)
+    agent = review.asker or (author if author.is_live else NOBODY)
     session = None
     with workspace.ledger.transaction() as db:
         if not workers.is_news(workspace.ledger, review.id, mark):

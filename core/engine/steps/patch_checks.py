@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import words
+from reviewtui.core.engine.job import Job
+from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.scratch import Made
@@ -12,7 +14,7 @@ from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import fix_checks, merge
 from reviewtui.core.review.patches import Blobs, Change, Check, Entry, Patch
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.state import Finding, Review
 
 PARSED_FILES = 200  # a fix touches a few; a branch merged in mid-round may bring thousands
 EXPLANATION_LIMIT = 4000
@@ -23,31 +25,41 @@ def checkers(config: Config) -> dict[str, tuple[str, ...]]:
 
 
 def make_patch(
-    tree: Tree,
-    config: Config,
-    review: Review,
+    job: Job,
+    finding: Finding,
     made: Made,
     by: str,
     said: str = "",
     in_place: bool = False,
     ready: bool = False,
 ) -> Patch:
-    """Every fix comes through here, whoever made it. A `ready` one is the finding's own edit."""
-    changes, scope = made.changes, {*review.files, *review.patched_files}
+    """Every fix comes through here, whoever made it. A `ready` one is the finding's own edit.
+
+    A revision is checked together with the attempt that it builds on.
+    """
+    tree, config, review, base = job.tree, job.config, job.review, finding.revised
+    changes, step, said = made.changes, made.changes if base else (), said.strip()
+    broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
+    fate = "undone" if in_place else "brought into your tree"
+    broken += [f"its change to {path} cannot be {fate}" for path in made.lost]
+    if base and step:
+        changes = tuple(patching.composed(base.patch.changes, step, tree.blobs))
+        kept = (c.detail for c in base.patch.faults if c.name == "whole" and base.patch.in_place)
+        broken += kept
+        broken += ["the revision takes the whole fix back"] * (not changes)
     has_base = review.settings.target.kind not in ("files", "import") and not ready
     files = _edited(tree, review.base if has_base else None, changes)
-    ignored = "git ignores {}, so it would not be committed"
-    lost = "its change to {} cannot be " + ("undone" if in_place else "brought into your tree")
+    reasons = f"{base.patch.explanation}\n{said}" if base else said
     checks = (
-        *fix_checks.scope(files, scope, said),
-        *(Check("whole", "failed", ignored.format(path)) for path in made.ignored),
-        *(Check("whole", "failed", lost.format(path)) for path in made.lost),
+        *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
+        *(Check("whole", "failed", why) for why in broken),
         *(() if ready else fix_checks.wiping(files, review.files)),
         *fix_checks.weakened_tests(files),
         *_syntax(tree, config, changes),
-        *_reversals(tree.blobs, review, changes),
+        *_reversals(tree.blobs, review, changes, but=base.id if base else 0),
     )
-    return Patch(changes, by, said.strip()[-EXPLANATION_LIMIT:], checks, in_place)
+    tests = fix_checks.tests_in(files) if config.test else ()
+    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
 
 
 def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
@@ -86,13 +98,15 @@ def _lines_swapped(blobs: Blobs, change: Change) -> tuple[frozenset[bytes], froz
     return removed, frozenset(line for each in hunks for line in each.lines)
 
 
-def _reversals(blobs: Blobs, review: Review, changes: Sequence[Change]) -> Iterator[Check]:
+def _reversals(
+    blobs: Blobs, review: Review, changes: Sequence[Change], but: int
+) -> Iterator[Check]:
     """A fix that takes back an earlier one means that the reviewer is going round in circles."""
 
     def pair(change: Change) -> tuple[bytes, bytes]:
         return content(change.before, blobs), content(change.after, blobs)
 
-    in_tree = {patch for finding in review.findings for patch in finding.applied}
+    in_tree = {patch for finding in review.findings for patch in finding.applied} - {but}
     by_path = {each.path: each for each in changes}
     for write in (each for each in review.writes if each.patch in in_tree):
         for old in (each for each in write.changes if each.path in by_path):

@@ -4,7 +4,7 @@ The caller holds the tree's lock.
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviewtui.core import process
 from reviewtui.core.engine.job import Job, require_same_branch
@@ -25,12 +25,12 @@ from reviewtui.core.review.transitions import fixing
 KEPT_OUTPUT = 1 << 20
 
 
-def _execute(job: Job) -> Run:
-    command, timeout, root = job.config.check or "", job.config.check_timeout, job.workspace.root
+def execute(job: Job, command: str | list[str], root: str, extra: Mapping[str, str]) -> Run:
+    timeout = job.config.check_timeout
     argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
     name = command if isinstance(command, str) else " ".join(command)
     # Python would reuse a cached module if a fix kept its size and came within the second.
-    env = {**process.clean_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": root}
+    env = {**process.clean_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": root, **extra}
     done = process.run(argv, root, timeout, env=env, cancel=job.cancel)
     output = plain(done.output[-KEPT_OUTPUT:]).replace(root, ".")
     if done.timed_out or done.overflowed:
@@ -45,7 +45,7 @@ def run(job: Job, fixes: Sequence[int] = ()) -> Run:
     review, tree = job.ledger.load(job.review.id), job.tree._replace(blobs=InMemory(job.ledger))
     written = {change.path for each in review.writes for change in each.changes}
     before = tree.snapshot({*review.files, *written})
-    done = _execute(job)
+    done = execute(job, job.config.check or "", job.workspace.root, {})
     findings = [review.finding(n) for n in fixes]
     shares = [
         each for c in _edits(tree, before) for each in _shares(job, review, findings, tree, c)

@@ -1,5 +1,6 @@
 """The steps that open, seal and close a round."""
 
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
 from reviewtui.core.engine.steps import project_check
 from reviewtui.core.engine.steps.patch_checks import stray_checks
@@ -7,10 +8,11 @@ from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.protocol import patch_text
 from reviewtui.core.repo import diffs, history, patching
 from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.patches import Blobs, Snapshot, unaccounted
+from reviewtui.core.review.patches import Blobs, Change, Snapshot, same, unaccounted
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import fixing, steering
@@ -69,7 +71,22 @@ def open_round(job: Job) -> None:
         change = _collect(job, job.tree, job.tree.git.status(), first=number == 1)
         if not (review.settings.target.commit and number == 1):
             require_same_branch(job.workspace, review)
-    _if_still_due(job, opened_event(job.ledger, number, change)._replace(empty=not change.files))
+        since = _since_last_round(job, change) if number > 1 else ""
+    opened = opened_event(job.ledger, number, change)
+    _if_still_due(job, opened._replace(empty=not change.files, since=since))
+
+
+def _since_last_round(job: Job, change: diffs.Reviewed) -> str:
+    """The key of the diff between the files that the last round sent and those of this one."""
+    last = next(each for each in reversed(job.review.rounds) if each.closed)
+    if not last.opened.snapshot:
+        return ""
+    began, tree = Snapshot.load(last.opened.snapshot, job.ledger), job.tree
+    left_out = {each.rpartition(" (")[0] for each in (*change.left_out, *last.opened.left_out)}
+    sent = {*change.files, *last.opened.files} - left_out - {*change.unsent}
+    changes = tree.stored((c for c in tree.since(began) if c.path in sent), began, lambda *_: None)
+    known = [each for each in changes if not (is_unread(each.before) or is_unread(each.after))]
+    return job.ledger.put_text(queries.changes_diff(job.ledger, known)) if known else ""
 
 
 def edited_in_place(job: Job) -> tuple[str, ...]:
@@ -110,7 +127,8 @@ def close_round(job: Job) -> None:
         # A file that only a commit has changed, and that is not under review, is someone else's.
         touched = {*ours, *status.dirty, *status.untracked, *began.entries}
         stray = unaccounted((c for c in changes if c.path in touched), review.round_writes)
-        checks = stray_checks(tree, job.config, tree.stored(stray, began, lambda *_: None))
+        stray = [c for c in tree.stored(stray, began, lambda *_: None) if _is_stray(job, tree, c)]
+        checks = stray_checks(tree, job.config, stray)
         checked = project_check.at_close(job, bool(stray or gone))
     joined = review.settings.target.kind in ("diff", "branch") and set(now.files) - set(
         review.files
@@ -119,6 +137,17 @@ def close_round(job: Job) -> None:
     closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)
     reverted = (event for each in gone for event in fixing.reverted(each))
     _if_still_due(job, *reverted, *checked, closed)
+
+
+def _is_stray(job: Job, tree: Tree, change: Change) -> bool:
+    """Edits that were marked done one by one need not have been recorded in their own order."""
+    writes = job.review.round_writes
+    try:
+        return not same(
+            patching.accounted(change.path, change.before, writes, tree.blobs), change.after
+        )
+    except patching.PatchConflict:
+        return True
 
 
 def _fix_is_gone(job: Job, finding: Finding) -> bool:

@@ -16,7 +16,8 @@ def ask_for_rulings(
     task: str,
     role: str,
     prompt: Callable[[prompts.Context], str],
-    move: Callable[[Review, Finding, str, Ruling], ev.Moved],
+    move: Callable[[Review, Finding, str, Ruling], list[ev.Event]],
+    unanswered: Callable[[Review, Finding, str, ev.Failure], ev.Event] = answers.unread,
 ) -> None:
     """Ask for a word on each finding. One that gets none has failed; it is never assumed."""
     said, by = calls.ask(job, role, prompt), job.agent.label
@@ -27,7 +28,7 @@ def ask_for_rulings(
 
     def decide(now: Review, finding: Finding) -> list[ev.Event]:
         if finding.n in words:
-            return [move(now, finding, by, words[finding.n])]
-        return [answers.failed(now, finding, by, failure)]
+            return move(now, finding, by, words[finding.n])
+        return [unanswered(now, finding, by, failure)]
 
     calls.conclude(job, said, job.for_each(decide), None if words else failure)

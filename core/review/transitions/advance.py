@@ -7,9 +7,10 @@ from reviewtui.core.review.gate import admits, can_fix
 from reviewtui.core.review.scheduler import is_secondary, pending, unanswered
 from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.transitions import groups, handover, wishes
 from reviewtui.core.review.transitions.moves import check, move
 from reviewtui.core.review.transitions.numbering import Located, repeats
-from reviewtui.core.review.workflows import ROUNDTRIP
+from reviewtui.core.review.workflows import ROUNDTRIP, with_panel
 
 
 def settle(review: Review, events: list[ev.Event], at: float) -> tuple[Review, list[ev.Event]]:
@@ -25,7 +26,14 @@ def settle(review: Review, events: list[ev.Event], at: float) -> tuple[Review, l
 
 
 def advance(review: Review) -> list[ev.Event]:
-    if review.abandoned or review.stall or review.hold or not review.rounds:
+    if shared := groups.together(review) or groups.mirrored(review):
+        return shared
+    if review.abandoned or review.stall or not review.rounds:
+        return []
+    # These are about what a person has asked for, so they go on in a held review too.
+    if due := wishes.previews_taken(review) or handover.stopped_by_limits(review):
+        return due
+    if review.hold:
         return []
     if review.phase == "reviewing" and (dropped := _drop_repeated_candidates(review)):
         return dropped
@@ -140,6 +148,9 @@ def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
     taken_over = review.mode != review.settings.mode or review.workflow.mode == "report"
     (alone,), first = ROUNDTRIP.reviewers, review.workflow.reviewers[0]
     roundtrip = ROUNDTRIP._replace(reviewers=(alone._replace(agent=first.agent),))
+    if review.workflow.panel:
+        agents = dict.fromkeys(each.agent or "" for each in review.workflow.reviewers)
+        roundtrip = with_panel(ROUNDTRIP, list(agents))
     if taken_over and review.workflow != roundtrip:
         limits = review.limits
         if not review.settings.rounds_given:

@@ -13,7 +13,9 @@ def missed(review: Review, role: str, failure: ev.Failure) -> ev.Missed:
     """A reply that cannot be read is asked for once more; other failures only where set."""
     mine = [each for each in review.round.misses if each.role == role]
     second = bool(mine) and not mine[-1].final
-    again = failure.kind == "bad_reply" or review.workflow.retry_failed
+    again = failure.kind == "bad_reply" or (
+        review.workflow.retry_failed and failure.kind != "limit"
+    )
     return ev.Missed(role, failure, final=second or not again)
 
 
@@ -41,12 +43,13 @@ def reviewed(
     approved = reading.outcome in ("clean", "approved_with_findings")
     verdict: Verdict = "approved" if approved else "findings"
     imported = review.settings.target.kind == "import" and review.number == 1
-    sent = {write.patch for write in review.writes[: review.round.writes_before]}
+    unseen = {write.patch for write in review.round_writes}
+    named = (f for f in review.findings if f.n in reading.resolved and f.state == "fixed")
+    fixers = {review.finding(f.follows or f.n).n for f in named if review.number not in f.rounds}
     resolved = tuple(
         each.n
-        for each in review.findings
-        if each.n in reading.resolved and review.number not in each.rounds
-        if each.state == "fixed" and each.applied and each.applied[-1] in sent
+        for each in map(review.finding, sorted(fixers))
+        if each.state == "fixed" and each.applied and each.applied[-1] not in unseen
     )
     return ev.Reviewed(
         role,
@@ -62,13 +65,23 @@ def reviewed(
 
 def failed(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
     """The work on a finding could not be done. It rests, and `retry` takes it up again."""
-    if finding.todo == "verify" and not finding.requested and not review.workflow.confirmed_only:
+    optional = not (finding.requested or review.workflow.confirmed_only or failure.kind == "limit")
+    if finding.todo == "verify" and optional:
         why = f"Needs a person: the skeptic failed. {failure.message}"
         return move(finding, "uncertain", why, by=by)
     state, why = finding.state_at_rest, finding.reason_at_rest(failure.message)
+    why = (why or failure.message) if state == "flagged" else why
     return move(finding, "failed", why, by=by, to=state, note=finding.note)._replace(
         failure=failure
     )
+
+
+def unread(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
+    """An answer in prose is asked for once more, in the format."""
+    once_more = finding.history[-1].act != "asked again" and failure.kind == "bad_reply"
+    if once_more and finding.todo in ("rule", "judge", "draft"):
+        return move(finding, "asked again", finding.reason, todo=finding.todo, note=finding.note)
+    return failed(review, finding, by, failure)
 
 
 def verified(review: Review, finding: Finding, by: str, verdict: str, why: str) -> ev.Moved:

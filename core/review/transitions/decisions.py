@@ -1,13 +1,16 @@
 """What a person can do to a finding. Each rule returns events, or says why not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.fold import after
 from reviewtui.core.review.gate import can_fix
+from reviewtui.core.review.scheduler import covered
 from reviewtui.core.review.state import DECISIONS, SETTLED, Finding, Review
 from reviewtui.core.review.status import status
+from reviewtui.core.review.transitions import fixing, groups, wishes
 from reviewtui.core.review.transitions.moves import move
 from reviewtui.core.review.transitions.steering import reopen
 from reviewtui.core.review.transitions.table import DECISION, Act
@@ -17,6 +20,8 @@ mine = partial(move, by=ev.PERSON)
 
 
 def fix(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+    if finding.state == "flagged" or (finding.state == "fixed" and note and finding.applied):
+        return _revise(review, finding, note)
     if finding.state in ("fixing", "fixed") and finding.todo != "undo":
         return []
     _require_no_patch(finding)
@@ -26,7 +31,47 @@ def fix(review: Review, finding: Finding, note: str) -> list[ev.Event]:
             "(e in the dashboard), or install Claude Code or Codex and start a new review."
         )
     note = note if review.agents.author else ""
-    return [*reopen(review), mine(finding, "fix", note=note)]
+    return [*reopen(review), *(mine(each, "fix", note=note) for each in covered(review, finding))]
+
+
+def _revise(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+    if not (review.agents.author and finding.applied):
+        raise Refused(
+            f"No author agent is available to revise the fix of finding {finding.n}. "
+            "Mend it yourself and mark it done, or keep or undo it."
+        )
+    if finding.todo != "prove":
+        _require_idle(finding)
+    return [*reopen(review), mine(finding, "revise", finding.reason, note=note)]
+
+
+def done(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+    """A person has fixed it. With a fix in the tree already, their change revises that."""
+    if finding.todo == "collect" or (finding.follows and finding.state == "fixing"):
+        return []
+    if finding.todo not in ("gate", "prove"):
+        _require_idle(finding)
+    if any(each.watching for each in review.findings):
+        raise Refused("Another fix is being made in your files. Wait for it, or undo it.")
+    if finding.state == "fixed" and not finding.applied:
+        return []
+    members = covered(review, finding) if finding.undecided else [finding]
+    # The change is looked for in a finding's own file, so only those there can share it.
+    here = (each for each in members if each.claim.file == finding.claim.file)
+    return [*reopen(review), *(mine(each, "done", note=note) for each in here)]
+
+
+def follow(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+    """Do as the author advises."""
+    if not finding.undecided:
+        return []
+    if not (advice := finding.advice):
+        coming = "It is on its way." if finding.wants("advise") else "Ask for it first."
+        raise Refused(f"There is no advice on finding {finding.n} yet. {coming}")
+    if advice.action == "fix":
+        return fix(review, finding, note)
+    rule = refute if advice.action == "refute" else skip
+    return rule(review, finding, note or advice.reason or "As the author advises.")
 
 
 def edit(review: Review, finding: Finding, note: str) -> list[ev.Event]:
@@ -70,13 +115,14 @@ def keep(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     if not note:
         raise Refused("Keeping a flagged fix needs a note that says why; it goes into the report.")
     why = f"Kept despite a failed check ({finding.reason}): {note}"
-    return [mine(finding, "keep", why)]
+    provable = finding.fix is not None and fixing.awaits_proof(finding.fix)
+    return [mine(finding, "keep", why, todo="prove" if provable else None)]
 
 
 def undo(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     if finding.todo == "undo":
         return []
-    in_tree = finding.state in ("fixed", "flagged") or finding.todo == "check"
+    in_tree = finding.state in ("fixed", "flagged") or finding.todo == "check" or finding.revised
     if finding.applied and (in_tree or (finding.state == "open" and not finding.todo)):
         return [*reopen(review), mine(finding, "undo", to="fixing", todo="undo")]
     if finding.state in ("open", "excluded") and not (finding.todo and finding.requested):
@@ -135,16 +181,52 @@ def _by_its_row(act: Act, review: Review, finding: Finding, note: str) -> list[e
     return [mine(finding, act, finding.reason, note=note) if asks else mine(finding, act, note)]
 
 
-_RULES = (fix, edit, skip, refute, overrule, keep, undo, take_back, redo, verify, ask, split)
+def target(review: Review, action: str, finding: Finding) -> Finding:
+    """What is done to a shared fix is done to the finding that has it."""
+    shares = finding.follows and (action == "redo" or not finding.undecided)
+    on_fix = action in ("fix", "done", "keep", *UNDOING)
+    return review.finding(finding.follows) if shares and on_fix else finding
+
+
+def _on_target(action: str, rule: Decision) -> Decision:
+    return lambda review, finding, note: rule(review, target(review, action, finding), note)
+
+
+def take(
+    review: Review, action: str, numbers: Iterable[int], note: str = ""
+) -> tuple[list[ev.Event], dict[int, str]]:
+    """The events of one action on several findings, and why it does not apply to some."""
+    events: list[ev.Event] = []
+    refusals: dict[int, str] = {}
+    targets = {target(review, action, review.finding(n)).n: n for n in numbers}
+    for n, named in targets.items():
+        try:
+            step = ON_FINDINGS[action](review, review.finding(n), note)
+        except Refused as refusal:
+            refusals[named] = refusal.message
+            continue
+        review = after(review, step)
+        events += step
+    return events, refusals
+
+
+_RULES = (
+    fix, done, follow, skip, refute, overrule, keep, undo, take_back, redo, verify, ask, split,
+    wishes.advise, wishes.preview, groups.part,
+)  # fmt: skip
+# An edit needs an open editor, which `api/editing` provides, and `fix` decides on a revision.
+_ROWS = {act: partial(_by_its_row, act) for act in DECISION if act not in ("edit", "revise")}
 ON_FINDINGS: dict[str, Decision] = {
-    **{act: partial(_by_its_row, act) for act in DECISION},
-    **{each.__name__: each for each in _RULES},
+    name: _on_target(name, rule)
+    for name, rule in {**_ROWS, **{each.__name__: each for each in _RULES}}.items()
 }
-del ON_FINDINGS["edit"]  # it needs an open editor, which `api/editing` provides
 AIMS = {
     "fix": ("fixed",),
+    "done": ("fixed",),
     "skip": ("skipped",),
     "refute": ("refuted",),
+    "overrule": ("refuted",),
+    "follow": SETTLED,
     "keep": ("fixed",),
     "undo": ("open",),
     "redo": (*SETTLED, "flagged"),
@@ -153,6 +235,15 @@ UNDOING = ("undo", "take_back", "redo")
 
 
 def reached(action: str, finding: Finding) -> bool:
+    if action == "part":
+        return not finding.group
+    if action in ("advise", "preview"):
+        wish = finding.wish(action)
+        return bool(finding.advice if action == "advise" else finding.preview) and not (
+            wish and wish.failure
+        )
+    if action in ("fix", "done") and (finding.failure or fixing.NOT_REVISED in finding.reason):
+        return False
     return finding.state in AIMS[action] and finding.history[-1].act != "undo failed"
 
 
@@ -177,7 +268,10 @@ def last_decided(review: Review) -> list[int]:
 def _require_no_patch(finding: Finding) -> None:
     if finding.state == "flagged":
         raise Refused(f"Finding {finding.n} has a flagged fix. Keep it or undo it first.")
-    if finding.state == "fixed" or finding.todo in ("check", "undo", "edit") or finding.watching:
+    if finding.follows and finding.state == "fixing":
+        raise Refused(f"Finding {finding.n} shares the fix of {finding.follows}. Undo that first.")
+    busy = finding.todo in ("check", "undo", "edit") or finding.watching or finding.revised
+    if finding.state == "fixed" or busy:
         raise Refused(f"Finding {finding.n} has a fix in the tree. Undo it first.")
 
 

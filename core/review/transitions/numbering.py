@@ -11,6 +11,7 @@ from reviewtui.core.review.scheduler import is_secondary
 from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.state import SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.tasks import Todo
+from reviewtui.core.review.transitions import groups
 from reviewtui.core.review.transitions.moves import move
 from reviewtui.core.review.transitions.table import State
 
@@ -66,16 +67,18 @@ def admit(
     arrivals: Sequence[Located],
     line_now: Callable[[Finding], int | None],
     memories: Sequence[tuple[Memory, int | None]] = (),
+    partial: bool = False,
 ) -> list[ev.Event]:
     """`memories` are those whose code is unchanged, each with the line where it is now."""
     earlier: dict[str | None, list[tuple[int, Sighting]]] = {}
     for finding in review.findings:
-        if finding.rounds[0] < review.number:
+        if finding.rounds[0] < review.number or (finding.partial and role in finding.roles):
             seen = Sighting(finding.claim, line_now(finding), finding.anchor.code)
             earlier.setdefault(finding.claim.file, []).append((finding.n, seen))
     this_round: dict[Key, list[int]] = {}
     for finding in (each for each in review.findings if review.number in each.rounds):
-        this_round.setdefault(_whole(finding.claim), []).append(finding.n)
+        if role in finding.roles or not review.workflow.panel:  # there, each keeps its own
+            this_round.setdefault(_whole(finding.claim), []).append(finding.n)
     # A tool reports each place once, so the same words twice on a line are two faults.
     counts = role == IMPORTED or review.agent_of(role).is_tool
     taken: set[int] = set()
@@ -91,7 +94,10 @@ def admit(
             taken.add(twin)
             step = _joined(review, role, review.finding(twin), claim)
         else:
-            n = _repeat_of(review, arrival, earlier.get(claim.file, []))
+            here = earlier.get(claim.file, [])
+            own = (pair for pair in here if role in review.finding(pair[0]).roles)
+            n = _repeat_of(review, arrival, list(own)) if review.workflow.panel else None
+            n = n or _repeat_of(review, arrival, here)
             if n is not None:
                 # One earlier finding absorbs one claim of a reply, so a second cannot hide in it.
                 earlier[claim.file] = [pair for pair in earlier[claim.file] if pair[0] != n]
@@ -104,10 +110,11 @@ def admit(
             this_round.setdefault(_whole(claim), []).append(raised.n)
             taken.add(raised.n)
             step = [raised, *_first_move(review, raised, memory, _start(claim) in verified)]
+        step = [e._replace(partial=partial) if isinstance(e, ev.Raised) else e for e in step]
         for event in step:
             review = apply(review, event, review.updated)
         events += step
-    return events
+    return events + (groups.of_arrivals(review, role) if review.workflow.panel else [])
 
 
 def _in_its_first_words(old: Finding, raised: ev.Raised) -> ev.Raised:

@@ -1,5 +1,7 @@
 """What moves a review as a whole: a person's commands, and the steps of a round."""
 
+from typing import cast
+
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.scheduler import Step, current, unanswered
@@ -7,7 +9,7 @@ from reviewtui.core.review.settings import Limits
 from reviewtui.core.review.spending import estimated_cost, spending
 from reviewtui.core.review.state import SETTLED, Review
 from reviewtui.core.review.status import EXIT_CODES, status
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.tasks import TASKS, Extra
 from reviewtui.core.review.transitions import answers
 from reviewtui.core.review.transitions.moves import move
 
@@ -82,7 +84,7 @@ def retry(review: Review, only: str = "") -> list[ev.Event]:
             events.append(move(each, "retry", why, by=by, to=state, todo=todo, note=each.note))
     if only:
         return [*events, *[ev.Retried()] * bool(review.stall and review.stall.kind == only)]
-    if review.stall or review.round.failed:
+    if review.stall or review.round.failed or review.limited or review.retry_at:
         events.append(ev.Retried())
     if review.round.failed and not (review.round.answers or unanswered(review)):
         events.append(ev.Entered("opening"))  # nobody has seen the old snapshot, so take a new one
@@ -121,6 +123,11 @@ def step_failed(review: Review, step: Step, failure: ev.Failure) -> list[ev.Even
         (n,) = step.findings
         why = f"The edit could not be measured, and stays in the tree: {failure.message}"
         return [ev.Watching(n), move(review.finding(n), "dropped", why)]
+    if step.task in ("advise", "preview"):
+        task = cast(Extra, step.task)
+        return [ev.WishEnded(each.n, task, failure) for each in current(review, step)]
+    if step.task == "pause":
+        return [ev.RetryPlanned(0)]
     if not step.findings:
         return [ev.Stalled(failure)]
     # A check moves its findings as it goes, so their tickets say nothing.

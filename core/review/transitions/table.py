@@ -15,7 +15,8 @@ Act = Literal[
     "confirmed", "refuted", "uncertain", "agree", "disagree", "proposes", "ignore", "no rebuttal",
     "withdraw", "restate", "compromise", "answer", "failed", "cancelled", "reported", "patched",
     "edited", "applied", "lifted", "conflict", "fixed", "flagged", "rejected", "dropped", "undone",
-    "undo failed", "reverted", "closed there",
+    "undo failed", "reverted", "revise", "done", "repair", "previewed", "follows", "asked again",
+    "proven", "unproven", "closed there",
 ]  # fmt: skip
 
 ANY: tuple[State, ...] = get_args(State)
@@ -35,11 +36,13 @@ class Row(NamedTuple):
 # What a person does. A row with no rule of its own in `decisions` is an action as it stands.
 DECISION: dict[Act, Row] = {
     "fix": Row(UNPATCHED, ("fixing",), ("fix",)),
+    "revise": Row(("flagged", "fixed"), ("fixing",), ("fix",)),
+    "done": Row(ANY, ("fixing",), ("collect",)),
     "edit": Row(UNPATCHED, ("fixing",), ("edit",)),
     "skip": Row(UNPATCHED, ("skipped",)),
     "refute": Row(UNPATCHED, ("disputed", "refuted"), (None, "rule", "draft")),
     "overrule": Row(UNPATCHED, ("refuted",)),
-    "keep": Row(("flagged",), ("fixed",)),
+    "keep": Row(("flagged",), ("fixed",), (None, "prove")),
     "undo": Row(ANY, ("open", "fixing", "flagged"), (None, "undo")),
     "redo": Row(AT_REST, ("fixing", "fixed", "skipped", "refuted"), (None, "apply")),
     "verify": Row(UNDECIDED, tasks=("verify",)),
@@ -67,6 +70,8 @@ FINDING: dict[Act, Row] = {
     "restate": Row(("disputed",), ("open",)),
     "compromise": Row(("disputed",), ("open", "fixing"), (None, "fix")),
     "answer": Row(ANY),
+    "asked again": Row(("open", "disputed"), tasks=("rule", "judge", "draft")),
+    "follows": Row(ANY, ("fixing", "flagged", "fixed", "open")),
     "failed": Row(ANY, AT_REST),
     "retry": Row(AT_REST, (None, "fixing", "disputed"), get_args(Todo)),
     "cancelled": Row(ANY, AT_REST),
@@ -79,7 +84,11 @@ FIX: dict[Act, Row] = {
     "applied": Row(("fixing",), tasks=("check",)),
     "lifted": Row(("fixing",), tasks=("apply",)),
     "conflict": Row(("fixing",), tasks=("fix",)),
-    "fixed": Row(ANY, ("fixed",)),
+    "previewed": Row(("fixing",), tasks=("apply",)),
+    "repair": Row(("fixing",), tasks=("fix",)),
+    "fixed": Row(ANY, ("fixed",), (None, "prove")),
+    "proven": Row(("fixed",)),
+    "unproven": Row(("fixed",)),
     "flagged": Row(ANY, ("flagged",)),
     "rejected": Row(("fixing",), tasks=("undo",)),
     "dropped": Row(ANY, ("open",)),

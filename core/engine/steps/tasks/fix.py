@@ -10,7 +10,7 @@ from reviewtui.core.engine.steps import calls, project_check
 from reviewtui.core.engine.steps.in_place import measured, watch
 from reviewtui.core.engine.steps.patch_checks import make_patch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
-from reviewtui.core.protocol import prompts
+from reviewtui.core.protocol import fix_prompts
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import ruff_program
@@ -21,7 +21,7 @@ from reviewtui.core.review.claims import Edit
 from reviewtui.core.review.patches import Change, Entry, Patch
 from reviewtui.core.review.scheduler import edits_in_place, uses_replacement
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions import answers, fixing
+from reviewtui.core.review.transitions import fixing
 
 _PLAIN_FILE = 0o100644
 
@@ -29,7 +29,7 @@ _PLAIN_FILE = 0o100644
 def run(job: Job) -> None:
     (finding,) = job.findings
     require_same_branch(job.workspace, job.review)
-    if uses_replacement(finding):
+    if uses_replacement(job.review, finding):
         _replace(job, finding)
     elif edits_in_place(job.review, finding):
         with tree_lock(job.workspace, job.cancel):
@@ -54,37 +54,41 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
     return source, finding.claim.edits
 
 
-def _replace(job: Job, finding: Finding) -> None:
+def ready_patch(job: Job, finding: Finding) -> Patch:
+    """The finding's own replacement. Raises merge.Conflict."""
     path, (source, edits) = finding.claim.file or "", _replacement(job, finding)
-    try:
-        after = merge.apply_edits(job.ledger.get(source), edits)
-    except merge.Conflict:
-        job.record(job.for_each(lambda now, each: [fixing.conflicted(now, each, path)]))
-        return
+    after = merge.apply_edits(job.ledger.get(source), edits)
     change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
     made = Made((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
     by = (job.review.agent_of(finding.roles[0]) or named(finding.roles[0])).label
-    patch = make_patch(job.tree, job.config, job.review, made, by, said, ready=True)
-    job.record(job.for_each(lambda _, each: fixing.proposed(each, patch)))
+    return make_patch(job, finding, made, by, said, ready=True)
 
 
-def _ask_author(
+def _replace(job: Job, finding: Finding) -> None:
+    try:
+        patch = ready_patch(job, finding)
+    except merge.Conflict:
+        path = finding.claim.file or ""
+        job.record(job.for_each(lambda now, each: [fixing.conflicted(now, each, path)]))
+        return
+    job.record(job.for_each(lambda now, each: fixing.proposed(now, each, patch)))
+
+
+def ask_author(
     job: Job, finding: Finding, on_delivery: Callable[[], None] | None = None
 ) -> tuple[calls.Said, str]:
-    prompt = partial(prompts.fix_prompt, job.review, finding)
+    prompt = partial(fix_prompts.fix_prompt, job.review, finding)
     return calls.ask(job, "author", prompt, on_delivery), job.agent.label
 
 
 def _fix_in_scratch(job: Job, finding: Finding) -> None:
-    said, by = _ask_author(job, finding)
+    said, by = ask_author(job, finding)
     if failure := said.answer.failure:
-        calls.conclude(
-            job, said, job.for_each(lambda now, f: [answers.failed(now, f, by, failure)])
-        )
+        calls.conclude(job, said, job.for_each(lambda now, f: [fixing.unmade(now, f, by, failure)]))
         return
-    patch = make_patch(job.tree, job.config, job.review, said.made, by, said.answer.text)
-    calls.conclude(job, said, job.for_each(lambda _, each: fixing.proposed(each, patch)))
+    patch = make_patch(job, finding, said.made, by, said.answer.text)
+    calls.conclude(job, said, job.for_each(lambda now, each: fixing.proposed(now, each, patch)))
 
 
 def _fix_in_place(job: Job, finding: Finding) -> None:
@@ -96,19 +100,19 @@ def _fix_in_place(job: Job, finding: Finding) -> None:
 
     if not finding.watching:
         project_check.take_baseline(job)
-    said, by = _ask_author(job, finding, begin)
+    said, by = ask_author(job, finding, begin)
     failure, before = (
         said.answer.failure,
         job.ledger.load(job.review.id).finding(finding.n).watching,
     )
-    patch = measured(job, before, by, said.answer.text) if before else Patch((), by)
+    patch = measured(job, finding, before, by, said.answer.text) if before else Patch((), by)
 
     def decide(now: Review, each: Finding) -> list[ev.Event]:
-        if failure and not patch.changes:
-            return [ev.Watching(each.n), answers.failed(now, each, by, failure)]
+        if failure and not patch.to_write:
+            return [ev.Watching(each.n), fixing.unmade(now, each, by, failure)]
         return [
             ev.Watching(each.n),
-            *fixing.proposed(each, patch, failure.message if failure else ""),
+            *fixing.proposed(now, each, patch, failure.message if failure else ""),
         ]
 
     calls.conclude(job, said, job.for_each(decide))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.job import Decide, Job
 from reviewtui.core.engine.steps import calls, locate_findings
 from reviewtui.core.engine.workspace import Workspace
@@ -33,7 +34,22 @@ def run(job: Job) -> None:
     follows_tree = agent.is_live and began.settings.target.kind in ("diff", "branch")
     edited = tuple(path for path in said.edited if follows_tree or path in began.files)
     take = taking_reply(workspace, began, role, reading, edited)
-    calls.conclude(job, said, lambda now: take(now) if role in unanswered(now) else [], failure)
+    salvage = _salvaging(job, said.answer, read)
+
+    def events(now: Review) -> list[ev.Event]:
+        return [*salvage(now), *take(now)] if role in unanswered(now) else []
+
+    calls.conclude(job, said, events, failure)
+
+
+def _salvaging(job: Job, answer: Answer, read: locate_findings.Reader) -> Decide:
+    """What a reviewer found before its time or its plan ran out is kept, marked as partial."""
+    if not (answer.failure and answer.failure.kind in ("timeout", "limit")):
+        return lambda _: []
+    from reviewtui.core.protocol.readers.partial import read_partial
+
+    reading = Reading("cut_off", claims=read_partial(answer.so_far or answer.text))
+    return admitting(job.workspace, job.review, job.step.role, reading, read)
 
 
 def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
@@ -85,4 +101,6 @@ def admitting(
         each if each.claim.file in scope else each._replace(claim=each.claim._replace(edits=()))
         for each in located
     ]
-    return locate_findings.taking_in(workspace, began, role, located, read)
+    return locate_findings.taking_in(
+        workspace, began, role, located, read, reading.outcome == "cut_off"
+    )

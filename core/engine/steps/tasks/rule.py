@@ -12,5 +12,7 @@ def run(job: Job) -> None:
         "rule",
         job.findings[0].roles[0],
         lambda context: prompts.rule_prompt(job.review, job.findings, context),
-        lambda _, each, by, said: answers.ruled(each, by, *said),
+        lambda _, each, by, said: [
+            answers.ruled(each, by, said.word, said.reason, said.suggestion)
+        ],
     )

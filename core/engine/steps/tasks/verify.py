@@ -18,7 +18,7 @@ def run(job: Job) -> None:
         "verify",
         "skeptic",
         lambda context: prompts.verify_prompt(job.review, finding, context, code),
-        lambda now, each, by, said: answers.verified(now, each, by, said.word, said.reason),
+        lambda now, each, by, said: [answers.verified(now, each, by, said.word, said.reason)],
     )
 
 

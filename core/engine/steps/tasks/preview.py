@@ -1,0 +1,61 @@
+"""Making a fix and checking it in a copy, for a person to read before it is applied."""
+
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.steps import calls, copies
+from reviewtui.core.engine.steps.patch_checks import make_patch
+from reviewtui.core.engine.steps.tasks import fix
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo.patching import PatchConflict
+from reviewtui.core.review import merge
+from reviewtui.core.review.check_runs import verdict
+from reviewtui.core.review.patches import COPY_CHECK, Check, Patch
+from reviewtui.core.review.scheduler import covered, current, uses_replacement
+from reviewtui.core.review.state import Finding
+from reviewtui.core.review.transitions import wishes
+
+
+def run(job: Job) -> None:
+    (finding,) = job.findings
+    require_same_branch(job.workspace, job.review)
+    job.config.require_trust("check", "test", "checkers")
+    if not finding.preview:  # a worker that was killed may have got this far
+        _make(job, finding)
+    # The diff is on screen, and can be applied, while the slow check runs.
+    for each in current(job.ledger.load(job.review.id), job.step):
+        assert each.preview is not None
+        check = _check(job, each.preview.patch) if job.config.check else None
+        job.record(job.for_each(lambda _, now: wishes.preview_checked(now, check)))  # noqa: B023
+
+
+def _make(job: Job, finding: Finding) -> None:
+    covers = tuple(each.n for each in covered(job.review, finding))
+    if uses_replacement(job.review, finding):
+        try:
+            ready = fix.ready_patch(job, finding)
+        except merge.Conflict:
+            raise UserError(
+                "conflict", "Its replacement does not fit. Fix it with a note."
+            ) from None
+        job.record(job.for_each(lambda _, each: wishes.previewed(each, ready, covers)))
+        return
+    if job.agent.is_live:
+        raise UserError("refused", f"{job.agent.label} edits in place, so it cannot preview.")
+    said, by = fix.ask_author(job, finding)
+    failure = said.answer.failure
+    made = failure or make_patch(job, finding, said.made, by, said.answer.text)
+    calls.conclude(job, said, job.for_each(lambda _, each: wishes.previewed(each, made, covers)))
+
+
+def _check(job: Job, patch: Patch) -> Check:
+    """A failure counts only against a run in a copy without the patch: a copy may lack something."""
+    command = job.config.check or ""
+    try:
+        with copies.leased(job, patch.changes) as copy:
+            done = copies.run(job, command, copy)
+    except PatchConflict as conflict:
+        return Check(COPY_CHECK, "unchecked", f"{conflict.path} has changed since")
+    before = None
+    if done.code != 0:
+        with copies.leased(job, ()) as copy:
+            before = copies.run(job, command, copy)
+    return verdict(done, before)._replace(name=COPY_CHECK)
