@@ -32,7 +32,7 @@ def failure(agent: str, said: str, now: datetime) -> Failure | None:
         if resets
         else "Retry when it resets"
     )
-    remedy = f"{when}, or hand its part to another agent with `reviewtui retry --reviewer` or `--author`."
+    remedy = f"{when}, or name another agent with `reviewtui retry --reviewer` or `--author`."
     message = f"{agent} hit a rate or usage limit. {remedy} It said: {said}"
     return Failure("limit", message, resets.timestamp() if resets else 0)
 

@@ -215,7 +215,9 @@ _RULES = (
     wishes.advise, wishes.preview, groups.part,
 )  # fmt: skip
 # An edit needs an open editor, which `api/editing` provides, and `fix` decides on a revision.
-_ROWS = {act: partial(_by_its_row, act) for act in DECISION if act not in ("edit", "revise")}
+_ROWS: dict[str, Decision] = {
+    act: partial(_by_its_row, act) for act in DECISION if act not in ("edit", "revise")
+}
 ON_FINDINGS: dict[str, Decision] = {
     name: _on_target(name, rule)
     for name, rule in {**_ROWS, **{each.__name__: each for each in _RULES}}.items()

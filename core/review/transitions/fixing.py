@@ -15,6 +15,7 @@ from reviewtui.core.review.patches import (
 )
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.tasks import Todo
 from reviewtui.core.review.transitions import answers
 from reviewtui.core.review.transitions.moves import move
 from reviewtui.core.review.transitions.table import State
@@ -140,7 +141,7 @@ def checked(review: Review, finding: Finding, check: Check) -> list[ev.Event]:
 def _verdict(review: Review, finding: Finding, fix: Fix) -> ev.Moved:
     patch = fix.patch
     excused = any(c.name == PROJECT_CHECK and c.result == "preexisting" for c in patch.checks)
-    todo = "prove" if awaits_proof(fix) else None
+    todo: Todo | None = "prove" if awaits_proof(fix) else None
     if fix.kept:
         return move(finding, "fixed", fix.kept, todo=todo)
     if patch.faults:

@@ -47,7 +47,7 @@ def _make(job: Job, finding: Finding) -> None:
 
 
 def _check(job: Job, patch: Patch) -> Check:
-    """A failure counts only against a run in a copy without the patch: a copy may lack something."""
+    """A copy may lack something, so a failure counts only against a copy without the patch."""
     command = job.config.check or ""
     try:
         with copies.leased(job, patch.changes) as copy:
