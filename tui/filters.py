@@ -1,6 +1,6 @@
 """Which findings the table lists, and in what order."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewtui.core.review.claims import SEVERITIES
@@ -8,7 +8,7 @@ from reviewtui.core.review.state import Finding
 
 _STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
 ORDERS: dict[str, Callable[[Finding], Any]] = {
-    "priority": lambda each: (not each.remains, SEVERITIES.index(each.severity)),
+    "priority": lambda each: (not each.remains, SEVERITIES.index(each.severity), not each.group),
     "number": lambda each: each.n,
     "file": lambda each: (each.claim.file or "", each.claim.line or 0),
     "state": lambda each: _STATES.index(each.state),
@@ -20,6 +20,17 @@ FILTERS: dict[str, Callable[[Finding], bool]] = {
     "fixed": lambda each: each.state in ("fixed", "flagged"),
     "refuted": lambda each: each.state == "refuted",
 }
+
+
+Members = Mapping[int, Sequence[Finding]]  # by number: all on that finding's row, the gravest first
+
+
+def on_rows(findings: Sequence[Finding]) -> Members:
+    """Findings about one cause share a row for as long as they are in one state."""
+    rows: dict[tuple[int, str], list[Finding]] = {}
+    for each in sorted(findings, key=lambda each: SEVERITIES.index(each.severity)):
+        rows.setdefault((each.group or each.n, each.state), []).append(each)
+    return {each.n: rows[each.group or each.n, each.state] for each in findings}
 
 
 class Listing(NamedTuple):
@@ -34,11 +45,12 @@ class Listing(NamedTuple):
         found = all(word in text for word in self.search.casefold().split())
         return found and FILTERS[self.filter](finding)
 
-    def arrange(self, findings: Sequence[Finding], listed: Iterable[int] = ()) -> list[Finding]:
+    def arrange(self, rows: Members, listed: Iterable[int] = ()) -> list[Finding]:
         """Rows that are `listed` already keep their places, whatever has become of them."""
-        kept = dict.fromkeys(n for n in listed if n <= len(findings))
-        new = (each for each in findings if each.n not in kept and self.admits(each))
-        return [*(findings[n - 1] for n in kept), *sorted(new, key=ORDERS[self.order])]
+        kept = {rows[n][0].n: rows[n][0] for n in listed if n in rows}
+        shown = (each for n, each in rows.items() if n == each[0].n and n not in kept)
+        new = (members[0] for members in shown if any(map(self.admits, members)))
+        return [*kept.values(), *sorted(new, key=ORDERS[self.order])]
 
     def describe(self) -> str:
         parts = (

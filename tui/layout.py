@@ -18,7 +18,7 @@ Lines = Iterator[Strip]
 
 _CONSOLE = Console(color_system=None)  # Rich asks for one to render text; nothing is printed to it
 _INLINE_CODE = re.compile(r"(`[^`\n]+`)")
-_BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
+BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
 _WORD = re.compile(rf" *(?:[{_CJK}][、。，．）」』ー！？]?|[^ {_CJK}]+) *| +")
 _PIECE = 8000  # characters wrapped at a time, so that a huge paragraph shows its start at once
@@ -68,6 +68,9 @@ class Pen:
         """The way to a command with no key of its own is the palette."""
         return (self._keys[command] or self._keys["palette"])[0]
 
+    def narrowed(self, width: int) -> "Pen":
+        return Pen(width, self._ink, self._keys)
+
     def blank(self) -> Strip:
         return Strip([], 0)
 
@@ -103,7 +106,7 @@ class Pen:
         """One paragraph. It hangs beside `lead`, which with `bar` is on every line."""
         first = self._cropped(lead, self.width // 2, fill)
         margin, ground = sum(each.cell_length for each in first), self._ink.style(fill)
-        text = Text.assemble(*((_flat(t), self._ink.style(f"{r} {fill}")) for t, r in spans))
+        text = Text.assemble(*((_flat(t), self._ink.style(f"{fill} {r}")) for t, r in spans))
         room = self.width - margin
         breaks = _breaks(text.plain, room) if text.cell_len > room else []
         for line in text.divide(breaks) if breaks else [text]:
@@ -117,7 +120,7 @@ class Pen:
         for line in text.strip().replace("\r\n", "\n").split("\n"):
             fence = line.lstrip().startswith("```")
             fenced ^= fence
-            bullet = found[0][:12] if (found := _BULLET.match(line)) else ""
+            bullet = found[0][:12] if (found := BULLET.match(line)) else ""
             for start in range(len(bullet), max(len(line), len(bullet) + 1), _PIECE):
                 parts = _INLINE_CODE.split(line[start : start + _PIECE])
                 spans = [

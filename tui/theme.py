@@ -105,6 +105,7 @@ class Ink:
         }
         self._roles = {role: Style(color=tone.rich_color) for role, tone in tones.items()}
         self._roles |= {"bold": Style(bold=True), "band": Style(reverse=True, bold=True)}
+        self._roles["italic"] = Style(italic=True)
         for role, share in (("faint", 0.62), ("rule", 0.25)):
             blended = Style(color=paper.blend(text, share).rich_color)
             self._roles[role] = Style(dim=True) if theme.ansi else blended
@@ -116,6 +117,9 @@ class Ink:
         ):
             blended = Style(bgcolor=paper.blend(tone, share).rich_color)
             self._roles[role] = Style(bold=role == "cursor" or None) if theme.ansi else blended
+        for role, tone in (("added-word", tones["good"]), ("removed-word", tones["bad"])):
+            blended = Style(bgcolor=paper.blend(tone, 0.32).rich_color, bold=True)
+            self._roles[role] = Style(underline=True) if theme.ansi else blended
         self.style = cache(self._style)
 
     def _style(self, roles: str) -> Style:

@@ -1,5 +1,6 @@
 """Read-only questions about a review that need the files as well as the ledger."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
@@ -14,7 +15,7 @@ from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot, blob_k
 from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.views import json_output, report
+from reviewtui.core.views import ending, json_output, report
 from reviewtui.core.views.models import ReviewView
 
 
@@ -105,6 +106,16 @@ def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
     else:
         approved = Snapshot.load(review.round.opened.snapshot, workspace.ledger).entries
     return [p for p in review.files if not same(approved.get(p), read_entry(root, p, Unkept()))]
+
+
+def uncommitted_fixes(workspace: Workspace, review: Review) -> dict[str, list[Finding]]:
+    """By file. Git is asked, since the user may have committed them by now."""
+    files, own = ending.fixed_files(review), workspace.of(review)
+    if not (files and os.path.isdir(own.root)):
+        return {}
+    now = own.git.status()
+    differ = {*now.dirty, *now.untracked}
+    return {path: findings for path, findings in files.items() if path in differ}
 
 
 def activity(ledger: Ledger, review: Review) -> list[Activity]:

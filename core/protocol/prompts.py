@@ -228,7 +228,7 @@ def review_prompt(
         DATA_NOTICE,
         _criteria(review, context),
         review.settings.focus
-        and f"Review all of it, and at the user's wish look hardest at this: {review.settings.focus}",
+        and f"Review all of it. The user wants the closest look at: {review.settings.focus}",
         _change(review, context, since_first=True),
         _spec(context) if reviewer.needs_spec or not review.workflow.confirmed_only else "",
         settled and "Dismissed in earlier reviews, on code that has not changed; do not raise "

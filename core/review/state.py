@@ -97,6 +97,10 @@ class Finding(NamedTuple):
     def undecided(self) -> bool:
         return self.state in UNDECIDED
 
+    @property
+    def advised_rebuttal(self) -> str:
+        return self.advice.reason if self.advice and self.advice.action == "refute" else ""
+
     def wish(self, task: str) -> Wish | None:
         return next((each for each in self.wishes if each.task == task), None)
 

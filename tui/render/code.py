@@ -48,15 +48,28 @@ def _role(token: str) -> str:
     return next((role for name, role in _TOKEN_ROLES.items() if token.startswith(name)), "")
 
 
-def _highlighted(path: str, source: str) -> list[list[Span]]:
+def lexer_for(path: str) -> "Lexer | None":
     ending = os.path.splitext(path)[1]
-    lexer = _lexer(f"a{ending}" if ending else os.path.basename(path))
+    return _lexer(f"a{ending}" if ending else os.path.basename(path))
+
+
+@lru_cache(maxsize=64)
+def lexer_named(language: str) -> "Lexer | None":
+    from pygments import lexers
+
+    known = (each[0] for each in lexers.get_all_lexers(plugins=False) if language in each[1])
+    found = lexers.find_lexer_class(next(known, ""))
+    return found(stripnl=False) if found else None
+
+
+def coloured(lexer: "Lexer | None", source: str) -> list[list[Span]]:
+    """One list for each line."""
     lines: list[list[Span]] = [[]]
     for token, text in lexer.get_tokens(source) if lexer else [("", source)]:
         for index, part in enumerate(text.split("\n")):
             lines += [[]] if index else []
             lines[-1].append((part, _role(str(token))))
-    return lines
+    return [*lines, []][: source.count("\n") + 1]
 
 
 def _shortened(line: str) -> str:
@@ -68,7 +81,7 @@ def excerpt(pen: Pen, path: str, code: Excerpt) -> Lines:
     source = textwrap.dedent("\n".join(map(_shortened, code.lines)))
     numbers = range(code.first, code.first + len(code.lines))
     digits = len(str(numbers[-1]))
-    for number, spans in zip(numbers, _highlighted(path, source), strict=False):
+    for number, spans in zip(numbers, coloured(lexer_for(path), source), strict=False):
         here = number in code.focus
         lead = [("▶" if here else " ", "warn"), (f"{number:>{digits}} ", "" if here else "faint")]
         yield from pen.wrapped(spans, lead, "focus" if here else "")

@@ -1,8 +1,7 @@
 """A finding: its row in the table, and its page."""
 
 import os
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Sequence
 
 from textual.strip import Strip
 
@@ -10,19 +9,15 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.fixes import Fix
-from reviewtui.core.review.patches import Check
 from reviewtui.core.review.settings import CHECK, IMPORTED
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen, Span, tail
-from reviewtui.tui.render import code
+from reviewtui.tui.layout import Lines, Pen, Span, tail, width_of
+from reviewtui.tui.render import code, fix, markdown
 
 AROUND = 3
-LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
-_diff = lru_cache(maxsize=8)(queries.patch_diff)
 
 
 def mark_of(finding: Finding) -> theme.Mark:
@@ -30,7 +25,22 @@ def mark_of(finding: Finding) -> theme.Mark:
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
-def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> Strip:
+def advised_key(pen: Pen, finding: Finding) -> list[Span]:
+    """The key that the author would press, marked when that fix is ready to apply."""
+    if not finding.undecided:
+        return []
+    if finding.preview:
+        return [(f"±{pen.key('fix')}", "good bold")]
+    if finding.wants("advise") or finding.wants("preview"):
+        return [("…", "faint")]
+    return [(f"→{pen.key(finding.advice.action)}", "accent bold")] if finding.advice else []
+
+
+def row(
+    pen: Pen, review: Review, members: Sequence[Finding], cursor: bool, marked: bool = False
+) -> Strip:
+    """`members` are the findings that the row stands for, the one that it shows first."""
+    finding, digits = members[0], len(str(len(review.findings)))
     claim, (word, tone) = finding.claim, theme.SEVERITIES[finding.severity]
     quiet = "" if finding.remains else "faint"
     left = [
@@ -40,10 +50,14 @@ def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> 
         mark_of(finding),
         (f" {word:<5} ", quiet or tone),
         ("↻ " if finding.is_repeat else "", "accent"),
-        (flowed(claim.title[:400]), quiet),
+        (f"+{len(members) - 1} " if members[1:] else "", "accent"),
+        (flowed(claim.title[:400]).replace("`", ""), quiet),
     ]
     columns = []
-    if pen.width >= 52:
+    if len(review.reviewers) > 1 or members[1:]:
+        names = dict.fromkeys(name for each in members for name in review.raisers(each))
+        columns.append("+".join(name if pen.width >= 78 else name[:2] for name in names))
+    if pen.width >= 52 + 20 * len(columns):
         room = pen.width // 4
         path = claim.file or ""
         columns.append(tail(path if pen.width >= 100 else os.path.basename(path), room))
@@ -53,53 +67,94 @@ def row(pen: Pen, finding: Finding, digits: int, cursor: bool, marked: bool) -> 
     elif evidence:
         columns.append(evidence)
     right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
+    if (key := advised_key(pen, finding)) or pen.width >= 52:
+        right += [*key, (" " * (3 - width_of(key)), "")]
     return pen.row(left, right, "cursor" if cursor else "")
 
 
 def raised_by(review: Review, finding: Finding) -> str:
     def name(role: str) -> str:
+        if role in (IMPORTED, CHECK, PERSON):
+            return role
         agent = review.agent_of(role).label
         return (
-            role
-            if role in (IMPORTED, CHECK, PERSON)
-            else agent
-            if role == "reviewer"
-            else f"{role} ({agent})"
+            agent if role in ("reviewer", agent) or review.workflow.panel else f"{role} ({agent})"
         )
 
     return ", ".join(map(name, finding.roles))
 
 
-def page(pen: Pen, workspace: Workspace, review: Review, finding: Finding) -> Lines:
+def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Finding]) -> Lines:
+    finding, *others = members
     claim, mark = finding.claim, mark_of(finding)
     excerpt = queries.excerpt(workspace, review, finding, AROUND)
-    yield from pen.wrapped([(flowed(claim.title[:2000]), "bold")])
+    yield from pen.wrapped(markdown.spans(flowed(claim.title[:2000]), "bold"))
     view = FindingView(finding, excerpt.focus[0] if excerpt else claim.line)
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
+    yield from companions(pen, others)
     if doing := TASKS.get(finding.todo or ""):
         yield from pen.quote(f"{doing.doing.capitalize()}.\n{finding.note}", mark.role)
     elif finding.history[-1].act == "flagged" and finding.patch and finding.patch.faults:
-        keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it."
+        keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it"
+        keys += f", {pen.key('fix')} has it revised." if review.agents.author else "."
         yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)
     elif finding.reason:
-        yield from pen.quote(finding.reason, "bad" if finding.failure else mark.role)
+        yield from markdown.quote(pen, finding.reason, "bad" if finding.failure else mark.role)
     if finding.patch and finding.remains and not doing:
-        yield from _end_of_output(pen, finding.patch.faults)
+        yield from fix.end_of_output(pen, finding.patch.faults)
     if finding.failure and finding.failure.message != finding.reason:
         yield from pen.quote(finding.failure.message, "bad")
     if finding.history[-1].act == "answer":
-        yield from pen.quote(f"{finding.history[-1].by}: {finding.history[-1].text}", "accent")
+        yield from markdown.quote(
+            pen, f"{finding.history[-1].by}: {finding.history[-1].text}", "accent"
+        )
+    if finding.undecided:
+        yield from _advice(pen, finding)
     if claim.body and claim.body != claim.title:
         yield pen.blank()
-        yield from pen.prose(claim.body)
+        yield from markdown.draw(pen, claim.body)
+    for other in others:
+        yield from pen.heading(f"#{other.n}", [(raised_by(review, other), "faint")])
+        yield from pen.wrapped([(FindingView(other, other.claim.line).place, "info")])
+        yield from markdown.draw(pen, other.claim.body or other.claim.title)
+        yield from _advice(pen, other) if other.undecided else ()
+    ready = next((each.preview for each in members if each.preview and each.undecided), None)
+    if ready:
+        yield from fix.preview(pen, workspace, ready.patch)
     if view.fix:
-        yield from _fix(pen, workspace, view.fix)
+        yield from fix.made(pen, workspace, view.fix)
     if excerpt:
         title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
-        yield from pen.heading(title) if finding.patch or not excerpt.current else [pen.blank()]
+        yield from (
+            pen.heading(title) if finding.patch or ready or not excerpt.current else [pen.blank()]
+        )
         yield from code.excerpt(pen, claim.file or "", excerpt)
     yield from _sections(pen, finding)
     yield from _history(pen, finding)
+    yield from fix.attempts(pen, workspace, review.finding(finding.follows or finding.n), view.fix)
+
+
+def companions(pen: Pen, others: Sequence[Finding]) -> Lines:
+    """What a key decides along with the finding that is shown."""
+    for each in others:
+        title = markdown.spans(flowed(each.claim.title[:400]))
+        yield from pen.wrapped(title, [(f"+ #{each.n} ", "accent")])
+
+
+def _advice(pen: Pen, finding: Finding) -> Lines:
+    for wish in finding.wishes:
+        if not wish.ended:
+            yield from pen.quote(f"{TASKS[wish.task].doing.capitalize()}.", "faint")
+        elif wish.failure:
+            what = "No advice" if wish.task == "advise" else "The preview failed"
+            yield from pen.quote(f"{what}: {wish.failure.message}", "warn")
+    if not (advice := finding.advice):
+        return
+    partly = " in part" * (advice.decision == "compromise")
+    said = [f"**{advice.by or 'The author'} would {advice.action} it{partly}.** {advice.reason}"]
+    said += [f"Plan: {advice.plan}"] * bool(advice.plan)
+    said += [f"Or ({pen.key('alternative')}): {each}" for each in advice.alternatives]
+    yield from markdown.quote(pen, "\n".join(said), "accent")
 
 
 def _facts(review: Review, finding: Finding) -> list[Span]:
@@ -110,6 +165,7 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
         finding.evidence,
         claim.confidence == "plausible" and "plausible",
         claim.category,
+        finding.partial and "partial",
         finding.is_repeat and ("remembered" if finding.remembered else "repeat"),
         raised_by(review, finding),
     )
@@ -117,45 +173,6 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
         (claim.severity + label, theme.SEVERITIES[claim.severity].role),
         ("".join(f" · {each}" for each in rest if each), "faint"),
     ]
-
-
-def _output(check: Check) -> str:
-    return "" if check.result == "passed" else check.detail.partition("\n")[2].strip()
-
-
-def _end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
-    """A run says why it failed at its end, so that comes before anything long."""
-    if output := next(filter(None, map(_output, faults)), ""):
-        filled = "\n".join(line for line in output.split("\n") if line.strip())
-        lines = list(pen.prose(filled, lead=[("▎", "bad"), (" ", "")], bar=True))
-        if len(lines) > LAST_LINES:
-            yield pen.row([("▎", "bad"), (" … all of it is under the fix", "faint")])
-        yield from lines[-LAST_LINES:]
-
-
-def _fix(pen: Pen, workspace: Workspace, fix: Fix) -> Lines:
-    patch, title = fix.patch, "Fix" if fix.stage == "applied" else "Fix, not in the tree"
-    yield from pen.heading(
-        f"{title}, {fix.evidence}" if fix.evidence else title, [(patch.by, "faint")]
-    )
-    yield from _checks(pen, patch.faults)
-    yield from code.diff(pen, _diff(workspace.ledger, patch._replace(checks=())))
-    yield pen.blank()
-    yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
-    if patch.explanation:
-        yield from pen.quote(patch.explanation, "rule")
-    for check in patch.checks:
-        if output := _output(check):
-            yield from pen.heading(f"Output of {check.name}")
-            yield from pen.prose(output, "faint")
-
-
-def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
-    for check in checks:
-        symbol, role = theme.CHECKS[check.result]
-        first = check.detail.partition("\n")[0]
-        spans = [(f"{check.name} {check.result}", role), (first and f": {first}", "faint")]
-        yield from pen.wrapped(spans, [(f"{symbol} ", role)])
 
 
 def _sections(pen: Pen, finding: Finding) -> Lines:
@@ -174,7 +191,7 @@ def _sections(pen: Pen, finding: Finding) -> Lines:
     for title, text in sections.items():
         if text:
             yield from pen.heading(title)
-            yield from pen.prose(text)
+            yield from markdown.draw(pen, text)
 
 
 def _history(pen: Pen, finding: Finding) -> Lines:

@@ -1,5 +1,6 @@
 """The lines above and below a review: where it stands, and who is being waited for."""
 
+import time
 from collections.abc import Sequence
 
 from textual.strip import Strip
@@ -7,12 +8,13 @@ from textual.strip import Strip
 from reviewtui.core.engine.api.dashboard import Picture, Work
 from reviewtui.core.protocol.text import age, duration, flowed, plural
 from reviewtui.core.review import status
-from reviewtui.core.review.agent_names import named
-from reviewtui.core.review.settings import IMPORTED
+from reviewtui.core.review.settings import IMPORTED, Settings
 from reviewtui.core.review.spending import spending
 from reviewtui.core.review.state import Review
-from reviewtui.core.views import report
+from reviewtui.core.review.transitions.handover import resets_at
+from reviewtui.core.views import ending, report
 from reviewtui.core.views.json_output import Document
+from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen, Span, width_of
 
@@ -42,7 +44,10 @@ def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
     more = f"+{others} active " if others and tell_of_others else ""
     at_rest = picture.status not in ("triage", *status.WORKING)
     word = picture.status.upper() if at_rest else picture.status
-    now = [(f" {symbol} {word}", "" if at_rest else f"{role} bold"), (f"  {_gloss(picture)}", "")]
+    now = [
+        (f" {symbol} {word}", "" if at_rest else f"{role} bold"),
+        (f"  {_gloss(pen, picture)}", ""),
+    ]
     if width_of(now) + len(more) >= pen.width:
         more = more.replace("active ", "")
     yield pen.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
@@ -50,12 +55,12 @@ def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
 
 def _spent(review: Review, width: int) -> str:
     spent = spending(review.calls)
-    if review.agents.reviewer.is_tool:
+    if all(each.is_tool for each in review.reviewers):
         return "lint: no AI review"
     used = report.spent_briefly(spent) if spent.calls else []
     if width < 58 and len(used) == 3:
         del used[1]  # the cost says more than the tokens
-    return " · ".join([named(review.agents.reviewer or IMPORTED).label, *used])
+    return " · ".join([ReviewView(review).reviewers if review.agents.reviewer else IMPORTED, *used])
 
 
 def _timeline(picture: Picture, room: int) -> list[Span]:
@@ -82,7 +87,7 @@ def _timeline(picture: Picture, room: int) -> list[Span]:
     return line
 
 
-def _gloss(picture: Picture) -> str:
+def _gloss(pen: Pen, picture: Picture) -> str:
     review = picture.review
     assert review is not None
     states = [each.state for each in review.shown_findings]
@@ -93,7 +98,14 @@ def _gloss(picture: Picture) -> str:
         return f"waiting for {', '.join(who)}" if who else ""
     if picture.status in ("triage", "fixing"):
         approved = "approved, but " if review.round.approved and undecided else ""
-        return f"{approved}{undecided} to decide" if undecided else "all decided"
+        then = f"{pen.key('submit')} {ending.next_step(review, bool(review.round_writes))}"
+        if undecided:
+            return f"{approved}{undecided} to decide" + f", then {then}" * (pen.width >= 78)
+        return f"all decided; {then}"
+    if picture.status == "incomplete" and review.limited:
+        at = review.retry_at or resets_at(review)
+        when = time.strftime("%a %H:%M", time.localtime(at))
+        return "usage limit" + f"; {'retry' if review.retry_at else 'until'} {when}" * bool(at)
     if changed := picture.changed_since_approval:
         return f"but {plural(len(changed), 'file')} changed since"
     causes = {"rounds": "at the round limit", "scope": "the scope drifted"}
@@ -106,8 +118,9 @@ def _gloss(picture: Picture) -> str:
     }.get(picture.status, f"{left} minor left" if left else plural(review.number, "round"))
 
 
-def waiting(pen: Pen, work: Sequence[Work], budget: float, now: float, room: int) -> Lines:
+def waiting(pen: Pen, work: Sequence[Work], settings: Settings, now: float, room: int) -> Lines:
     """At most `room` lines. What an agent is doing gets a line of its own where there is space."""
+    budget = settings.timeout
     roomy = pen.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
     shown = work if len(work) <= room else work[: room - 1]
     for each in shown:
@@ -118,6 +131,8 @@ def waiting(pen: Pen, work: Sequence[Work], budget: float, now: float, room: int
             continue
         elapsed, silent = max(now - each.started, 0), now - (each.heard or now)
         since = f"{duration(silent)} ago" if silent >= QUIET_SECONDS and each.text else ""
+        if settings.stall and silent > settings.stall:
+            each, role, since = each._replace(stage=f"silent {duration(silent)}"), "warn", ""
         clock = [
             (f" {duration(elapsed)}", ""),
             (f"/{duration(budget).removesuffix('00s')} ", "faint"),

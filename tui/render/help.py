@@ -21,10 +21,19 @@ _MEANINGS = {
     "refuted": "not a fault",
     "excluded": "below the gate",
 }
+_SIGNS = {
+    "↻ repeat": "raised before",
+    "→f": "the key that the author advises",
+    "±f": "its fix is previewed, and ready",
+    "+1": "one more finding on this row",
+    "#3": "in Changes: written by fix 3",
+    "?": "in Changes: by no fix that we know",
+}
 _EVIDENCE = {
     "applied": "it parses; no check vouches for it",
     "checked": "the project's check passed with it",
     "confirmed": "the reviewer found it sound",
+    "proven": "a test fails without it and passes with it",
 }
 
 
@@ -65,7 +74,8 @@ def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
     for state, (symbol, role) in theme.STATES.items():
         lead = [(f"{symbol} {state:<9}", role)]
         yield from pen.wrapped([(_MEANINGS[state], "")], lead)
-    yield from pen.wrapped([("raised before", "")], [(f"↻ {'repeat':<9}", "accent")])
+    for sign, meaning in _SIGNS.items():
+        yield from pen.wrapped([(meaning, "")], [(f"{sign:<11}", "accent")])
     yield from pen.wrapped([("new findings by round", "")], [("●6━━●2━━○  ", "info")])
     yield from pen.heading("Evidence for a fix")
     for word, meaning in _EVIDENCE.items():

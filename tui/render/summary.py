@@ -6,7 +6,7 @@ from reviewtui.core.protocol.text import flowed, place
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.views import report
+from reviewtui.core.views import ending, report
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen
@@ -37,6 +37,8 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         yield from pen.offer(action, what)
     if now == "stale":
         return
+    if review.outcome:
+        yield from _to_commit(pen, workspace, review)
     if now == "incomplete":
         yield from _raw_failures(pen, workspace, review)
     if review.number > 1 or now not in status.WORKING:
@@ -48,6 +50,18 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])
     yield from _request(pen, review)
+
+
+def _to_commit(pen: Pen, workspace: Workspace, review: Review) -> Lines:
+    if not (files := queries.uncommitted_fixes(workspace, review)):
+        return
+    yield from pen.heading("The fixes are not committed")
+    for path, findings in files.items():
+        evidence = ", ".join(f"#{each.n} {each.evidence or each.state}" for each in findings)
+        yield from pen.pair([(path, "info")], [(evidence, "faint")], indent=2)
+    yield pen.blank()
+    yield from pen.quote(ending.commit_message(review), "rule")
+    yield from pen.offer("copy_message", "Copy this commit message")
 
 
 def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:

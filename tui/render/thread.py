@@ -8,7 +8,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.views import report, thread
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen
-from reviewtui.tui.render import code
+from reviewtui.tui.render import code, markdown
 from reviewtui.tui.render.summary import entry
 
 
@@ -40,12 +40,12 @@ def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message
     spent = [(report.spent_text(spending([message.call])), "faint")] if message.is_reply else []
     yield from pen.pair([(title, "bold")], spent)
     if lead:
-        yield from pen.prose(lead, "bad" if message.failed else "")
+        yield from pen.prose(lead, "bad") if message.failed else markdown.draw(pen, lead)
     yield pen.blank()
     for finding, said in findings:
         yield from entry(pen, finding, theme.STATES[said.state])
         if said.text or said.act != "raised":
-            yield from pen.prose(said.text or said.act, "faint", [("  ", "")])
+            yield from markdown.draw(pen, said.text or said.act, "faint", [("  ", "")])
     if message.raw:
         yield from [pen.blank()] if findings else ()
         yield from pen.offer("open", "Raw text")

@@ -7,7 +7,7 @@ from textual.strip import Strip
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.tui.context import Context
-from reviewtui.tui.filters import Listing
+from reviewtui.tui.filters import Listing, Members, on_rows
 from reviewtui.tui.layout import Pen
 from reviewtui.tui.render import finding as finding_page
 from reviewtui.tui.render import summary
@@ -21,27 +21,33 @@ class Findings(ListDetail[Finding]):
         super().__init__(context, workspace, lambda each: each.n, "findings")
         self.listing = Listing()
         self.marked: set[int] = set()
+        self.members: Members = {}
 
     def show(self, review: Review) -> None:
         if self.review is None or self.review.id != review.id:
             self.listing, self.marked = Listing(), set()
             self.rows.show(())
             self.remove_class("-zoomed")
-        self.review = review
+        self.review, self.members = review, on_rows(review.shown_findings)
+        was = self.rows.current
         listed = (each.n for each in self.rows.items)
-        self.list_items(self.listing.arrange(review.shown_findings, listed))
+        self.list_items(self.listing.arrange(self.members, listed))
+        if was and was.n in self.members:  # its row may have joined another
+            self.rows.index = self.rows.find(self.members[was.n][0].n) or 0
         self.show_page()
 
     def relist(self, listing: Listing) -> None:
         """Only this changes the order of the rows, and only a person asks for it."""
         self.listing = listing
-        self.list_items(listing.arrange(self.review.shown_findings if self.review else ()))
+        self.list_items(listing.arrange(self.members))
         self.marked &= {each.n for each in self.rows.items}  # nothing unseen is decided
         self.show_page()
 
-    def chosen(self) -> list[int]:
+    def chosen(self, alone: bool = False) -> list[int]:
+        """With `alone`, only the finding that each row shows."""
         current = self.rows.current
-        return sorted(self.marked) or ([current.n] if current else [])
+        rows = sorted(self.marked & self.members.keys()) or ([current.n] if current else [])
+        return rows if alone else [*{each.n: 0 for n in rows for each in self.members[n]}]
 
     def toggle_mark(self) -> None:
         if current := self.rows.current:
@@ -61,22 +67,25 @@ class Findings(ListDetail[Finding]):
         )
 
     def reveal(self, n: int) -> None:
+        n = self.members[n][0].n if n in self.members else n
         if self.rows.find(n) is None:
             self.relist(Listing(self.listing.order))
         self.go_to(self.rows.find(n))
 
     def draw_row(self, pen: Pen, item: Finding, cursor: bool) -> list[Strip]:
-        digits = len(str(len(self.review.findings))) if self.review else 1
-        return [finding_page.row(pen, item, digits, cursor, item.n in self.marked)]
+        assert self.review is not None
+        members, marked = self.members[item.n], item.n in self.marked
+        return [finding_page.row(pen, self.review, members, cursor, marked)]
 
     def show_page(self) -> None:
         review, current, workspace = self.review, self.rows.current, self.workspace
         if review is None:
             return
         if current:
+            members = self.members[current.n]
             self.page.show(
                 (review.id, current.n),
-                lambda pen: finding_page.page(pen, workspace, review, current),
+                lambda pen: finding_page.page(pen, workspace, review, members),
             )
         elif review.shown_findings:
             self.page.show(None, lambda pen: pen.offer("back", "Nothing matches. Show all."))

@@ -151,7 +151,7 @@ def _urgency(summary: Document) -> int:
 
 
 def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
-    waiting = scheduler.pending(review)
+    waiting = [*scheduler.pending(review), *scheduler.extras(review)]
     if not waiting:
         return ()
     calls = queries.activity(workspace.ledger, review)

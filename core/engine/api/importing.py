@@ -77,14 +77,13 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     timeline = beginning(workspace, asked, located)
     with workspace.ledger.transaction():
         review = workspace.ledger.create(start.new_id(), timeline)
-        role = review.workflow.reviewers[0].role
         admit = locate_findings.taking_in(workspace, review, IMPORTED, located, read)
         review = workspace.ledger.update(
             review.id,
             lambda new: [
                 *recorded(workspace, IMPORTED, text),
                 *admit(new),
-                answers.reviewed(new, role, reading),
+                *(answers.reviewed(new, each.role, reading) for each in new.workflow.reviewers),
             ],
         )
     workspace.revive()

@@ -99,8 +99,8 @@ def bring_in(
         raw = changes and importing.recorded(workspace, IMPORTED, _transcript(standing))
         if review.round.answers or review.number > 1:
             return [*raw, *changes]
-        role = review.workflow.reviewers[0].role
-        return [*raw, *changes, answers.reviewed(review, role, Reading("findings"))]
+        roles = (each.role for each in review.workflow.reviewers)
+        return [*raw, *changes, *(answers.reviewed(review, r, Reading("findings")) for r in roles)]
 
     with workspace.ledger.transaction():
         known = known or _review_to_update(workspace, found)  # another import may have been quicker

@@ -94,6 +94,7 @@ def refute(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     _require_no_patch(finding)
     if finding.state in ("refuted", "disputed"):
         return []
+    note = note or finding.advised_rebuttal
     if not review.agent_for("rule", finding):
         return [mine(finding, "refute", note, to="refuted")]
     if not note and not review.agents.author:

@@ -1,0 +1,69 @@
+"""The code and the emphasis in an agent's Markdown.
+
+Nothing else counts as markup. HTML, links, escapes and underscores stay as they were written,
+because in talk about code they are far more often `List<T>`, `a[i](x)` and `__init__`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+LONGEST_LINE = 4000  # a longer one is data rather than prose, and slow to parse
+Kind = Literal["", "code", "strong", "em"]
+
+
+class Block(NamedTuple):
+    text: str
+    language: str | None = None  # None: it is prose
+
+
+@cache
+def _parser(*rules: str) -> MarkdownIt:
+    from markdown_it import MarkdownIt  # slow to import
+
+    return MarkdownIt("zero").enable(list(rules))
+
+
+def blocks(text: str) -> Iterator[Block]:
+    """`text` has no line ending but a line feed."""
+    lines, at = text.split("\n"), 0
+    fenced = "```" in text or "~~~" in text
+    for token in _parser("fence").parse(text) if fenced else ():
+        if token.type == "fence" and token.map:
+            start, end = token.map
+            yield from [Block("\n".join(lines[at:start]))] * (start > at)
+            yield Block(token.content.removesuffix("\n"), token.info.strip())
+            at = end
+    yield from [Block("\n".join(lines[at:]))] * (at < len(lines))
+
+
+def inline(line: str) -> list[tuple[str, Kind]]:
+    if len(line) > LONGEST_LINE or not ("*" in line or "`" in line):
+        return [(line, "")]
+    tokens = _parser("backticks", "emphasis").parseInline(line)[0].children or []
+    tokens = [each for each in tokens if each.content or each.markup]
+    found: list[tuple[str, Kind]] = []
+    kinds: list[Kind] = []  # of the open pairs of markers; empty for a pair that stays literal
+    for index, token in enumerate(tokens):
+        if token.nesting > 0:
+            meant = _is_emphasis(token, found[-1][0][-1:] if found else "", tokens[index + 1])
+            kinds.append("" if not meant else "strong" if token.tag == "strong" else "em")
+        around: Kind = next(filter(None, kinds), "")
+        if not token.nesting:
+            found.append((token.content, "code" if token.markup else around))
+        elif not (kinds[-1] if token.nesting > 0 else kinds.pop()):
+            found.append((token.markup, around))
+    return found
+
+
+def _is_emphasis(marker: Token, before: str, after: Token) -> bool:
+    """Not in `a*b*c`, nor in `src/**/*.py`."""
+    glued = before.isascii() and (before.isalnum() or before in ("/", ".", "*", ")", "]"))
+    path = after.type == "text" and after.content[:1] in ("/", ".", ",")
+    return marker.markup[0] == "*" and not glued and not path

@@ -1,0 +1,79 @@
+"""A finding's fix on its page: the diff, the checks, the proof, and earlier attempts."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.fixes import Fix
+from reviewtui.core.review.patches import Check, Patch, Proof
+from reviewtui.core.review.state import Finding
+from reviewtui.tui import theme
+from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.render import code, markdown
+
+LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
+_diff = lru_cache(maxsize=8)(queries.patch_diff)
+
+
+def _output(check: Check) -> str:
+    return "" if check.result == "passed" else check.detail.partition("\n")[2].strip()
+
+
+def end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
+    """A run says why it failed at its end, so that comes before anything long."""
+    if output := next(filter(None, map(_output, faults)), ""):
+        filled = "\n".join(line for line in output.split("\n") if line.strip())
+        lines = list(pen.prose(filled, lead=[("▎", "bad"), (" ", "")], bar=True))
+        if len(lines) > LAST_LINES:
+            yield pen.row([("▎", "bad"), (" … all of it is under the fix", "faint")])
+        yield from lines[-LAST_LINES:]
+
+
+def made(pen: Pen, workspace: Workspace, fix: Fix) -> Lines:
+    title = "Fix" if fix.stage == "applied" else "Fix, not in the tree"
+    title += f", {fix.evidence}" if fix.evidence else ""
+    yield from _patch(pen, workspace, title, fix.patch, fix.proof)
+
+
+def preview(pen: Pen, workspace: Workspace, patch: Patch) -> Lines:
+    yield from _patch(pen, workspace, f"Preview: {pen.key('fix')} applies it", patch)
+
+
+def attempts(pen: Pen, workspace: Workspace, finding: Finding, shown: Fix | None) -> Lines:
+    for number, each in enumerate(finding.fixes, 1):
+        if each is not shown and each.stage != "editing":
+            stage = "not applied" if each.stage == "made" else each.stage
+            yield from _patch(pen, workspace, f"Attempt {number}, {stage}", each.patch, each.proof)
+
+
+def _patch(
+    pen: Pen, workspace: Workspace, title: str, patch: Patch, proof: Proof | None = None
+) -> Lines:
+    yield from pen.heading(title, [(patch.by, "faint")])
+    yield from _checks(pen, patch.faults)
+    yield from code.diff(pen, _diff(workspace.ledger, patch._replace(checks=())))
+    yield pen.blank()
+    yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
+    outputs = [(f"Output of {each.name}", _output(each)) for each in patch.checks]
+    if proof:
+        symbol, role = theme.CHECKS["passed" if proof.proven else "unchecked"]
+        word = "proven" if proof.proven else "not proven"
+        yield from pen.wrapped(
+            [(word, role), (f": {proof.reason}", "faint")], [(f"{symbol} ", role)]
+        )
+        outputs += [("Test without the fix", proof.without), ("Test with the fix", proof.with_fix)]
+    if patch.explanation:
+        yield from markdown.quote(pen, patch.explanation, "rule")
+    for heading, output in outputs:
+        if output:
+            yield from pen.heading(heading)
+            yield from pen.prose(output, "faint")
+
+
+def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
+    for check in checks:
+        symbol, role = theme.CHECKS[check.result]
+        first = check.detail.partition("\n")[0]
+        spans = [(f"{check.name} {check.result}", role), (first and f": {first}", "faint")]
+        yield from pen.wrapped(spans, [(f"{symbol} ", role)])
