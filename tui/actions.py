@@ -24,6 +24,7 @@ class Action(NamedTuple):
     moves_on: bool = False  # the cursor then goes to the next finding that needs a person
     bar: Literal["", "first", "later"] = ""  # where the key bar has it, if its rule accepts it
     label_for: Callable[[Finding], str] | None = None  # empty: the bar leaves it out
+    alone: bool = False  # on a row of several findings, it is for the one that the row shows
     gives_way: bool = False  # added since the first release, so a user's [keys] may hold its key
 
 
@@ -58,8 +59,9 @@ GROUPS = {
         ),
         Action(
             "preview", "P", "preview", "Make the fix and show it first", "preview",
-            bar="later", gives_way=True,
+            bar="later", alone=True, gives_way=True,
         ),
+        Action("alternative", "m", "other fix", "Pick another way to fix it", gives_way=True),
         Action(
             "done", "d", "done", "Say that you have fixed it yourself", "done",
             ("say that you have fixed findings yourself", "1"),
@@ -101,17 +103,19 @@ GROUPS = {
             ("bring back what an undo removed", "1"), bar="first", gives_way=True,
         ),
         Action("mark", "space", "mark", "Mark it, to decide several"),
+        Action("group", "equals_sign", "group", "Join the marked findings", gives_way=True),
         Action(
-            "ungroup", "minus", "ungroup", "Take it out of its group", "part",
+            "ungroup", "minus", "ungroup", "Split its group up", "part",
             ("take findings out of their groups", "4"), gives_way=True,
         ),
+        Action("add", "plus", "add", "Add a finding of your own here", gives_way=True),
         Action("fix_admitted", "A", "fix all", "Fix all that the gate admits"),
         Action("skip_minor", "M", "skip minor", "Skip all minor findings"),
     ),
     "Ask": (
         Action(
             "ask", "a", "ask", "Ask the reviewer about it", "ask",
-            asks="Ask the reviewer about {}:", bar="later",
+            asks="Ask the reviewer about {}:", bar="later", alone=True,
         ),
         Action(
             "advise", "ctrl+a", "advise", "Ask the author for advice", "advise",
@@ -120,15 +124,20 @@ GROUPS = {
         Action("verify", "v", "skeptic", "Have a skeptic test it", "verify", bar="later"),
         Action("split", "p", "split", "Split unread text into findings", "split", bar="first"),
         Action("copy", "Y", "copy", "Copy what is shown"),
+        Action("copy_message", "L", "message", "Copy a commit message", gives_way=True),
     ),
     "Review": (
         Action("submit", "n", "next round", "Report back: re-review, or end"),
         Action("resume", "c", "continue", "Continue a held review"),
         Action("end", "E", "end", "End a held review"),
         Action("retry", "t", "retry", "Try again what failed"),
+        Action("retry_at_reset", "W", "at reset", "Retry when the limit resets", gives_way=True),
+        Action("hand_over", "H", "hand over", "Hand over to another agent", gives_way=True),
         Action("wake", "w", "wake", "Wake the live session again"),
         Action("cancel", "x", "cancel", "Cancel the review (press twice)"),
         Action("start", "N", "new review", "Start a review"),
+        Action("import_pr", "I", "import", "Import the branch's pull request", gives_way=True),
+        Action("publish", "B", "publish", "Answer the pull request's threads", gives_way=True),
     ),
     "Move": (
         Action("down", "j,down", "down", "Down"),
@@ -141,12 +150,23 @@ GROUPS = {
         Action("open", "enter", "open", "Open in full; raw text in a thread"),
         Action("back", "escape", "back", "Go back"),
     ),
+    "Changes": (
+        Action("scope", "h", "scope", "Show all, this round, or one fix", gives_way=True),
+        Action("next_hunk", "right_square_bracket", "hunk", "To the next hunk", gives_way=True),
+        Action("last_hunk", "left_square_bracket", "hunk", "To the hunk before", gives_way=True),
+        Action("next_file", "right_curly_bracket", "file", "To the next file", gives_way=True),
+        Action("last_file", "left_curly_bracket", "file", "To the file before", gives_way=True),
+        Action("next_match", "asterisk", "match", "To the next match", gives_way=True),
+        Action("more_context", "z", "context", "Show more lines around", gives_way=True),
+        Action("less_context", "Z", "less", "Show fewer lines around", gives_way=True),
+    ),
     "View": (
         Action("findings", "1", "findings", "Show the findings"),
         Action("summary", "2", "summary", "Show rounds and the report"),
         Action("thread", "3", "thread", "Show the messages"),
+        Action("changes", "4", "changes", "Show the change itself", gives_way=True),
         Action("reviews", "b", "reviews", "Show all reviews"),
-        Action("search", "slash", "search", "Search the findings"),
+        Action("search", "slash", "search", "Search the findings or the change"),
         Action("filter", "i", "filter", "Change the filter"),
         Action("sort", "o", "sort", "Change the order"),
         Action("theme", "T", "theme", "Switch between light and dark"),

@@ -110,6 +110,7 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_app_focus(self) -> None:
         if self.dashboard.picture.review:  # its code may have been edited in another pane
+            self.dashboard.changes.forget()
             self.dashboard.redraw()
 
     @on(NeedsUser)
@@ -138,10 +139,12 @@ class ReviewApp(App[None], inherit_bindings=False):
         await self.push_screen(Help(self.context))
 
     async def action_start(self) -> None:
-        from reviewtui.tui.screens.start import Start
+        from reviewtui.tui.screens.start import PULL_REQUEST, Start
 
         def started(review_id: str | None) -> None:
-            if review_id:
+            if review_id == PULL_REQUEST:
+                self.dashboard.pull_request.bring_in()
+            elif review_id:
                 self.dashboard.open_review(review_id)
 
         await self.push_screen(Start(self.client, self.context), started)

@@ -1,14 +1,16 @@
 """Copying a finding, a report or a message, and saying where it landed."""
 
 import os
+from collections.abc import Callable
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import Refused
 from reviewtui.core.panes import clipboard
 from reviewtui.core.protocol.text import safe
 from reviewtui.core.review.state import Review
 from reviewtui.core.store.paths import write_private
-from reviewtui.core.views import thread
+from reviewtui.core.views import ending, thread
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice
 
@@ -38,6 +40,16 @@ def copy(
             return client.reader.ledger.get_text(message.raw)
         return queries.report_text(client.reader, review)
 
+    _to_clipboard(client, notice, read)
+
+
+def commit_message(client: EngineClient, notice: Notice, review: Review) -> None:
+    if not ending.fixed_files(review):
+        raise Refused("This review has no fix in the tree, so there is no message to copy.")
+    _to_clipboard(client, notice, lambda: ending.commit_message(review))
+
+
+def _to_clipboard(client: EngineClient, notice: Notice, read: Callable[[], str]) -> None:
     def to_clipboard() -> tuple[str, str]:
         text = safe(read())
         if where := clipboard.copy(text):

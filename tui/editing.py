@@ -1,6 +1,7 @@
 """Fixing a finding in the person's own editor."""
 
 import contextlib
+import os
 import signal
 import subprocess
 import threading
@@ -50,6 +51,14 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
             findings.post_message(Findings.Moved())
 
     client.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
+
+
+def open_at(app: App[object], root: str, path: str, line: int | None) -> str:
+    """Open a file with no finding in mind. Returns what went wrong."""
+    from reviewtui.core.panes import editor
+
+    argv = editor.at_line(editor.command(), os.path.join(root, path), line or 1)
+    return _run_in_terminal(app, argv, root)
 
 
 def _wait_in_terminal(

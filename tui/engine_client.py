@@ -21,6 +21,7 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.review.state import Review
 from reviewtui.core.review.status import WORKING
 from reviewtui.core.store import drafts
 
@@ -77,6 +78,7 @@ class EngineClient:
         self._unrecorded: deque[str] = deque()
         self._slow_at: float | None = None  # when the action under way is worth a word
         self._abandoned = False
+        self._anticipated = ("", 0)  # the review and the state that were last looked at for that
         self._review_id: str | None = None
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         listed = dashboard.look(self.reader, None, self.limit).reviews
@@ -163,6 +165,19 @@ class EngineClient:
         self._unrecorded.append(what)
         self._actions.put(run)
 
+    def apart(
+        self, work: Callable[[Workspace, threading.Event], T], then: Callable[[T], object]
+    ) -> None:
+        """Run what waits for the network, behind nothing. The event is set when the UI has gone."""
+
+        def run() -> None:
+            self._hand(then, work(dashboard.writer(self.reader), self._stopped))
+
+        threading.Thread(target=self._guarded, args=(run,), daemon=True).start()
+
+    def tell(self, progress: str) -> None:
+        self._post(Said(progress, "info"))
+
     def after_actions(self, then: Callable[[], object]) -> None:
         self._actions.put(partial(self._hand, lambda _: then(), None))
 
@@ -226,7 +241,7 @@ class EngineClient:
 
         self._revived = time.monotonic()
         try:
-            self._guarded(self._refresh)
+            self._guarded(self._tick)
             for _ in watchfiles.watch(
                 self.reader.ledger.signal_folder,
                 watch_filter=None,
@@ -242,8 +257,20 @@ class EngineClient:
             while not self._stopped.wait(FALLBACK_MS / 1000):
                 self._guarded(self._tick)
 
+    def _anticipate(self, review: Review | None) -> None:
+        if review is None or self._anticipated == (review.id, review.seq):
+            return
+        self._anticipated = (review.id, review.seq)
+        if review.phase != "deciding":
+            return
+        config = self.reader.config(review.settings.ignore_repo_config)
+        if dashboard.is_to_anticipate(self.reader, review, config):
+            ask = partial(actions.anticipate, self.writer, review.id, config.advice, config.prepare)
+            self.act("asking for advice", ask)
+
     def _tick(self) -> None:
         self._refresh()
+        self._anticipate(self._shown.review)
         now, slow_at = time.monotonic(), self._slow_at
         if slow_at and now > slow_at:
             self._slow_at = None

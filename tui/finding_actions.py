@@ -8,11 +8,16 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.transitions import wishes
 from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.core.store import drafts
 from reviewtui.tui import editing
 from reviewtui.tui.actions import ACTIONS, Action
+from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
+from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.render import markdown
+from reviewtui.tui.screens.choice import choose
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.prompt import Prompt, Question
@@ -22,8 +27,14 @@ _ASKING = {each.rule: each for each in ACTIONS.values() if each.asks}  # a draft
 
 class FindingActions:
     def __init__(
-        self, client: EngineClient, findings: Findings, prompt: Prompt, notice: Notice
+        self,
+        client: EngineClient,
+        findings: Findings,
+        prompt: Prompt,
+        notice: Notice,
+        context: Context,
     ) -> None:
+        self._drawing = context
         self._client, self._findings, self._prompt, self._notice = client, findings, prompt, notice
         self._in_flight: list[dashboard.Decision] = []  # the state shown may not hold them yet
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
@@ -36,6 +47,10 @@ class FindingActions:
             },
             "undo_last": self._undo_last,
             "redo": self._redo,
+            "advise": self._advise,
+            "alternative": self._pick_alternative,
+            "group": self._group,
+            "ungroup": self._ungroup,
             "fix_admitted": partial(self._decide_all, ACTIONS["fix"], actions.admitted),
             "skip_minor": partial(self._decide_all, ACTIONS["skip"], actions.undecided_minor),
             "mark": findings.toggle_mark,
@@ -59,11 +74,13 @@ class FindingActions:
         return next(filter(None, why), "There is no finding here.") if all(why) else None
 
     def _decide_chosen(self, action: Action) -> None:
-        numbers = self._findings.chosen()
+        numbers = self._findings.chosen(action.alone)
         if why := self._objection(action.rule, numbers, action.asks):
             raise Refused(why)
         if action.asks:
             kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
+            if action.rule == "refute":
+                kept += [self._review.finding(n).advised_rebuttal for n in numbers]
             self._take_note(drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), "")))
         else:
             self._decide(action, numbers)
@@ -169,6 +186,45 @@ class FindingActions:
             self._findings.clear_marks()
             self._findings.reveal(last[0])
         self._decide_chosen(ACTIONS["redo"])
+
+    def _advise(self) -> None:
+        """For the marked findings, or else all that have none, or else this one again."""
+        lacking = [] if self._findings.marked else wishes.unadvised(self._foreseen)
+        if lacking and not self._objection("advise", lacking):
+            self._decide(ACTIONS["advise"], lacking)
+        else:
+            self._decide_chosen(ACTIONS["advise"])
+
+    def _pick_alternative(self) -> object:
+        current = self._findings.rows.current
+        if not (current and current.advice and (ways := current.advice.alternatives)):
+            raise Refused("The author has named no other way to fix this finding.")
+        if why := self._objection("fix", [current.n], ways[0]):
+            raise Refused(why)
+
+        def question(pen: Pen) -> Lines:
+            yield from pen.prose(f"Fix #{current.n} in another way:", "bold")
+            for number, way in enumerate(ways, 1):
+                yield from markdown.draw(pen, way, lead=[(f"{number}. ", "accent")])
+
+        fix = partial(self._decide, ACTIONS["fix"], [current.n])
+        options = {f"{i}. {flowed(way)}": partial(fix, way) for i, way in enumerate(ways, 1)}
+        return choose(self._notice.app, self._drawing, question, options)
+
+    def _group(self) -> None:
+        numbers, client = self._findings.chosen(), self._client
+        if len(self._findings.marked) < 2:
+            raise Refused(f"Mark two findings or more first, with {self._drawing.key('mark')}.")
+        self._findings.clear_marks()
+        self._findings.reveal(numbers[0])
+        join = partial(actions.join, client.writer, self._review.id, numbers)
+        client.act(f"group {_names(numbers)}", join)
+
+    def _ungroup(self) -> None:
+        numbers = self._findings.chosen()
+        if why := self._objection("part", numbers):
+            raise Refused(why)
+        self._decide(ACTIONS["ungroup"], numbers[1:] or numbers)
 
     def _next_open(self) -> None:
         if (index := self._findings.next_open()) is None:

@@ -19,7 +19,12 @@ def _plain(*commands: str) -> list[Offer]:
 def for_review(picture: Picture) -> list[Offer]:
     next_steps = ReviewView(picture.review).standing.actions if picture.review else ()
     unheard = any(each.live and each.stage == "queued" for each in picture.work)
-    return _plain(*["wake"] * unheard, *(name for name, _ in next_steps if name != "findings"))
+    pull = picture.review and picture.review.settings.target.pull
+    return _plain(
+        *["wake"] * unheard,
+        *["publish"] * bool(pull),
+        *(name for name, _ in next_steps if name != "findings"),
+    )
 
 
 def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
@@ -34,7 +39,11 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
     undo = _plain("undo_last") * _accepts(review, ACTIONS["undo_last"], last_decided(review))
     first, later = (_on(review, findings.chosen(), place) for place in ("first", "later"))
     if findings.marked:
-        return [(each, f"{label} {len(findings.marked)}") for each, label in first] + rest
+        return (
+            [(each, f"{label} {len(findings.marked)}") for each, label in first]
+            + _plain("group") * (len(findings.marked) > 1)
+            + rest
+        )
     if review.abandoned:
         return [*first, *undo, *steering, *later, *rest]
     if current.state not in UNDECIDED and findings.next_open() is not None:
@@ -43,7 +52,7 @@ def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
         first, submit = [*_plain(*["submit"] * len(submit)), *first], []
     urgent = picture.status in ("held", "incomplete", "reviewing")
     ordered = [*steering, *first] if urgent else [*first, *steering]
-    return [*ordered, *submit, *undo, *later, *_plain("mark", "search"), *rest]
+    return [*ordered, *submit, *undo, *later, *_plain("changes", "mark", "search"), *rest]
 
 
 def _accepts(review: Review, action: Action, numbers: Iterable[int]) -> bool:
@@ -60,6 +69,15 @@ def _on(review: Review, numbers: Sequence[int], place: str) -> list[Offer]:
         if label := next(filter(None, labels), ""):
             offers.append((action.id, label))
     return offers
+
+
+def for_changes(picture: Picture, findings: Findings, on_finding: bool) -> list[Offer]:
+    assert picture.review is not None
+    here: list[Offer] = [("add", ""), ("edit", "editor")]
+    if on_finding:
+        here = [*_on(picture.review, findings.chosen(), "first"), ("open", "read")]
+    moves: list[Offer] = [("next_open", "finding"), *_plain("next_hunk", "next_file")]
+    return [*here, *_plain("scope"), *moves, *_plain("more_context", "search", "back")]
 
 
 def for_view(picture: Picture, view: str, raw: bool) -> list[Offer]:

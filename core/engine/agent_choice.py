@@ -1,5 +1,6 @@
 """Which agents there are, and which of them take each part in a review."""
 
+import itertools
 import os
 import shutil
 from typing import NamedTuple
@@ -35,6 +36,21 @@ def agent_names(config: Config) -> list[str]:
     )
     live = (f"{client}-live" for client in LIVE_CLIENTS)
     return list(dict.fromkeys([*CLIENTS, *live, LINT, *config.agents, *untrusted]))
+
+
+def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, str | None]]:
+    """Each way to give one part to another agent, as `--reviewer` and `--author` would name it."""
+    author, reviewers = review.agents.author, [each for each in review.reviewers if each]
+    free = [each for each in map(named, agent_names(config)) if not review.limit_of(each)]
+    ways: list[tuple[bool, str, tuple[str | None, str | None]]] = []
+    for old, new in itertools.product([*reviewers, None], (a for a in free if not a.is_tool)):
+        if old and new not in reviewers:
+            panel = ",".join(new if each == old else each for each in reviewers)
+            ways.append((not review.limit_of(old), f"{new} reviews for {old}", (panel, None)))
+        elif not old and new != author:
+            words = f"{new} fixes" + f" for {author}" * bool(author)
+            ways.append((not review.limit_of(author), words, (None, new)))
+    return {words: names for _, words, names in sorted(ways, key=lambda way: way[0])}
 
 
 def spec(config: Config, agent: str) -> AgentSpec:

@@ -39,6 +39,7 @@ class Driver:
         await self.pilot.pause()
         await self.until(lambda: not self.board.opening)
         await self.until(lambda: all(each.ready for each in self.app.screen.query(Page)))
+        await self.until(lambda: self.board.changes.ready)
         await self.pilot.pause()
 
     async def sees(self, text):

@@ -37,12 +37,14 @@ _EVIDENCE = {
 }
 
 
-def welcome(pen: Pen, workspace: Workspace) -> Lines:
+def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
     yield pen.blank()
     yield pen.row([("reviewtui", "info bold")])
     yield from pen.prose("One agent reviews, another fixes, and you decide with one key.")
     yield from pen.heading("No review here yet")
     yield from pen.offer("start", "Review your changes now")
+    if pull:
+        yield from pen.offer("import_pr", f"Work through pull request {pull}")
     yield pen.blank()
     for way in (
         "Or type `/msg-review` in Claude Code or Codex, and it appears here.",

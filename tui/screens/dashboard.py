@@ -4,7 +4,7 @@ import inspect
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -16,11 +16,14 @@ from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.status import WORKING
 from reviewtui.tui import copying, filters, finding_actions, key_hints, keys
+from reviewtui.tui.change_actions import ChangeActions
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
+from reviewtui.tui.pull_request import PullRequestActions, offer
 from reviewtui.tui.render import header, help, summary
 from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.widgets.bars import TABS, KeyBar, Offer, Pressed, Tabs
+from reviewtui.tui.widgets.changes import Changes
 from reviewtui.tui.widgets.findings import Findings
 from reviewtui.tui.widgets.list_detail import ListDetail
 from reviewtui.tui.widgets.notice import Notice
@@ -29,6 +32,9 @@ from reviewtui.tui.widgets.panel import Panel
 from reviewtui.tui.widgets.prompt import Prompt, Question
 from reviewtui.tui.widgets.reviews import Reviews
 from reviewtui.tui.widgets.thread import Thread
+
+if TYPE_CHECKING:
+    from reviewtui.core.review.pull_request import Heading
 
 FAR = 10**9
 IDLE_SECONDS = 10  # after this, a finished review gives way to one that starts
@@ -46,7 +52,7 @@ class Landed(Message):
 class Dashboard(Screen[None]):
     BINDINGS = [*keys.bindings()]  # noqa: RUF012
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (132, "-widest")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (SHORT, "-tall")]  # noqa: RUF012
 
     def __init__(self, client: EngineClient, context: Context) -> None:
@@ -64,9 +70,14 @@ class Dashboard(Screen[None]):
         self.tabs, self.key_bar = Tabs(context), KeyBar(context)
         self.prompt, self.notice = Prompt(context), Notice(context)
         self.triage = finding_actions.FindingActions(
-            client, self.findings, self.prompt, self.notice
+            client, self.findings, self.prompt, self.notice, context
         )
+        self.changes = Changes(context, self.findings)
+        self.reading = ChangeActions(client, self.changes, self.findings, self.prompt, self.notice)
+        self.pull_request = PullRequestActions(client, self.notice, context, self.open_review)
+        self._pull = ""  # the branch's pull request, once it is known
         self.steering = ReviewActions(client, self.notice, context)
+        self.steering.commands["publish"] = self.pull_request.publish
         self._commands: dict[str, Callable[[], object]] = {
             **{view: partial(self.switch, view) for view in (*TABS, "reviews")},
             **{name: partial(self._step, by) for name, by in (("down", 1), ("up", -1))},
@@ -76,6 +87,7 @@ class Dashboard(Screen[None]):
             "open": self._open,
             "back": self._back,
             "copy": self._copy,
+            "import_pr": self.pull_request.bring_in,
         }
 
     def compose(self) -> ComposeResult:
@@ -88,7 +100,7 @@ class Dashboard(Screen[None]):
             yield self.welcome
             with Vertical(id="review"):
                 yield from (self.masthead, self.tabs, self.findings, self.summary, self.thread)
-                yield self.waiting
+                yield from (self.changes, self.waiting)
         yield from (self.notice, self.prompt, self.key_bar)
 
     def on_mount(self) -> None:
@@ -97,6 +109,13 @@ class Dashboard(Screen[None]):
         self.client.listen(self)
         self._land(self.client.first)
         self.call_after_refresh(self.client.start_watching)
+        if not self.picture.reviews:
+            self.call_after_refresh(self.client.apart, offer, self._offer_pull)
+
+    def _offer_pull(self, found: "Heading | None") -> None:
+        if found:
+            self._pull = f"#{found.number}: {found.title}"
+            self.redraw()
 
     def on_resize(self) -> None:
         self.redraw()
@@ -146,6 +165,12 @@ class Dashboard(Screen[None]):
             self.notice.say(*news)
         if after.review is None and self.view != "reviews":
             self.switch("reviews")
+        elif (
+            self.view == "findings"
+            and not self.prompt.question
+            and dashboard.has_ended(before, after)
+        ):
+            self.switch("summary")
         edited = after.changed_since_approval != before.changed_since_approval
         self.redraw(content=after.review is not before.review or edited or not after.reviews)
         if dashboard.came_to_need_user(before, after):
@@ -168,6 +193,7 @@ class Dashboard(Screen[None]):
         for tab in TABS:
             self.get_widget_by_id(tab).display = tab == self._last_tab
         self.set_class(view == "reviews", "-choosing")
+        self.changes.forget()
         self.redraw()
 
     def redraw(self, content: bool = True) -> None:
@@ -176,12 +202,15 @@ class Dashboard(Screen[None]):
         self.set_class(review is None, "-closed")
         self.reviews.list_reviews(picture.reviews, review.id if review else None)
         if not picture.reviews and content:
-            self.welcome.show(None, lambda pen: help.welcome(pen, workspace))
+            self.welcome.show(None, lambda pen: help.welcome(pen, workspace, self._pull))
         if review:
             short, others = self.app.size.height < SHORT, not self.has_class("-widest")
             self.masthead.show(lambda pen: header.top(pen, picture, short, others))
         if review and content and self._last_tab == "summary":
             self.summary.show(review.id, lambda pen: summary.page(pen, workspace, review))
+        elif review and content and self._last_tab == "changes":
+            self.findings.show(review)  # the keys act on its current finding
+            self.changes.show(review)
         elif review and content:
             (self.findings if self._last_tab == "findings" else self.thread).show(review)
         self._show_waiting()
@@ -189,9 +218,11 @@ class Dashboard(Screen[None]):
 
     def _show_waiting(self) -> None:
         work, review = self.picture.work, self.picture.review
-        budget = review.settings.timeout if review else 0
         room = max(self.app.size.height // (4 if review and review.findings else 2), 2)
-        self.waiting.show(lambda pen: header.waiting(pen, work, budget, self.context.clock(), room))
+        clock = self.context.clock
+        self.waiting.show(
+            lambda pen: header.waiting(pen, work, review.settings, clock(), room) if review else ()
+        )
         (self._ticker.resume if work else self._ticker.pause)()
 
     @on(ListDetail.Moved)
@@ -206,6 +237,8 @@ class Dashboard(Screen[None]):
             return [("open", "done"), ("back", "cancel")]
         if self.view == "findings":
             return key_hints.for_findings(self.picture, self.findings)
+        if self.view == "changes":
+            return key_hints.for_changes(self.picture, self.findings, bool(self.changes.finding))
         return key_hints.for_view(self.picture, self.view, self.thread.zoomed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -230,17 +263,32 @@ class Dashboard(Screen[None]):
             return self.prompt.close(accept=command == "open")
         if command in self._commands:
             return self._commands[command]()
-        on_findings = {**self.triage.commands, **self._listing_commands()}
-        if command not in on_findings and command not in self.steering.commands:
+        listing = self._listing_commands()
+        on_findings = {**self.triage.commands, **listing, "add": self.reading.add_at_finding}
+        if command not in (*on_findings, *self.steering.commands, *self.reading.commands):
             return self.app.run_action(command)
         review = self.picture.review
         if review is None or self.view == "reviews":
             raise Refused(f"Open a review first, with {self.context.key('open')}.")
         if command in self.steering.commands:
             return self.steering.commands[command](review)
-        if self.view != "findings":
+        if command in self.reading.commands:
+            if self.view != "changes":
+                self.switch("changes")
+            return self.reading.commands[command]()
+        anywhere = (*listing, "undo_last", "next_open")
+        if self.view == "changes" and command in (own := self.reading.in_view()):
+            return own[command]()
+        if self.view == "changes" and command not in listing:
+            if self.changes.finding:
+                self.findings.reveal(self.changes.finding)
+            elif command not in anywhere:
+                raise Refused(
+                    f"That key acts on a finding. {self.context.key('next_open')} goes to one."
+                )
+        elif self.view != "findings":
             self.switch("findings")
-            if command not in (*self._listing_commands(), "undo_last", "next_open"):
+            if command not in anywhere:
                 raise Refused("That key acts on a finding. Pick one here, then press it again.")
         return on_findings[command]()
 
@@ -280,6 +328,8 @@ class Dashboard(Screen[None]):
     def _step(self, by: int) -> None:
         if self.split:
             self.split.step(by)
+        elif self.view == "changes":
+            self.changes.go_to(self.changes.index + by)
         elif self.view == "reviews" and self.reviews.items:
             self.reviews.go_to(self.reviews.index + by)
             if self.reviews.index == len(self.reviews.items) - 1:
@@ -291,12 +341,14 @@ class Dashboard(Screen[None]):
         if self.view == "reviews" and self.reviews.items:
             self._step(direction * (self.reviews.size.height // 2))
         else:
-            self.page.turn(direction)
+            (self.changes if self.view == "changes" else self.page).turn(direction)
 
     async def _open(self) -> None:
         if self.split:
             self.split.zoom(not self.split.zoomed)
-        elif self.view == "summary":
+        elif self.view == "changes" and not self.changes.finding:
+            self.reading.open()
+        elif self.view in ("summary", "changes"):
             self.switch("findings")
         elif chosen := self.reviews.current:
             self.open_review(chosen["id"])
@@ -323,4 +375,4 @@ class Dashboard(Screen[None]):
         elif self.view == "reviews" and self.picture.review:
             self.switch(self._last_tab)
         else:
-            self.switch("findings" if self.view in ("summary", "thread") else "reviews")
+            self.switch("findings" if self.view in TABS[1:] else "reviews")

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -20,12 +20,17 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line
 from reviewtui.core.review.agent_names import LINT
 from reviewtui.core.review.settings import KINDS
+from reviewtui.tui import pull_request
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
 
+if TYPE_CHECKING:
+    from reviewtui.core.review.pull_request import Heading
+
+PULL_REQUEST = "pull request"  # what the form answers with in place of a review's id
 TYPING_PAUSE = 0.25
 _UNATTENDED = "This review fixes unattended: it changes your files without asking you."
 _ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
@@ -59,6 +64,7 @@ class Start(ModalScreen[str]):
             "target": _choice("target", ("diff", "branch", "files", "commit")),
             "mode": _choice("mode", ("interactive", "auto-critical", "auto")),
             "reviewer": _choice("reviewer", agents),
+            "with": _choice("with", ("nobody", *agents), "nobody"),
             "author": _choice("author", (each for each in agents if each != LINT)),
             "verifier": _choice("verifier", (each for each in agents if each != LINT)),
         }
@@ -73,6 +79,7 @@ class Start(ModalScreen[str]):
                 yield field(name, select)
                 if name == "target":
                     yield field("", self._argument)
+            yield Button("", id="pull", compact=True)
             yield self.preview
             with Horizontal(id="buttons"):
                 yield Button("Start  ^s", "primary", id="go", compact=True)
@@ -80,10 +87,25 @@ class Start(ModalScreen[str]):
 
     def on_mount(self) -> None:
         self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
+        self._client.apart(pull_request.offer, self._offer)
+
+    def _offer(self, found: "Heading | None") -> None:
+        if found and self.is_active:
+            button = self.query_one("#pull", Button)
+            button.label = Content(f"Or import #{found.number}: {one_line(found.title)}")
+            button.display = True
+
+    @on(Button.Pressed, "#pull")
+    def _import(self) -> None:
+        self.dismiss(PULL_REQUEST)
 
     def _asked(self) -> start.Asked:
         chosen: dict[str, Any] = {name: each.value or None for name, each in self._choices.items()}
-        text = self._argument.value.strip()
+        text, second = self._argument.value.strip(), chosen.pop("with")
+        if second != "nobody":
+            if not chosen["reviewer"]:
+                raise UserError("usage", "Name the first reviewer too.")
+            chosen["reviewer"] += f",{second}"
         if chosen["target"] == "files":
             try:
                 chosen["files"] = tuple(shlex.split(text))

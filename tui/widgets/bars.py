@@ -13,7 +13,7 @@ from reviewtui.tui.layout import Lines, Pen, Span, width_of
 from reviewtui.tui.widgets.panel import Panel
 
 Offer = tuple[str, str]  # a command, and the label that fits the moment if not its usual one
-TABS = ("findings", "summary", "thread")
+TABS = ("findings", "summary", "thread", "changes")
 
 
 @dataclass
@@ -41,14 +41,18 @@ class Tabs(Bar):
     def select(self, view: str, note: str) -> None:
         def draw(pen: Pen) -> Lines:
             self._targets = []
-            line: list[Span] = [("─", "rule")]
+            tight = pen.width < 52
+            line: list[Span] = [("─" * (not tight), "rule")]
             for name in TABS:
                 key = f" {pen.key(name)}"
                 # A narrow pane has room for the other tabs' names or for the note, not for both.
-                label = "" if note and name != view and pen.width < 58 else f" {name.title()}"
-                spans = [(key, "info"), (f"{label} ", "bold" if name == view else "faint")]
+                label = "" if note and name != view and pen.width < 72 else f" {name.title()}"
+                spans = [
+                    (key, "info"),
+                    (label + " " * (not tight), "bold" if name == view else "faint"),
+                ]
                 self._place(line, 0, name, spans)
-                line.append(("─", "rule"))
+                line.append(("─" * (not tight), "rule"))
             yield pen.row(line, [(f" {note} ", "accent")] if note else (), gap=("─", "rule"))
 
         self.show(draw)

@@ -77,6 +77,13 @@ def scopes(review: Review, finding: int | None) -> list[Scope]:
     return [*found, Scope(fix=finding if finding in fixed else latest[-1])] if fixed else found
 
 
+def in_round(workspace: Workspace, review: Review) -> list[str]:
+    """The files that differ from what the current round's reviewer was sent."""
+    if not review.round.opened.snapshot:  # forge ran it, and kept no copy
+        return list(review.files)
+    return [each.path for each in files(workspace, review, Scope(since_round=review.number))]
+
+
 def files(
     workspace: Workspace, review: Review, scope: Scope, also: Collection[str] = ()
 ) -> Iterator[FileChange]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from reviewtui.core.config.model import Config
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
@@ -14,7 +15,7 @@ from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
-from reviewtui.core.review.transitions import decisions
+from reviewtui.core.review.transitions import decisions, steering, wishes
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.views.json_output import Document
 
@@ -97,6 +98,19 @@ def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
     return review
 
 
+def may_submit(review: Review) -> bool:
+    try:
+        return bool(steering.submit(review))
+    except UserError:
+        return False
+
+
+def is_to_anticipate(workspace: Workspace, review: Review, config: Config) -> bool:
+    """One of forge's threads is not taken over merely because a person looks at it."""
+    wanted = wishes.anticipate(review, config.advice, config.prepare)
+    return bool(wanted) and workspace.ledger.has(review.id)
+
+
 def undone_last(review: Review) -> list[int]:
     """The finding whose fix was undone last, if any was."""
     undone = [(entry.at, each.n) for each in review.findings if (entry := each.latest("undone"))]
@@ -132,6 +146,14 @@ def newly_started(workspace: Workspace, before: Picture, after: Picture) -> str 
     latest = max((each["created"] for each in before.reviews), default=0)
     new = (each for each in after.reviews if each["id"] not in known and each["created"] > latest)
     return next((each["id"] for each in new if each["checkout"] == workspace.root), None)
+
+
+def has_ended(before: Picture, after: Picture) -> bool:
+    """Whether the review has just come to its end with fixes in the tree."""
+    was, now = before.review, after.review
+    if not (was and now and now.outcome) or was.outcome:
+        return False
+    return any(each.applied for each in now.findings) and now.outcome != "cancelled"
 
 
 def came_to_need_user(before: Picture, after: Picture) -> bool:

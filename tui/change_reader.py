@@ -1,0 +1,121 @@
+"""Reading a change for the Changes view, and colouring its files, both behind the UI."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.api import changes
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.review.state import Review
+from reviewtui.core.views.changes import FileView, Line
+from reviewtui.core.views.sheet import Row, rows_of
+from reviewtui.tui.engine_client import explain
+from reviewtui.tui.layout import Span
+from reviewtui.tui.render import code
+
+SCREENFUL = 80  # rows that are enough to show something
+NEWS_SECONDS = 0.15
+MOST_COLOURED = 300_000  # characters of a file
+KEPT_SIDES = 24
+
+
+class Wanted(NamedTuple):
+    scope: changes.Scope
+    context: int
+    two_sides: bool
+
+
+class Sheet(NamedTuple):
+    rows: Sequence[Row] = ()
+    files: Sequence[FileView] = ()
+    whole: bool = False
+    problem: str = ""
+
+
+class Reading(threading.Thread):
+    """`tell` gets the sheet as it grows, in this thread."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        review: Review,
+        wanted: Wanted,
+        tell: Callable[[Reading, Sheet], object],
+    ) -> None:
+        super().__init__(daemon=True)
+        self._workspace, self._review, self._tell = workspace, review, tell
+        self.wanted, self.given_up = wanted, False
+        self._files: list[FileView] = []
+        self._body: list[Row] = []
+
+    def run(self) -> None:
+        try:
+            self._read()
+        except Exception as error:  # shown in the view, beside what could be read
+            self._tell(self, self._sheet(True)._replace(problem=explain(error)))
+
+    def _read(self) -> None:
+        review, (scope, context, two_sides) = self._review, self.wanted
+        shown = [each for each in review.shown_findings if scope.fix in (None, each.n)]
+        also = {each.claim.file or "" for each in shown if scope == changes.Scope()} - {""}
+        told = 0.0
+        for change in changes.files(self._workspace, review, scope, also):
+            if self.given_up:
+                return
+            now, ledger = change.new and change.new.data, self._workspace.ledger
+            here = (each for each in shown if each.claim.file == change.path)
+            lines = {each.n: queries.line_in(ledger, each, now) for each in here}
+            self._files.append(FileView(change))
+            self._body += rows_of(self._files[-1], lines, context, two_sides)
+            if len(self._body) > SCREENFUL and time.monotonic() - told > NEWS_SECONDS:
+                self._tell(self, self._sheet(False))
+                time.sleep(0.02 if not told else 0.002)  # let the UI's thread draw
+                told = time.monotonic()
+        self._tell(self, self._sheet(True))
+
+    def _sheet(self, whole: bool) -> Sheet:
+        rows = [Row("index", each) for each in self._files]
+        if whole and self.wanted.scope == changes.Scope():
+            paths = {each.path for each in self._files}
+            elsewhere = (f for f in self._review.shown_findings if f.claim.file not in paths)
+            rows += (Row("finding", None, n=each.n) for each in elsewhere)
+        return Sheet([*rows, *self._body], tuple(self._files), whole)
+
+
+class Colouring:
+    """A file is coloured whole, since a line alone does not say that it is inside a string."""
+
+    def __init__(self, ready: Callable[[], object]) -> None:
+        self._ready, self._thread = ready, ThreadPoolExecutor(1)
+        self._sides: OrderedDict[tuple[FileView, bool], list[list[Span]] | None] = OrderedDict()
+
+    @property
+    def idle(self) -> bool:
+        return None not in self._sides.values()
+
+    def of(self, file: FileView, line: Line) -> Sequence[Span]:
+        old = line.sign == "-"
+        if (key := (file, old)) not in self._sides:
+            self._sides[key] = None
+            self._thread.submit(self._colour, key)
+            if len(self._sides) > KEPT_SIDES:
+                self._sides.popitem(last=False)
+        self._sides.move_to_end(key)
+        lines, index = self._sides[key] or [], (line.old if old else line.new) - 1
+        return lines[index] if index < len(lines) else ()
+
+    def _colour(self, key: tuple[FileView, bool]) -> None:
+        file, old = key
+        source = b"".join(file.old if old else file.new).decode()
+        wanted = key in self._sides and len(source) <= MOST_COLOURED
+        source = source.replace("\r\n", "\n").replace("\r", " ")
+        lines = code.coloured(code.lexer_for(file.path), source) if wanted else []
+        if key in self._sides:
+            self._sides[key] = lines
+            self._ready()
