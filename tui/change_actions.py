@@ -48,6 +48,7 @@ class ChangeActions:
 
     def in_view(self) -> dict[str, Callable[[], object]]:
         """The keys that mean something else here than in the list of findings."""
+        own: dict[str, Callable[[], object]]
         own = {"search": self._search, "next_open": self._next_finding, "add": self._add_here}
         return own if self._changes.finding else {**own, "edit": self._edit}
 
@@ -142,6 +143,6 @@ class ChangeActions:
         def objection(text: str) -> str | None:
             return None if text.strip() else "Say in a few words what is wrong."
 
-        title = f"What is wrong at {place(path, line)}? It is major, unless you begin with minor: or critical:"
+        title = f"What is wrong at {place(path, line)}? minor: or critical: may come first"
         asking = Question(title, self._unsent, str, answered, str, objection)
         self._prompt.ask(asking)

@@ -1,11 +1,11 @@
 """The rows of the Changes view."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, islice, zip_longest
 
+from rapidfuzz.distance import Prefix
 from textual.strip import Strip
 
 from reviewtui.core.protocol.text import flowed, plural
@@ -105,7 +105,7 @@ def _text(line: Line, colours: Sequence[Span], search: str) -> Iterator[Span]:
     """Its characters with their syntax colour, and the changed words and the matches marked."""
     text, other = line.text, line.partner or ""
     wanted = text.casefold().find(search) if search else -1
-    wanted = wanted if wanted >= 0 else len(os.path.commonprefix([text, other]))
+    wanted = wanted if wanted >= 0 else Prefix.similarity(text, other)
     start = max(wanted - 40, 0) if wanted > LONGEST_LINE - 40 < len(text) - 40 else 0
     shown = text[start : start + LONGEST_LINE]
     roles = [role for part, role in colours for _ in part][start : start + len(shown)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reviewtui.core.config.model import Config
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
