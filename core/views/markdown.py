@@ -2,23 +2,24 @@
 
 import re
 
+from reviewtui.core.protocol import prose
 from reviewtui.core.protocol.text import flowed, one_line, safe
 from reviewtui.core.review import round_stats
-from reviewtui.core.views import prose, report
+from reviewtui.core.views import report
 from reviewtui.core.views.models import FindingView, ReviewView
 
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])")
-_EMPHASIS = {"strong": "**", "em": "*"}
+_MARKUP = re.compile(
+    r"(?P<kept>(?<!`)`[^`\n]+`(?!`)|(?<!`)``(?:[^`\n]|(?<!`)`(?!`)){1,500}``(?!`)"
+    r"|(?<!\S)\*\*[^\W_][^\\`*\[\]<>&|~#_\n]{0,200}\*\*)"
+    r"|[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])"
+)
+_INDENTED_FENCE = re.compile(r"(?m)^[ \t]+(```|~~~)")
 
 
-def _literal(line: str) -> str:
-    """Its code and emphasis are kept. Markdown shows the rest as it is: no HTML, link or image."""
-    parts = []
-    for text, kind in prose.inline(line):
-        escaped, core = _MARKUP.sub(r"\\\g<0>", text), text[:1].isalnum() and text[-1:].isalnum()
-        mark = _EMPHASIS.get(kind, "") * core  # elsewhere, a marker might be shown as it is
-        parts.append(_code(text) if kind == "code" else f"{mark}{escaped}{mark}")
-    return re.sub(r"^([ \t]*\d*)([-+=.)])", r"\1\\\2", "".join(parts))
+def _literal(text: str) -> str:
+    """Text that Markdown shows as it is: code, bold words and bullets, but no HTML or link."""
+    text = _MARKUP.sub(lambda found: found["kept"] or f"\\{found[0]}", text)
+    return re.sub(r"(?m)^(?!- \w)([ \t]*\d*)([-+=.)])", r"\1\\\2", text)
 
 
 def _ticks(text: str, least: int) -> str:
@@ -31,15 +32,17 @@ def _code(text: str) -> str:
 
 
 def _written(text: str, margin: str) -> str:
-    """An agent's text, in which blocks of code and lists stay what they are."""
-    lines = []
-    for block in prose.blocks(safe(text).strip()):
+    """An agent's text. It must go into a quote, whose end also ends a fence that was left open."""
+    parts = []
+    for block in prose.blocks(safe(text)):
         if block.language is None:
-            pairs = (re.split(r"(?<=^[-*] )|(?<=^\d\. )", each) for each in block.text.split("\n"))
-            lines += ["".join([*bullet, _literal(rest)]) for *bullet, rest in pairs]
-        else:
+            parts.append(_literal(block.text))
+        elif _INDENTED_FENCE.search(block.source):  # renderers differ on where it begins and ends
             ticks, language = _ticks(block.text, 3), block.language.replace("`", "'")
-            lines += [ticks + language, *block.text.split("\n"), ticks]
+            parts.append(f"{ticks}{language}\n{block.text}\n{ticks}")
+        else:
+            parts.append(block.source)
+    lines = "\n".join(parts).split("\n")
     return "\n".join(margin + line if line else margin.rstrip() for line in lines)
 
 

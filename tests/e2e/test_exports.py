@@ -4,6 +4,7 @@ import json
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from reviewtui.core.engine.api import importing, start
 from reviewtui.core.engine.workspace import Workspace
@@ -128,6 +129,17 @@ def test_any_findings_read_back_the_same(inside, items):
         reading = read_reply(text)
         assert reading.outcome == "findings"
         assert [[getattr(claim, name) for name in PARTS] for claim in reading.claims] == sent
+
+
+def test_blocks_of_code_stay_code_in_markdown_and_read_back(project):
+    code = '```python\nif a < b:\n    split("\\.", *rest)\n```'
+    first = project.review(finding(body=f"It is **wrong**:\n\n{code}", suggestion=f"Use:\n{code}"))
+    text = project.text("show", "--format", "markdown").out
+    page = MarkdownIt().render(text)
+    assert page.count("if a &lt; b:\n    split(") == page.count("<pre>") == 2
+    assert "<strong>wrong</strong>" in page
+    again = project.run("import", "-", stdin=text)
+    assert parts(again) == parts(first) and again.finding(1)["suggestion"] == f"Use:\n{code}"
 
 
 def test_markdown_keeps_inline_code_and_no_other_markup(project):

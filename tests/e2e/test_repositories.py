@@ -99,7 +99,9 @@ def test_a_huge_untidy_change_gives_a_bounded_request_and_no_approval(project):
         }
     )
     done = project.run("review")
-    assert done.status == "unresolved" and "nobody reviewed big.txt" in done.json["reason"]
+    assert (done.code, done.status) == (1, "triage") and "nobody reviewed big.txt" in done.json[
+        "reason"
+    ]
     assert "very large" in done.err
     assert [each.split()[0] for each in done.json["left_out"]] == ["big.txt", "inner", "logo.png"]
     assert (

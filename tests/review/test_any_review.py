@@ -10,9 +10,17 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.claims import SEVERITIES, Claim, Reading
-from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch
+from reviewtui.core.review.patches import PROJECT_CHECK, Advice, Change, Check, Entry, Patch, Proof
 from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.transitions import answers, decisions, fixing, numbering, steering
+from reviewtui.core.review.transitions import (
+    answers,
+    decisions,
+    fixing,
+    groups,
+    numbering,
+    steering,
+    wishes,
+)
 from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.workflows import BUILT_IN, Reviewer, gate_for
 
@@ -23,6 +31,8 @@ ON_REVIEW = {
     steering.submit: 12,
     steering.retry: 6,
     lambda review: steering.resume(review, None): 4,
+    lambda review: wishes.anticipate(review, True, True): 3,
+    lambda review: groups.join(review, [each.n for each in review.findings[-2:]]): 3,
     steering.end: 0.5,
     steering.cancel: 0.1,
 }
@@ -40,6 +50,7 @@ class World:
         settings = Settings(
             "code", workflow, asked or workflow.mode, gate_for(workflow, asked), Target("diff"),
             "/", "main", limits, 60, rng.choice([1, 8]), 5, "bot", "bot", "bot",
+            repairs=rng.choice([0, 1, 2]),
         )  # fmt: skip
         self.review = fold.begin("id", ev.Started(settings), 0)
         self.clock, self.running, self.raised = 0, [], set()
@@ -64,7 +75,7 @@ class World:
         for old, new in zip(before.findings, now.findings, strict=False):
             assert new.history[: len(old.history)] == old.history
             assert new.state == old.state or len(new.history) > len(old.history)
-            assert new.state != "fixed" or new.applied
+            assert new.state != "fixed" or now.finding(new.follows or new.n).applied
         assert now.number <= now.limits.rounds
         if status.exit_code(now) == 0 and status.status(now) not in status.WORKING:
             assert self.answered == {each.role for each in now.round.workflow.reviewers}
@@ -143,13 +154,23 @@ class World:
                 return [answers.answered(finding, "bot", "so")]
             case "split":
                 return answers.split_up(finding, "bot", self.arrivals(finding.roles[0], 2))
-            case "fix":
-                made = pick([changes] * 7 + [()])
-                return fixing.proposed(finding, Patch(made, "bot", "", (Check("s", outcome),)))
+            case "fix" | "collect":
+                made, tests = pick([changes] * 7 + [()]), pick([(), ("test_a.py",)])
+                patch = Patch(made, "bot", "", (Check("s", outcome),), tests=tests)
+                patch = patch._replace(step=made * bool(finding.revised), in_place=task != "fix")
+                return (fixing.proposed if task == "fix" else fixing.collected)(now, finding, patch)
+            case "advise":
+                word = pick(["agree", "disagree", "compromise", "ignore"])
+                return wishes.advised(now, finding, Advice(word, "why"), pick([0, 0, 1, 2]))
+            case "preview":
+                made = wishes.previewed(finding, Patch(changes, "bot"), (finding.n,))
+                return [*made, *wishes.preview_checked(finding, None)]
+            case "prove":
+                return fixing.proved(finding, Proof(outcome == "passed", "why"))
             case "apply" if outcome == "failed":
                 return [fixing.conflicted(now, finding, "a.py")]
             case "apply":
-                return fixing.applied(finding, changes)
+                return fixing.applied(now, finding, changes)
             case "check":
                 return fixing.checked(now, finding, Check(PROJECT_CHECK, outcome))
             case "undo" if outcome == "failed":
@@ -162,8 +183,9 @@ class World:
         with contextlib.suppress(UserError):
             if now.findings and rng.random() < 0.65:
                 decisions.require_active(now)
-                action = decisions.ON_FINDINGS[rng.choice(["fix", "fix", *decisions.ON_FINDINGS])]
-                self.record(action(now, rng.choice(now.findings), rng.choice(["", "note"])))
+                action = rng.choice(["fix", "fix", "fix", *decisions.ON_FINDINGS])
+                n, note = rng.choice(now.findings).n, rng.choice(["", "note"])
+                self.record(decisions.take(now, action, [n], note)[0])
             else:
                 (action,) = rng.choices(list(ON_REVIEW), list(ON_REVIEW.values()))
                 self.record(action(now))

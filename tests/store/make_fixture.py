@@ -10,7 +10,17 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.events import Event
 from reviewtui.core.review.transitions.numbering import Memory
 from reviewtui.core.store import database, drafts
-from tests.support.project import ADD, DIVIDE, FIX_ADD, MEAN, Project, finding, findings, until
+from tests.support.project import (
+    ADD,
+    DIVIDE,
+    FIX_ADD,
+    MEAN,
+    Project,
+    advice,
+    finding,
+    findings,
+    until,
+)
 
 DATA = Path(__file__).with_name("data")
 USAGE = {"usage": {"input_tokens": 900, "output_tokens": 40, "cost_usd": 0.02}}
@@ -23,6 +33,15 @@ def fill(project):
     project.script({"review": {"exit": 1, "stderr": "429 usage limit"}})
     project.run("review")
     project.run("retry")
+    settings, _ = project.second_agent("two", {"review": findings(finding(title="a sign is off"))})
+    project.configure(f'check = "true"\ntest = "grep a.+.b calc.py"\nrepairs = 1\n{settings}')
+    steps = [{"replace": [["calc.py", "- b", "+ (b"]]}, {"replace": [["calc.py", "(b\n", "b\n"]]}]
+    steps[1]["write"] = {"tests/test_calc.py": ""}
+    project.script({"review": findings(ADD), "judge": advice("agree", "agree"), "fix": steps})
+    project.run("review", "--reviewer", "bot,two")
+    for command in ("group 1 2", "advise", "fix 1 --preview", "fix 1", "fix 1", "undo 1", "cancel"):
+        project.run(*command.split())
+    project.configure('check = "true"')
     project.script({"review/design": findings(MEAN)})
     project.run("review", "--workflow", "converge", "--diff")
     reply = {"verdict": "findings", "findings": [ADD, DIVIDE, MEAN], **USAGE}

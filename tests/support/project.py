@@ -44,6 +44,13 @@ def findings(*items, verdict="findings", **step):
     return {"reply": {"verdict": verdict, "findings": list(items)}, **step}
 
 
+def advice(*decisions, **more):
+    """A judge step: a decision for each finding, in order. `more` goes into the first."""
+    items = [{"n": n, "decision": d, "reason": f"reason {n}"} for n, d in enumerate(decisions, 1)]
+    return {"reply": {"decisions": [items[0] | more, *items[1:]]}}
+
+
+USAGE_LIMIT = {"exit": 1, "stderr": "You've hit your usage limit. Try again in 2 hours."}
 ADD = finding("critical")
 DIVIDE = finding("major", line=6, title="divide fails on zero")
 MEAN = finding("minor", line=10, title="mean of nothing crashes")
@@ -139,6 +146,20 @@ class Project:
         path = self.home / ".config/reviewtui/config.toml"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{roles}{text}\n[agents.bot]\ncommand = {command}\n")
+
+    def second_agent(self, name, steps):
+        """Returns the text that configures it, and a function that lists its tasks so far."""
+        folder = self.base / name
+        folder.mkdir(exist_ok=True)
+        (folder / "script.json").write_text(json.dumps(steps))
+        command = json.dumps([sys.executable, "-IS", str(AGENT), str(folder)])
+        log = folder / "calls.jsonl"
+        log.touch()
+
+        def tasks():
+            return [json.loads(line)["task"] for line in log.read_text().splitlines()]
+
+        return f"[agents.{name}]\ncommand = {command}", tasks
 
     def script(self, steps):
         (self.agent / "draft.json").write_text(json.dumps(steps))

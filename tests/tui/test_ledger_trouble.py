@@ -89,7 +89,7 @@ async def test_what_was_deleted_stays_deleted(inside, deleted, named):
     async with dashboard(inside) as board:
         shutil.rmtree(inside.root / deleted)
         await board.sees(f"The {named} has been deleted or moved")
-        await board.press("s", "f", "n", "S", *"why", "enter")
+        await board.press("s", "f", "n", "enter", "S", *"why", "enter")
         assert board.board.prompt.input.value == "why"
         await board.press("escape", "Y")
     assert not (inside.root / deleted).exists()

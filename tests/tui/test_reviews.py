@@ -25,7 +25,7 @@ async def test_a_held_review_opens_on_its_summary_and_one_key_continues(inside):
 async def test_one_key_ends_a_held_review_unapproved(inside):
     held(inside)
     async with dashboard(inside) as board:
-        await board.press("E")
+        await board.press("E", "enter")
         await board.sees("UNRESOLVED not an approval")
     assert len(inside.calls("review")) == 1
 

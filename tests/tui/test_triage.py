@@ -17,7 +17,7 @@ async def test_fix_refute_skip_and_next_round_end_approved(inside):
         await board.press("g")
         assert "- " in board.text and "+     return a + b" in board.text
         await board.sees("syntax passed")
-        await board.press("n")
+        await board.press("n", "enter")
         await board.reaches("approved")
         await board.sees("APPROVED")
 

@@ -114,6 +114,7 @@ def demo(options: Namespace) -> int:
 
     workspace = Workspace.open(make_demo())
     output.progress(f"The demo repository is {workspace.root}. Delete it when you are done.")
+    output.progress("Lint is its reviewer. Advice and proof need an agent, so it shows neither.")
     plan = start.plan(workspace, start.Asked(reviewer="lint", workflow="roundtrip"))
     _warn(plan.settings.notes)
     started = start.start(workspace, plan)

@@ -2,6 +2,7 @@
 
 import re
 
+from reviewtui.core.protocol import prose
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.place import Place, split_place
 from reviewtui.core.protocol.readers.severity import rate
@@ -13,8 +14,9 @@ _TITLE = re.compile(
 )
 _HEADING = re.compile(r"^### \d+\. \[(critical|major|minor|unclassified)\] ?(.*)$", re.M)
 _PLACE = re.compile(r"(`++) ?(.+?) ?\1")
-_FIELD = re.compile(r"^- (Evidence|Suggestion): (.*)", re.M)
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|`[^`\n]+`")  # inline code was left as it is
+_FIELD = re.compile(r"^- (Evidence|Suggestion):(.*(?:\n  >.*)*)", re.M)
+# Code was left as it is.
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|``(?:[^`\n]|(?<!`)`(?!`)){1,500}``|`[^`\n]+`")
 
 
 def read_export(text: str) -> Reading | None:
@@ -35,7 +37,9 @@ def _claim(severity: str, title: str, section: str) -> Claim:
     lines = section.strip("\n").split("\n")
     written = _PLACE.fullmatch(lines[0].strip()[:5000])
     place = split_place(written[2]) if written else Place()
-    fields = dict(_FIELD.findall(section))
+    fields = {
+        name: re.sub(r"\n  > ?", "\n", text).strip() for name, text in _FIELD.findall(section)
+    }
     body = "\n".join(line[1:].removeprefix(" ") for line in lines if line.startswith(">"))
     return Claim(
         rate(severity).severity,
@@ -51,4 +55,7 @@ def _claim(severity: str, title: str, section: str) -> Claim:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPED.sub(lambda found: found[1] or found[0], text)
+    return "\n".join(
+        each.source or _ESCAPED.sub(lambda found: found[1] or found[0], each.text)
+        for each in prose.blocks(text)
+    )

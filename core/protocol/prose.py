@@ -21,6 +21,7 @@ Kind = Literal["", "code", "strong", "em"]
 class Block(NamedTuple):
     text: str
     language: str | None = None  # None: it is prose
+    source: str = ""  # of code: as it was written, with its fences
 
 
 @cache
@@ -38,7 +39,8 @@ def blocks(text: str) -> Iterator[Block]:
         if token.type == "fence" and token.map:
             start, end = token.map
             yield from [Block("\n".join(lines[at:start]))] * (start > at)
-            yield Block(token.content.removesuffix("\n"), token.info.strip())
+            source = "\n".join(lines[start:end])
+            yield Block(token.content.removesuffix("\n"), token.info.strip(), source)
             at = end
     yield from [Block("\n".join(lines[at:]))] * (at < len(lines))
 

@@ -1,0 +1,63 @@
+"""Only a test that really fails without a fix, and really passes with it, proves it."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.project import ADD, CALC, FIX_ADD
+
+PYTEST = json.dumps([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "{files}"])
+TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
+
+
+def fixed_with(project, test, settings="", fix=FIX_ADD):
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.configure(f"test = {PYTEST}\n{settings}")
+    project.review(ADD, script={"fix": {**fix, "write": {"tests/test_calc.py": test}}})
+    done = project.run("fix", 1)
+    assert done.states == ["fixed"], done
+    return done.finding(1)["fix"]
+
+
+def test_fail_then_pass_is_proven_and_the_tree_holds_only_the_fix(project):
+    fix = fixed_with(project, TEST)
+    assert fix["evidence"] == "proven"
+    assert "1 failed" in str(fix["proof"]) and "1 passed" in str(fix["proof"])
+    assert project.git("status", "--short", "-uall").split() == [
+        "M",
+        "calc.py",
+        "??",
+        "tests/test_calc.py",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("test", "why"),
+    [
+        (TEST.replace("2, 3", "5, 0"), "passes without the fix too"),
+        (TEST.replace("== 5", "== 6"), "does not pass with the fix"),
+        (TEST.replace("test_add", "check_add"), "No test ran"),
+        (
+            TEST.replace("add(2, 3) == 5", "add(2, 3) == 5 or __import__('time').sleep(60)"),
+            "no result",
+        ),
+    ],
+)
+def test_what_proves_nothing(project, test, why):
+    fix = fixed_with(project, test, "check_timeout = 6")
+    assert fix["evidence"] == "applied" and why in fix["proof"]["reason"]
+
+
+def test_a_test_that_cannot_load_without_the_fix_has_not_met_the_fault(project):
+    adds = {"replace": [["calc.py", "def add", "plus = 1\n\n\ndef add"]]}
+    fix = fixed_with(
+        project, "from calc import plus\n\n\ndef test_it():\n    assert plus\n", fix=adds
+    )
+    assert fix["evidence"] == "applied" and "could not be loaded" in fix["proof"]["reason"]
+
+
+def test_a_path_that_leads_to_the_users_own_tree_does_not_hide_the_fault(project):
+    project.env["PYTHONPATH"] = str(project.root)  # as an editable install does
+    assert fixed_with(project, TEST)["evidence"] == "proven"
+    assert project.read() == CALC.replace("a - b", "a + b")
