@@ -6,8 +6,10 @@ because in talk about code they are far more often `List<T>`, `a[i](x)` and `__i
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 LONGEST_LINE = 4000  # a longer one is data rather than prose, and slow to parse
+_GLUED = re.compile(r"[A-Za-z0-9/.*)\]]")
 Kind = Literal["", "code", "strong", "em"]
 
 
@@ -54,7 +57,7 @@ def inline(line: str) -> list[tuple[str, Kind]]:
     kinds: list[Kind] = []  # of the open pairs of markers; empty for a pair that stays literal
     for index, token in enumerate(tokens):
         if token.nesting > 0:
-            meant = _is_emphasis(token, found[-1][0][-1:] if found else "", tokens[index + 1])
+            meant = _is_emphasis(found[-1][0][-1:] if found else "", tokens[index:])
             kinds.append("" if not meant else "strong" if token.tag == "strong" else "em")
         around: Kind = next(filter(None, kinds), "")
         if not token.nesting:
@@ -64,8 +67,11 @@ def inline(line: str) -> list[tuple[str, Kind]]:
     return found
 
 
-def _is_emphasis(marker: Token, before: str, after: Token) -> bool:
-    """Not in `a*b*c`, nor in `src/**/*.py`."""
-    glued = before.isascii() and (before.isalnum() or before in ("/", ".", "*", ")", "]"))
-    path = after.type == "text" and after.content[:1] in ("/", ".", ",")
-    return marker.markup[0] == "*" and not glued and not path
+def _is_emphasis(before: str, tokens: list[Token]) -> bool:
+    """Of the pair that `tokens` begins with. Not in `a*b*c`, `f(*a, **b)` or `src/**/*.py`."""
+    depths = accumulate(each.nesting for each in tokens)
+    end = next(index for index, depth in enumerate(depths) if depth == 0)
+    first = "" if tokens[1].markup else tokens[1].content[:1]
+    after = tokens[end + 1].content[:1] if tokens[end + 1 :] else ""
+    glued = _GLUED.fullmatch(before) or (after.isascii() and after.isalnum())
+    return tokens[0].markup[0] == "*" and not glued and first not in ("/", ".", ",")

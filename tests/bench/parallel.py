@@ -1,8 +1,9 @@
 """Whole commands whose agents take two seconds each, with the default settings."""
 
 import statistics
+from functools import partial
 
-from tests.bench.figures import Figure, fresh_project, timed
+from tests.bench.figures import Figure, fresh_project, medians, timed
 from tests.support.project import BIN, finding
 
 RUNS = 5
@@ -15,6 +16,14 @@ def four_reviewers():
         took = timed(project, BIN / "reviewtui", "review", *flags)
         assert len(project.calls()) == 4
         return took
+
+
+def reviewers(names):
+    """The slower one takes four seconds, and the other three."""
+    with fresh_project() as project:
+        project.configure(project.second_agent("two", {"review": {"sleep": 3}})[0])
+        project.script({"review": {"sleep": 4}})
+        return timed(project, BIN / "reviewtui", "review", "--reviewer", names)
 
 
 def eight_fixes():
@@ -32,3 +41,5 @@ def measure():
         ("eight fixes of 2 s each", eight_fixes, 6),
     ):
         yield Figure(what, statistics.median(run() for _ in range(RUNS)), "s", target)
+    alone, together = medians(RUNS, partial(reviewers, "bot"), partial(reviewers, "bot,two"))
+    yield Figure("two reviewers", together / alone, "x the slower", 1.1)

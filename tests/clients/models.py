@@ -24,7 +24,7 @@ EDIT = [
 def structured_reply(text, found):
     """The JSON for a review, ruling, judgement or verification; None for a fix."""
     numbers = [int(n) for n in re.findall(r"(?m)^Finding (\d+) \[", text)]
-    if "Fix the one finding" in text:
+    if "Fix the finding below" in text:
         return None
     if "You are a skeptic" in text:
         return {"verdict": "confirmed", "reason": "traced"}
@@ -36,13 +36,13 @@ def structured_reply(text, found):
     return {"verdict": "findings" if items else "approved", "findings": items}
 
 
-def headless(client, found=(ADD, DIVIDE, MEAN)):
+def headless(client, found=(ADD, DIVIDE, MEAN), fix=None):
     def respond(request):
         reply = structured_reply(request.text, found)
         if client == "codex":
-            steps = [{"text": json.dumps(reply)}] if reply else [{"patch": PATCH}]
+            steps = [{"text": json.dumps(reply)}] if reply else fix or [{"patch": PATCH}]
         else:
-            steps = [{"tool": "StructuredOutput", "input": reply}] if reply else EDIT
+            steps = [{"tool": "StructuredOutput", "input": reply}] if reply else fix or EDIT
         return steps[request.turns] if request.turns < len(steps) else {"text": "It adds now."}
 
     return respond

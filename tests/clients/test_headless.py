@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
-from tests.clients.models import PATCH, after, headless
+from tests.clients.models import EDIT, PATCH, after, headless
 from tests.support.project import ADD, CALC, MACHINE_PATH, until
 from tests.support.tmux import require
 
@@ -178,3 +179,25 @@ def test_each_workflow(project, clients, workflow, flags, status, content):
     done = project.run("review", "--workflow", workflow, *flags)
     assert (done.status, project.read()) == (status, content), done
     assert done.finding(1)["skeptic"] == (None if workflow == "loop" else "confirmed")
+
+
+@pytest.mark.parametrize("author", ["claude", "codex"])
+def test_two_reviewers_advice_a_preview_and_a_proof(project, clients, author):
+    test = "from calc import add\nassert add(2, 3) == 5\n"
+    patch = PATCH.replace(
+        "*** End", "*** Add File: test_calc.py\n+" + test[:-1].replace("\n", "\n+") + "\n*** End"
+    )
+    write = {"tool": "Write", "input": {"file_path": "test_calc.py", "content": test}}
+    fixes = {"codex": [{"patch": patch}], "claude": [*EDIT, write]}
+    for name in fixes:
+        getattr(clients, name).respond = headless(name, [ADD], fixes[name])
+    project.configure(f'test = ["{sys.executable}", "-B", "{{files}}"]', agents=False)
+    started = project.run("review", "--reviewer", "codex,claude", "--author", author)
+    assert {each["group"] for each in started.json["findings"]} == {1}, started
+    assert project.run("advise").finding(1)["advice"]["decision"] == "agree"
+    assert "a + b" in project.run("fix", 1, "--preview").finding(1)["preview"]["diff"]
+    requests = len(getattr(clients, author).requests)
+    assert project.read() == CALC
+    assert project.run("follow", 1).finding(1)["fix"]["evidence"] == "proven"
+    assert (project.read(), len(getattr(clients, author).requests)) == (FIXED, requests)
+    assert project.run("submit").status == "approved"

@@ -5,14 +5,18 @@ import sys
 import tempfile
 from collections import Counter
 
-from tests.soak.episode import play
+from tests.soak.episode import Episode, play
+from tests.soak.publishing import Publishing
+from tests.soak.second_tries import SecondTries
+
+KINDS = (Episode, SecondTries, Episode, SecondTries, Publishing)
 
 
-def main(wanted=500, seed=1000):
+def main(wanted=1000, seed=1000):
     kills = Counter()
     while kills.total() < wanted:
         folder = tempfile.mkdtemp(prefix="soak-")
-        kills += play(folder, seed)
+        kills += play(folder, seed, KINDS[seed % len(KINDS)])
         shutil.rmtree(folder)
         print(f"seed {seed}: {kills.total()} kills", file=sys.stderr)
         seed += 1

@@ -39,6 +39,13 @@ class Episode:
         self.wire = project.base / "tripwire"
         project.env |= {"TRIPWIRE": str(self.wire), "TRIPWIRE_TREE": f"{project.root}/src/"}
         project.env["PYTHONPATH"] = str(Path(__file__).with_name("tripwire"))
+        self.doing = ""
+        self.quietly = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        self.quietly |= {"cwd": project.root, "env": project.env}
+        self.prepare()
+
+    def prepare(self):
+        project = self.project
         project.configure('check = "sleep 0.05"')
         project.commit(dict.fromkeys(FILES, ""))
         slots = "".join(f"# slot {n}\r\n# 作業中\n" for n in range(1, len(NAMES) + 1))
@@ -95,12 +102,11 @@ class Episode:
         project, rng, known = self.project, self.rng, len(self.project.calls())
         victim = rng.choice(["CLI", "worker", "worker", "agent"])
         argv = [BIN / "reviewtui", *map(str, arguments), *["--detach"] * (victim != "CLI")]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        command = subprocess.Popen(argv, cwd=project.root, env=project.env, **quiet)
+        command = subprocess.Popen(argv, **self.quietly)
         if victim == "CLI":
             time.sleep(rng.uniform(0.05, 0.6))
             command.kill()
-            self.kills[victim] += command.wait() == -signal.SIGKILL
+            self.kills[victim + self.doing] += command.wait() == -signal.SIGKILL
             return False
         assert command.wait() == 0
         if victim == "worker":
@@ -134,7 +140,7 @@ class Episode:
         for pid in pids[:1]:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-                self.kills[victim] += 1
+                self.kills[victim + self.doing] += 1
 
     def agents(self):
         return self.project.processes(f"agent.py {self.project.agent}")
@@ -154,8 +160,8 @@ class Episode:
         moves = (json.loads(data) for kind, data in self.events() if kind == "Moved")
         return {m["n"]: m["act"] for m in moves if m["by"] == "you" and m["act"] != "retry"}
 
-    def recover(self):
-        """The next start, and what must hold after it. Returns the findings' states."""
+    def settled(self):
+        """The next start, and what must hold of the record after it."""
         project, before = self.project, self.events()
         assert before[: len(self.recorded)] == self.recorded
         review = project.run("retry")
@@ -165,11 +171,15 @@ class Episode:
         self.recorded = self.events()
         assert self.recorded[: len(before)] == before
         assert review.status in ("triage", "unresolved", "approved"), review
-        decided = self.decisions()
-        assert review.states == [ENDS_AS.get(decided.get(n), "open") for n in range(1, 5)], review
         ended = (json.loads(data) for kind, data in self.recorded if kind == "CallEnded")
         answered = Counter(each["key"] for each in ended if "failure" not in each)
         assert max(answered.values()) == 1, "a call was made again after its reply was recorded"
+        return review
+
+    def recover(self):
+        """Returns the findings' states."""
+        project, review, decided = self.project, self.settled(), self.decisions()
+        assert review.states == [ENDS_AS.get(decided.get(n), "open") for n in range(1, 5)], review
         self.check_tree([n for n, state in enumerate(review.states, 1) if state == "fixed"])
         until(lambda: not any(map(alive, self.agents())), "the agents to end", 5)
         assert not [each for each in project.scratch_copies() if each.name.startswith("once")]
@@ -186,9 +196,9 @@ class Episode:
         assert self.project.git_state() == self.git_state
 
 
-def play(folder, seed):
+def play(folder, seed, kind=Episode):
     """The kills that hit a running process, by victim."""
-    episode = Episode(folder, seed)
+    episode = kind(folder, seed)
     try:
         episode.play()
         assert "Traceback" not in episode.project.worker_log(), episode.project.worker_log()

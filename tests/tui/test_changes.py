@@ -1,10 +1,13 @@
 """The Changes view."""
 
+import random
+
 import pytest
 
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, finding
 from tests.tui.driving import dashboard
 
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(1).randbytes(600)
 LONG = "".join(f"line{n} = {n}\n" for n in range(1, 201))
 
 
@@ -83,7 +86,7 @@ async def test_every_kind_of_file_shows(inside, width):
     inside.git("mv", "old.py", "new.py")
     (inside.root / "gone.txt").unlink()
     (inside.root / "run.sh").chmod(0o755)
-    inside.write({"logo.png": b"\x89PNG\0\0", ".env": "KEY=hunter2\n", "名前.txt": "漢字" * 400})
+    inside.write({"logo.png": PNG, ".env": "KEY=hunter2\n", "名前.txt": "漢字" * 400})
     inside.write({"calc.py": CALC.replace("a - b", "a - c")})
     inside.review(ADD)
     async with dashboard(inside, (width, 110)) as board:

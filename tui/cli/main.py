@@ -15,7 +15,7 @@ _MODULES = {
     "show": ("list", "show"),
     "changes": ("diff", "add"),
     "start": ("review", "import", "demo"),
-    "decide": (*actions.COMMANDS, "submit", "wait", "resume", "retry", "cancel"),
+    "decide": (*actions.COMMANDS, "group", "submit", "wait", "resume", "retry", "cancel"),
     "init": ("init",),
     "publish": ("publish",),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),
