@@ -114,7 +114,7 @@ def _moved(review: Review, event: ev.Moved, at: float) -> Finding:
     return finding._replace(
         reworks=revises or goes_on or event.act in ("repair", "revise"),
         preview=None if event.todo in ("apply", "check") else finding.preview,
-        follows=event.follows,
+        follows=event.follows or finding.follows * (event.state == finding.state),
         state=event.state,
         reason=event.reason,
         todo=event.todo,

@@ -69,7 +69,7 @@ def test_a_reviewer_reads_the_diff_cannot_write_and_runs_no_hooks(project, clien
     )
 
     def respond(request):
-        diff = request.text.partition(", in /")[2].split()[0]
+        diff = request.text.partition("not those of a part.\n/")[2].split()[0]
         if client == "codex":
             steps = [{"shell": f"cat /{diff}; touch made"}, {"patch": PATCH}]
         else:

@@ -1,6 +1,5 @@
 """What the real interactive clients do that fires no hook, or that changes the session."""
 
-import json
 import subprocess
 import threading
 
@@ -9,7 +8,7 @@ import pytest
 from tests.clients.models import Session
 from tests.clients.test_headless import USAGE_LIMIT
 from tests.clients.test_live import open_claude, open_codex, wait_for
-from tests.hooks.sessions import progress, rows
+from tests.hooks.sessions import rows
 from tests.support.project import CALC, until
 
 
@@ -76,23 +75,13 @@ def test_a_running_codex_exec_is_no_open_session(project, clients, flags):
     assert refused.status["code"] == "no_session"
 
 
-@pytest.mark.parametrize("allowed", [False, True])
-def test_claude_in_a_linked_worktree_needs_leave_to_read_a_long_message(
-    project, clients, tmux, allowed
-):
-    rules = ["Read(//**/.git/reviewtui/work/**)"] * allowed  # as the manual gives it
-    (project.home / ".claude/settings.json").write_text(
-        json.dumps({"permissions": {"allow": rules}})
-    )
+def test_claude_in_a_linked_worktree_reads_a_long_message_with_no_dialog(project, clients, tmux):
     project.run("setup")
     second = project.base / "second"
     project.git("worktree", "add", "-q", str(second))
     (second / "calc.py").write_text(CALC)
     clients.claude.respond = Session("claude")
-    pane = open_claude(project, tmux, second)
+    open_claude(project, tmux, second)
     flags = ["--reviewer", "claude-live", "--purpose", "x" * 9000, "--detach"]
     review = project.run("review", *flags, cwd=second).json["id"]
-    if not allowed:
-        until(lambda: "it waits at a dialog" in progress(project), "the dialog", 100)
-        tmux.choose(pane, "1. Yes")
     assert project.run("wait", review, "--timeout", 100).status == "triage"

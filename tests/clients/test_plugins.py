@@ -38,7 +38,7 @@ def test_both_are_valid_and_doctor_and_setup_see_them(project, plugins):
     found = {each["name"]: each["detail"] for each in project.run("doctor").json["checks"]}
     assert found["claude hooks"] == found["codex hooks"] == "from the plugin"
     assert found["codex hook trust"] == "untrusted"
-    assert "Hooks (6)" in project.shell("claude plugin details reviewtui")
+    assert "Hooks (7)" in project.shell("claude plugin details reviewtui")
     assert all("plugin already" in step["text"] for step in project.run("setup").json["steps"])
 
 

@@ -171,7 +171,7 @@ class GitHub:
         return [each["body"] for each in thread["said"] if each["viewerDidAuthor"]]
 
     def fail(self, word, status=502, answer=None, done=False):
-        """Give this answer to the next request that holds `word`; with `done`, after carrying it out."""
+        """Answer so to the next request that holds `word`; with `done`, after carrying it out."""
         self.faults.append((word, status, answer or {"message": "Bad Gateway"}, done))
 
     # The repository

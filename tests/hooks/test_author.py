@@ -19,7 +19,7 @@ def told_to_fix(project, author):
     assert project.run("wait").json["author"] == f"{author.client}-live"
     project.run("fix", 1, "--detach")
     message = author.receive()
-    assert "add subtracts" in message and "divide fails" not in message
+    assert "add subtracts" in message and "About: divide fails" not in message
     return message
 
 
@@ -76,7 +76,7 @@ def test_an_author_that_waits_is_handed_its_work_and_learns_the_outcome(project,
     assert waited.code == 6 and "End your turn now" in waited.err
     judge = session.stop("Requested.")
     fix = session.answer(f'{header_of(judge)}\n{{"decisions": [{{"n": 1, "decision": "agree"}}]}}')
-    assert "Fix the one finding" in fix
+    assert "Fix the finding below" in fix
     project.write({"calc.py": FIXED})
     outcome = session.answer("It adds now.")
     assert "round=2" in header_of(outcome) and "Approved." in outcome

@@ -10,7 +10,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold, scheduler, status
 from reviewtui.core.review.claims import SEVERITIES, Advice, Claim, Reading
-from reviewtui.core.review.patches import PROJECT_CHECK, Advice, Change, Check, Entry, Patch, Proof
+from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch, Proof
 from reviewtui.core.review.settings import Limits, Settings, Target
 from reviewtui.core.review.transitions import (
     answers,
