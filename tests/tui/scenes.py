@@ -24,6 +24,9 @@ CALL_SECONDS = 34
 USAGE = {"usage": {"input_tokens": 11_200, "output_tokens": 900, "cost_usd": 0.06}}
 
 
+ALL = ("approved", "sweep", "hostile", "incomplete", "held", "waiting", "advice", "triage")
+
+
 class Screen(NamedTuple):
     review: str | None
     keys: tuple[str, ...] = ()
@@ -40,6 +43,9 @@ SCREENS = {
     "help": Screen("triage", ("question_mark",)),
     "start": Screen("triage", ("N",)),
     "light": Screen("triage", ("T",)),
+    "changes": Screen("triage", ("4", "tab")),
+    "submit": Screen("advice", ("n",)),
+    "advice": Screen("advice"),
     "held": Screen("held"),
     "approved": Screen("approved"),
     "incomplete": Screen("incomplete"),
@@ -60,19 +66,19 @@ def replace(path, old, new):
 
 
 class Scenes:
-    def __init__(self, project):
+    def __init__(self, project, *names):
         self.project, self.ids = project, {}
         command = json.dumps([sys.executable, "-IS", str(AGENT), str(project.agent)])
         agents = "".join(f"[agents.{n}]\ncommand = {command}\n" for n in ("codex", "claude"))
         self._settings = f'reviewer = "codex"\nauthor = "claude"\nnotify = false\n{{}}\n{agents}'
-        for name in ("approved", "sweep", "hostile", "incomplete", "held", "waiting", "triage"):
+        for name in names or ALL:
             getattr(self, f"_{name}")()
             self._freeze(name)
 
-    def app(self, review):
+    def app(self, review, clock=lambda: NOW):
         workspace = Workspace.open(str(self.project.root))
         workspace.ledger.query("DELETE FROM drafts")
-        return ReviewApp(workspace, self.ids[review], lambda: NOW)
+        return ReviewApp(workspace, self.ids[review], clock)
 
     def close(self):
         os.close(self._lock)
@@ -149,6 +155,15 @@ class Scenes:
         self.project.run("fix", 5)
         self.project.run("skip", 6)
 
+    def _advice(self):
+        script = {"review/1": reply(*sources.CART_FINDINGS), "review/2": reply(verdict="approved")}
+        script |= {"judge": {"reply": {"decisions": sources.CART_ADVICE}}, "fix": sources.CART_FIX}
+        test = json.dumps([sys.executable, "-B", "{files}"])
+        self.project.commit({"cart.py": sources.CART_BEFORE})
+        self._begin("feat/coupons", {"cart.py": sources.CART}, script, settings=f"test = {test}")
+        self.project.run("advise")
+        self.project.run("fix", 1, "--preview")
+
     def _freeze(self, name):
         until(lambda: not self.project.workers())
         workspace = Workspace.open(str(self.project.root))
@@ -168,7 +183,7 @@ class Scenes:
                 (at, e) for _, e in timeline[2:] if not isinstance(e, ev.CallStarted)
             ]
         index = len(self.ids)
-        end = NOW - (90_000, 30_000, 8000, 4000, 900, 68, 20)[index]
+        end = NOW - (90_000, 30_000, 8000, 4000, 900, 68, 40, 20)[index]
         self.ids[name] = new = f"{(index + 3) * 0x1D3F9A7B % 2**32:08x}".ljust(32, "0")
         if name == "waiting":
             self._lock = try_lock(lock_path(workspace.home, new))  # as its worker would

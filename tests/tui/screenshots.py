@@ -1,6 +1,6 @@
 """Makes screenshots/ from the real app: python -m tests.tui.screenshots [FOLDER [NAME:WxH...]].
 
-It needs Chromium, and the fonts Fira Code and Noto Sans CJK.
+It needs Chromium, ImageMagick, and the fonts Fira Code and Noto Sans CJK.
 """
 
 import asyncio
@@ -11,20 +11,31 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from rich.cells import cell_len
 
 from tests.support.project import Project
-from tests.tui.driving import stage
+from tests.tui.driving import Driver, stage
 from tests.tui.scenes import SCREENS, Scenes
 
 CELL = 12.2
 NARROW = ("triage", "fixed", "flagged", "held", "waiting", "thread", "reviews", "start")
+NARROW += ("changes", "advice", "approved")
 SHOTS = [
     *(f"{name}:45x34" for name in NARROW),
-    *(f"{name}:140x30" for name in ("triage", "flagged", "held", "light")),
+    *(f"{name}:140x30" for name in ("triage", "flagged", "held", "light", "changes")),
 ]
+# Each frame of the animation: its keys, what they bring up, and for how many seconds it stays.
+TOUR = (
+    ((), "Preview", 4),
+    (("4", "tab"), "whole change", 3),
+    (("1", "g", "full_stop", "g"), "Fix, proven", 4),
+    (("j",), "would refute", 3),
+    (("full_stop", "full_stop", "n"), "sends round 2", 2),
+    (("enter",), "not committed", 4),
+)
 
 
 async def capture(scenes, name, size):
@@ -32,6 +43,31 @@ async def capture(scenes, name, size):
     async with app.run_test(size=size) as pilot:
         await stage(pilot, SCREENS[name].keys)
         return app.export_screenshot()
+
+
+async def tour(scenes):
+    frames = []
+    app = scenes.app("advice", time.time)
+    async with app.run_test(size=(100, 28)) as pilot:
+        driver = Driver(pilot)
+        for keys, text, seconds in TOUR:
+            await driver.press(*keys)
+            await driver.sees(text)
+            await asyncio.sleep(0.5)
+            await driver.settle()
+            frames.append((app.export_screenshot(), seconds))
+    return frames
+
+
+def animate(folder, chromium, convert, work):
+    project = Project(f"{work}/tour")
+    scenes, argv = Scenes(project, "advice"), [convert, "-loop", "0"]
+    with project.environment():
+        frames = asyncio.run(tour(scenes))
+    for index, (svg, seconds) in enumerate(frames):
+        to_png(svg, frame := Path(work, f"{index}.png"), chromium, work)
+        argv += ["-delay", str(seconds * 100), frame]
+    subprocess.run([*argv, "+dither", "-layers", "optimize", Path(folder, "tour.gif")], check=True)
 
 
 def to_png(svg, path, chromium, work):
@@ -70,6 +106,9 @@ def main(folder="screenshots", *shots):
             with project.environment():
                 svg = asyncio.run(capture(scenes, name, (width, height)))
             to_png(svg, Path(folder, f"{name}-{width}.png").resolve(), chromium, work)
+        if not shots:
+            convert = shutil.which("convert") or sys.exit("Install ImageMagick: it makes the GIF.")
+            animate(folder, chromium, convert, work)
 
 
 if __name__ == "__main__":

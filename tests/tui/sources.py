@@ -82,3 +82,40 @@ HOSTILE = [
     finding("major", HOSTILE_NAME, 1, "[/ [P1] \x1b]0;owned\x07 \u202egnp.exe List<String>"),
     finding("whatever", None, None, "🐛 絵文字と全角：ＡＢＣ"),
 ]
+
+
+CART_BEFORE = """\
+def total(prices):
+    return round(sum(prices), 2)
+"""
+CART = """\
+COUPONS = {"HALF": 50, "TENTH": 10}
+
+
+def total(prices, coupon=None):
+    percent = COUPONS.get(coupon, 0)
+    return round(sum(prices) * (1 - percent), 2)
+"""
+CART_FINDINGS = [
+    finding(
+        "critical", "cart.py", 6, "A coupon makes the total negative",
+        body="`percent` is 50, **not** 0.5:\n\n```python\ntotal([10], \"HALF\")  # -490\n```",
+    ),
+    finding("major", "cart.py", 5, "Unknown coupons are ignored", body="A typo gives no error."),
+    finding("minor", "cart.py", 1, "Coupons are hard-coded", body="They could be in a table."),
+]  # fmt: skip
+CART_ADVICE = [
+    {
+        "n": 1,
+        "decision": "agree",
+        "reason": "The table holds whole percents.",
+        "plan": "Divide by 100, and add a test.",
+    },
+    {"n": 2, "decision": "disagree", "reason": "The form refuses them before `total` runs."},
+    {"n": 3, "decision": "ignore", "reason": "There are only two for now."},
+]
+CART_FIX = {
+    "replace": [["cart.py", "- percent", "- percent / 100"]],
+    "write": {"test_cart.py": 'from cart import total\n\nassert total([10], "HALF") == 5\n'},
+    "reply": "The percent is now a fraction.",
+}
