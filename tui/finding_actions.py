@@ -8,6 +8,7 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.state import Review
+from reviewtui.core.review.status import reason, status
 from reviewtui.core.review.transitions import wishes
 from reviewtui.core.review.transitions.decisions import last_decided
 from reviewtui.core.store import drafts
@@ -246,6 +247,8 @@ def _names(numbers: Sequence[int]) -> str:
 
 def news(before: Review, after: Review) -> tuple[str, str] | None:
     """What has come back for a person who has moved on, with its colour."""
+    if status(after) == "incomplete" != status(before) and after.findings:
+        return reason(after) or "", "bad"
     for old, new in zip(before.findings, after.findings, strict=False):
         last = new.history[-1]
         if old is new or new.todo or not (old.todo and old.requested) or last.by == PERSON:

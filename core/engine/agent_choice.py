@@ -1,6 +1,5 @@
 """Which agents there are, and which of them take each part in a review."""
 
-import itertools
 import os
 import shutil
 from typing import NamedTuple
@@ -42,15 +41,20 @@ def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, st
     """Each way to give one part to another agent, as `--reviewer` and `--author` would name it."""
     author, reviewers = review.agents.author, [each for each in review.reviewers if each]
     free = [each for each in map(named, agent_names(config)) if not review.limit_of(each)]
-    ways: list[tuple[bool, str, tuple[str | None, str | None]]] = []
-    for old, new in itertools.product([*reviewers, None], (a for a in free if not a.is_tool)):
-        if old and new not in reviewers:
-            panel = ",".join(new if each == old else each for each in reviewers)
-            ways.append((not review.limit_of(old), f"{new} reviews for {old}", (panel, None)))
-        elif not old and new != author:
-            words = f"{new} fixes" + f" for {author}" * bool(author)
-            ways.append((not review.limit_of(author), words, (None, new)))
-    return {words: names for _, words, names in sorted(ways, key=lambda way: way[0])}
+    stuck = [review.agent_of(each.role) for each in review.round.failed]
+    stuck += [review.agent_for(f.failed_todo, f) for f in review.findings if f.failed_todo]
+    parts = [*(("reviews", each) for each in reviewers), ("fixes", author)]
+    ways: dict[str, tuple[str | None, str | None]] = {}
+    for does, old in sorted(parts, key=lambda part: part[1] not in stuck):
+        others = [each for each in reviewers if each != old] if does == "reviews" else []
+        for new in sorted(free, key=lambda new: new != old.label):
+            if new.is_tool or new == old or new in others:
+                continue
+            words = f"{new} {does}" + f" for {old.label}" * bool(old)
+            words = f"a new {new} session {does}" if new == old.label else words
+            panel = ",".join(new if each == old else each.label for each in reviewers)
+            ways[words] = (panel, None) if does == "reviews" else (None, new)
+    return ways
 
 
 def spec(config: Config, agent: str) -> AgentSpec:

@@ -104,11 +104,11 @@ def diff(pen: Pen, text: str) -> Lines:
             old, new = int(hunk[2] or 1), int(hunk[4] or 1)
             yield from pen.wrapped([(name, "info"), (state or f":{hunk[3]}", "faint")])
         elif line.startswith("--- "):
-            name = line[4:]
+            name = line[4:].removeprefix("a/")
         elif line.startswith("+++ "):
             gone = line[4:] == "/dev/null"
             state = " (deleted)" if gone else " (new)" if name == "/dev/null" else ""
-            name = name if gone else line[4:]
+            name = name if gone else line[4:].removeprefix("b/")
         elif line.startswith("diff --git "):
             yield from pen.wrapped([(line, "rule")])
         elif not line.startswith("index "):

@@ -100,7 +100,9 @@ def _gloss(pen: Pen, picture: Picture) -> str:
         approved = "approved, but " if review.round.approved and undecided else ""
         then = f"{pen.key('submit')} {ending.next_step(review, bool(review.round_writes))}"
         if undecided:
-            return f"{approved}{undecided} to decide" + f", then {then}" * (pen.width >= 78)
+            return f"{approved}{undecided} to decide" + f", then {pen.key('submit')}" * (
+                pen.width >= 58
+            )
         return f"all decided; {then}"
     if picture.status == "incomplete" and review.limited:
         at = review.retry_at or resets_at(review)
