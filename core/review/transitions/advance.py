@@ -9,7 +9,7 @@ from reviewtui.core.review.spending import spent_budget
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import groups, handover, wishes
 from reviewtui.core.review.transitions.moves import check, move
-from reviewtui.core.review.transitions.numbering import Located, repeats
+from reviewtui.core.review.transitions.numbering import Located, back_while_busy, repeats
 from reviewtui.core.review.workflows import ROUNDTRIP, with_panel
 
 
@@ -30,6 +30,8 @@ def advance(review: Review) -> list[ev.Event]:
         return shared
     if review.abandoned or review.stall or not review.rounds:
         return []
+    if reopened := back_while_busy(review):
+        return reopened
     # These are about what a person has asked for, so they go on in a held review too.
     if due := wishes.previews_taken(review) or handover.stopped_by_limits(review):
         return due

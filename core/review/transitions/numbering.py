@@ -228,9 +228,30 @@ def _first_move(
         return [move(finding, "reopened", why)]
     todo = _first_todo(review, raised.claim)
     if finding.state == "fixed":
-        why = f"Came back in round {review.number} after its fix."
-        return [move(finding, "reopened", why, todo=todo)]
+        return [_came_back(review, finding, todo)]
     still_below = finding.state == "excluded" and finding.severity == raised.claim.severity
     if still_below or finding.state == "refuted":
         return []
     return [move(finding, "queued", finding.reason, todo=todo)]
+
+
+def _came_back(review: Review, finding: Finding, todo: Todo | None) -> ev.Moved:
+    why = f"Came back in round {review.number} after its fix."
+    return move(finding, "reopened", why, todo=todo)
+
+
+def back_while_busy(review: Review) -> list[ev.Event]:
+    """A fixed finding may come back during other work on it, such as a question.
+
+    If that work ends with no change to its fix, it is reopened then.
+    """
+    moves: list[ev.Event] = []
+    for each in review.findings:
+        if each.state != "fixed" or each.todo or review.number not in each.rounds[1:]:
+            continue
+        owner = review.finding(each.follows or each.n)
+        reworked = any((w.n, w.round) == (owner.n, review.number) for w in review.writes)
+        if owner.applied and not reworked:
+            todo = _first_todo(review, each.claim) if review.phase == "reviewing" else None
+            moves.append(_came_back(review, each, todo))
+    return moves
