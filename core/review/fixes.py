@@ -20,6 +20,11 @@ class Fix(NamedTuple):
     proof: Proof | None = None
 
     @property
+    def is_checked(self) -> bool:
+        """Whether the step that runs the project's check has ended on it, with any result."""
+        return any(check.name == PROJECT_CHECK for check in self.patch.checks)
+
+    @property
     def evidence(self) -> Evidence | None:
         """The evidence gate: the strongest word that the record supports, if any."""
         faults = {check.name for check in self.patch.faults}

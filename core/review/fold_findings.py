@@ -22,6 +22,9 @@ def apply(review: Review, event: ev.OnFinding, at: float) -> Review:
             if event.follows:
                 leader = review.finding(event.follows)._replace(leads=True)
                 return _with_finding(_with_finding(review, finding), leader)
+            if event.act in ("done", "edit"):  # no part of a fix that others shared before an undo
+                for each in (f for f in review.followers(finding) if f.undecided):
+                    review = _with_finding(review, each._replace(follows=0))
         case ev.Watching() | ev.Proposed():
             finding = _attempted(finding, event)
         case ev.Written() | ev.Reformatted() | ev.Unformatted():

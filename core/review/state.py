@@ -134,7 +134,9 @@ class Finding(NamedTuple):
         if self.todo in ("check", "undo"):
             return "flagged"  # its patch is still in the tree
         if base := self.revised:
-            return "flagged" if base.patch.faults and not base.kept else "fixed"
+            return (
+                "fixed" if base.kept or (base.is_checked and not base.patch.faults) else "flagged"
+            )
         return "open" if self.state in ("fixing", "disputed") else self.state
 
     def reason_at_rest(self, cause: str) -> str:

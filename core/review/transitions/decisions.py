@@ -30,7 +30,8 @@ def fix(review: Review, finding: Finding, note: str) -> list[ev.Event]:
             f"No author agent is available for finding {finding.n}. Fix it in your editor "
             "(e in the dashboard), or install Claude Code or Codex and start a new review."
         )
-    note = note if review.agents.author else ""
+    if not review.agents.author:  # a ready replacement is for its own finding, and takes no note
+        return [*reopen(review), mine(finding, "fix")]
     return [*reopen(review), *(mine(each, "fix", note=note) for each in covered(review, finding))]
 
 
@@ -141,7 +142,7 @@ def take_back(review: Review, finding: Finding, note: str) -> list[ev.Event]:
 
 def redo(review: Review, finding: Finding, note: str) -> list[ev.Event]:
     """Bring back the decision that was just undone, or else the fix that came out last."""
-    was, last = finding.before("undo"), finding.latest(*DECISIONS, "undo", "undone")
+    was, last = finding.before("undo"), finding.latest(*DECISIONS, "undo", "undone", "undo failed")
     _require_idle(finding)
     if was and last and last.act == "undo" and was.state in SETTLED and was.state != finding.state:
         return [mine(finding, "redo", was.reason, to=was.state)]

@@ -147,6 +147,8 @@ def _verdict(review: Review, finding: Finding, fix: Fix) -> ev.Moved:
     if patch.faults:
         unattended = not (finding.requested or patch.in_place)
         return move(finding, "rejected" if unattended else "flagged", describe_faults(patch))
+    if not fix.is_checked:
+        return move(finding, "flagged", "The project's check has not run on it.")
     if review.workflow.strict_check and excused and not finding.requested:
         why = "Needs a person: the project's check fails, as it did before the fix."
         return move(finding, "flagged", why)

@@ -70,10 +70,11 @@ def follow(finding: Finding, leader: Finding, state: State = "fixing") -> ev.Mov
 
 
 def together(review: Review) -> list[ev.Event]:
-    """Those of a group that were sent for a fix in one go get one fix."""
-    starting: dict[tuple[int, str], list[Finding]] = {}
+    """Those of a group that were sent for a fix in one go get one fix. Only an author makes one."""
+    shareable = ("fix", "collect") if review.agents.author else ("collect",)
+    starting: dict[tuple[int, str | None], list[Finding]] = {}
     for each in review.findings:
-        if each.group and each.todo in ("fix", "collect") and not each.reworks:
+        if each.group and each.todo in shareable and not each.reworks:
             last = each.history[-1]
             if last.act in _STARTS and last.at == review.updated:
                 starting.setdefault((each.group, each.todo), []).append(each)
