@@ -10,6 +10,7 @@ from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.snapshots import with_folders
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import own_edits
 from reviewtui.core.review.patches import Change, Entry, Snapshot, same
@@ -69,11 +70,17 @@ def _accounted(job: Job, review: Review, path: str, finding: Finding) -> Entry |
         now = job.tree.entry(path, keep=False)
         if source and now and path == finding.claim.file:  # the finding kept what the round did not
             entry = now._replace(blob=source)
-        elif entry:
-            return now
+        elif entry or _is_unseen(job, path):
+            return now  # it may well have been there, so no change of it can be measured
     for write in review.round_writes:
         try:
             entry = patching.accounted(path, entry, [write], job.ledger)
         except patching.PatchConflict:  # the fix was built on their edit, so that is part of it
             entry = next(each.after for each in write.changes if each.path == path)
     return entry
+
+
+def _is_unseen(job: Job, path: str) -> bool:
+    """Whether git hides the path, so that a round's snapshot says nothing of it."""
+    status = job.tree.git.status(ignored=True)
+    return not {*status.ignored, *status.nested}.isdisjoint(with_folders(path))

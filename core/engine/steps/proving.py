@@ -28,7 +28,9 @@ def prove(job: Job) -> None:
 
 
 def _proof(job: Job, fix: Fix) -> Proof:
-    command = _filled(job.config.test or "", fix.patch.tests)
+    if FILES not in (template := job.config.test or ""):  # of a list: as a word of its own
+        return Proof(False, f"`test` has no {FILES}, so it cannot run the fix's own tests.")
+    command = _filled(template, fix.patch.tests)
     with contextlib.ExitStack() as leases:
         with tree_lock(job.workspace, job.cancel):  # both copies are of one moment
             require_same_branch(job.workspace, job.review)
