@@ -1,0 +1,106 @@
+"""Advice and previews, which run beside a review and decide nothing."""
+
+import pytest
+
+from reviewtui.core.review import scheduler
+from reviewtui.core.review.claims import Advice
+from reviewtui.core.review.patches import COPY_CHECK, Check, Patch
+from reviewtui.core.review.transitions import answers, fixing, groups, steering, wishes
+from tests.review.story import (
+    BAD_SYNTAX,
+    CHANGES,
+    CRASH,
+    LEAK,
+    LIMIT,
+    RACE,
+    TIMEOUT,
+    TYPO,
+    names,
+    triage,
+)
+
+AGREE, IGNORE = Advice("agree", "Right.", by="writer"), Advice("ignore", "Moot.", by="writer")
+
+
+def extras(story):
+    return names(scheduler.extras(story.review))
+
+
+def previewed(*checks, in_copy=None):
+    story = triage(CRASH, LEAK).decide("preview", 1)
+    story.record(*wishes.previewed(story[1], Patch(CHANGES, "writer", checks=checks), (1,)))
+    return story.record(*wishes.preview_checked(story[1], in_copy))
+
+
+def test_advice_is_one_call_and_changes_no_state():
+    story = triage(CRASH, LEAK).decide("advise", 1, 2)
+    assert (extras(story), story.status) == (["advise 1 2"], "triage")
+    story.on(1, wishes.advised, IGNORE, 2).record(wishes.not_advised(story[2], TIMEOUT))
+    assert (extras(story), story.status, story.states) == ([], "triage", ["open", "open"])
+    assert (story[1].advice, story[2].group, wishes.unadvised(story.review)) == (IGNORE, 1, [2])
+
+
+@pytest.mark.parametrize("task", ["advise", "preview"])
+def test_a_wish_is_made_once_and_its_failure_stops_nothing(task):
+    story = triage(CRASH).decide(task, 1)
+    assert getattr(wishes, task)(story.review, story[1], "") == []
+    assert (story.fail(task).status, story[1].wish(task).failure) == ("triage", TIMEOUT)
+
+
+@pytest.mark.parametrize("task", ["advise", "preview"])
+def test_when_a_wish_is_refused(task):
+    assert "No author" in triage(CRASH, author=None).refusal(task, 1)
+    assert "being sent" in triage(CRASH).apply(steering.submit).refusal(task, 1)
+    assert triage(CRASH).call("fix", failure=LIMIT).refusal(task, 1) == LIMIT.message
+
+
+def test_a_live_author_cannot_preview():
+    assert "in place" in triage(CRASH, author="claude-live:1").refusal("preview", 1)
+
+
+def test_a_preview_writes_nothing_and_is_then_applied_with_no_call():
+    story = previewed()
+    assert (story.states, story.review.writes, story[1].fix) == (["open", "open"], (), None)
+    assert story.decide("fix", 1).due == ["apply 1"] and story[1].patch.changes == CHANGES
+
+
+def test_a_check_in_a_copy_is_no_evidence_and_a_previews_fault_still_flags_it():
+    story = previewed(in_copy=Check(COPY_CHECK, "passed"))
+    assert story[1].preview.patch.checks == (Check(COPY_CHECK, "passed"),)
+    assert story.decide("fix", 1).write(1).check(1, "unchecked")[1].evidence == "applied"
+    assert previewed(BAD_SYNTAX).decide("fix", 1).write(1).check(1).states[0] == "flagged"
+
+
+def test_a_preview_is_not_taken_for_another_note_or_another_group():
+    assert previewed().decide("fix", 1, note="Otherwise.").due == ["fix 1"]
+    assert previewed().apply(groups.join, [1, 2]).decide("fix", 1).due == ["fix 1"]
+
+
+def test_a_preview_that_conflicts_is_stale_and_calls_no_author():
+    story = previewed().decide("fix", 1).on(1, fixing.conflicted, "a.py")
+    assert story.at(1) == ("open", None) and "stale" in story[1].reason
+
+
+def test_no_change_is_no_preview():
+    story = triage(CRASH).decide("preview", 1)
+    story.record(*wishes.previewed(story[1], Patch((), "writer"), (1,)))
+    assert (story[1].preview, story[1].wish("preview").failure.kind) == (None, "no_change")
+
+
+def test_advice_and_a_preview_lapse_when_the_reviewer_restates():
+    story = previewed().on(1, wishes.advised, AGREE, 0).decide("refute", 1, note="No.")
+    story.record(answers.ruled(story[1], "critic", "restate", "Yes.", ""))
+    assert (story[1].advice, story[1].preview) == (None, None)
+
+
+def test_the_dashboard_asks_for_advice_once_a_round_and_never_in_an_unattended_run():
+    story = triage(TYPO, CRASH, LEAK).decide("skip", 3).apply(wishes.anticipate, True, False)
+    assert extras(story) == ["advise 1 2"]
+    assert wishes.anticipate(story.decide("undo", 3).review, True, False) == []
+    assert wishes.anticipate(triage(CRASH, TYPO, mode="auto").review, True, True) == []
+
+
+def test_the_dashboard_prepares_one_preview_for_each_group_that_is_advised_a_fix():
+    story = triage(CRASH, LEAK, RACE).on(1, wishes.advised, AGREE, 2)
+    story.on(2, wishes.advised, AGREE, 0).on(3, wishes.advised, IGNORE, 0)
+    assert extras(story.apply(wishes.anticipate, False, True)) == ["preview 1"]
