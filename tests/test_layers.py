@@ -1,0 +1,94 @@
+"""The rules of the design that import-linter cannot state, checked on the source itself."""
+
+import ast
+import re
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import get_args
+
+from reviewtui.core.review import events
+
+ROOT = Path(__file__).parent.parent
+EVENTS = "reviewtui.core.review.events"
+TRANSITIONS = "reviewtui.core.review.transitions."
+# These say what a step saw or did, and choose no state, phase or outcome. The fold and the
+# transitions draw the conclusions. Any event that is not listed here counts as a move.
+RECORDS = {
+    "Started", "RoundOpened", "RoundClosed", "CallStarted", "CallEnded",
+    "Watching", "Baselined", "Reformatted", "Unformatted",
+}  # fmt: skip
+SQL = re.compile(
+    r"\b(SELECT .+ FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|CREATE (TABLE|INDEX))\b"
+    r"|^(SELECT|PRAGMA|VACUUM|BEGIN IMMEDIATE)\b"
+)
+
+
+@cache
+def modules():
+    paths = (path for top in ("core", "hooks", "tui") for path in (ROOT / top).rglob("*.py"))
+    return {
+        ".".join(("reviewtui", *path.relative_to(ROOT).with_suffix("").parts)): tuple(
+            ast.walk(ast.parse(path.read_bytes()))
+        )
+        for path in paths
+    }
+
+
+@cache
+def imports(module):
+    """Each name that an import binds, wherever it stands, with the full name that it stands for."""
+    found = []
+    for node in modules()[module]:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{module} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            found += [(each.asname or each.name, prefix + each.name) for each in node.names]
+    return found
+
+
+def callers(wanted):
+    """The modules that call one of these full names, with the names."""
+    found = set()
+    for module, nodes in modules().items():
+        bound = dict(imports(module))
+        for call in (each for each in nodes if isinstance(each, ast.Call)):
+            first, dot, rest = ast.unparse(call.func).partition(".")
+            if (name := bound.get(first, first) + dot + rest) in wanted:
+                found.add((module, name))
+    return found
+
+
+def test_only_transitions_build_the_events_that_move_a_finding_a_fix_or_a_review():
+    moves = {f"{EVENTS}.{e.__name__}" for e in get_args(events.Event) if e.__name__ not in RECORDS}
+    builders = callers({*moves, f"{TRANSITIONS}moves.move"})
+    assert {name for _, name in builders} >= moves
+    assert [each for each in builders if not each[0].startswith(TRANSITIONS)] == []
+
+
+def test_sql_is_only_in_the_store():
+    def is_sql(node):
+        if isinstance(node, ast.Attribute):
+            return node.attr == "query" and ast.unparse(node.value).endswith("ledger")
+        return isinstance(node, ast.Constant) and SQL.search(str(node.value))
+
+    holders = {module for module, nodes in modules().items() if any(map(is_sql, nodes))}
+    assert {each.rpartition(".")[0] for each in holders} == {"reviewtui.core.store"}, holders
+
+
+def test_there_is_no_import_circle_not_even_through_a_lazy_import():
+    def module_of(name):
+        return name if name in modules() else name.rpartition(".")[0]
+
+    graph = {each: {module_of(name) for _, name in imports(each)} for each in modules()}
+    TopologicalSorter(graph).prepare()  # its error names the circle
+
+
+def test_no_new_place_writes_the_files_of_a_tree():
+    writers = {module for module, _ in callers({"reviewtui.core.repo.files.write_all"})}
+    assert writers == {
+        "reviewtui.core.engine.steps.tree_writer",
+        "reviewtui.core.engine.api.configuring",  # `init` adds to .reviewtui.toml, after a yes
+        "reviewtui.core.engine.steps.copies",  # these two write only in copies
+        "reviewtui.core.repo.scratch",
+    }
