@@ -6,6 +6,7 @@ import tempfile
 from reviewtui.core.repo.git import Git
 
 _COMMITTED = {
+    ".reviewtui.toml": "advice = false  # so that the demo calls no agent unasked\nprepare = false\n",
     "pyproject.toml": """\
 [project]
 name = "shop"

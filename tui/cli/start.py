@@ -114,7 +114,7 @@ def demo(options: Namespace) -> int:
 
     workspace = Workspace.open(make_demo())
     output.progress(f"The demo repository is {workspace.root}. Delete it when you are done.")
-    output.progress("Lint is its reviewer. Advice and proof need an agent, so it shows neither.")
+    output.progress("Lint is its reviewer, and no agent is called unless you ask for one.")
     plan = start.plan(workspace, start.Asked(reviewer="lint", workflow="roundtrip"))
     _warn(plan.settings.notes)
     started = start.start(workspace, plan)

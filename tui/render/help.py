@@ -48,7 +48,7 @@ def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
     yield pen.blank()
     for way in (
         "Or type `/msg-review` in Claude Code or Codex, and it appears here.",
-        "`reviewtui demo` shows it all, with no account.",
+        "`reviewtui demo` lets you try it, with no account.",
     ):
         yield from pen.prose(way, "faint")
     yield from pen.heading("Your set-up")
