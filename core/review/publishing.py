@@ -140,7 +140,7 @@ def _answer(finding: Finding, thread: Thread, head: str, in_head: bool) -> Answe
 
 
 def _own_note(finding: Finding) -> str:
-    """Only the person's words are posted under their name, never an agent's."""
+    """Only words that the person wrote, or adopted by following advice, go out under their name."""
     last = finding.latest(*_OWN_DECISIONS, *_OTHERS_DECISIONS)
     if last is None or last.by != ev.PERSON or last.act not in _OWN_DECISIONS:
         return ""
