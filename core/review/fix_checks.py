@@ -119,9 +119,25 @@ def is_test_path(path: str) -> bool:
     return bool(_TEST_PATH.search(path)) or path.rpartition("/")[2] == "conftest.py"
 
 
+def rewritten_tests(files: Sequence[Edited]) -> list[str]:
+    """The test files in which an assertion was changed. It may now expect what is wrong."""
+    tests = (each for each in files if is_test_path(each.path) and not each.path.endswith(_PROSE))
+    return [
+        path
+        for path, _, before, after in tests
+        if any(map(_ASSERTION.search, _lines(before) - _lines(after) - _imports(before)))
+    ]
+
+
+def _imports(data: bytes | None) -> Counter[bytes]:
+    return Counter(
+        {k: n for k, n in _lines(data).items() if re.search(rb"\bimport\b|require\(", k)}
+    )
+
+
 def tests_in(files: Sequence[Edited]) -> tuple[str, ...]:
     """The test files that a fix brings. Where it changes nothing else, they could prove nothing."""
-    if all(is_test_path(each.path) for each in files):
+    if all(is_test_path(each.path) for each in files) or rewritten_tests(files):
         return ()
     return tuple(
         path

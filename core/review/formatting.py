@@ -1,10 +1,11 @@
 """Which of the edits made while the project's check ran are the check's.
 
 A person may be typing at the same time, and a file does not say who wrote it. So the check is
-given only the edits on a fix's own lines, and those that change nothing but layout.
+given only new layout on a fix's own lines, and the edits that it makes again in a copy.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from reviewtui.core.review.merge import Hunk, hunks, split
 
@@ -25,13 +26,20 @@ def own_lines(before: bytes, after: bytes, now: bytes) -> list[range]:
     return found
 
 
-def shares(before: bytes, after: bytes, fixes: dict[int, list[range]]) -> list[tuple[int, bytes]]:
-    """The file after each fix's share in turn, by finding, and then after the layout, as 0."""
+def shares(
+    before: bytes, after: bytes, fixes: dict[int, list[range]], again: Callable[[], bytes]
+) -> list[tuple[int, bytes]]:
+    """The file after each fix's share in turn, by finding, and then after the rest, as 0.
+
+    `again` gives what the check makes of `before` in a copy. It is slow, and asked only if need be.
+    """
     lines = split(before)
+    repeated = cache(lambda: list(_line_by_line(lines, hunks(lines, split(again())))))
     owned: dict[int, list[Hunk]] = {n: [] for n in (*fixes, 0)}
     for hunk in _line_by_line(lines, hunks(lines, split(after))):
         owner = next((n for n in reversed(fixes) if any(_meets(hunk, r) for r in fixes[n])), 0)
-        if owner or _bare(lines[hunk.start : hunk.end]) == _bare(hunk.lines):
+        is_layout = _bare(lines[hunk.start : hunk.end]) == _bare(hunk.lines)
+        if (owner and is_layout) or hunk in repeated():
             owned[owner].append(hunk)
     made: list[Hunk] = []
     steps = []

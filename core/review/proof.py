@@ -12,6 +12,7 @@ _NOT_LOADED = re.compile(
     r"|ERR_MODULE_NOT_FOUND|does not provide an export|Test suite failed to run|Failed Suites"
     r"|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error TS\d+"
     r"|module '[\w.]+' has no attribute"
+    r"|got an unexpected keyword argument|takes .{1,20} positional arguments? but"
 )
 _NONE_RAN = re.compile(
     r"(?i)no tests? (ran|found|files|to run|were run)|\bRan 0 tests|collected 0 items"

@@ -16,7 +16,6 @@ from reviewtui.core.review.workflows import Mode, Workflow
 SETTLED = ("fixed", "skipped", "refuted")
 SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
 RULINGS = ("withdraw", "restate", "compromise")
-DECISIONS = ("fix", "edit", "skip", "refute", "overrule", "keep", "redo", "revise", "done")
 _BOOKKEEPING = ("queued", "patched", "applied", "lifted", "asked again")
 
 

@@ -189,6 +189,12 @@ def test_an_action_has_reached_its_aim_only_if_it_got_what_was_asked():
     assert story.states == ["fixed"] and not decisions.reached("fix", story[1])
 
 
+def test_an_action_with_no_aim_of_its_own_has_reached_it_unless_its_task_failed():
+    story = triage(CRASH).decide("verify", 1)
+    assert decisions.reached("verify", story[1])
+    assert not decisions.reached("verify", story.fail("verify")[1])
+
+
 def test_an_event_that_no_table_allows_is_a_fault():
     story = triage(CRASH)
     with pytest.raises(moves.BrokenRule, match="withdraw from open"):

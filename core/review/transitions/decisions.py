@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import cast
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.fold import after
 from reviewtui.core.review.gate import can_fix
 from reviewtui.core.review.scheduler import covered
-from reviewtui.core.review.state import DECISIONS, SETTLED, Finding, Review
+from reviewtui.core.review.state import SETTLED, Finding, Review
 from reviewtui.core.review.status import status
 from reviewtui.core.review.transitions import fixing, groups, wishes
 from reviewtui.core.review.transitions.moves import move
@@ -17,6 +18,8 @@ from reviewtui.core.review.transitions.table import DECISION, Act
 
 Decision = Callable[[Review, Finding, str], list[ev.Event]]
 mine = partial(move, by=ev.PERSON)
+# The acts that "undo the last decision" can take back: all that change a finding's state.
+DECISIONS = tuple(act for act, row in DECISION.items() if row.states[0] and act != "undo")
 
 
 def fix(review: Review, finding: Finding, note: str) -> list[ev.Event]:
@@ -248,6 +251,9 @@ def reached(action: str, finding: Finding) -> bool:
         )
     if action in ("fix", "done") and (finding.failure or fixing.NOT_REVISED in finding.reason):
         return False
+    if action not in AIMS:  # its row says all that there is to say
+        row = DECISION[cast(Act, action)]
+        return not finding.failure if row.tasks[0] else finding.state in row.states
     return finding.state in AIMS[action] and finding.history[-1].act != "undo failed"
 
 

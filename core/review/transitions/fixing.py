@@ -202,7 +202,7 @@ def came_to_nothing(review: Review, finding: Finding, why: str) -> ev.Moved:
     if not (base := finding.revised):
         return move(finding, "dropped", why)
     back = _verdict(review, finding, base)
-    return back._replace(reason=f"{back.reason} {NOT_REVISED} {why}".strip())
+    return back._replace(reason=f"{NOT_REVISED} {why} {back.reason}".strip())
 
 
 def describe_faults(patch: Patch) -> str:
