@@ -203,3 +203,25 @@ def test_an_event_that_no_table_allows_is_a_fault():
         story.record(moves.move(story[1], "skip", to="fixed"))
     with pytest.raises(moves.BrokenRule, match="Reviewed while deciding"):
         story.record(ev.Reviewed("reviewer", "approved"))
+
+
+def test_work_that_is_under_way_or_needs_an_author_refuses_more():
+    assert "busy (verify)" in triage(CRASH).decide("verify", 1).refusal("ask", 1, "Why?")
+    ready = triage(CRASH._replace(edits=REPLACEMENT), author=None).fix(1, BAD_SYNTAX)
+    assert "No author agent is available to revise" in ready.refusal("fix", 1)
+
+
+def test_what_is_already_so_is_not_done_again():
+    story = triage(CRASH).fix(1)
+    assert decisions.take(story.review, "keep", [1]) == ([], {})
+    assert decisions.take(story.review, "follow", [1]) == ([], {})
+    assert decisions.take(story.decide("undo", 1).review, "undo", [1]) == ([], {})
+
+
+def test_taking_back_any_decision_but_a_keep_is_an_undo():
+    assert triage(CRASH).fix(1).decide("take_back", 1).at(1) == ("fixing", "undo")
+
+
+def test_done_on_a_fix_in_the_tree_revises_it():
+    story = triage(CRASH).fix(1, BAD_SYNTAX).decide("done", 1)
+    assert story.at(1) == ("fixing", "collect") and story[1].revised.patch.faults == (BAD_SYNTAX,)

@@ -59,3 +59,8 @@ def test_a_request_of_forges_is_held_or_opens_the_next_round():
     assert triage(CRASH).apply(adoption.held).review.hold.cause == "rounds"
     story = triage(CRASH).record(*adoption.requested(ev.RoundOpened(2, "", FILES)))
     assert (story.review.number, story.due) == (2, ["review reviewer"])
+
+
+def test_an_edited_first_comment_brings_its_new_suggestion_below_the_old_words():
+    claim = update(imported(), thread(CRASH._replace(suggestion="Guard it."), ("edited",)))[1].claim
+    assert (claim.title, claim.body, claim.suggestion) == (CRASH.title, "edited said", "Guard it.")

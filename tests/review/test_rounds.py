@@ -6,7 +6,14 @@ from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.settings import Limits
 from reviewtui.core.review.transitions import answers, own_findings, steering
-from reviewtui.core.review.workflows import ADVERSARIAL, CONVERGE, LOOP, ROUNDTRIP, SWEEP
+from reviewtui.core.review.workflows import (
+    ADVERSARIAL,
+    CONVERGE,
+    LOOP,
+    ROUNDTRIP,
+    SWEEP,
+    with_panel,
+)
 from tests.review.story import (
     CRASH,
     FILES,
@@ -247,3 +254,19 @@ def test_a_review_that_a_persons_finding_begins_cannot_approve_by_itself():
     story = Story().apply(own_findings.begin, located(LEAK))
     assert story.status == "triage"
     assert story.decide("overrule", 1).close(changed=False).status == "unresolved"
+
+
+def test_a_panel_that_a_person_takes_over_keeps_its_agents():
+    story = Story(with_panel(CONVERGE, ["x", "y"]), "report").reply(CRASH).reply()
+    assert story.fix(1).next_round().due == ["review x", "review y"]
+
+
+def test_ending_a_review_that_a_budget_holds_in_mid_round_cancels_it():
+    story = Story(mode="auto", limits=Limits(9, None, 1)).call("review", usage=ev.Usage(cost=2))
+    assert story.apply(steering.end).status == "cancelled"
+
+
+def test_a_command_that_has_nothing_to_do_records_nothing():
+    cancelled = triage(CRASH).apply(steering.cancel).review
+    assert steering.retry(cancelled) == steering.cancel(cancelled) == []
+    assert steering.resume(triage(CRASH).review, None) == steering.submit(held().review) == []

@@ -183,3 +183,28 @@ def test_a_ready_replacement_is_used_unless_something_speaks_against_it():
     assert not used(triage(READY).decide("fix", 1, note="Otherwise."))
     assert not used(triage(READY).record(ev.Advised(1, Advice("compromise", "Less."))))
     assert not used(triage(READY, LEAK).apply(groups.join, [1, 2]).decide("fix", 1))
+
+
+def test_a_stale_review_calls_for_nothing():
+    story = Story(ADVERSARIAL).reply(CRASH).record(steering.sealed(False))
+    assert (story.due, starts(story)) == ([], [])
+
+
+def test_a_wish_that_is_running_does_not_start_again_with_a_newer_one():
+    story = triage(CRASH, LEAK).decide("advise", 1)
+    running = story.step("advise")
+    assert starts(story.decide("advise", 2), running) == []
+
+
+def test_no_call_starts_past_a_budget_while_another_is_still_running():
+    story = Story(mode="auto", limits=Limits(9, None, 1)).call("verify")
+    story.call("review", usage=ev.Usage(cost=2)).reply(CRASH)
+    assert (story.due, starts(story)) == (["judge 1"], [])
+
+
+def test_a_pause_is_wanted_until_the_retry_and_a_proof_until_its_fix_moves():
+    story = triage(CRASH).fix(1, tests=("test_a.py",)).record(ev.RetryPlanned(5000))
+    steps = story.step("pause"), story.step("prove")
+    assert [scheduler.still_wanted(story.review, each) for each in steps] == [True, True]
+    story.apply(steering.retry).decide("undo", 1)
+    assert [scheduler.still_wanted(story.review, each) for each in steps] == [False, False]
