@@ -209,7 +209,7 @@ class FindingActions:
                 yield from markdown.draw(pen, way, lead=[(f"{number}. ", "accent")])
 
         fix = partial(self._decide, ACTIONS["fix"], [current.n])
-        options = {f"{i}. {flowed(way)}": partial(fix, way) for i, way in enumerate(ways, 1)}
+        options = {f"Way {i}": partial(fix, way) for i, way in enumerate(ways, 1)}
         return choose(self._notice.app, self._drawing, question, options)
 
     def _group(self) -> None:

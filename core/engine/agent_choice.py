@@ -40,12 +40,16 @@ def agent_names(config: Config) -> list[str]:
 def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, str | None]]:
     """Each way to give one part to another agent, as `--reviewer` and `--author` would name it."""
     author, reviewers = review.agents.author, [each for each in review.reviewers if each]
-    free = [each for each in map(named, agent_names(config)) if not review.limit_of(each)]
+    known = sorted(map(named, agent_names(config)), key=lambda each: each.is_live)
+    here = (a for a in known if a.headless in config.agents or find_client(a.headless))
+    free = [each for each in here if not review.limit_of(each)]
     stuck = [review.agent_of(each.role) for each in review.round.failed]
     stuck += [review.agent_for(f.failed_todo, f) for f in review.findings if f.failed_todo]
     parts = [*(("reviews", each) for each in reviewers), ("fixes", author)]
     ways: dict[str, tuple[str | None, str | None]] = {}
-    for does, old in sorted(parts, key=lambda part: part[1] not in stuck):
+    for does, old in sorted(
+        parts, key=lambda part: not (part[1] in stuck or review.limit_of(part[1]))
+    ):
         others = [each for each in reviewers if each != old] if does == "reviews" else []
         for new in sorted(free, key=lambda new: new != old.label):
             if new.is_tool or new == old or new in others:

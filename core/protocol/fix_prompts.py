@@ -15,7 +15,8 @@ def fix_prompt(review: Review, finding: Finding, context: Context) -> str:
     wish = finding.wish("preview") if finding.wants("preview") else None
     note = finding.note or (wish.note if wish else "")
     plans = (each.advice.plan for each in findings if each.advice and each.advice.action == "fix")
-    plan = "\n".join(filter(None, plans))
+    other_way = any(f.advice and f.note in f.advice.alternatives for f in findings)
+    plan = "" if other_way else "\n".join(filter(None, plans))
     return prompts.compose(
         review,
         context.text("prompts/fix"),

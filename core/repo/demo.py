@@ -6,7 +6,7 @@ import tempfile
 from reviewtui.core.repo.git import Git
 
 _COMMITTED = {
-    ".reviewtui.toml": "advice = false  # so that the demo calls no agent unasked\nprepare = false\n",
+    ".reviewtui.toml": "advice = false  # no agent is called unasked\nprepare = false\n",
     "pyproject.toml": """\
 [project]
 name = "shop"

@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+import pytest
+
 from reviewtui.core.engine.api import catalog, changes
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
@@ -100,3 +102,14 @@ def test_add_refuses_a_place_that_is_none_and_records_nothing(project):
     for place, code in {**wrong, "no.py:1": "missing_file", ".": "usage"}.items():
         assert project.run("add", place, "--title", "x").status["code"] == code
     assert project.run("list").json["reviews"] == []
+
+
+@pytest.mark.parametrize("target", ["--branch", "--diff"])
+def test_a_rename_is_still_one_after_the_review_has_ended(project, target):
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    project.git("mv", "calc.py", "sums.py")
+    if target == "--branch":
+        project.commit()
+    assert project.run("review", target).status == "approved"
+    assert "rename from calc.py" in project.text("diff").out

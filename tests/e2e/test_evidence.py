@@ -63,3 +63,15 @@ def test_an_agent_that_was_called_cannot_start_a_review(project):
     project.script({"review": [{"shell": asks}, {}]})
     assert project.run("review").status == "approved" and len(project.calls()) == 1
     assert "called_agent" in (project.base / "answer").read_text()
+
+
+@pytest.mark.parametrize("run", [1, 2], ids=["the baseline", "the fix's own check"])
+def test_what_a_person_saves_while_the_check_runs_is_theirs(project, run):
+    mine = "return (a / b,)"  # only brackets and a comma, as a formatter might add
+    save = f"sed -i.old 's|return a / b$|{mine}|' {project.root}/calc.py; rm {project.root}/*.old"
+    project.configure(
+        f'check = "echo >> ~/runs; if [ $(grep -c ^ ~/runs) = {run} ]; then {save}; fi"'
+    )
+    project.review(ADD, script={"fix": FIX_ADD})
+    assert (project.run("fix", 1).code, project.run("undo", 1).code) == (0, 0)
+    assert project.read() == CALC.replace("return a / b", mine)

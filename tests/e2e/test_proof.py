@@ -61,3 +61,15 @@ def test_a_path_that_leads_to_the_users_own_tree_does_not_hide_the_fault(project
     project.env["PYTHONPATH"] = str(project.root)  # as an editable install does
     assert fixed_with(project, TEST)["evidence"] == "proven"
     assert project.read() == CALC.replace("a - b", "a + b")
+
+
+def test_a_fix_that_rewrites_an_assertion_has_no_proof(project):
+    project.write({"tests/test_calc.py": TEST.replace("== 5", "== -1")})
+    fix = fixed_with(project, TEST)
+    assert fix["evidence"] == "applied" and "rewrites an assertion" in str(fix["checks"])
+
+
+def test_a_test_that_only_meets_a_new_argument_has_not_met_the_fault(project):
+    widens = {"replace": [["calc.py", "add(a, b)", "add(a, b, strict=False)"]]}
+    fix = fixed_with(project, TEST.replace("2, 3", "5, 0, strict=True"), fix=widens)
+    assert fix["evidence"] == "applied" and "never met the fault" in fix["proof"]["reason"]

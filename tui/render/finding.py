@@ -9,6 +9,7 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.events import PERSON
+from reviewtui.core.review.patches import Patch
 from reviewtui.core.review.settings import CHECK, IMPORTED
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.tasks import TASKS
@@ -25,12 +26,23 @@ def mark_of(finding: Finding) -> theme.Mark:
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
-def advised_key(pen: Pen, finding: Finding) -> list[Span]:
+def ready_fix(members: Sequence[Finding]) -> Patch | None:
+    """The preview that a fix of these findings would apply."""
+    numbers = {each.n for each in members if each.undecided}
+    previews = (each.preview for each in members if each.preview)
+    return next((each.patch for each in previews if set(each.covers) == numbers), None)
+
+
+def advised_key(pen: Pen, members: Sequence[Finding]) -> list[Span]:
     """The key that the author would press, marked when that fix is ready to apply."""
-    if not finding.undecided:
+    if not (finding := members[0]).undecided:
         return []
-    if finding.preview:
-        return [(f"±{pen.key('fix')}", "good bold")]
+    if ready := ready_fix(members):
+        return [
+            (f"✗{pen.key('fix')}", "bad bold")
+            if ready.faults
+            else (f"±{pen.key('fix')}", "good bold")
+        ]
     if finding.wants("advise") or finding.wants("preview"):
         return [("…", "faint")]
     return [(f"→{pen.key(finding.advice.action)}", "accent bold")] if finding.advice else []
@@ -67,7 +79,7 @@ def row(
     elif evidence:
         columns.append(evidence)
     right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
-    if (key := advised_key(pen, finding)) or pen.width >= 52:
+    if (key := advised_key(pen, members)) or pen.width >= 52:
         right += [*key, (" " * (3 - width_of(key)), "")]
     return pen.row(left, right, "cursor" if cursor else "")
 
@@ -118,9 +130,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Findi
         yield from pen.wrapped([(FindingView(other, other.claim.line).place, "info")])
         yield from markdown.draw(pen, other.claim.body or other.claim.title)
         yield from _advice(pen, other) if other.undecided else ()
-    ready = next((each.preview for each in members if each.preview and each.undecided), None)
-    if ready:
-        yield from fix.preview(pen, workspace, ready.patch)
+    if ready := ready_fix(members):
+        yield from fix.preview(pen, workspace, ready)
     if view.fix:
         yield from fix.made(pen, workspace, view.fix)
     if excerpt:
@@ -147,7 +158,9 @@ def _advice(pen: Pen, finding: Finding) -> Lines:
             yield from pen.quote(f"{TASKS[wish.task].doing.capitalize()}.", "faint")
         elif wish.failure:
             what = "No advice" if wish.task == "advise" else "The preview failed"
-            yield from pen.quote(f"{what}: {wish.failure.message}", "warn")
+            limit = f"the author is at a usage limit; {pen.key('hand_over')} hands over."
+            why = limit if wish.failure.kind == "limit" else wish.failure.message
+            yield from pen.quote(f"{what}: {why}", "warn")
     if not (advice := finding.advice):
         return
     partly = " in part" * (advice.decision == "compromise")

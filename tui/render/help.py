@@ -25,6 +25,7 @@ _SIGNS = {
     "↻ repeat": "raised before",
     "→f": "the key that the author advises",
     "±f": "its fix is previewed, and ready",
+    "✗f": "its preview failed a check",
     "+1": "one more finding on this row",
     "#3": "in Changes: written by fix 3",
     "?": "in Changes: by no fix that we know",

@@ -56,7 +56,7 @@ def of_finding(pen: Pen, members: Sequence[Finding], cursor: bool) -> Lines:
     spans = [finding.mark_of(shown), (f" #{shown.n} ", "bold"), (f"{word} ", tone)]
     spans += markdown.spans(flowed(shown.claim.title[:400]), "bold" if shown.remains else "faint")
     state = "" if shown.state == "open" else f" · {shown.evidence or shown.state}"
-    spans += [(f"{state} ", "faint"), *finding.advised_key(pen, shown)]
+    spans += [(f"{state} ", "faint"), *finding.advised_key(pen, members)]
     yield from pen.wrapped(spans, bar, "cursor" if cursor else "focus", bar=True)
     if shown.remains:
         inner, lead = pen.narrowed(pen.width - 2), pen.row([(" ", ""), bar[1]]).crop(0, 2)

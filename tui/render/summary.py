@@ -37,6 +37,10 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         yield from pen.offer(action, what)
     if now == "stale":
         return
+    if notes := view.notes:
+        yield from pen.heading("Notes")
+        for note in notes:
+            yield from pen.prose(note, lead=[("• ", "warn")])
     if review.outcome:
         yield from _to_commit(pen, workspace, review)
     if now == "incomplete":
@@ -45,10 +49,6 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         yield from _rounds(pen, review)
     yield from _coverage(pen, review)
     yield from _findings(pen, view)
-    if notes := view.notes:
-        yield from pen.heading("Notes")
-        for note in notes:
-            yield from pen.prose(note, lead=[("• ", "warn")])
     yield from _request(pen, review)
 
 

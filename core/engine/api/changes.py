@@ -110,7 +110,11 @@ def files(
         paths |= _touched(status, began)
     old = _Side(tree, began or Snapshot(None if target.kind == "files" else base, {}))
     left_out = _left_out(review)
-    renames = _renames(old, new, paths)
+    sources: set[str] = set()  # the record lists a renamed file under its new name alone
+    if new.snapshot and target.kind != "files" and not began:
+        between = tree.git.changed_between(base, new.snapshot.head) if base else ()
+        sources = {*between, *(path for path, entry in new.snapshot.entries.items() if not entry)}
+    renames = {k: v for k, v in _renames(old, new, paths | sources).items() if k in paths}
     trail = _Trail(review, scope.since_round, tree)
     for path in sorted({*paths, *also, *(() if began else left_out)} - {*renames.values()}):
         if "submodule" in (why := tree.private(path) or left_out.get(path, "")):

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import project_check
+from reviewtui.core.engine.steps.commands import execute
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import write_all
@@ -53,7 +53,7 @@ def run(job: Job, command: str | list[str], root: str) -> Run:
     inherited = os.environ.get("PYTHONPATH", "").replace(job.workspace.root, root)
     path = os.pathsep.join(dict.fromkeys(filter(None, (*folders, inherited))))
     # uv would otherwise point the user's environment at the copy.
-    return project_check.execute(job, command, root, {"PYTHONPATH": path, "UV_NO_SYNC": "1"})
+    return execute(job, command, root, {"PYTHONPATH": path, "UV_NO_SYNC": "1"})
 
 
 def _package_parents(root: str, files: Iterable[str]) -> Iterator[str]:

@@ -55,6 +55,10 @@ def make_patch(
         *(Check("whole", "failed", why) for why in broken),
         *(() if ready else fix_checks.wiping(files, review.files)),
         *fix_checks.weakened_tests(files),
+        *(
+            Check("tests", "unchecked", f"it rewrites an assertion in {path}, so it has no proof")
+            for path in fix_checks.rewritten_tests(files)
+        ),
         *_syntax(tree, config, changes),
         *_reversals(tree.blobs, review, changes, but=base.id if base else 0),
     )

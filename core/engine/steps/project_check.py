@@ -4,15 +4,15 @@ The caller holds the tree's lock.
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 
-from reviewtui.core import process
 from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.steps import copies
+from reviewtui.core.engine.steps.commands import execute
 from reviewtui.core.engine.steps.tree_writer import TreeMoved, write
-from reviewtui.core.protocol.decoding import plain
-from reviewtui.core.protocol.text import duration
 from reviewtui.core.repo.blobs import InMemory
-from reviewtui.core.repo.files import content, is_unread
+from reviewtui.core.repo.files import content, is_unread, read_bytes, write_all
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import formatting
@@ -22,23 +22,6 @@ from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import fixing
 
-KEPT_OUTPUT = 1 << 20
-
-
-def execute(job: Job, command: str | list[str], root: str, extra: Mapping[str, str]) -> Run:
-    timeout = job.config.check_timeout
-    argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
-    name = command if isinstance(command, str) else " ".join(command)
-    # Python would reuse a cached module if a fix kept its size and came within the second.
-    env = {**process.clean_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": root, **extra}
-    done = process.run(argv, root, timeout, env=env, cancel=job.cancel)
-    output = plain(done.output[-KEPT_OUTPUT:]).replace(root, ".")
-    if done.timed_out or done.overflowed:
-        return Run(None, f"`{name}` did not finish in {duration(timeout)}", output)
-    if done.code in (126, 127):
-        return Run(None, f"`{name}` could not run", output)
-    return Run(done.code, f"`{name}` exited {done.code}", output)
-
 
 def run(job: Job, fixes: Sequence[int] = ()) -> Run:
     """What it reformats belongs to `fixes`. With none, the user's layout is put back."""
@@ -47,9 +30,9 @@ def run(job: Job, fixes: Sequence[int] = ()) -> Run:
     before = tree.snapshot({*review.files, *written})
     done = execute(job, job.config.check or "", job.workspace.root, {})
     findings = [review.finding(n) for n in fixes]
-    shares = [
-        each for c in _edits(tree, before) for each in _shares(job, review, findings, tree, c)
-    ]
+    edits = list(_edits(tree, before))
+    again = cache(partial(_written_in_a_copy, job, tree, edits))
+    shares = [each for c in edits for each in _shares(job, review, findings, tree, c, again)]
     if fixes and shares:
         job.record(
             lambda now: [
@@ -70,10 +53,23 @@ def _edits(tree: Tree, before: Snapshot) -> Iterator[Change]:
             yield change
 
 
+def _written_in_a_copy(job: Job, tree: Tree, edits: list[Change]) -> dict[str, bytes]:
+    """What the check makes of these files as they were, in a place where nobody is typing."""
+    with copies.leased(job, ()) as root:
+        write_all(root, {each.path: each.before for each in edits}, tree.blobs)
+        copies.run(job, job.config.check or "", root)
+        return {each.path: read_bytes(root, each.path) or b"" for each in edits}
+
+
 def _shares(
-    job: Job, review: Review, fixes: list[Finding], tree: Tree, change: Change
+    job: Job,
+    review: Review,
+    fixes: list[Finding],
+    tree: Tree,
+    change: Change,
+    again: Callable[[], dict[str, bytes]],
 ) -> Iterator[tuple[int, Change]]:
-    """Each fix's share of an edit made during the check, and last the layout's, as 0."""
+    """Each fix's share of an edit made during the check, and last the rest of the check's, as 0."""
     old, new = (content(each, tree.blobs) for each in change[1:])
     places: dict[int, list[range]] = {}
     owners = {each.applied[-1]: each.n for each in fixes if each.applied}
@@ -82,7 +78,7 @@ def _shares(
             was, became = (content(each, tree.blobs) for each in step[1:])
             places.setdefault(owners[made.patch], []).extend(formatting.own_lines(was, became, old))
     entry = change.before
-    for n, data in formatting.shares(old, new, places):
+    for n, data in formatting.shares(old, new, places, lambda: again()[change.path]):
         assert entry is not None
         job.ledger.put(old)
         last, entry = entry, entry._replace(blob=job.ledger.put(data))
