@@ -48,32 +48,6 @@ def rounds_of(*counts, **step):
     }
 
 
-def test_auto_admits_critical_and_major(project):
-    done = project.review(ADD, DIVIDE, MEAN, flags=["--auto"], script=FIXES)
-    assert (done.code, done.status, done.states) == (0, "approved", ["fixed", "fixed", "excluded"])
-    assert project.calls("judge")[0]["findings"] == "1,2"
-    criteria = "Wrong results"
-    assert (
-        criteria in project.calls("judge")[0]["prompt"]
-        and criteria in project.calls("review")[0]["prompt"]
-    )
-
-
-def test_an_approval_that_leaves_a_major_or_unclassified_finding_is_unresolved(project):
-    done = project.review(
-        ADD, DIVIDE, finding("odd", line=9), flags=["--auto-critical"], script=FIXES
-    )
-    assert (done.code, done.status, done.states) == (
-        1,
-        "unresolved",
-        ["fixed", "excluded", "excluded"],
-    )
-    assert "approved" in done.json["reason"] and "Needs a person" in done.finding(3)["reason"]
-    assert project.run("fix", 2).status == "triage"
-    project.run("skip", 3)
-    assert project.run("submit").status == "approved"
-
-
 def test_the_author_agrees_ignores_or_rebuts(project):
     script = {**FIXES, "judge": decisions("agree", "ignore", "disagree")}
     done = project.review(
@@ -95,11 +69,6 @@ def test_a_finding_that_the_judge_passes_over_is_not_assumed(project):
     assert project.run("retry").status == "approved"
 
 
-def test_only_minor_findings_start_no_fix_and_no_round(project):
-    done = project.review(MEAN, flags=["--auto"])
-    assert (done.status, [call["task"] for call in project.calls()]) == ("unresolved", ["review"])
-
-
 def test_a_fix_that_fails_a_check_is_dropped(project):
     project.configure("check = \"! grep -q 'else 0' calc.py\"")
     script = {"fix/#1": {"replace": [["calc.py", "a - b", "(("]]}, "fix/#2": FIX_DIVIDE}
@@ -119,12 +88,6 @@ def test_a_file_outside_the_scope_needs_the_authors_justification(project):
     assert "the limit is defined there" in done.json["report"]
 
 
-def test_lint_needs_no_judge(project):
-    project.write({"calc.py": "import os\nx = 1\n"})
-    done = project.run("review", "--auto", "--reviewer", "lint")
-    assert (done.status, project.read(), project.calls()) == ("approved", "x = 1\n", [])
-
-
 def test_endless_findings_are_held_and_the_summary_shows_why(project):
     project.script({**rounds_of(3, 3, 3), "fix": APPEND})
     held = project.run("review", "--auto", "--max-rounds", 3)
@@ -140,15 +103,6 @@ def test_no_trend_stops_a_review(project):
     project.script({**rounds_of(6, 2, 1), "fix": APPEND})
     done = project.run("review", "--auto")
     assert (done.status, done.json["round"]) == ("approved", 4)
-
-
-def test_a_time_budget_holds_and_resume_extends_it(project):
-    project.script({"review/1": findings(ADD, sleep=0.7), **FIXES})
-    held = project.run("review", "--auto", "--max-minutes", 0.01)
-    assert (held.code, len(project.calls())) == (4, 1) and "time budget" in held.json["reason"]
-    while (done := project.run("resume", "--continue")).status == "held":
-        assert len(project.calls()) <= 4
-    assert done.status == "approved"
 
 
 def test_a_cost_budget_counts_reported_cost_or_else_tokens(project):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.project import ADD, CALC, FIX_ADD, MACHINE_PATH, Project, finding
+from tests.support.project import ADD, CALC, FIX_ADD, MACHINE_PATH, PNG, Project, finding
 from tests.support.tmux import require
 
 FIXED = CALC.replace("a - b", "a + b")
@@ -89,7 +89,7 @@ def test_deletions_only_a_rename_and_intent_to_add(project):
 
 def test_a_huge_untidy_change_gives_a_bounded_request_and_no_approval(project):
     project.write({f"gen/file{n}.txt": f"{n}\n" for n in range(300)})
-    project.write({"big.txt": "0123456789\n" * 300_000, "logo.png": b"\x89PNG\0\0", "inner/x": "x"})
+    project.write({"big.txt": "0123456789\n" * 300_000, "logo.png": PNG, "inner/x": "x"})
     project.git("init", "-q", "inner")
     project.script(
         {

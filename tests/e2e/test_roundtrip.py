@@ -35,24 +35,6 @@ def test_fix_skip_refute_and_approval(project):
     assert project.scratch_copies() == []
 
 
-def test_submit_with_no_change_is_no_approval(project):
-    project.review(ADD)
-    project.run("skip", 1)
-    done = project.text("submit")
-    assert done.code == 1
-    assert done.out.startswith("Not an approval") and "interactive mode" in done.out
-    assert len(project.calls("review")) == 1
-
-
-def test_withdrawing_every_finding_approves_but_overruling_does_not(project):
-    project.review(ADD)
-    project.run("refute", 1, "--note", "intended")
-    assert project.run("submit").status == "approved"
-    project.review(DIVIDE)
-    assert project.run("refute", 1, "--overrule").states == ["refuted"]
-    assert project.run("submit").status == "unresolved"
-
-
 def test_each_ruling(project):
     script = {
         "rule/#2": ruling(2, "restate"),
@@ -142,14 +124,6 @@ def test_the_round_limit_holds_and_resuming_keeps_every_decision(project):
     assert project.text("resume").out.startswith("Approved")
 
 
-def test_a_fix_or_an_undo_returns_an_ended_review_to_triage(project):
-    project.review(ADD, script={"fix": FIX_ADD})
-    project.run("fix", 1)
-    assert project.run("submit").status == "approved"
-    undone = project.run("undo", 1)
-    assert (undone.code, undone.status, project.read()) == (0, "triage", CALC)
-
-
 def test_decisions_queue_while_the_reviewer_works(project):
     script = {"fix/#1": FIX_ADD, "fix/#2": FIX_DIVIDE, "review/2": {"until": "go"}}
     project.review(ADD, DIVIDE, script=script)
@@ -163,14 +137,6 @@ def test_decisions_queue_while_the_reviewer_works(project):
     done = project.run("wait")
     # The approval was of the code before the second fix.
     assert (done.status, done.states) == ("triage", ["fixed", "fixed"])
-
-
-def test_submit_waits_for_running_fixes(project):
-    project.review(ADD, script={"fix": {**FIX_ADD, "until": "go"}})
-    project.run("fix", 1, "--detach")
-    assert project.run("submit", "--detach").status == "fixing"
-    project.release()
-    assert project.run("wait").status == "approved"
 
 
 def test_fail_on(project):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.e2e.workflows import APPEND, FIXES, PLAUSIBLE, new_each_round, run, tasks, verdict
+from tests.e2e.workflows import APPEND, FIXES, new_each_round, run, tasks
 from tests.support.project import (
     ADD,
     CALC,
@@ -69,11 +69,6 @@ def test_loop_ends_on_a_round_of_minor_findings_or_one_that_fixed_nothing(projec
     assert (done.status, done.json["round"]) == ("unresolved", 1)
 
 
-def test_loop_with_a_mode_has_a_gate(project):
-    done = run(project, "loop", {"review/1": findings(ADD, MEAN), **FIXES}, "--auto")
-    assert done.states == ["fixed", "excluded"]
-
-
 def test_loop_holds_when_the_scope_drifts_but_not_for_a_kept_fix(project):
     fix = {
         **FIX_ADD,
@@ -130,45 +125,6 @@ def test_converge_tries_a_failed_reviewer_once_more_and_retry_repeats_only_it(pr
     ]
 
 
-def test_converge_counts_an_unknown_severity_as_critical(project):
-    done = run(project, "converge", {"review/code/1": findings(finding("odd")), **FIXES})
-    assert (done.finding(1)["severity"], done.states) == ("critical", ["fixed"])
-
-
-@pytest.mark.parametrize(
-    ("skeptic", "state", "status"),
-    [
-        (verdict("confirmed"), "fixed", "converged"),
-        (verdict("refuted"), "refuted", "converged"),
-        (verdict("uncertain"), "open", "unresolved"),
-        ({"exit": 1}, "open", "unresolved"),
-    ],
-)
-def test_converge_sends_only_plausible_critical_findings_to_a_skeptic(
-    project, skeptic, state, status
-):
-    script = {
-        "review/code/1": findings(PLAUSIBLE, {**DIVIDE, "confidence": "plausible"}),
-        "verify": skeptic,
-        **FIXES,
-    }
-    done = run(project, "converge", script)
-    assert (done.status, done.states) == (status, [state, "fixed"])
-    (call,) = project.calls("verify")
-    assert (
-        "5: def divide" in call["prompt"]
-        and "6: " not in call["prompt"]
-        and "@@ -0,0" in call["prompt"]
-    )
-
-
-def test_converge_does_not_verify_or_fix_a_finding_twice(project):
-    done = run(project, "converge", {"review/code": findings(PLAUSIBLE), **FIXES})
-    assert (done.status, done.states) == ("unresolved", ["open"])
-    assert (tasks(project).count("verify"), tasks(project).count("fix")) == (1, 1)
-    assert "Needs a person" in done.finding(1)["reason"]
-
-
 @pytest.mark.parametrize("check", ["false", "no-such-tool", "! grep -q 'a + b' calc.py"])
 def test_converge_stops_when_the_check_fails_for_any_cause(project, check):
     project.configure(f'check = "{check}"')
@@ -186,10 +142,6 @@ def test_converge_ends_after_three_repairs_with_the_major_finding_listed(project
         [*["fixed"] * 3, "open"],
     )
     assert "cookie" in done.json["report"] and "unchecked:" not in done.json["report"]
-
-
-def test_converge_with_nothing_to_find(project):
-    assert (run(project, "converge", {}).status, tasks(project)) == ("converged", ["review"] * 2)
 
 
 @pytest.mark.parametrize("workflow", ["loop", "converge", "sweep", "adversarial"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -50,6 +51,7 @@ def advice(*decisions, **more):
     return {"reply": {"decisions": [items[0] | more, *items[1:]]}}
 
 
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(1).randbytes(600)
 USAGE_LIMIT = {"exit": 1, "stderr": "You've hit your usage limit. Try again in 2 hours."}
 ADD = finding("critical")
 DIVIDE = finding("major", line=6, title="divide fails on zero")

@@ -1,13 +1,10 @@
 """The Changes view."""
 
-import random
-
 import pytest
 
-from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, finding
+from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, PNG, finding
 from tests.tui.driving import dashboard
 
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(1).randbytes(600)
 LONG = "".join(f"line{n} = {n}\n" for n in range(1, 201))
 
 
