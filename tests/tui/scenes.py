@@ -130,7 +130,9 @@ class Scenes:
     def _waiting(self):
         script = {"review": {"until": "never"}, "review/standards": reply(verdict="approved")}
         flags = ("--workflow", "adversarial", "--detach")
-        self._begin("feat/billing", {"billing.py": "RATE = 0.2\n"}, script, *flags, settings="")
+        self._begin(
+            "feat/billing", {"billing.py": "RATE = 0.2\n"}, script, *flags, settings="stall = 9e9"
+        )
         workspace = Workspace.open(str(self.project.root))
         ledger, newest = workspace.ledger, catalog.resolve(workspace, None)
         until(lambda: len((now := ledger.load(newest)).calls) == 3 and now.round.answers)
