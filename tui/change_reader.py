@@ -19,7 +19,6 @@ from reviewtui.tui.engine_client import explain
 from reviewtui.tui.layout import Span
 from reviewtui.tui.render import code
 
-SCREENFUL = 80  # rows that are enough to show something
 NEWS_SECONDS = 0.15
 MOST_COLOURED = 300_000  # characters of a file
 KEPT_SIDES = 24
@@ -46,11 +45,12 @@ class Reading(threading.Thread):
         workspace: Workspace,
         review: Review,
         wanted: Wanted,
+        screenful: int,
         tell: Callable[[Reading, Sheet], object],
     ) -> None:
         super().__init__(daemon=True)
         self._workspace, self._review, self._tell = workspace, review, tell
-        self.wanted, self.given_up = wanted, False
+        self.wanted, self._screenful, self.given_up = wanted, screenful, False
         self._files: list[FileView] = []
         self._body: list[Row] = []
 
@@ -64,7 +64,7 @@ class Reading(threading.Thread):
         review, (scope, context, two_sides) = self._review, self.wanted
         shown = [each for each in review.shown_findings if scope.fix in (None, each.n)]
         also = {each.claim.file or "" for each in shown if scope == changes.Scope()} - {""}
-        told = 0.0
+        told = time.monotonic()
         for change in changes.files(self._workspace, review, scope, also):
             if self.given_up:
                 return
@@ -73,9 +73,11 @@ class Reading(threading.Thread):
             lines = {each.n: queries.line_in(ledger, each, now) for each in here}
             self._files.append(FileView(change))
             self._body += rows_of(self._files[-1], lines, context, two_sides)
-            if len(self._body) > SCREENFUL and time.monotonic() - told > NEWS_SECONDS:
+            if len(self._files) == self._screenful or time.monotonic() - told > NEWS_SECONDS:
                 self._tell(self, self._sheet(False))
-                time.sleep(0.02 if not told else 0.002)  # let the UI's thread draw
+                time.sleep(
+                    0.04 if len(self._files) == self._screenful else 0.002
+                )  # let the UI's thread draw
                 told = time.monotonic()
         self._tell(self, self._sheet(True))
 

@@ -9,18 +9,11 @@ import traceback
 from collections.abc import Callable
 from importlib import import_module
 
-from reviewtui.core.engine.api import sandbox
+from reviewtui.core.engine import steps
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import (
-    applying,
-    check_fixes,
     cleanup,
-    collecting,
-    in_place,
     notifications,
-    proving,
-    rounds,
-    tasks,
 )
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
@@ -47,23 +40,27 @@ def _pause(job: Job) -> None:
     job.record(lambda now: steering.retry(now) if now.retry_at else [])
 
 
-OWN_STEPS: dict[str, Callable[[Job], None]] = {
-    "open": rounds.open_round,
-    "seal": rounds.seal,
-    "measure": in_place.measure,
-    "apply": applying.apply,
-    "undo": applying.undo,
-    "collect": collecting.collect,
-    "prove": proving.prove,
-    "pause": _pause,
-    "check": check_fixes.check,
-    "close": rounds.close_round,
+OWN_STEPS = {  # each is imported when it is first due, so that a worker starts quickly
+    "open": "rounds.open_round",
+    "seal": "rounds.seal",
+    "measure": "in_place.measure",
+    "apply": "applying.apply",
+    "undo": "applying.undo",
+    "collect": "collecting.collect",
+    "prove": "proving.prove",
+    "check": "check_fixes.check",
+    "close": "rounds.close_round",
 }
 
 
 def _runner(task: str) -> Callable[[Job], None]:
     """An agent's task has a file of its own name."""
-    return OWN_STEPS.get(task) or import_module(f"{tasks.__name__}.{task}").run
+    module, _, function = OWN_STEPS.get(task, f"tasks.{task}.run").rpartition(".")
+    return (
+        _pause
+        if task == "pause"
+        else getattr(import_module(f"{steps.__name__}.{module}"), function)
+    )
 
 
 class Worker:
@@ -195,6 +192,8 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:
+            from reviewtui.core.engine.api import sandbox
+
             sandbox.serve(ledger)
         else:
             Worker(ledger, name).run()

@@ -12,6 +12,7 @@ import re
 import shutil
 import stat
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
@@ -119,9 +120,12 @@ class Pool:
             self._create(path, git)
         if snapshot.head:
             self._reset(git, snapshot.head)
-        listed = (*fields(git.run("ls-files", "-z")), *snapshot.entries)
         entries = {p: entry for p, entry in snapshot.entries.items() if not is_unread(entry)}
-        entries |= dict.fromkeys(filter(origin.private, listed))
+        with ThreadPoolExecutor(1) as beside:  # each is as slow as `git status`
+            cleaning = beside.submit(_clean, git)
+            listed = (*fields(git.run("ls-files", "-z")), *snapshot.entries)
+            entries |= dict.fromkeys(filter(origin.private, listed))
+            cleaning.result()
         # Removals go first: a file may have taken a folder's name, or the other way round.
         write_all(path, {p: None for p, entry in entries.items() if entry is None}, origin.blobs)
         entries |= {p: _copy(origin, path, p, entry) for p, entry in entries.items() if entry}
@@ -137,10 +141,6 @@ class Pool:
             # A partial clone fetches files as a diff needs them, and only the original knows how.
             self._git.run("diff-tree", "-r", "--shortstat", "HEAD", head)
             git.run(*reset)
-        git.run("clean", "-q", "-ffdx")
-        for folder in (os.path.join(git.root, each) for each in _submodules(git)):
-            for name in _names(folder):
-                _delete(os.path.join(folder, name))
 
     def _create(self, path: str, git: Git) -> None:
         """An empty repository that borrows the user's objects and runs none of their filters."""
@@ -175,6 +175,13 @@ class Pool:
     def clear(self, keep_reusable: bool) -> None:
         """Remove the copies that nobody is using."""
         _clear(self.folder, keep_reusable)
+
+
+def _clean(git: Git) -> None:
+    git.run("clean", "-q", "-ffdx")
+    for folder in (os.path.join(git.root, each) for each in _submodules(git)):
+        for name in _names(folder):
+            _delete(os.path.join(folder, name))
 
 
 def _copy(origin: Tree, root: str, path: str, entry: Entry) -> Entry | None:

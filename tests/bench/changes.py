@@ -24,9 +24,10 @@ def change_of(project, files):
     rest(project)
 
 
-def opening(project):
+def opening(project, last):
+    """Until the last file that the list has room for is on the screen."""
     with opened(project, OURS, "body1x") as terminal:
-        return latency(terminal, "4", "m001.py", 0.7)
+        return latency(terminal, "4", last, 0.7)
 
 
 def keys(project):
@@ -54,7 +55,10 @@ def prepared_fixes():
         rest(project)
         with opened(project, OURS, "Preview") as terminal:
             time.sleep(1)
-            took = [latency(terminal, "f", "applied", 1.5) for _ in paths]
+            # `f` moves on, and `k` comes back to see the fix.
+            took = [
+                latency(terminal, f"{'j' * (n > 1)}fk", "Fix, applied", 1.5) for n in range(1, 9)
+            ]
     return Figure(
         "a prepared fix, from `f` to `applied`", statistics.median(took) * 1000, "ms", 300
     )
@@ -64,7 +68,9 @@ def measure():
     with fresh_project(seed=False) as small, fresh_project(seed=False) as large:
         change_of(small, 2)
         change_of(large, FILES)
-        base, ours = medians(9, partial(opening, small), partial(opening, large))
+        base, ours = medians(
+            9, partial(opening, small, "m001.py"), partial(opening, large, "m032.py")
+        )
         yield Figure("opening a change of 200 lines", base * 1000, "ms")
         yield Figure("opening one of 200 files and 20,000 lines", ours / base, "x that", 1.5)
         yield from keys(large)

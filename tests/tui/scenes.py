@@ -131,7 +131,11 @@ class Scenes:
         script = {"review": {"until": "never"}, "review/standards": reply(verdict="approved")}
         flags = ("--workflow", "adversarial", "--detach")
         self._begin(
-            "feat/billing", {"billing.py": "RATE = 0.2\n"}, script, *flags, settings="stall = 9e9"
+            "feat/billing",
+            {"billing.py": "RATE = 0.2\n"},
+            script,
+            *flags,
+            settings="stall = 999_999_999",
         )
         workspace = Workspace.open(str(self.project.root))
         ledger, newest = workspace.ledger, catalog.resolve(workspace, None)

@@ -1,5 +1,6 @@
 """`reviewtui`: picks the command, imports only what that needs, and turns errors into exits."""
 
+import gc
 import importlib
 import os
 import sys
@@ -45,6 +46,7 @@ def main() -> None:
             raise
         message = f"Internal error: {error!r}. Run it again with REVIEWTUI_DEBUG=1, and report it."
         code = output.error(UserError("internal", message, INTERNAL_ERROR), "--json" in arguments)
+    gc.freeze()  # or Python would search all objects for garbage on its way out
     sys.exit(code)
 
 

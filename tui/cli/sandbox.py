@@ -2,13 +2,15 @@
 
 import os
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reviewtui.core.engine.api.start import Asked
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.targets import names_in
 from reviewtui.core.store.paths import find_checkout
+
+if TYPE_CHECKING:  # most commands never need it
+    from reviewtui.core.engine.api.start import Asked
 
 _SESSION = "CODEX_THREAD_ID"
 
@@ -30,7 +32,7 @@ def _diverted(workspace: Workspace, fields: dict[str, Any]) -> UserError:
     )
 
 
-def divert_review(asked: Asked, wait: bool) -> None:
+def divert_review(asked: "Asked", wait: bool) -> None:
     if (workspace := _sandboxed()) is None:
         return
     from reviewtui.core.engine.api.sandbox import require_not_reviewing

@@ -76,7 +76,9 @@ class Changes(Widget):
         if self._read_at != (facts, wanted):
             self._read_at = (facts, wanted)
             self.on_unmount()
-            self._reading = Reading(self._findings.workspace, review, wanted, self._told)
+            self._reading = Reading(
+                self._findings.workspace, review, wanted, self.app.size.height - 6, self._told
+            )
             self._reading.start()
         self._redraw()
 

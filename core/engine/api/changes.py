@@ -21,6 +21,7 @@ from reviewtui.core.review.patches import Blobs, Entry, Snapshot
 from reviewtui.core.review.state import Review
 from reviewtui.core.views.changes import UNKNOWN, FileChange, Revision, Version
 
+BATCH = 40
 MOST_RENAME_PAIRS = 40_000
 _LINK, _PROGRAM, _FILE = 0o120000, 0o100755, 0o100644
 
@@ -42,17 +43,27 @@ class _Side(NamedTuple):
     snapshot: Snapshot | None  # None: the work tree
 
     def get(self, path: str) -> Version | None:
+        return self.get_all([path])[path]
+
+    def get_all(self, paths: Collection[str]) -> dict[str, Version | None]:
         tree = self.tree._replace(blobs=InMemory(self.tree.blobs))
         if self.snapshot is None:
-            entry = tree.entry(path)
-        elif path in self.snapshot.entries:
-            entry = self.snapshot.entries[path]
-            if entry and not tree.blobs.holds(entry.blob):  # the work tree may still have it
-                tree.entry(path)
+            entries = {path: tree.entry(path) for path in paths}
         else:
-            entry = tree.committed(self.snapshot.head, {path}).get(path)
-        version = _version(entry, tree.blobs)
-        return version._replace(data=None) if version and tree.private(path) else version
+            entries = {p: self.snapshot.entries[p] for p in paths if p in self.snapshot.entries}
+            for path, entry in entries.items():
+                if entry and not tree.blobs.holds(entry.blob):  # the work tree may still have it
+                    tree.entry(path)
+            if rest := set(paths) - entries.keys():
+                entries |= tree.committed(self.snapshot.head, rest)
+        found = {path: _version(entries.get(path), tree.blobs) for path in paths}
+        return {p: v._replace(data=None) if v and tree.private(p) else v for p, v in found.items()}
+
+    def stream(self, paths: Sequence[str]) -> Iterator[Version | None]:
+        """In batches, since each asks git."""
+        for start in range(0, len(paths), BATCH):
+            batch = paths[start : start + BATCH]
+            yield from map(self.get_all(batch).get, batch)
 
     def lacks(self, path: str) -> bool:
         """Quickly, and so only as far as it can tell without git."""
@@ -116,11 +127,13 @@ def files(
         sources = {*between, *(path for path, entry in new.snapshot.entries.items() if not entry)}
     renames = {k: v for k, v in _renames(old, new, paths | sources).items() if k in paths}
     trail = _Trail(review, scope.since_round, tree)
-    for path in sorted({*paths, *also, *(() if began else left_out)} - {*renames.values()}):
+    listed = sorted({*paths, *also, *(() if began else left_out)} - {*renames.values()})
+    olds = old.stream([renames.get(path, path) for path in listed])
+    for path, was, now in zip(listed, olds, new.stream(listed), strict=True):
         if "submodule" in (why := tree.private(path) or left_out.get(path, "")):
             yield FileChange(path, Version(0, None), Version(0, None), left_out=why)
             continue
-        change = FileChange(path, old.get(renames.get(path, path)), new.get(path), left_out=why)
+        change = FileChange(path, was, now, left_out=why)
         if began and not change.readable and _unmoved(tree, began, path):
             continue
         change = change._replace(renamed_from=renames.get(path, ""))

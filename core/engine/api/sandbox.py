@@ -69,7 +69,7 @@ def serve(ledger: Ledger) -> None:
 
 
 def _start(workspace: Workspace, review_id: str, body: object, asker: sessions.Session) -> None:
-    from reviewtui.core.engine.api import sandbox_fields  # every worker loads this module
+    from reviewtui.core.engine.api import sandbox_fields
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:

@@ -2,8 +2,6 @@
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
-from reviewtui.core.engine.steps import project_check
-from reviewtui.core.engine.steps.patch_checks import stray_checks
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.protocol import patch_text
 from reviewtui.core.repo import diffs, history, patching
@@ -106,6 +104,10 @@ def seal(job: Job) -> None:
 
 def close_round(job: Job) -> None:
     """Compare the whole tree with the round's start, whatever the fixes say of themselves."""
+    # Imported here, since `review` opens the first round itself and must start quickly.
+    from reviewtui.core.engine.steps import project_check
+    from reviewtui.core.engine.steps.patch_checks import stray_checks
+
     review, tree = job.review, job.tree._replace(blobs=InMemory(job.ledger))
     if not review.round.opened.snapshot:  # forge kept none, and its author asked for a re-review
         _if_still_due(job, ev.RoundClosed(True, review.scope))
