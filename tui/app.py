@@ -30,7 +30,7 @@ DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it wou
 
 class ReviewApp(App[None], inherit_bindings=False):
     TITLE = "reviewtui"
-    CSS_PATH = ["screens/dashboard.tcss", "screens/dialogs.tcss"]  # noqa: RUF012
+    CSS_PATH = "screens/dashboard.tcss"
     ALLOW_SELECT = False
 
     def __init__(

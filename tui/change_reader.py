@@ -7,6 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import NamedTuple
 
 from reviewtui.core.engine import queries
@@ -64,20 +65,22 @@ class Reading(threading.Thread):
         review, (scope, context, two_sides) = self._review, self.wanted
         shown = [each for each in review.shown_findings if scope.fix in (None, each.n)]
         also = {each.claim.file or "" for each in shown if scope == changes.Scope()} - {""}
+        read = map(FileView, changes.files(self._workspace, review, scope, also))
+        first = list(islice(read, self._screenful))
+        if len(first) == self._screenful:  # their list fills the screen, so their lines can wait
+            self._tell(self, Sheet([Row("index", each) for each in first], first))
+            time.sleep(0.04)  # let the UI's thread draw
         told = time.monotonic()
-        for change in changes.files(self._workspace, review, scope, also):
+        for file in chain(first, read):
             if self.given_up:
                 return
-            now, ledger = change.new and change.new.data, self._workspace.ledger
-            here = (each for each in shown if each.claim.file == change.path)
+            now, ledger = file.change.new and file.change.new.data, self._workspace.ledger
+            here = (each for each in shown if each.claim.file == file.path)
             lines = {each.n: queries.line_in(ledger, each, now) for each in here}
-            self._files.append(FileView(change))
-            self._body += rows_of(self._files[-1], lines, context, two_sides)
-            if len(self._files) == self._screenful or time.monotonic() - told > NEWS_SECONDS:
+            self._files.append(file)
+            self._body += rows_of(file, lines, context, two_sides)
+            if len(self._files) > len(first) and time.monotonic() - told > NEWS_SECONDS:
                 self._tell(self, self._sheet(False))
-                time.sleep(
-                    0.04 if len(self._files) == self._screenful else 0.002
-                )  # let the UI's thread draw
                 told = time.monotonic()
         self._tell(self, self._sheet(True))
 

@@ -9,6 +9,7 @@ from reviewtui.core.config.values import nearest
 from reviewtui.core.errors import UserError
 from reviewtui.tui.actions import ACTIONS
 
+_NAMED = {each.value for each in Keys}
 _SHORT = {"space": "spc", "pagedown": "pgdn", "pageup": "pgup"}
 
 
@@ -26,7 +27,7 @@ def shown(key: str) -> str:
 
 def _is_key(key: str) -> bool:
     *modifiers, base = key.split("+") if len(key) > 1 else [key]
-    known = base in {each.value for each in Keys} or len(format_key(base)) == 1
+    known = base in _NAMED or len(format_key(base)) == 1
     return known and set(modifiers) <= {"ctrl", "shift", "alt", "meta", "super"}
 
 

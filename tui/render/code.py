@@ -3,6 +3,7 @@
 import os
 import re
 import textwrap
+import threading
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 LONGEST_LINE = 600  # a minified file must not fill the pane, or keep the lexer busy
+first_frame = threading.Event()  # setting a lexer up would hold it back
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _TOKEN_ROLES = {
     "Token.Comment": "faint",
@@ -30,6 +32,7 @@ _TOKEN_ROLES = {
 
 @lru_cache(maxsize=64)
 def _lexer(name: str) -> "Lexer | None":
+    first_frame.wait(0.5)
     from pygments import lexers
 
     # Pygments' own search is slow to start, so it only settles what an ending leaves open.

@@ -18,6 +18,7 @@ from reviewtui.tui.widgets.rows import Rows
 
 
 class Choice(ModalScreen[None]):
+    CSS_PATH = "dialogs.tcss"
     BINDINGS = [*keys.bindings()]  # noqa: RUF012
 
     def __init__(

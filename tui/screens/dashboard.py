@@ -20,7 +20,7 @@ from reviewtui.tui.change_actions import ChangeActions
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
 from reviewtui.tui.pull_request import PullRequestActions, offer
-from reviewtui.tui.render import header, help, summary
+from reviewtui.tui.render import code, header, help, summary
 from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.widgets.bars import TABS, KeyBar, Offer, Pressed, Tabs
 from reviewtui.tui.widgets.changes import Changes
@@ -108,6 +108,7 @@ class Dashboard(Screen[None]):
         self.set_interval(30, self.reviews.refresh)
         self.client.listen(self)
         self._land(self.client.first)
+        self.call_after_refresh(code.first_frame.set)
         self.call_after_refresh(self.client.start_watching)
         if not self.picture.reviews:
             self.call_after_refresh(self.client.apart, offer, self._offer_pull)

@@ -14,6 +14,7 @@ _STEPS = {"down": 1, "up": -1, "last": 10**6, "first": -(10**6)}
 
 
 class Help(ModalScreen[None]):
+    CSS_PATH = "dialogs.tcss"
     BINDINGS = [*keys.bindings()]  # noqa: RUF012
 
     def __init__(self, context: Context) -> None:

@@ -77,7 +77,11 @@ class Changes(Widget):
             self._read_at = (facts, wanted)
             self.on_unmount()
             self._reading = Reading(
-                self._findings.workspace, review, wanted, self.app.size.height - 6, self._told
+                self._findings.workspace,
+                review,
+                wanted,
+                max(self.app.size.height - 6, 1),
+                self._told,
             )
             self._reading.start()
         self._redraw()

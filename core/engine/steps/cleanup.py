@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import threading
+import time
 
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
@@ -27,8 +28,12 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
         with contextlib.suppress(UserError, OSError):
             snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
-            with pool.lease(workspace.tree_of(review), snapshot):
-                pass
+            began = time.monotonic()
+            with pool.lease(workspace.tree_of(review), snapshot) as copy:
+                # Git reads again each file of the index's last second, which is slow in a big copy.
+                if time.monotonic() - began > 0.5:
+                    time.sleep(1)
+                    copy.tree.git.ask("update-index", "-q", "--really-refresh")
         _warming.release()
 
     if review.round.opened.snapshot and _warming.acquire(blocking=False):
