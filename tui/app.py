@@ -22,7 +22,8 @@ from reviewtui.core.store import dashboards
 from reviewtui.tui import actions, input_method, keys, theme
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.screens.dashboard import Dashboard, Landed, NeedsUser
+from reviewtui.tui.screens.board import Landed, NeedsUser
+from reviewtui.tui.screens.dashboard import Dashboard
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up

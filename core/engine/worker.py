@@ -200,6 +200,7 @@ def main(home: str, name: str, inherited_lock: int) -> None:
         os.close(lock)
         # An action that came just now found the lock held, and started no worker.
         lock = try_lock(lock_path(home, name)) if name in workers.wanted(ledger) else None
+    cleanup.finish_warming()
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import stat
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import UNREAD, is_unread, locate, read_bytes, read_entry
 from reviewtui.core.repo.git import Git, Status, fields, pathspec
@@ -45,7 +46,8 @@ class Tree(NamedTuple):
         """Those of `paths` that a commit holds, as a checkout would write them."""
         if commit is None or not paths:
             return {}
-        entries = {}
+        entries: dict[str, Entry] = {}
+        batch: dict[str, tuple[int, str]] = {}
         for record in fields(self.git.run("ls-tree", "-r", "-z", commit, *pathspec(paths))):
             about, _, path = record.partition("\t")
             octal, kind, name = about.split()
@@ -55,9 +57,25 @@ class Tree(NamedTuple):
             how = ("blob",) if stat.S_ISLNK(mode) else ("--filters", f"--path={path}")
             if self.private(path):
                 entries[path] = Entry(mode, f"{UNREAD}{name}")
-            else:
+            elif stat.S_ISLNK(mode) or path != path.strip() or "\n" in path:  # unfit for a batch
                 entries[path] = Entry(mode, self.blobs.put(self.git.run("cat-file", *how, name)))
+            else:
+                batch[path] = (mode, name)
+        contents = self._checked_out([f"{name} {path}" for path, (_, name) in batch.items()])
+        for (path, (mode, _)), data in zip(batch.items(), contents, strict=True):
+            entries[path] = Entry(mode, self.blobs.put(data))
         return entries
+
+    def _checked_out(self, requests: list[str]) -> list[bytes]:
+        """They are told apart by a marker, since git gives each size from before the filters."""
+        if not requests:
+            return []
+        marker, asked = os.urandom(16).hex(), os.fsencode("\n".join([*requests, ""]))
+        said = self.git.run("cat-file", f"--batch={marker}", "--filters", given=asked)
+        parts = [each[:-1] for each in said.split(f"{marker}\n".encode())[1:]]
+        if len(parts) != len(requests):
+            raise UserError("git_failed", "git lacks a committed file. Run `git fetch`, and retry.")
+        return parts
 
     def since(self, old: Snapshot, status: Status | None = None) -> list[Change]:
         """What has changed since a snapshot, committed or not. Nothing is stored."""

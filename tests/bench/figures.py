@@ -25,6 +25,7 @@ def fresh_project(seed=True):
             yield project
         finally:
             rest(project)
+        assert "Traceback" not in project.worker_log(), project.worker_log()
 
 
 def rest(project):

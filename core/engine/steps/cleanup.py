@@ -26,7 +26,8 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
 
     def warm() -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
-        with contextlib.suppress(UserError, OSError):
+        with contextlib.ExitStack() as after, contextlib.suppress(UserError, OSError):
+            after.callback(_warming.release)
             snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
             began = time.monotonic()
             with pool.lease(workspace.tree_of(review), snapshot) as copy:
@@ -34,10 +35,15 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
                 if time.monotonic() - began > 0.5:
                     time.sleep(1)
                     copy.tree.git.ask("update-index", "-q", "--really-refresh")
-        _warming.release()
 
     if review.round.opened.snapshot and _warming.acquire(blocking=False):
         threading.Thread(target=warm).start()
+
+
+def finish_warming() -> None:
+    """Python starts no further threads once the main one has ended."""
+    with _warming:
+        pass
 
 
 def tidy(workspace: Workspace, review: Review) -> None:
