@@ -12,7 +12,6 @@ import re
 import shutil
 import stat
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
@@ -111,6 +110,8 @@ class Pool:
             yield Scratch(origin._replace(git=git), start, origin, lock)
 
     def _fill(self, path: str, origin: Tree, snapshot: Snapshot) -> tuple[Git, Snapshot]:
+        from concurrent.futures import ThreadPoolExecutor  # slow to import
+
         git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
         ready = os.path.join(path, _READY)
         reusable = snapshot.head and os.path.exists(ready)

@@ -14,8 +14,10 @@ SECRETS = (
 # Templates and public keys hold no secret, and code cannot hide under a secret's name.
 _NO_SECRET = re.compile(
     r"[._-](example|sample|template|dist|defaults?|schema)$|^(example|sample|template)\.\w+vars$"
-    r"|^(example|sample|template)\.env$|\.(pub|py|[cm]?[jt]sx?|rb|go|rs|php|md)$"
+    r"|^(example|sample|template)\.env$"
 )
+_CODE: tuple[str, ...] = (".pub", ".py", ".rb", ".go", ".rs", ".php", ".md")
+_CODE += tuple(f".{a}{b}s{c}" for a in ("", "c", "m") for b in "jt" for c in ("", "x"))
 LOCK_FILES = frozenset(
     """package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
     uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml conda-lock.yml Cargo.lock go.sum
@@ -30,6 +32,8 @@ def _secret() -> re.Pattern[str]:
 
 
 def is_secret(path: str) -> bool:
+    if path.lower().endswith(_CODE):  # first, since every path of a large tree is asked about
+        return False
     name = path.rpartition("/")[2].lower()
     return bool(_secret().fullmatch(name)) and not _NO_SECRET.search(name)
 
@@ -40,7 +44,9 @@ def is_lock(path: str) -> bool:
 
 def privacy(exclude: Sequence[str]) -> Callable[[str], str]:
     """A test for what must be neither sent nor stored. It gives the reason, or nothing."""
-    excluded = _matcher(exclude) if exclude else lambda _: False
+    if not exclude:
+        return lambda path: "secrets" if is_secret(path) else ""
+    excluded = _matcher(exclude)
     return lambda path: "secrets" if is_secret(path) else "excluded" if excluded(path) else ""
 
 
