@@ -5,6 +5,7 @@ pull request's head, and threads follow. Every write is logged in `mutations`.
 """
 
 import base64
+import contextlib
 import difflib
 import functools
 import json
@@ -413,6 +414,10 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     do_POST = do_PATCH = do_PUT = do_DELETE = do_GET
+
+    def handle(self):
+        with contextlib.suppress(BrokenPipeError):  # the soak kills its clients
+            super().handle()
 
     def log_message(self, *_):
         pass
