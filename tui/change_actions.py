@@ -5,7 +5,7 @@ from functools import partial
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.protocol.text import place
-from reviewtui.core.review.claims import Claim, Severity
+from reviewtui.core.review.claims import SEVERITIES, Claim
 from reviewtui.core.review.state import Review
 from reviewtui.tui import editing
 from reviewtui.tui.engine_client import EngineClient
@@ -13,8 +13,6 @@ from reviewtui.tui.widgets.changes import CONTEXTS, Changes
 from reviewtui.tui.widgets.findings import Findings
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.prompt import Prompt, Question
-
-_PREFIXES: dict[str, Severity] = {"minor": "minor", "major": "major", "critical": "critical"}
 
 
 class ChangeActions:
@@ -129,7 +127,8 @@ class ChangeActions:
             from reviewtui.core.engine.api import adding
 
             word, colon, rest = text.partition(":")
-            severity = _PREFIXES.get(word.strip().lower()) if colon and rest.strip() else None
+            named = (each for each in SEVERITIES if each == word.strip().lower())
+            severity = next(named, None) if colon and rest.strip() else None
             claim = Claim(severity or "major", rest if severity else text, "", path, line)
             self._unsent = text
             client.act(

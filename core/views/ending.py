@@ -6,48 +6,41 @@ from collections.abc import Sequence
 
 from reviewtui.core.protocol.text import flowed, plural
 from reviewtui.core.review import approval
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review import events as ev
+from reviewtui.core.review.state import SETTLED, Finding, Review
+from reviewtui.core.review.transitions.advance import if_submitted
 
 SUBJECT = 72
 
 
 def next_step(review: Review, changed: bool) -> str:
     """`changed` is whether the code differs from what the round's reviewer saw."""
-    if not ((changed or review.round.edited) and review.agents.reviewer):
+    step = if_submitted(review, changed)
+    if isinstance(step, ev.Ended):
         return "ends it"
-    same_limit = review.mode == review.settings.mode and review.workflow.mode != "report"
-    if review.number >= review.limits.rounds and (same_limit or review.settings.rounds_given):
-        return "holds it"
-    return f"sends round {review.number + 1}"
+    return "holds it" if isinstance(step, ev.Held) else f"sends round {review.number + 1}"
 
 
 def forecast(review: Review, changed: Sequence[str]) -> list[str]:
     """What submitting now will do, as sentences. `changed` are the files changed in this round."""
-    busy = sum(each.state in ("fixing", "disputed") for each in review.findings)
-    moved = bool(changed) or any(each.state == "fixing" for each in review.findings)
-    step, undecided = next_step(review, moved), sum(each.undecided for each in review.findings)
+    states = [each.state for each in review.findings]
+    busy = states.count("fixing") + states.count("disputed")
     said = [f"It first waits for the work on {plural(busy, 'finding')}."] * bool(busy)
-    if step == "ends it":
-        outcome, why = approval.ending(review)
-        if moved:
-            outcome, why = "unresolved", "This import has no reviewer to look at the fixes."
-        return [f"This ends the review as {outcome}.", why, *said]
-    counts = Counter(
-        each.state for each in review.findings if each.history[-1].round == review.number
-    )
-    told = ", ".join(f"{counts[s]} {s}" for s in ("fixed", "skipped", "refuted") if counts[s])
+    step = if_submitted(review, bool(changed) or "fixing" in states)
+    if isinstance(step, ev.Ended):
+        return [f"This ends the review as {step.outcome}.", step.reason, *said]
     to = " and ".join(each.label for each in review.reviewers)
     first = f"This sends round {review.number + 1} to {to}."
-    if step == "holds it":
+    if isinstance(step, ev.Held):
         first = f"This holds round {review.number + 1} at the round limit, until you continue."
-    said += [f"It reports {told}."] * bool(told)
-    said += [f"It has {plural(len(changed), 'changed file')}."] * bool(changed)
-    return [
-        first,
-        *said,
-        *[f"{approval.count([f for f in review.findings if f.undecided])} still undecided."]
-        * bool(undecided),
-    ]
+    counts = Counter(f.state for f in review.findings if f.history[-1].round == review.number)
+    if told := ", ".join(f"{counts[state]} {state}" for state in SETTLED if counts[state]):
+        said.append(f"It reports {told}.")
+    if changed:
+        said.append(f"It has {plural(len(changed), 'changed file')}.")
+    if undecided := [each for each in review.findings if each.undecided]:
+        said.append(f"{approval.count(undecided)} still undecided.")
+    return [first, *said]
 
 
 def fixed_files(review: Review) -> dict[str, list[Finding]]:

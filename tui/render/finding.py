@@ -9,10 +9,10 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
 from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.patches import Patch
 from reviewtui.core.review.settings import CHECK, IMPORTED
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.transitions.wishes import ready_preview
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen, Span, tail, width_of
@@ -26,21 +26,14 @@ def mark_of(finding: Finding) -> theme.Mark:
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
-def ready_fix(members: Sequence[Finding]) -> Patch | None:
-    """The preview that a fix of these findings would apply."""
-    numbers = {each.n for each in members if each.undecided}
-    previews = (each.preview for each in members if each.preview)
-    return next((each.patch for each in previews if set(each.covers) == numbers), None)
-
-
-def advised_key(pen: Pen, members: Sequence[Finding]) -> list[Span]:
+def advised_key(pen: Pen, review: Review, finding: Finding) -> list[Span]:
     """The key that the author would press, marked when that fix is ready to apply."""
-    if not (finding := members[0]).undecided:
+    if not finding.undecided:
         return []
-    if ready := ready_fix(members):
+    if ready := ready_preview(review, finding):
         return [
             (f"✗{pen.key('fix')}", "bad bold")
-            if ready.faults
+            if ready.patch.faults
             else (f"±{pen.key('fix')}", "good bold")
         ]
     if finding.wants("advise") or finding.wants("preview"):
@@ -79,7 +72,7 @@ def row(
     elif evidence:
         columns.append(evidence)
     right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
-    if (key := advised_key(pen, members)) or pen.width >= 52:
+    if (key := advised_key(pen, review, finding)) or pen.width >= 52:
         right += [*key, (" " * (3 - width_of(key)), "")]
     return pen.row(left, right, "cursor" if cursor else "")
 
@@ -130,8 +123,8 @@ def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Findi
         yield from pen.wrapped([(FindingView(other, other.claim.line).place, "info")])
         yield from markdown.draw(pen, other.claim.body or other.claim.title)
         yield from _advice(pen, other) if other.undecided else ()
-    if ready := ready_fix(members):
-        yield from fix.preview(pen, workspace, ready)
+    if ready := ready_preview(review, finding):
+        yield from fix.preview(pen, workspace, ready.patch)
     if view.fix:
         yield from fix.made(pen, workspace, view.fix)
     if excerpt:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 from textual.strip import Strip
 
 from reviewtui.core.protocol.text import flowed, plural
-from reviewtui.core.review.state import Finding
+from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from reviewtui.core.views.sheet import Row
 from reviewtui.tui import theme
@@ -50,13 +50,13 @@ def title(pen: Pen, file: FileView, cursor: bool, heads: bool) -> Strip:
     return pen.row([*left, path], counts, "cursor" if cursor else "focus" * heads)
 
 
-def of_finding(pen: Pen, members: Sequence[Finding], cursor: bool) -> Lines:
+def of_finding(pen: Pen, review: Review, members: Sequence[Finding], cursor: bool) -> Lines:
     shown, (word, tone) = members[0], theme.SEVERITIES[members[0].severity]
     bar = [("▶" if cursor else " ", "info"), ("▎", tone if shown.remains else "faint")]
     spans = [finding.mark_of(shown), (f" #{shown.n} ", "bold"), (f"{word} ", tone)]
     spans += markdown.spans(flowed(shown.claim.title[:400]), "bold" if shown.remains else "faint")
     state = "" if shown.state == "open" else f" · {shown.evidence or shown.state}"
-    spans += [(f"{state} ", "faint"), *finding.advised_key(pen, members)]
+    spans += [(f"{state} ", "faint"), *finding.advised_key(pen, review, shown)]
     yield from pen.wrapped(spans, bar, "cursor" if cursor else "focus", bar=True)
     if shown.remains:
         inner, lead = pen.narrowed(pen.width - 2), pen.row([(" ", ""), bar[1]]).crop(0, 2)

@@ -170,7 +170,7 @@ class Changes(Widget):
         pen = self._drawing.pen(self.size.width)
         if row.kind == "finding":
             members = sorted(self._findings.members.get(row.n, ()), key=lambda f: f.n != row.n)
-            lines = list(sheet.of_finding(pen, members, cursor)) if members else []
+            lines = list(sheet.of_finding(pen, self.review, members, cursor)) if members else []
         else:
             lines = list(sheet.of_file(pen, row, cursor, self._colouring.of, self.search))
         self._drawn |= {} if cursor else {index: lines}

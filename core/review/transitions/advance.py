@@ -134,6 +134,16 @@ def _minor_to_triage(review: Review) -> bool:
     return not review.round.approved and any(each.remains for each in review.findings)
 
 
+def if_submitted(review: Review, changed: bool) -> ev.Event:
+    """What would follow a submit, once the round had closed with its code `changed` or not."""
+    events: list[ev.Event] = [ev.TakenOver()] if review.outcome else []
+    events += [ev.Entered("closing"), ev.RoundClosed(changed, review.scope)]
+    while isinstance(events[-1], ev.RoundClosed | ev.Switched):
+        review = after(review, events)
+        events = _after_submit(review, stuck=False)
+    return events[-1]
+
+
 def _after_submit(review: Review, stuck: bool) -> list[ev.Event]:
     closed = review.round.closed
     if stuck or _flagged(review) or closed is None:

@@ -84,6 +84,12 @@ def _fits(review: Review, finding: Finding) -> bool:
     return finding.preview is not None and set(finding.preview.covers) == wanted
 
 
+def ready_preview(review: Review, finding: Finding) -> Preview | None:
+    """The preview that a fix of this finding would apply, be it its own or its group's."""
+    members = covered(review, finding) if finding.undecided else []
+    return next((each.preview for each in members if each.preview and _fits(review, each)), None)
+
+
 def previews_taken(review: Review) -> list[ev.Event]:
     """A fix that was previewed is that very patch, with no second call."""
     return [
