@@ -5,22 +5,19 @@ pull request's head, and threads follow. Every write is logged in `mutations`.
 """
 
 import base64
-import contextlib
-import difflib
 import functools
 import json
-import re
 import shlex
 import shutil
 import socketserver
-import subprocess
 import tempfile
 import threading
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from tests.github.graphql import Query, Refused, page, paged
+from tests.github.origin import Origin, commit
+from tests.github.transport import Handler
 
 HOST, OWNER, NAME, NUMBER, VIEWER = "github.localhost", "acme", "shop", 7, "author"
 URL, WHEN = f"http://{HOST}/{OWNER}/{NAME}", "2026-01-01T00:00:00Z"
@@ -40,19 +37,13 @@ def actor(login):
     }
 
 
-def commit(oid):
-    return {"__typename": "Commit", "oid": oid, "abbreviatedOid": oid[:7]}
-
-
-class GitHub:
+class GitHub(Origin):
     def __init__(self, repo, gh, base="main"):
-        self.repo, self.base, self.branch = repo, base, repo.git("branch", "--show-current")
         self.nodes, self.threads, self.reviews, self.comments = {}, [], [], []
         self.mutations, self.unknown, self.faults, self.lock = [], set(), [], threading.Lock()
         self.home = Path(tempfile.mkdtemp(prefix="gh-"))  # a socket's path must be short
         self.gh = gh
-        self.bare = self.home / OWNER / f"{NAME}.git"
-        repo.git("init", "-q", "--bare", str(self.bare))
+        super().__init__(repo, self.home / OWNER / f"{NAME}.git", base)
         self.git("symbolic-ref", f"refs/pull/{NUMBER}/head", f"refs/heads/{self.branch}")
         config = f'version: "1"\nhttp_unix_socket: {self.home}/socket\n'
         repo.write({self.home / "config/config.yml": config})
@@ -164,63 +155,12 @@ class GitHub:
         )
         return self.reviews[-1]
 
-    def comment(self, body, by="reviewer"):
-        self.comments.append(self.text("IssueComment", "IC", body, by))
-        return self.comments[-1]
-
     def replies(self, thread):
         return [each["body"] for each in thread["said"] if each["viewerDidAuthor"]]
 
-    def fail(self, word, status=502, answer=None, done=False):
+    def fail(self, word, status=502, answer=None, done=False, headers=()):
         """Answer so to the next request that holds `word`; with `done`, after carrying it out."""
-        self.faults.append((word, status, answer or {"message": "Bad Gateway"}, done))
-
-    # The repository
-
-    def git(self, *args):
-        done = subprocess.run(
-            ["git", "--git-dir", self.bare, *args], env=self.repo.env, capture_output=True
-        )
-        return None if done.returncode else done.stdout.decode()
-
-    def head(self, branch=None):
-        return self.git("rev-parse", f"refs/heads/{branch or self.branch}").strip()
-
-    def moved(self, path, made, first, last):
-        old, new = (
-            (self.git("cat-file", "blob", f"{oid}:{path}") or "").split("\n")
-            for oid in (made, self.head())
-        )
-        for was, now, size in difflib.SequenceMatcher(
-            None, old, new, autojunk=False
-        ).get_matching_blocks():
-            if was < first and last <= was + size:
-                return first + now - was, last + now - was
-        return None, None
-
-    def hunk(self, path, oid, line):
-        """The diff hunk that holds the line, cut off after it."""
-        kept, at = [], 0
-        for text in (
-            self.git("diff", f"{self.base}...{oid}", "--", path).split("\n")[:-1] if line else []
-        ):
-            if header := re.match(r"@@ -\S+ \+(\d+)", text):
-                kept, at = [text], int(header[1]) - 1
-            elif kept:
-                kept.append(text)
-                at += text[0] in " +"
-                if at == line and text[0] in " +":
-                    return "\n".join(kept)
-        assert not line, f"{path}:{line} is not in the pull request's diff"
-        return ""
-
-    def object(self, expression=None, oid=None):
-        found = self.git("rev-parse", "--verify", "-q", expression or f"{oid}^{{commit}}")
-        text = found and self.git("cat-file", "blob", found.strip())
-        blob = {"__typename": "Blob", "text": text, "isBinary": False, "isTruncated": False}
-        return found and commit(found.strip()) | ({} if text is None else blob)
-
-    # The API
+        self.faults.append((word, status, answer or {"message": "Bad Gateway"}, headers, done))
 
     def node(self, kind, prefix, fields):
         number = 100 + len(self.nodes)
@@ -330,8 +270,6 @@ class GitHub:
             raise Refused("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)")
         if node.get("viewerCanReply" if "body" in input else "viewerCanResolve") is False:
             raise Refused("FORBIDDEN", "Resource not accessible by personal access token")
-        if name == "addComment":
-            return {"commentEdge": {"node": self.comment(input["body"], VIEWER)}}
         if name == "addPullRequestReviewThreadReply":
             return {"comment": self.say(node, input["body"], VIEWER)}
         node["isResolved"] = name == "resolveReviewThread"
@@ -354,7 +292,6 @@ class GitHub:
                 "addPullRequestReviewThreadReply",
                 "resolveReviewThread",
                 "unresolveReviewThread",
-                "addComment",
             )
             root = {name: functools.partial(self.write, name) for name in names}
             self.mutations += [
@@ -387,37 +324,6 @@ class GitHub:
         if not fault:
             return self.route(method, target, body)
         self.faults.remove(fault)
-        if fault[3]:
+        if fault[4]:
             self.route(method, target, body)
-        return fault[1:3]
-
-
-class Handler(BaseHTTPRequestHandler):
-    def body(self):
-        if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        chunks = iter(lambda: self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2], b"")
-        return b"".join(chunks)
-
-    def do_GET(self):
-        body, github = self.body().decode(), self.server.github
-        with github.lock:
-            status, answer = github.serve(
-                self.command, self.path, self.headers.get("Authorization", ""), body
-            )
-        data = json.dumps(answer).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json; charset=utf-8")
-        self.send_header("Content-Length", str(len(data)))
-        self.send_header("X-OAuth-Scopes", "repo, read:org")
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_POST = do_PATCH = do_PUT = do_DELETE = do_GET
-
-    def handle(self):
-        with contextlib.suppress(BrokenPipeError):  # the soak kills its clients
-            super().handle()
-
-    def log_message(self, *_):
-        pass
+        return fault[1:4]
