@@ -13,7 +13,7 @@ from reviewtui.core.review.tasks import TASKS, Extra, Todo
 from reviewtui.core.review.transitions.table import UNDECIDED, Phase, State
 from reviewtui.core.review.workflows import Mode, Workflow
 
-SETTLED = ("fixed", "skipped", "refuted")
+SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
 SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
 RULINGS = ("withdraw", "restate", "compromise")
 _BOOKKEEPING = ("queued", "patched", "applied", "lifted", "asked again")

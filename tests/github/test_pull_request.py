@@ -84,6 +84,25 @@ def test_a_pending_review_or_an_expired_token_posts_nothing(project, hub):
     assert not hub.mutations
 
 
+def test_a_short_rate_limit_is_waited_out_and_a_long_one_is_reported(project, hub):
+    thread = hub.thread("a.py", 3, "The name misleads.")
+    project.run("import", "--pr")
+    project.run("skip", 1, "--note", "it is public")
+    limit = {"message": "You have exceeded a secondary rate limit."}
+    hub.fail("it is public", 403, limit, headers={"Retry-After": "3600"})
+    stopped = project.run("publish", "--yes")
+    assert stopped.code == 3 and "60 min" in stopped.json["answers"][0]["error"]
+    assert not hub.replies(thread)
+    hub.fail("it is public", 403, limit, headers={"Retry-After": "2"})
+    done = project.run("publish", "--yes")
+    assert (done.code, len(hub.replies(thread))) == (0, 1) and "Waiting 2 s" in done.err
+
+
+def test_with_no_gh_the_remedy_is_named(project):
+    done = project.run("import", "--pr")
+    assert done.code == 2 and "cli.github.com" in done.status["message"]
+
+
 async def test_the_dashboard_offers_the_pull_request_and_asks_before_it_posts(hub, inside):
     thread = hub.thread("a.py", 3, "The name misleads.")
     async with dashboard(inside) as board:

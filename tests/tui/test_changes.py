@@ -57,6 +57,14 @@ async def test_moving_searching_and_more_context(inside):
         assert here(board) == ("long.py", "code", 150) and "line153" in board.text
         await board.press("j", "j", "j", "j", "j")
         assert here(board) == ("long.py", "code", 155)
+        await board.press("Z")
+        assert here(board) == ("long.py", "code", 153)
+        await board.press("left_square_bracket")
+        assert here(board) == ("long.py", "code", 149)
+        await board.press("left_curly_bracket")
+        assert here(board) == ("long.py", "file", 0)
+        await board.press("asterisk")
+        assert here(board) == ("long.py", "code", 150)
 
 
 async def test_a_finding_of_ones_own_is_added_at_the_cursor(inside):

@@ -109,7 +109,6 @@ async def test_a_silent_agent_is_named(inside):
 
 
 async def test_n_says_what_it_will_do_and_the_end_says_what_is_left_to_commit(inside):
-    inside.tool("xclip", f"cat > {inside.base}/clipboard")
     inside.review(ADD, script={"fix": FIX_ADD})
     async with dashboard(inside) as board:
         await board.press("n")
@@ -127,6 +126,8 @@ async def test_n_says_what_it_will_do_and_the_end_says_what_is_left_to_commit(in
         await board.sees("The fixes are not committed")
         await board.sees("calc.py #1 applied")
         await board.sees("Fix: add subtracts")
+        await board.press("L")
+        assert board.app.clipboard == "Fix: add subtracts\n"
         inside.commit()
         await board.press("1", "2")
         assert "not committed" not in board.text
@@ -137,3 +138,15 @@ async def test_markdown_is_rendered_and_obeys_nothing_else(inside):
     inside.review(finding(body=body))
     async with dashboard(inside, (60, 40)) as board:
         await board.sees("Bad List<T> __init__ [red]x[/red] ␛[2J if x: y • one")
+
+
+async def test_the_start_form_takes_a_second_reviewer(inside):
+    settings, tasks = inside.second_agent("two", {})
+    inside.configure(settings)
+    async with dashboard(inside) as board:
+        await board.press("N")
+        for field, agent in (("#reviewer", "bot"), ("#with", "two")):
+            board.app.screen.query_one(field).value = agent
+        await board.press("ctrl+s")
+        await board.reaches("approved")
+    assert (len(inside.calls("review")), tasks()) == (1, ["review"])
