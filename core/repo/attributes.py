@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 
 from reviewtui.core.repo.git import Git, fields, pathspec
-from reviewtui.core.repo.scratch import temporary_folder
+from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.repo.snapshots import with_folders
 
 _NAME = ".gitattributes"

@@ -3,7 +3,7 @@
 import os
 
 from reviewtui.core.repo.git import Git
-from reviewtui.core.repo.scratch import temporary_folder
+from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.review import merge
 
 # The user's conflict style also decides what git takes for a conflict.

@@ -4,17 +4,13 @@ They live in the user's cache folder, because both clients refuse to edit anythi
 """
 
 import contextlib
-import fcntl
-import hashlib
-import itertools
 import os
 import re
-import shutil
-import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
+from reviewtui.core.repo import pool
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import is_unread, read_entry, write_all
 from reviewtui.core.repo.git import Git, fields
@@ -30,7 +26,6 @@ _BUILD_OUTPUT = re.compile(
 )
 MOST_IGNORED_FILES = 20
 _CONFIG = "[core]\nhooksPath = /dev/null\nfsmonitor = false\n[gc]\nauto = 0\n"
-_READY = ".git/reviewtui-ready"
 
 
 class Made(NamedTuple):
@@ -56,7 +51,10 @@ class Scratch(NamedTuple):
         changes = self.tree.since(self.start, status)
         known = {*self.start.entries, *(each.path for each in changes)}
         ignored: list[str] = []
-        lost = [*status.nested, *(p for p in _submodules(self.tree.git) if _names(f"{root}/{p}"))]
+        lost = [
+            *status.nested,
+            *(p for p in _submodules(self.tree.git) if pool.names(f"{root}/{p}")),
+        ]
         for path in status.ignored:
             found = [each for each in _files_under(root, path) if each not in known]
             theirs = any(os.path.lexists(os.path.join(self.origin.git.root, p)) for p in found)
@@ -89,23 +87,17 @@ def _submodules(git: Git) -> list[str]:
     return [row.partition("\t")[2] for row in listed if row.startswith("160000")]
 
 
-def cache_folder() -> str:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.realpath(os.path.join(base, "reviewtui"))
-
-
 class Pool:
     """A checkout's copies. Resetting one is far cheaper than making one, so they are reused."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        name = hashlib.sha256(os.fsencode(git.root)).hexdigest()[:16]
-        self.folder = os.path.join(cache_folder(), name)
+        self.folder = pool.folder_of(git.root, "copy")
 
     @contextlib.contextmanager
     def lease(self, origin: Tree, snapshot: Snapshot, keep: bool = True) -> Iterator[Scratch]:
         """A copy that holds `snapshot`. Unless kept for reuse, it is removed afterwards."""
-        with _reserved(self.folder, keep) as (path, lock):
+        with pool.reserved(self.folder, "copy" if keep else "once") as (path, lock):
             git, start = self._fill(path, origin, snapshot)
             yield Scratch(origin._replace(git=git), start, origin, lock)
 
@@ -113,7 +105,7 @@ class Pool:
         from concurrent.futures import ThreadPoolExecutor  # slow to import
 
         git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
-        ready = os.path.join(path, _READY)
+        ready = os.path.join(path, pool.ORIGIN["copy"])
         reusable = snapshot.head and os.path.exists(ready)
         if reusable and not os.path.exists(os.path.join(path, ".git/index.lock")):
             os.unlink(ready)
@@ -146,7 +138,7 @@ class Pool:
     def _create(self, path: str, git: Git) -> None:
         """An empty repository that borrows the user's objects and runs none of their filters."""
         for name in os.listdir(path):
-            _delete(os.path.join(path, name))
+            pool.delete(os.path.join(path, name))
         wanted = ("objects", "shallow", "info/exclude", "info/sparse-checkout")
         asked = (part for name in wanted for part in ("--git-path", name))
         answer = os.fsdecode(self._git.run("rev-parse", "--show-object-format", *asked))
@@ -160,9 +152,9 @@ class Pool:
         additions = {
             "objects/info/alternates": os.fsencode(theirs["objects"]) + b"\n",
             "info/attributes": b"* -filter\n",
-            "info/exclude": _read(theirs["info/exclude"]) + _TOOL_LITTER,
-            "info/sparse-checkout": _read(theirs["info/sparse-checkout"]),
-            "shallow": _read(theirs["shallow"]),
+            "info/exclude": pool.read(theirs["info/exclude"]) + _TOOL_LITTER,
+            "info/sparse-checkout": pool.read(theirs["info/sparse-checkout"]),
+            "shallow": pool.read(theirs["shallow"]),
             "config": f"[core]\n{copied}{_CONFIG}".encode(),
         }
         for name, data in additions.items():
@@ -173,16 +165,12 @@ class Pool:
                 with open(place, "ab") as file:
                     file.write(data)
 
-    def clear(self, keep_reusable: bool) -> None:
-        """Remove the copies that nobody is using."""
-        _clear(self.folder, keep_reusable)
-
 
 def _clean(git: Git) -> None:
     git.run("clean", "-q", "-ffdx")
     for folder in (os.path.join(git.root, each) for each in _submodules(git)):
-        for name in _names(folder):
-            _delete(os.path.join(folder, name))
+        for name in pool.names(folder):
+            pool.delete(os.path.join(folder, name))
 
 
 def _copy(origin: Tree, root: str, path: str, entry: Entry) -> Entry | None:
@@ -192,85 +180,3 @@ def _copy(origin: Tree, root: str, path: str, entry: Entry) -> Entry | None:
     now = None if is_unread(now) else now
     write_all(root, {path: now}, blobs)
     return now
-
-
-@contextlib.contextmanager
-def temporary_folder() -> Iterator[str]:
-    """Unlike the system's, one that a kill leaves behind is removed at the next start."""
-    with _reserved(os.path.join(cache_folder(), "tools"), keep=False) as (path, _):
-        yield path
-
-
-@contextlib.contextmanager
-def _reserved(folder: str, keep: bool) -> Iterator[tuple[str, int]]:
-    os.makedirs(cache_folder(), 0o700, exist_ok=True)
-    numbers, lock = itertools.count(1), None
-    while lock is None:
-        path = os.path.join(folder, f"{'copy' if keep else 'once'}-{next(numbers)}")
-        with contextlib.suppress(FileNotFoundError):  # another process is clearing the pool
-            os.makedirs(path, 0o700, exist_ok=True)
-            lock = _lock(path)
-    try:
-        yield path, lock
-    finally:
-        if not keep:
-            _delete(path)
-        os.close(lock)
-
-
-def clear_orphans() -> None:
-    """Remove the copies of checkouts that are gone."""
-    for name in _names(cache_folder()):
-        _clear(os.path.join(cache_folder(), name), keep_reusable=True)
-
-
-def _clear(folder: str, keep_reusable: bool) -> None:
-    for name in _names(folder):
-        path = os.path.join(folder, name)
-        if not name.startswith(("copy-", "once-")):
-            continue
-        with contextlib.suppress(FileNotFoundError):
-            if (lock := _lock(path)) is None:
-                continue
-            origin = _read(os.path.join(path, _READY))
-            if not (keep_reusable and name.startswith("copy-") and os.path.isdir(origin)):
-                _delete(path)
-            os.close(lock)
-    with contextlib.suppress(OSError):
-        os.rmdir(folder)
-
-
-def _lock(path: str) -> int | None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if os.path.samestat(os.fstat(descriptor), os.stat(path)):
-            return descriptor
-    except (BlockingIOError, FileNotFoundError):
-        pass
-    os.close(descriptor)
-    return None
-
-
-def _names(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []
-
-
-def _read(path: str) -> bytes:
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
-        return file.read()
-    return b""
-
-
-def _delete(path: str) -> None:
-    if os.path.islink(path) or not os.path.isdir(path):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(path)
-        return
-    shutil.rmtree(path, ignore_errors=True)
-    if os.path.exists(path):  # some tools leave read-only folders
-        for parent, folders, _ in os.walk(path):
-            for each in (os.path.join(parent, name) for name in folders):
-                if not os.path.islink(each):
-                    os.chmod(each, stat.S_IRWXU)
-        shutil.rmtree(path, ignore_errors=True)

@@ -14,7 +14,7 @@ from functools import partial
 
 from reviewtui.core import process
 from reviewtui.core.repo.files import content, is_unread, read_bytes
-from reviewtui.core.repo.scratch import temporary_folder
+from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.review.patches import Blobs, Change, Check
 
 TIMEOUT = 30

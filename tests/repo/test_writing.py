@@ -11,7 +11,7 @@ import pytest
 
 from reviewtui.core.engine.steps import tree_writer
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.repo import files, merging, scratch
+from reviewtui.core.repo import files, merging, pool
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.patches import Change, Entry
 from reviewtui.core.store import codec
@@ -158,5 +158,5 @@ def test_what_a_killed_merge_leaves_is_cleared(tree):
     sides = text("abcd"), text("Abcd"), text("abcD")
     assert killed(lambda: merging.merged(*sides), 1, ["subprocess.Popen"])
     assert left()
-    scratch.clear_orphans()
+    pool.clear_orphans()
     assert not left()

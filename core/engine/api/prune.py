@@ -6,7 +6,7 @@ import shutil
 from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.repo import scratch
+from reviewtui.core.repo import pool
 from reviewtui.core.store import pruning
 from reviewtui.core.store.locks import lock_path, log_path
 
@@ -32,7 +32,7 @@ def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_ru
     for path in (log_path(workspace.home), *(lock_path(workspace.home, each) for each in gone)):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
-    scratch.Pool(workspace.git).clear(keep_reusable=False)
-    scratch.clear_orphans()
+    pool.clear_checkout(workspace.root)
+    pool.clear_orphans()
     pruning.compact(ledger)
     return Pruned(gone, before, pruning.size(ledger))

@@ -9,7 +9,7 @@ import time
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo import scratch
+from reviewtui.core.repo import pool, scratch
 from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import journal, mailbox, workers
@@ -19,9 +19,9 @@ _warming = threading.Lock()
 
 def warm_pool(workspace: Workspace, review: Review) -> None:
     """Make the first scratch copy while the reviewer works, so that the first fix need not."""
-    pool = scratch.Pool(workspace.git)
+    copies = scratch.Pool(workspace.git)
     fixes = review.agents.author and not review.agents.author.is_live and review.mode != "report"
-    if not fixes or review.agents.reviewer.is_tool or os.path.isdir(pool.folder):
+    if not fixes or review.agents.reviewer.is_tool or os.path.isdir(copies.folder):
         return
 
     def warm() -> None:
@@ -30,7 +30,7 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
             after.callback(_warming.release)
             snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
             began = time.monotonic()
-            with pool.lease(workspace.tree_of(review), snapshot) as copy:
+            with copies.lease(workspace.tree_of(review), snapshot) as copy:
                 # Git reads again each file of the index's last second, which is slow in a big copy.
                 if time.monotonic() - began > 0.5:
                     time.sleep(1)
@@ -64,5 +64,5 @@ def tidy(workspace: Workspace, review: Review) -> None:
                 shutil.rmtree(aside, ignore_errors=True)
     if not ledger.is_going_on(workspace.root, workspace.git_folder):
         with _warming:
-            scratch.Pool(workspace.git).clear(keep_reusable=False)
-    scratch.clear_orphans()
+            pool.clear_checkout(workspace.root)
+    pool.clear_orphans()

@@ -12,7 +12,7 @@ from reviewtui.core.protocol.locations import Locator, Match
 from reviewtui.core.protocol.placing import at_quoted_code, has_plain_columns
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import spelled
-from reviewtui.core.repo.scratch import cache_folder
+from reviewtui.core.repo.pool import cache_folder
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import merge
 from reviewtui.core.review.claims import Claim, Reading

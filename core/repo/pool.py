@@ -1,0 +1,135 @@
+"""Folders in the user's cache that are leased under a lock, so that a kill strands none."""
+
+import contextlib
+import fcntl
+import hashlib
+import itertools
+import os
+import shutil
+import stat
+import threading
+import time
+from collections.abc import Iterator
+from typing import Literal
+
+from reviewtui.core.process import Cancelled
+
+# An agent's copy, a copy for the project's commands, and a folder that serves only once.
+Kind = Literal["copy", "check", "once"]
+# The file in which a reusable folder names the checkout that it was made of.
+ORIGIN = {"copy": ".git/reviewtui-ready", "check": "origin"}
+IDLE_CHECK_SECONDS = 24 * 3600  # `reviewtui check` leaves a copy that no review's end removes
+
+
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.realpath(os.path.join(base, "reviewtui"))
+
+
+def folder_of(root: str, kind: Kind) -> str:
+    """Checks see the user's secrets, so their copies are never beside an agent's."""
+    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    return os.path.join(cache_folder(), f"c{name[:12]}" if kind == "check" else name)
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[str]:
+    """Unlike the system's, one that a kill leaves behind is removed at the next start."""
+    with reserved(os.path.join(cache_folder(), "tools"), "once") as (path, _):
+        yield path
+
+
+@contextlib.contextmanager
+def reserved(
+    folder: str, kind: Kind, most: int | None = None, cancel: threading.Event | None = None
+) -> Iterator[tuple[str, int]]:
+    """A free folder and its lock. Where all `most` of them are in use, it waits for one."""
+    os.makedirs(cache_folder(), 0o700, exist_ok=True)
+    for attempt in itertools.count():
+        number = attempt % most if most else attempt
+        if attempt and not number and (cancel or threading.Event()).wait(0.05):
+            raise Cancelled
+        path = os.path.join(folder, f"{kind}-{number + 1}")
+        with contextlib.suppress(FileNotFoundError):  # another process is clearing the pool
+            os.makedirs(folder, 0o700, exist_ok=True)
+            os.makedirs(path, 0o700, exist_ok=True)
+            if (lock := _lock(path)) is not None:
+                break
+    assert lock is not None
+    try:
+        yield path, lock
+    finally:
+        if kind == "once":
+            delete(path)
+        os.close(lock)
+
+
+def clear_checkout(root: str) -> None:
+    """Remove those of a checkout's copies that nobody is using."""
+    for folder in (folder_of(root, "copy"), folder_of(root, "check")):
+        _clear(folder, keep_reusable=False)
+
+
+def clear_orphans() -> None:
+    """Remove what a kill has left half made, and the copies of checkouts that are gone."""
+    for name in names(cache_folder()):
+        _clear(os.path.join(cache_folder(), name), keep_reusable=True)
+
+
+def _clear(folder: str, keep_reusable: bool) -> None:
+    for name in names(folder):
+        path, kind = os.path.join(folder, name), name.partition("-")[0]
+        if kind not in (*ORIGIN, "once"):
+            continue
+        with contextlib.suppress(FileNotFoundError):
+            if (lock := _lock(path)) is None:
+                continue
+            if not (keep_reusable and _is_reusable(path, kind)):
+                delete(path)
+            os.close(lock)
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
+
+
+def _is_reusable(path: str, kind: str) -> bool:
+    if kind not in ORIGIN or not os.path.isdir(read(mark := os.path.join(path, ORIGIN[kind]))):
+        return False
+    return kind != "check" or time.time() - os.path.getmtime(mark) < IDLE_CHECK_SECONDS
+
+
+def _lock(path: str) -> int | None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+            return descriptor
+    except (BlockingIOError, FileNotFoundError):
+        pass
+    os.close(descriptor)
+    return None
+
+
+def names(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def read(path: str) -> bytes:
+    """A file that is not there is empty."""
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
+        return file.read()
+    return b""
+
+
+def delete(path: str) -> None:
+    if os.path.islink(path) or not os.path.isdir(path):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.exists(path):  # some tools leave read-only folders
+        os.chmod(path, stat.S_IRWXU)
+        for parent, folders, _ in os.walk(path):
+            for each in (os.path.join(parent, name) for name in folders):
+                if not os.path.islink(each):
+                    os.chmod(each, stat.S_IRWXU)
+        shutil.rmtree(path, ignore_errors=True)
