@@ -65,8 +65,12 @@ def run(
     cancel: threading.Event | None = None,
     on_line: Callable[[bytes], None] | None = None,
     keep_fds: Sequence[int] = (),
+    on_output: Callable[[bytearray], None] | None = None,
 ) -> Finished:
-    """`on_line` gets the lines of both streams. A program that is not found exits 127."""
+    """`on_line` gets the lines of both streams. A program that is not found exits 127.
+
+    `on_output` is called many times a second, with all of the stream that was last written to.
+    """
     watched, lifeline = os.pipe()
     # Python would find the folder by writing a file there, which a kill could leave behind.
     folder = next(filter(os.path.isdir, (os.environ.get("TMPDIR", ""), "/tmp")), None)
@@ -86,7 +90,7 @@ def run(
             )
         with process:
             try:
-                return _collect(process, time.monotonic() + timeout, cancel, on_line)
+                return _collect(process, time.monotonic() + timeout, cancel, on_line, on_output)
             finally:
                 _end_group(process)
     finally:
@@ -99,9 +103,11 @@ def _collect(
     deadline: float,
     cancel: threading.Event | None,
     on_line: Callable[[bytes], None] | None,
+    on_output: Callable[[bytearray], None] | None,
 ) -> Finished:
     assert process.stdout and process.stderr
     out, err = bytearray(), bytearray()
+    buffer = out
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ, out)
         selector.register(process.stderr, selectors.EVENT_READ, err)
@@ -111,6 +117,8 @@ def _collect(
             late, full = time.monotonic() > deadline, len(out) + len(err) > OUTPUT_LIMIT
             if late or full:
                 return Finished(-1, bytes(out), bytes(err), late, full)
+            if on_output:
+                on_output(buffer)
             code = process.poll()
             # Once it has exited, read what is there: a child may keep the pipes open for ever.
             wait = 0.0 if code is not None else 0.05 if selector.get_map() else 0.002
@@ -121,7 +129,8 @@ def _collect(
                 chunk = os.read(key.fd, 1 << 16)
                 if not chunk:
                     selector.unregister(key.fileobj)
-                buffer: bytearray = key.data
+                    continue
+                buffer = key.data
                 start = buffer.rfind(b"\n") + 1 if on_line and b"\n" in chunk else None
                 buffer += chunk
                 if on_line and start is not None:

@@ -90,7 +90,7 @@ def test_no_new_place_writes_the_files_of_a_tree():
     assert writers <= {
         "reviewtui.core.engine.steps.tree_writer",
         "reviewtui.core.engine.api.configuring",  # `init` adds to .reviewtui.toml, after a yes
-        "reviewtui.core.engine.steps.copies",  # these three write only in copies
-        "reviewtui.core.engine.steps.project_check",
+        "reviewtui.core.engine.steps.calls",  # these three write only in copies
+        "reviewtui.core.runner.copies",
         "reviewtui.core.repo.scratch",
     }

@@ -2,10 +2,7 @@
 
 import contextlib
 import os
-import signal
 import subprocess
-import threading
-from collections.abc import Callable
 
 from textual.app import App
 
@@ -31,13 +28,9 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
         raise Refused("There is no finding here.")
     command, review_id, n = editor.command(), shown.id, current.n
 
-    def wait_for(check: Callable[[], None], skipped: threading.Event) -> None:
-        if error := client.in_front(lambda: _wait_in_terminal(app, check, skipped)):
-            raise error
-
     def run() -> tuple[str | None, bool]:
         review = catalog.adopt(workspace, review_id)
-        with editing(workspace, review_id, n, wait_for) as (path, line):
+        with editing(workspace, review_id, n) as (path, line):
             argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
             problem = client.in_front(lambda: _run_in_terminal(app, argv, cwd))
         return problem, catalog.load(workspace, review_id).finding(n).state != "open"
@@ -59,21 +52,6 @@ def open_at(app: App[object], root: str, path: str, line: int | None) -> str:
 
     argv = editor.at_line(editor.command(), os.path.join(root, path), line or 1)
     return _run_in_terminal(app, argv, root)
-
-
-def _wait_in_terminal(
-    app: App[object], check: Callable[[], None], skipped: threading.Event
-) -> Exception | None:
-    with contextlib.nullcontext() if app.is_headless else app.suspend():
-        print("Running the project's check once, to see what fails already. Ctrl+C skips this.")
-        usual = signal.signal(signal.SIGINT, lambda *_: skipped.set())
-        try:
-            check()
-        except Exception as error:  # raised again once Textual has the terminal back
-            return error
-        finally:
-            signal.signal(signal.SIGINT, usual)
-    return None
 
 
 def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:

@@ -36,8 +36,8 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq tmux zsh fish git-lfs
-          # Codex's sandbox needs user namespaces, which Ubuntu restricts.
+          sudo apt-get install -y -qq bubblewrap tmux zsh fish git-lfs
+          # Both our sandbox and Codex's need user namespaces, which Ubuntu restricts.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install the tools that the tests drive
         if: runner.os == 'macOS'

@@ -38,6 +38,7 @@ class Config(NamedTuple):
     exclude: Sequence[str] = ()
     notify: bool = True
     theme: str = ""
+    sandbox: Table = {}  # noqa: RUF012
     keys: Table = {}  # noqa: RUF012
     agents: Table = {}  # noqa: RUF012
     checkers: Table = {}  # noqa: RUF012
@@ -82,9 +83,8 @@ def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
     if untrusted:
         agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
         theirs = {**theirs, "agents": agents}
-        theirs = {
-            k: v for k, v in theirs.items() if k not in ("check", "test", "checkers", "exclude")
-        }
+        held_back = ("check", "test", "checkers", "exclude", "sandbox")
+        theirs = {k: v for k, v in theirs.items() if k not in held_back}
     merged = {**mine, **theirs, "exclude": (*mine.get("exclude", ()), *theirs.get("exclude", ()))}
     for key in (key for key, value in merged.items() if isinstance(value, dict)):
         merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
@@ -115,6 +115,8 @@ def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
             yield f"agents.{name}", agent["command"]
     for ending, command in table.get("checkers", {}).items():
         yield f"checkers.{ending}", command
+    for key, value in table.get("sandbox", {}).items():
+        yield f"sandbox.{key}", value
     # These can turn a review into unattended fixes, and so into a run of the user's check.
     if "workflow" in table:
         yield "workflow", table["workflow"]

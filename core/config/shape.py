@@ -18,6 +18,8 @@ Name = Annotated[str, Meta(pattern=r"\S", description="a name")]
 Names = Annotated[
     Name | Annotated[list[Name], Meta(min_length=1)], Meta(description="a name, or a list of names")
 ]
+Path = Annotated[str, Meta(pattern=r"\A[^\0]+\Z", description="a path")]
+Variable = Annotated[str, Meta(pattern=r"\A[^\s=$*]+\Z", description="the name of a variable")]
 Count = Annotated[int, Meta(gt=0, lt=10**9, description="a whole number above 0")]
 Whole = Annotated[int, Meta(ge=0, lt=10**9, description="a whole number, 0 or more")]
 Positive = Annotated[float, Meta(gt=0, lt=1e9, description="a number above 0")]
@@ -62,6 +64,14 @@ class Workflow(_Table):
     judge: bool = _OPTIONAL
 
 
+class Sandbox(_Table):
+    enabled: bool = _OPTIONAL
+    network: bool = _OPTIONAL
+    read: list[Path] = _OPTIONAL
+    write: list[Path] = _OPTIONAL
+    env: list[Variable] = _OPTIONAL
+
+
 class File(_Table):
     reviewer: Names = _OPTIONAL
     author: Name = _OPTIONAL
@@ -83,6 +93,7 @@ class File(_Table):
     exclude: list[Name] = _OPTIONAL
     notify: bool = _OPTIONAL
     theme: str = _OPTIONAL
+    sandbox: Sandbox = _OPTIONAL
     keys: dict[str, str] = _OPTIONAL
     agents: dict[str, Agent] = _OPTIONAL
     checkers: dict[str, Command] = _OPTIONAL

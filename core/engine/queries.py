@@ -3,14 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.text import duration, one_line
-from reviewtui.core.repo.blobs import Unkept
+from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
+from reviewtui.core.review import survival
+from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store import workers
@@ -108,6 +110,32 @@ def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
     return [p for p in review.files if not same(approved.get(p), read_entry(root, p, Unkept()))]
 
 
+def fixes_that_left(workspace: Workspace, review: Review) -> set[int]:
+    """The patches that the record has in the tree, and that the user has taken out by hand."""
+    if not (patches := {patch for each in review.findings for patch in each.applied}):
+        return set()
+    root, blobs = workspace.of(review).root, InMemory(workspace.ledger)
+    now = cache(lambda path: read_entry(root, path, blobs))
+    return survival.gone(patches, review.writes, now, blobs)
+
+
+def as_in_the_tree(workspace: Workspace, review: Review) -> Review:
+    """A fix that has left the tree shows no evidence. A review that has ended tells what was."""
+    if review.outcome or not (left := fixes_that_left(workspace, review)):
+        return review
+
+    def marked(fix: Fix) -> Fix:
+        return fix._replace(gone=fix.id in left)
+
+    findings = (
+        each._replace(
+            fixes=tuple(map(marked, each.fixes)), shared=each.shared and marked(each.shared)
+        )
+        for each in review.findings
+    )
+    return review._replace(findings=tuple(findings))
+
+
 def uncommitted_fixes(workspace: Workspace, review: Review) -> dict[str, list[Finding]]:
     """By file. Git is asked, since the user may have committed them by now."""
     files, own = ending.fixed_files(review), workspace.of(review)
@@ -140,7 +168,7 @@ def silences(ledger: Ledger, review: Review) -> list[str]:
 def view(workspace: Workspace, review: Review) -> ReviewView:
     ledger = workspace.ledger
     return ReviewView(
-        review,
+        as_in_the_tree(workspace, review),
         lines_under(ledger, workspace.of(review).root, review.shown_findings),
         changed_since_approval(workspace, review),
         silences(ledger, review),

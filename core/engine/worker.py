@@ -47,6 +47,7 @@ OWN_STEPS = {  # each is imported when it is first due, so that a worker starts 
     "apply": "applying.apply",
     "undo": "applying.undo",
     "collect": "collecting.collect",
+    "baseline": "project_check.take_baseline_early",
     "prove": "proving.prove",
     "check": "check_fixes.check",
     "close": "rounds.close_round",
@@ -93,6 +94,7 @@ class Worker:
         """Close a dead worker's calls, take in late replies, and drop mail that is moot."""
         killed = ev.Failure("killed", "The worker was stopped, and the call is made again.")
         with self._ledger.transaction() as db:
+            workers.clear_reports(self._ledger, self._id)
             review = self._ledger.update(
                 self._id,
                 lambda now: [
@@ -137,7 +139,8 @@ class Worker:
             handed_over = scheduler.agent_of(review, step) != scheduler.agent_of(job.review, step)
             if handed_over or not scheduler.still_wanted(review, step):
                 job.cancel.set()
-        for step in scheduler.next_steps(review, self._running):
+        due = scheduler.next_steps(review, self._running)
+        for step in (*due, *scheduler.beside(review, due, self._running)):
             job = Job(self._workspace, review, step)
             thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
             self._running[step] = (job, thread)

@@ -18,9 +18,12 @@ from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import find_checkout
 
 if TYPE_CHECKING:
+    import threading
+
     from reviewtui.core.config.load import Config
     from reviewtui.core.repo.git import Git
     from reviewtui.core.repo.snapshots import Tree
+    from reviewtui.core.runner.runner import Runner
 
 
 class Workspace:
@@ -71,6 +74,13 @@ class Workspace:
         """What was excluded at the review's start stays so, and more can be added."""
         config = self.config(review.settings.ignore_repo_config)
         return self.tree([*review.settings.exclude, *config.exclude])
+
+    def runner(self, config: Config, tree: Tree, cancel: threading.Event) -> Runner:
+        from reviewtui.core.runner.reach import Sandbox
+        from reviewtui.core.runner.runner import Runner
+
+        sandbox = Sandbox(**config.sandbox)
+        return Runner(tree, os.path.dirname(self.home), sandbox, config.check_timeout, cancel)
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -2,7 +2,8 @@
 
 import contextlib
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from reviewtui.core.repo import merging
@@ -12,6 +13,7 @@ from reviewtui.core.review.patches import Blobs, Change, Entry, Write, same
 from reviewtui.core.review.weave import Weave
 
 _REMEMBERED_FILES = 16
+Files = Callable[[str], Entry | None]  # a tree's or a snapshot's, by path
 
 
 class PatchConflict(Exception):
@@ -41,13 +43,17 @@ _replays: dict[str, _Replay] = {}
 
 def applying(root: str, changes: Iterable[Change], blobs: Blobs) -> list[Change]:
     """The changes that bring a patch into the tree by three-way merge."""
+    result = merging_in(partial(read_entry, root, blobs=blobs), changes, blobs)
+    require_room(root, result)
+    return result
+
+
+def merging_in(files: Files, changes: Iterable[Change], blobs: Blobs) -> list[Change]:
     result = []
     for change in changes:
-        now = read_entry(root, change.path, blobs)
-        merged = _merged(change, now, blobs)
-        if not same(merged, now):
+        now = files(change.path)
+        if not same(merged := _merged(change, now, blobs), now):
             result.append(Change(change.path, now, merged))
-    require_room(root, result)
     return result
 
 
@@ -61,6 +67,12 @@ def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
 
 def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
     """The changes that take every write of one patch out of the tree and leave all other edits."""
+    result = taking_out(partial(read_entry, root, blobs=blobs), writes, patch, blobs)
+    require_room(root, result)
+    return result
+
+
+def taking_out(files: Files, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
     own = (write for write in writes if write.patch == patch and not write.undo)
     histories: dict[str, list[_Step]] = {c.path: [] for write in own for c in write.changes}
     for write in writes:
@@ -69,10 +81,9 @@ def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> lis
                 histories[change.path].append(_Step(write.patch, write.undo, change))
     result = []
     for path, history in histories.items():
-        now = read_entry(root, path, blobs)
+        now = files(path)
         if not same(restored := _without(patch, history, now, blobs), now):
             result.append(Change(path, now, restored))
-    require_room(root, result)
     return result
 
 

@@ -36,6 +36,7 @@ class Run(NamedTuple):
     code: int | None  # None: it gave no result
     about: str
     output: str
+    sandbox: str = ""  # the level of its confinement
 
 
 class Report(NamedTuple):
@@ -84,13 +85,40 @@ def fails_alike(before: Run, after: Run) -> bool:
 def verdict(after: Run, before: Run | None) -> Check:
     """Only the very same failure is excused. With no run to compare with, none is."""
     shown = after.output[-SHOWN_OUTPUT:].strip()
+    failed = Check(PROJECT_CHECK, "failed", f"{after.about}\n{shown}", after.sandbox)
     if after.code == 0:
         was = read(before.output) if before else None
         counted = was and ("passed" in was.tallies or "ran" in was.tallies)
         if was and counted and (now := read(after.output).executed) < was.executed:
             about = f"{after.about}, but ran {now} tests where it had run {was.executed}"
-            return Check(PROJECT_CHECK, "failed", f"{about}\n{shown}")
-        return Check(PROJECT_CHECK, "passed", after.about)
+            return failed._replace(detail=f"{about}\n{shown}")
+        return failed._replace(result="passed", detail=after.about)
     if before and fails_alike(before, after):
-        return Check(PROJECT_CHECK, "preexisting", f"{after.about}, as it did before\n{shown}")
-    return Check(PROJECT_CHECK, "failed", f"{after.about}\n{shown}")
+        detail = f"{after.about}, as it did before\n{shown}"
+        return failed._replace(result="preexisting", detail=detail)
+    return failed
+
+
+def remedy(sandbox: str) -> str:
+    """For a check that fails with no fix at all."""
+    if sandbox == "off":
+        return (
+            "If it passes in your checkout, it may need a withheld variable: see [sandbox] `env`."
+        )
+    return (
+        "If it passes in your checkout, the sandbox is in its way: set [sandbox] `network` for a "
+        "server or a database, `read` or `write` for a path, or `env` for a withheld variable."
+    )
+
+
+def no_evidence(sandbox: str) -> str:
+    said = "The check fails in its copy without any fix too, so it vouches for nothing."
+    return f"{said} {remedy(sandbox)}"
+
+
+def with_remedy(check: Check) -> Check:
+    """Where the check has failed in the copy without any fix too."""
+    if check.result == "passed" or not check.sandbox:
+        return check
+    about, _, output = check.detail.partition("\n")
+    return check._replace(detail=f"{about}. {no_evidence(check.sandbox)}\n{output}")

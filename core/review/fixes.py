@@ -18,6 +18,7 @@ class Fix(NamedTuple):
     kept: str = ""  # why a person keeps it although it failed a check
     confirmed: bool = False
     proof: Proof | None = None
+    gone: bool = False  # the user has taken it out by hand; read from the files, never recorded
 
     @property
     def is_checked(self) -> bool:
@@ -28,7 +29,9 @@ class Fix(NamedTuple):
     def evidence(self) -> Evidence | None:
         """The evidence gate: the strongest word that the record supports, if any."""
         faults = {check.name for check in self.patch.faults}
-        if self.stage != "applied" or "syntax" in faults or ("scope" in faults and not self.kept):
+        if self.stage != "applied" or self.gone:
+            return None
+        if "syntax" in faults or ("scope" in faults and not self.kept):
             return None
         if self.proof and self.proof.proven:
             return "proven"

@@ -1,11 +1,6 @@
-"""Which of the edits made while the project's check ran are the check's.
+"""Sharing out what the project's check rewrote in a file among the fixes that touched it."""
 
-A person may be typing at the same time, and a file does not say who wrote it. So the check is
-given only new layout on a fix's own lines, and the edits that it makes again in a copy.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 
 from reviewtui.core.review.merge import Hunk, hunks, split
 
@@ -26,21 +21,13 @@ def own_lines(before: bytes, after: bytes, now: bytes) -> list[range]:
     return found
 
 
-def shares(
-    before: bytes, after: bytes, fixes: dict[int, list[range]], again: Callable[[], bytes]
-) -> list[tuple[int, bytes]]:
-    """The file after each fix's share in turn, by finding, and then after the rest, as 0.
-
-    `again` gives what the check makes of `before` in a copy. It is slow, and asked only if need be.
-    """
+def shares(before: bytes, after: bytes, fixes: dict[int, list[range]]) -> list[tuple[int, bytes]]:
+    """The file after each fix's share in turn, by finding, and then after the rest, as 0."""
     lines = split(before)
-    repeated = cache(lambda: list(_line_by_line(lines, hunks(lines, split(again())))))
     owned: dict[int, list[Hunk]] = {n: [] for n in (*fixes, 0)}
     for hunk in _line_by_line(lines, hunks(lines, split(after))):
         owner = next((n for n in reversed(fixes) if any(_meets(hunk, r) for r in fixes[n])), 0)
-        is_layout = _bare(lines[hunk.start : hunk.end]) == _bare(hunk.lines)
-        if (owner and is_layout) or hunk in repeated():
-            owned[owner].append(hunk)
+        owned[owner].append(hunk)
     made: list[Hunk] = []
     steps = []
     for n, mine in owned.items():

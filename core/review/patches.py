@@ -56,6 +56,7 @@ class Check(NamedTuple):
     name: str
     result: Literal["passed", "failed", "unchecked", "preexisting", "justified"]
     detail: str = ""
+    sandbox: str = ""  # of a run of the project's check: the level of its confinement
 
 
 class Patch(NamedTuple):
@@ -104,7 +105,7 @@ class Write(NamedTuple):
 
 
 PROJECT_CHECK = "project check"
-COPY_CHECK = "check in a copy"  # on a preview; only the run in the user's tree is evidence
+COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"
 
 

@@ -29,11 +29,14 @@ class Step(NamedTuple):
     @property
     def is_extra(self) -> bool:
         """It runs beside the review, whose status it does not change."""
-        return self.task in (*get_args(Extra), "pause")
+        return self.task in (*get_args(Extra), "baseline", "pause")
 
     @property
     def calls_agent(self) -> bool:
         return TASKS[self.task].agent is not None
+
+
+BASELINE = Step("baseline")
 
 
 def step_for(task: str, findings: Iterable[Finding]) -> Step:
@@ -213,8 +216,16 @@ def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
     return chosen
 
 
+def beside(review: Review, starting: Collection[Step], running: Collection[Step]) -> list[Step]:
+    """The baseline of the project's check is taken while the first fix is being made."""
+    fix_begins = any(step.task in ("fix", "measure") for step in starting)
+    known = review.baselines or BASELINE in running
+    return [BASELINE] if fix_begins and not (known or review.abandoned) else []
+
+
 def _next_needed(review: Review, running: Collection[Step]) -> list[Step]:
     previewing = {n for step in running if step.task == "preview" for n in step.findings}
+    awaits_baseline = BASELINE in running
     running = [step for step in running if not step.is_extra]
     taken = {n for step in running for n in step.findings}
     # Fixes to one file go in turn: each starts from the one before it.
@@ -229,6 +240,8 @@ def _next_needed(review: Review, running: Collection[Step]) -> list[Step]:
         if step in running or taken.intersection(step.findings):
             continue
         if step.task == "fix" and step.findings[0] in previewing:
+            continue
+        if step.task == "check" and awaits_baseline:
             continue
         if step.calls_agent and calls >= review.settings.parallel:
             continue
@@ -263,11 +276,13 @@ def still_wanted(review: Review, step: Step) -> bool:
         return step.role in unanswered(review)
     if step.task == "pause":
         return bool(review.retry_at)
+    if step == BASELINE:
+        return any(each.state == "fixing" and each.todo != "undo" for each in review.findings)
     if step.is_extra and review.phase in ("opening", "closing") and not review.hold:
         return any(each.todo == "fix" for each in current(review, step) if step.task == "preview")
     if step.task == "advise":
         return any(each.undecided for each in current(review, step))
-    if step.task == "prove":
+    if step.task in ("check", "prove"):
         return bool(current(review, step))
     return not step.calls_agent or bool(current(review, step))
 

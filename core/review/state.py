@@ -271,6 +271,11 @@ class Review(NamedTuple):
         return () if self.outcome == "stale" else self.findings
 
     @property
+    def fails_unfixed(self) -> bool:
+        """Whether the project's check fails without any fix, and has never passed since."""
+        return bool(self.baselines) and all(each.code != 0 for each in self.baselines)
+
+    @property
     def round_writes(self) -> tuple[Write, ...]:
         return self.writes[self.round.writes_before :]
 

@@ -63,5 +63,6 @@ TASKS = {
         "its preview is being made", "author", "each", known_as="fix",
         messages=("to preview", "preview"),
     ),
+    "baseline": Task("running the check without any fix"),
     "pause": Task("waiting for the limit to reset"),
 }  # fmt: skip

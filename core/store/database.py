@@ -49,6 +49,7 @@ MIGRATIONS = (
         done INTEGER NOT NULL DEFAULT 0);
     """,
     "",  # format 2 adds events and fields, which format 1's reader must not misread
+    "",  # and so does format 3
 )
 FORMAT = len(MIGRATIONS)
 Connection = sqlite3.Connection

@@ -1,9 +1,27 @@
 """What workers keep beside the events: who has work, what agents are doing, and who was told."""
 
+import json
 import time
+from typing import NamedTuple
 
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.mailbox import INTAKE
+
+_RUN = "running"  # the stage of a row that is no agent's call
+
+
+class RunReport(NamedTuple):
+    """A run of the project's check or tests that is under way."""
+
+    task: str
+    findings: tuple[int, ...]
+    what: str
+    line: str  # the last of its output
+    started: float
+
+    @property
+    def key(self) -> str:
+        return json.dumps([self.task, self.findings, self.what, self.started])
 
 
 def wanted(ledger: Ledger) -> list[str]:
@@ -42,6 +60,24 @@ def reports(ledger: Ledger, review: str) -> dict[str, tuple[str, str, float]]:
     """By call: its stage, what its agent said last, and when."""
     rows = ledger.query("SELECT key, stage, text, at FROM activity WHERE review = ?", review)
     return {key: (stage, text, at) for key, stage, text, at in rows}
+
+
+def report_run(ledger: Ledger, review: str, run: RunReport) -> None:
+    report(ledger, review, run.key, _RUN, run.line)
+
+
+def end_run(ledger: Ledger, review: str, run: RunReport) -> None:
+    with ledger.transaction():
+        ledger.query("DELETE FROM activity WHERE review = ? AND key = ?", review, run.key)
+
+
+def runs(ledger: Ledger, review: str) -> list[RunReport]:
+    return [
+        RunReport(task, tuple(findings), what, line, started)
+        for key, (stage, line, _) in sorted(reports(ledger, review).items())
+        if stage == _RUN
+        for task, findings, what, started in [json.loads(key)]
+    ]
 
 
 def clear_reports(ledger: Ledger, review: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from reviewtui.core.review import round_stats, status
 from reviewtui.core.review.claims import SEVERITIES
-from reviewtui.core.review.patches import Patch
+from reviewtui.core.review.patches import Check, Patch
 from reviewtui.core.review.spending import Spending, spending
 from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Review
 from reviewtui.core.review.transitions.handover import resets_at
@@ -112,5 +112,10 @@ def _patch(patch: Patch) -> Document:
     return {
         "files": [change.path for change in patch.changes],
         "explanation": patch.explanation,
-        "checks": [check._asdict() for check in patch.checks],
+        "checks": [_check(each) for each in patch.checks],
     }
+
+
+def _check(check: Check) -> Document:
+    """Only a run of the project's check has a sandbox."""
+    return {key: value for key, value in check._asdict().items() if value or key != "sandbox"}

@@ -203,10 +203,13 @@ def _notes(review: Review) -> list[str]:
             f"The staged version of {_names(apart)} is not the one that was reviewed. "
             "Run `git add` before you commit."
         )
-    if (runs := [c for each in review.rounds for c in each.checks]) and runs[
-        -1
-    ].result == "preexisting":
+    runs = [check for each in review.rounds for check in each.checks]
+    if runs and runs[-1].result == "preexisting":
         found.append("The project's check fails, as it did before the fixes.")
+    if runs and runs[-1].result != "passed" and runs[-1].sandbox and review.fails_unfixed:
+        from reviewtui.core.review.check_runs import no_evidence  # `show` seldom needs it
+
+        found.append(no_evidence(runs[-1].sandbox))
     for each in review.rounds:
         if each.closed and each.closed.stray:
             names = _names(each.closed.stray)

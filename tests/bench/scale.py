@@ -1,4 +1,4 @@
-"""How the cost grows with ten times the lines or fixes, and what the ledger and the check cost."""
+"""How the cost grows with ten times the lines or fixes, and what the ledger costs."""
 
 import os
 from functools import partial
@@ -47,20 +47,6 @@ def ledger_beside(megabytes):
         return sum(each.stat().st_size for each in project.ledger_file.parent.rglob("*"))
 
 
-def search(trouble):
-    """Good fixes blamed, and runs of the check, when the third of eight fixes breaks it."""
-    with fresh_project() as project:
-        paths = {n: f"part{n}.py" for n in range(1, 9)}
-        project.write(dict.fromkeys(paths.values(), "x = 1\n"))
-        project.configure(f'check = "echo >> ~/runs; {trouble}"\ncheck_timeout = 2')
-        texts = {n: "x='BAD'\n" if n == 3 else "x=2\n" for n in paths}
-        fixes = {f"fix/#{n}": {"write": {path: texts[n]}} for n, path in paths.items()}
-        project.review(*(finding(file=p, line=1, title=p) for p in paths.values()), script=fixes)
-        states = project.run("fix", *paths).states
-        assert states.pop(2) == "flagged"
-        return 7 - states.count("fixed"), len((project.home / "runs").read_text())
-
-
 def measure():
     for what, run, size in (("lines to compare", show, 1000), ("lint fixes", lint_fixes, 20)):
         small, large = medians(RUNS, partial(run, size), partial(run, size * 10))
@@ -68,12 +54,3 @@ def measure():
         yield Figure(f"{size * 10:,} {what} in one file", large / small, f"x {size:,}", MOST)
     growth = ledger_beside(24) / ledger_beside(0)
     yield Figure("the ledger beside an unreviewed file of 24 MB", growth, "x without it", 1.5)
-    bad = "grep -q BAD part3.py"
-    for what, check in (
-        ("reformats", f"{BIN}/ruff format -q --no-cache part?.py && ! {bad}"),
-        ("hangs", f"if {bad}; then exec sleep 60; fi"),
-        ("fails once", f"! {bad} && ! (grep -q 2 part?.py && mkdir ~/failed-once)"),
-    ):
-        blamed, runs = search(check)
-        yield Figure(f"good fixes blamed when the check {what}", blamed, "of 7", 0)
-        yield Figure("  runs of the check", runs, "")

@@ -53,6 +53,16 @@ def test_nothing_is_written_without_a_yes_and_a_yes_also_trusts(project):
     assert (again["proposed"], again["kept"], again["trusted"]) == ([], ["check", "test"], True)
 
 
+def test_the_check_is_tried_after_the_yes_and_not_before(project):
+    project.commit(PYTEST)
+    project.configure("# It may write to {signals}.")
+    project.tool("pytest", f"touch {project.signals}/ran; echo no database; exit 1")
+    project.text("init")
+    assert not (project.signals / "ran").exists()
+    said = project.text("init", "--yes")
+    assert said.code == 0 and "no database" in said.out and "[sandbox] `network`" in said.out
+
+
 def test_a_yes_keeps_the_file_and_trusts_nothing_that_it_did_not_show(project):
     own = '# Ours.\ncheck = "./own"\n[checkers]\n".go" = "gofmt -e"\n'
     project.write({**PYTEST, ".reviewtui.toml": own})

@@ -75,6 +75,17 @@ def test_a_repositorys_test_command_counts_only_once_trusted(read, tmp_path):
     assert read(*files).test == "theirs {files}"
 
 
+def test_a_repository_opens_the_sandbox_only_with_trust_and_keeps_the_users_other_keys(
+    read, tmp_path
+):
+    files = "[sandbox]\nread = ['~/data']", "[sandbox]\nnetwork = true"
+    assert read(*files).sandbox == {"read": ["~/data"]}
+    with pytest.raises(UserError, match=r"sandbox\.network"):
+        read(*files).require_trust("sandbox")
+    load.trust(str(tmp_path), str(tmp_path))
+    assert read(*files).sandbox == {"read": ["~/data"], "network": True}
+
+
 def test_trust_given_to_an_earlier_release_still_counts(read, tmp_path):
     (tmp_path / "trusted").mkdir()
     digest = "c7a1122c880f29d7e073d04e2871d9c45445ff9457e21b0ba553eb05f1990aad"

@@ -1,4 +1,4 @@
-"""No fix is taken on trust: the project's check in the user's tree, and fixes that land in part."""
+"""No fix is taken on trust: the project's check, and fixes that land in part."""
 
 import pytest
 
@@ -30,15 +30,14 @@ def test_only_a_check_that_passed_vouches_for_a_fix(project, check, evidence):
     "check",
     [
         f"{BIN}/ruff format -q --no-cache a.py b.py c.py && ! {BAD}",
-        f"if {BAD}; then exec sleep 60; fi",
-        f"! {BAD} && ! (grep -q 2 a.py c.py && mkdir ~/failed-once)",
+        f"! {BAD} && ! (grep -q 2 a.py c.py && mkdir {{signals}}/failed-once)",
     ],
-    ids=["reformats", "hangs", "fails once by chance"],
+    ids=["reformats", "fails once by chance"],
 )
 def test_no_good_fix_is_blamed_when_the_check(project, check):
     values = {"a.py": "2", "b.py": "'BAD'", "c.py": "2"}
     project.write(dict.fromkeys(values, "x = 1\n"))
-    project.configure(f'check = "{check}"\ncheck_timeout = {2 if "sleep" in check else 60}')
+    project.configure(f'check = "{check}"')
     fixes = {
         f"fix/#{n}": {"write": {path: f"x={value}\n"}}
         for n, (path, value) in enumerate(values.items(), 1)
@@ -63,15 +62,3 @@ def test_an_agent_that_was_called_cannot_start_a_review(project):
     project.script({"review": [{"shell": asks}, {}]})
     assert project.run("review").status == "approved" and len(project.calls()) == 1
     assert "called_agent" in (project.base / "answer").read_text()
-
-
-@pytest.mark.parametrize("run", [1, 2], ids=["the baseline", "the fix's own check"])
-def test_what_a_person_saves_while_the_check_runs_is_theirs(project, run):
-    mine = "return (a / b,)"  # only brackets and a comma, as a formatter might add
-    save = f"sed -i.old 's|return a / b$|{mine}|' {project.root}/calc.py; rm {project.root}/*.old"
-    project.configure(
-        f'check = "echo >> ~/runs; if [ $(grep -c ^ ~/runs) = {run} ]; then {save}; fi"'
-    )
-    project.review(ADD, script={"fix": FIX_ADD})
-    assert (project.run("fix", 1).code, project.run("undo", 1).code) == (0, 0)
-    assert project.read() == CALC.replace("return a / b", mine)

@@ -182,8 +182,8 @@ def test_deleting_creating_and_modes_are_undone_exactly(project):
 
 
 def counting_check(project, condition):
-    project.configure(f"check = '''echo run >> {project.base}/runs; {condition}'''")
-    return lambda: len((project.base / "runs").read_text().split())
+    project.configure(f"check = '''echo run >> {{signals}}/runs; {condition}'''")
+    return lambda: len((project.signals / "runs").read_text().split())
 
 
 def test_the_project_check_runs_for_its_baseline_and_once_for_queued_fixes(project):

@@ -38,14 +38,11 @@ def test_fail_then_pass_is_proven_and_the_tree_holds_only_the_fix(project):
         (TEST.replace("2, 3", "5, 0"), "passes without the fix too"),
         (TEST.replace("== 5", "== 6"), "does not pass with the fix"),
         (TEST.replace("test_add", "check_add"), "No test ran"),
-        (
-            TEST.replace("add(2, 3) == 5", "add(2, 3) == 5 or __import__('time').sleep(60)"),
-            "no result",
-        ),
+        (TEST.replace("== 5", "== 5 or __import__('os')._exit(137)"), "no result"),
     ],
 )
 def test_what_proves_nothing(project, test, why):
-    fix = fixed_with(project, test, "check_timeout = 6")
+    fix = fixed_with(project, test)
     assert fix["evidence"] == "applied" and why in fix["proof"]["reason"]
 
 

@@ -82,7 +82,8 @@ def test_a_configuration_as_people_save_it(project, encoding):
 
 
 def test_a_repositorys_command_runs_only_while_trusted(project):
-    marker = project.base / "ran"
+    marker = project.signals / "ran"
+    project.configure("# It may write to {signals}.")
     project.write({".reviewtui.toml": f'check = "touch {marker}"'})
     refused = project.run("review")
     assert (refused.code, refused.status["code"], project.calls()) == (2, "untrusted", [])

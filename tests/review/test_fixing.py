@@ -148,12 +148,6 @@ def test_a_redo_that_conflicts_calls_no_author():
     assert story.on(1, fixing.conflicted, "a.py").at(1) == ("open", None)
 
 
-def test_a_fix_that_is_lifted_to_find_a_culprit_is_due_to_go_back():
-    story = asked().propose(1).write(1)
-    story.record(*fixing.lifted(story[1], CHANGES))
-    assert (story.due, story[1].applied) == (["apply 1"], ())
-
-
 @pytest.mark.parametrize(("result", "state"), [("passed", "fixed"), ("failed", "flagged")])
 def test_an_undo_that_conflicts_leaves_the_state(result, state):
     story = asked().land(1, result=result).decide("undo", 1)

@@ -66,6 +66,18 @@ def test_the_check_runs_once_for_all_the_fixes_that_are_on_their_way():
     assert story.propose(2).write(2).due == ["check 1 2"]
 
 
+def test_the_baseline_starts_with_the_first_fix_and_only_the_check_waits_for_it():
+    story, baseline = triage(CRASH).decide("fix", 1), scheduler.BASELINE
+    fix = [story.step("fix")]
+    assert scheduler.beside(story.review, fix, []) == [baseline]
+    assert scheduler.beside(story.review, fix, [baseline]) == []
+    assert starts(story.propose(1), baseline) == ["apply 1"]
+    assert (starts(story.write(1), baseline), starts(story)) == ([], ["check 1"])
+    assert scheduler.still_wanted(story.review, baseline)
+    assert not scheduler.still_wanted(story.decide("undo", 1).review, baseline)
+    assert scheduler.beside(story.record(ev.Baselined(0)).review, fix, []) == []
+
+
 def test_the_newest_fix_comes_out_first_even_in_a_cancelled_review():
     story = triage(CRASH, LEAK).fix(1).fix(2).apply(steering.cancel).decide("undo", 1, 2)
     assert story.due == ["undo 2", "undo 1"]

@@ -17,7 +17,7 @@ from unittest import mock
 BIN = Path(sys.executable).parent
 AGENT = Path(__file__).with_name("agent.py")
 # Only these are on a test's PATH, so no client or notifier of the machine is ever found.
-TOOLS = "git sh bash env cat rm sleep ps grep touch chmod ln mv mkdir true false test sed tr"
+TOOLS = "git sh bash env cat rm sleep ps grep touch chmod ln mv mkdir true false test sed tr bwrap"
 TOOL_PATHS = {name: path for name in TOOLS.split() if (path := shutil.which(name))}
 MACHINE_PATH = os.environ["PATH"]
 
@@ -104,8 +104,8 @@ class Project:
     def __init__(self, base, seed=True):
         self.base = base = Path(base).resolve()
         self.root, self.home, self.bin = base / "repo", base / "home", base / "bin"
-        self.agent = base / "agent"
-        for folder in (self.root, self.home, self.bin, self.agent, base / "tmp"):
+        self.agent, self.signals = base / "agent", base / "signals"
+        for folder in (self.root, self.home, self.bin, self.agent, self.signals, base / "tmp"):
             folder.mkdir(parents=True, exist_ok=True)
         for name, path in TOOL_PATHS.items():
             (self.bin / name).symlink_to(path)
@@ -135,7 +135,13 @@ class Project:
             (self.bin / name).chmod(0o755)
 
     def configure(self, text="", agents=True):
-        """The user's configuration: `text`, with the scripted agent as reviewer and author."""
+        """The user's configuration: `text`, with the scripted agent as reviewer and author.
+
+        `{signals}` stands for a folder that the project's commands may write to.
+        """
+        if "{signals}" in text:
+            text = 'sandbox.write = ["{signals}"]\n' + text
+            text = text.replace("{signals}", str(self.signals))
         command = json.dumps([sys.executable, "-IS", str(AGENT), str(self.agent)])
         roles = 'reviewer = "bot"\nauthor = "bot"\n' if agents else ""
         # Both would make calls that a test's script does not expect.

@@ -10,7 +10,7 @@ from reviewtui.core.agents.base import not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
 from reviewtui.core.agents.registry import client_spec
 from reviewtui.core.config import load
-from reviewtui.core.engine.api import catalog, prune
+from reviewtui.core.engine.api import catalog, checking, prune
 from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -100,8 +100,24 @@ def _dashboard_settings() -> list[checks.Diagnosis]:
     return []
 
 
+def _sandbox() -> checks.Diagnosis:
+    try:
+        config = Workspace.open(os.getcwd()).config()
+    except UserError:
+        config = load.Config()  # the other checks name the fault
+    try:
+        level, cause, remedy = checking.confinement(config)
+    except UserError as error:
+        needed = config.check or config.test
+        return checks.Diagnosis("sandbox", "failed" if needed else "warning", "none", error.message)
+    if level == "full":
+        return checks.Diagnosis("sandbox", "ok", level)
+    best = level == "partial" and sys.platform != "linux"
+    return checks.Diagnosis("sandbox", "ok" if best else "warning", f"{level}: {cause}", remedy)
+
+
 def doctor(options: Namespace) -> int:
-    found = [*checks.diagnose(os.getcwd()), *_dashboard_settings()]
+    found = [*checks.diagnose(os.getcwd()), _sandbox(), *_dashboard_settings()]
     healthy = all(each.status != "failed" for each in found)
     if options.json:
         output.document({"ok": healthy, "checks": [each._asdict() for each in found]})

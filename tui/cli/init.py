@@ -1,14 +1,16 @@
 """`init`: proposes settings for this project, and writes them only after a yes."""
 
+import contextlib
 import os
 from argparse import Namespace
 
 from reviewtui.core.engine.api import configuring
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.review.patches import SETTINGS_FILE
-from reviewtui.tui.cli import output
+from reviewtui.tui.cli import check, output
 from reviewtui.tui.cli.dashboard import on_terminal
 
+LAST_LINES = 15
 _PURPOSES = {
     "check": "Runs after each fix",
     "test": "Runs a fix's own test without the fix and with it",
@@ -23,6 +25,8 @@ def init(options: Namespace) -> int:
         _show(offer)
     written = bool(offer.proposals) and (options.yes or (not options.json and _agrees()))
     trusted = configuring.accept(workspace, offer) if written else not workspace.config().untrusted
+    # Only now, since nothing of the project runs before the user's yes.
+    tries = written and trusted and any(each.key == "check" for each in offer.proposals)
     if options.json:
         output.document(
             {
@@ -31,6 +35,7 @@ def init(options: Namespace) -> int:
                 "warnings": offer.warnings,
                 "written": written,
                 "trusted": trusted,
+                "check": check.tried(workspace) if tries else None,
             }
         )
         return 0
@@ -40,7 +45,19 @@ def init(options: Namespace) -> int:
         output.result(f"Nothing was written. `reviewtui init --yes` adds this to {SETTINGS_FILE}.")
     if not trusted:
         output.result(f"{SETTINGS_FILE} has untrusted settings. Read it, then `reviewtui trust`.")
+    if tries:
+        _try(workspace)
     return 0
+
+
+def _try(workspace: Workspace) -> None:
+    output.result("Trying the check as a fix would get it. Ctrl+C skips this.")
+    with contextlib.suppress(KeyboardInterrupt):
+        result = check.tried(workspace)
+        last = result["output"].rstrip().splitlines()[-LAST_LINES:]
+        output.result(
+            "\n".join([*(last if result["result"] == "failed" else ()), check.told(result)])
+        )
 
 
 def _show(offer: configuring.Offer) -> None:

@@ -17,6 +17,7 @@ _MODULES = {
     "changes": ("diff", "add"),
     "start": ("review", "import", "demo"),
     "decide": (*actions.COMMANDS, "group", "submit", "wait", "resume", "retry", "cancel"),
+    "check": ("check",),
     "init": ("init",),
     "publish": ("publish",),
     "admin": ("stats", "prune", "trust", "setup", "doctor", "pane", "completion"),

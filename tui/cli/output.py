@@ -1,13 +1,17 @@
 """Results go to stdout and progress to stderr, both through the door for untrusted text."""
 
 import json
+import os
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import safe
+from reviewtui.core.protocol.text import duration, one_line, safe
 from reviewtui.core.views.json_output import SCHEMA, Document
+
+LOG_INTERVAL = 10
 
 
 def version() -> str:
@@ -50,3 +54,33 @@ def table(rows: Sequence[Sequence[object]]) -> None:
         (str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)) for row in rows
     )
     result("\n".join("  ".join(row).rstrip() for row in cells))
+
+
+class StatusLine:
+    """One line that updates on a terminal; elsewhere, a line every ten seconds."""
+
+    def __init__(self) -> None:
+        self._began, self._terminal = time.monotonic(), sys.stderr.isatty()
+        self._due = self._began + (0.3 if self._terminal else LOG_INTERVAL)
+        self._drawn = False
+
+    def show(self, text: Callable[[], str]) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        self._due = now + (0.25 if self._terminal else LOG_INTERVAL)
+        line = one_line(f"{duration(now - self._began)} {text()}")
+        if self._terminal:
+            room = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+            sys.stderr.write(f"\r\x1b[K\x1b[?7l{line[:room]}\x1b[?7h")
+            self._drawn = True
+        else:
+            progress(line)
+
+    def clear(self) -> None:
+        if self._drawn:
+            sys.stderr.write("\r\x1b[K")
+
+    def end(self) -> None:
+        self.clear()
+        if self._drawn and time.monotonic() - self._began > LOG_INTERVAL:
+            sys.stderr.write("\a")  # the terminal's own notification after a long wait

@@ -135,10 +135,8 @@ def waiting(pen: Pen, work: Sequence[Work], settings: Settings, now: float, room
         since = f"{duration(silent)} ago" if silent >= QUIET_SECONDS and each.text else ""
         if settings.stall and silent > settings.stall:
             each, role, since = each._replace(stage=f"silent {duration(silent)}"), "warn", ""
-        clock = [
-            (f" {duration(elapsed)}", ""),
-            (f"/{duration(budget).removesuffix('00s')} ", "faint"),
-        ]
+        limit = f"/{duration(budget).removesuffix('00s')}" if each.who else ""  # an agent's
+        clock = [(f" {duration(elapsed)}", ""), (f"{limit} ", "faint")]
         if roomy:
             yield pen.row(left, [(each.stage, role), *clock])
             yield from _activity(pen, each, since, elapsed / budget)

@@ -64,7 +64,7 @@ def decide(
         require_same_branch(own, catalog.adopt(workspace, review_id))
         if fixes:
             config = own.config(before.settings.ignore_repo_config)
-            config.require_trust("check", "test", "checkers")
+            config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
 
     def events(review: Review) -> list[ev.Event]:

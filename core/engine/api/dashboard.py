@@ -16,6 +16,7 @@ from reviewtui.core.review.agent_names import named
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.review.transitions import decisions, steering, wishes
+from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.views.json_output import Document
 
@@ -123,7 +124,7 @@ def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
     if review_id is None:
         return Picture(reviews, problems=tuple(problems))
     try:
-        review = catalog.load(workspace, review_id)
+        review = queries.as_in_the_tree(workspace, catalog.load(workspace, review_id))
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
         return Picture(reviews, problems=(*problems, error.message))
     work, changed = (
@@ -190,7 +191,10 @@ def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
         for each in calls
         for asked in [each.call.request]
     ]
+    running = workers.runs(workspace.ledger, review.id)
+    rows += [Work("", each.what, "working", each.line, each.started) for each in running]
     called = {(each.call.request.task, each.call.request.findings) for each in calls}
+    called |= {(each.task, each.findings) for each in running}
     roles = {each.call.request.role for each in calls}
     queued = Counter(
         step.task

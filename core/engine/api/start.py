@@ -184,7 +184,7 @@ def settings_for(
     mode, cwd = asked.mode or workflow.mode, asked.cwd or workspace.root
     config.require_trust("exclude")
     if mode != "report":
-        config.require_trust("check", "test", "checkers")
+        config.require_trust("check", "test", "checkers", "sandbox")
     casting = agent_choice.Casting(workspace, config, asked.asker)
     cast = casting.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
     if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):

@@ -14,15 +14,15 @@ from reviewtui.core.agents.denied import private_paths
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.steps import copies, prompt_context, rounds
+from reviewtui.core.engine.steps import prompt_context, rounds
 from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.schemas import SCHEMAS
 from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
-from reviewtui.core.repo.files import read_bytes, read_entry
-from reviewtui.core.repo.patching import PatchConflict
+from reviewtui.core.repo.files import read_bytes, read_entry, write_all
+from reviewtui.core.repo.patching import PatchConflict, applying
 from reviewtui.core.repo.scratch import Made, Pool, Scratch
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import events as ev
@@ -182,7 +182,8 @@ def _workplace(job: Job, agent: AgentName) -> Iterator[Scratch | None]:
         last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
         if last and last.stage == "made":  # it failed a check before it reached the user's tree
             with contextlib.suppress(PatchConflict):
-                copies.put_in(scratch.tree.git.root, last.patch.to_write, job.ledger)
+                made = applying(scratch.tree.git.root, last.patch.to_write, job.ledger)
+                write_all(scratch.tree.git.root, {c.path: c.after for c in made}, job.ledger)
         yield scratch
 
 

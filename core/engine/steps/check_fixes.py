@@ -1,113 +1,122 @@
 """The project's check on fixes: once for all that are queued, and more only to find a culprit."""
 
-import contextlib
+from collections.abc import Collection, Sequence
 
-from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.steps import project_check
-from reviewtui.core.engine.steps.applying import put_in, take_out
-from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import project_check, reformatting, runs
+from reviewtui.core.engine.steps.runs import Code
 from reviewtui.core.repo.patching import PatchConflict
-from reviewtui.core.review.check_runs import Run, verdict
+from reviewtui.core.review import culprits
+from reviewtui.core.review.check_runs import Run, verdict, with_remedy
 from reviewtui.core.review.patches import PROJECT_CHECK, Check
 from reviewtui.core.review.scheduler import current
-from reviewtui.core.review.state import Finding
 from reviewtui.core.review.transitions import fixing
+
+_NOT_THERE = Check(PROJECT_CHECK, "unchecked", "the fix is no longer in the files")
+_TAKEN_BACK = Check(PROJECT_CHECK, "unchecked", "the check itself took the fix out of its copy")
 
 
 def check(job: Job) -> None:
-    job.config.require_trust("check")
+    """Here a fix is named by the id of its patch."""
+    project_check.take_baseline(job)
     if not job.config.check:
-        _settle(
-            job, list(job.step.findings), Check(PROJECT_CHECK, "unchecked", "none is configured")
-        )
+        _settle(job, _waiting(job), Check(PROJECT_CHECK, "unchecked", "none is configured"))
         return
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
-        fixes = sorted(
-            current(job.ledger.load(job.review.id), job.step), key=lambda f: f.applied[-1]
-        )
-        if not fixes:
-            return
-        numbers = [each.n for each in fixes]
-        done, found = _judge(job, numbers, project_check.baseline(job))
-        if found.result == "failed":
-            _find_culprits(job, fixes, done)
-        else:
-            _settle(job, numbers, found, done)
+    baseline, code = project_check.baseline(job), _code_with_fixes(job)
+    if not _waiting(job):
+        return
+    done, rewritten = _run_and_format(job, code, "check")
+    found = verdict(done, baseline)
+    hopeless = baseline is not None and baseline.code is None and done.code is None
+    if found.result == "failed" and not hopeless and _waiting(job):
+        code = _code_with_fixes(job) if rewritten else code
+        done, rewritten = _run_and_format(job, code, "check, again")
+        if (found := verdict(done, baseline)).result == "passed":
+            found = found._replace(detail=f"{found.detail}, after it had failed once")
+    if found.result == "failed" and not hopeless and _waiting(job):
+        _find_culprits(job, code, done, baseline)
+    else:
+        _settle(job, _waiting(job), found, done)
 
 
-def _judge(job: Job, fixes: list[int], before: Run | None) -> tuple[Run, Check]:
-    """A failure counts only if it comes twice, since a check may fail once by chance."""
-    done = project_check.run(job, fixes)
-    hopeless = before is not None and before.code is None
-    if (found := verdict(done, before)).result != "failed" or hopeless:
-        return done, found
-    done = project_check.run(job, fixes)
-    if (again := verdict(done, before)).result == "passed":
-        again = again._replace(detail=f"{again.detail}, after it had failed once")
-    return done, again
+def _waiting(job: Job) -> list[int]:
+    """Oldest first."""
+    review = job.ledger.load(job.review.id)
+    patches = {each.applied[-1] for each in current(review, job.step)}
+    newest_first = dict.fromkeys(w.patch for w in reversed(review.writes) if w.patch in patches)
+    return list(newest_first)[::-1]
 
 
-def _settle(job: Job, numbers: list[int], found: Check, done: Run | None = None) -> None:
+def _code_with_fixes(job: Job) -> Code:
+    """A fix that the user has stashed or overwritten would never be seen by the check."""
+    code = runs.code_now(job)
+    _settle(job, code.lacks(_waiting(job)), _NOT_THERE)
+    return code
+
+
+def _run_and_format(job: Job, code: Code, what: str) -> tuple[Run, bool]:
+    """Also says whether the check has rewritten files of the fixes."""
+    fixes = _waiting(job)
+    watched = reformatting.files_of(code, fixes)
+    done, changes = runs.run(job, job.config.check or "", code, what, watched)
+    lost = [p for p in fixes if any(reformatting.takes_back(job, code, c, p) for c in changes)]
+    if done.code == 0:
+        _settle(job, lost, _TAKEN_BACK)
+    unsafe = reformatting.files_of(code, lost)
+    kept = [each for each in changes if each.path not in unsafe and done.code is not None]
+    return done, reformatting.bring_back(job, code, kept)
+
+
+def _find_culprits(job: Job, code: Code, with_all: Run, baseline: Run | None) -> None:
+    """The fixes come out of copies only. Those that cannot come out are judged together."""
+    fixes: list[int] = []
+    for patch in reversed(waiting := _waiting(job)):
+        if _can_come_out(code, [patch, *fixes]):
+            fixes.insert(0, patch)
+    with_none = with_all
+    if fixes:
+        bare = code.without(fixes)
+        with_none = project_check.run_twice_if_failing(job, bare, "check without them", baseline)
+    _settle(job, [each for each in waiting if each not in fixes], verdict(with_none, baseline))
+    if (found := verdict(with_all, with_none)).result != "failed" or with_none.code is None:
+        _settle(job, fixes, found, with_all)  # no one of them makes it worse
+        return
+
+    def run_with(kept: Sequence[int]) -> Run:
+        what = f"check with {len(kept)} of {len(fixes)} fixes"
+        return project_check.run(job, code.without({*fixes} - {*kept}), what)
+
+    def can_stand(kept: Sequence[int]) -> bool:
+        return _can_come_out(code, {*fixes} - {*kept})
+
+    for judged, done in culprits.search(fixes, with_all, with_none, run_with, can_stand):
+        _settle(job, judged, verdict(done, with_none), done)
+
+
+def _can_come_out(code: Code, patches: Collection[int]) -> bool:
+    try:
+        code.without(patches)
+    except PatchConflict:
+        return False
+    return True
+
+
+def _settle(job: Job, patches: Collection[int], found: Check, done: Run | None = None) -> None:
+    if not patches:
+        return
+    review = job.ledger.load(job.review.id)
+    found = with_remedy(found) if review.fails_unfixed else found
+    left = queries.fixes_that_left(job.workspace, review) if found.result == "passed" else set()
     with job.ledger.transaction():
         if done and found.result == "passed":
             project_check.remember(job, done)
         job.record(
-            lambda now: [
-                event
-                for n in numbers
-                if now.finding(n).todo == "check"
-                for event in fixing.checked(now, now.finding(n), found)
-            ]
+            job.for_each(
+                lambda now, each: (
+                    fixing.checked(now, each, _NOT_THERE if each.applied[-1] in left else found)
+                    if each.applied[-1] in patches
+                    else []
+                )
+            )
         )
-
-
-def _lift(job: Job, numbers: list[int]) -> list[int]:
-    lifted: list[int] = []
-    for n in reversed(numbers):
-        with contextlib.suppress(PatchConflict):
-            if take_out(job, n, "check", fixing.lifted):
-                lifted.insert(0, n)
-    return lifted
-
-
-def _put_back(job: Job, numbers: list[int]) -> list[int]:
-    """One that builds on a fix that is still out stays due, and is checked when it has gone in."""
-    back = []
-    for n in numbers:
-        with contextlib.suppress(PatchConflict):
-            back += [n] * put_in(job, n)
-    return back
-
-
-def _find_culprits(job: Job, fixes: list[Finding], with_all: Run) -> None:
-    """The check needs the user's own environment, so the fixes come out of their tree and back."""
-    known = project_check.baseline(job)
-    lifted = _lift(job, [each.n for each in fixes if not (each.patch and each.patch.in_place)])
-    staying = [each.n for each in fixes if each.n not in lifted]
-    before, found = _judge(job, staying, known) if lifted else (with_all, verdict(with_all, known))
-    _settle(job, staying, found)
-    if (found := verdict(with_all, before)).result != "failed" or before.code is None:
-        _settle(job, _put_back(job, lifted), found, with_all)  # no one of them makes it worse
-        return
-    culprits = {n: found for n in lifted if len(lifted) == 1}
-    groups = [] if culprits else _halves(lifted)
-    while groups:
-        group = _put_back(job, groups.pop())
-        done, found = _judge(job, group, before) if group else (before, found)
-        if found.result != "failed":
-            _settle(job, group, found, done)
-            before = done
-        elif len(group) == 1:  # it stays out for now, or it would be blamed on the others too
-            culprits[group[0]] = found
-            _lift(job, group)
-        else:
-            groups += _halves(_lift(job, group))
-    for n, found in culprits.items():
-        _settle(job, _put_back(job, [n]) or [n], found)
-
-
-def _halves(numbers: list[int]) -> list[list[int]]:
-    """The older half comes last, since it is tried first."""
-    middle = len(numbers) // 2
-    return [each for each in (numbers[middle:], numbers[:middle]) if each]

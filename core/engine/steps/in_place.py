@@ -10,7 +10,7 @@ from reviewtui.core.repo.blobs import Shelf
 from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.review import events as ev
-from reviewtui.core.review.patches import Patch, Snapshot
+from reviewtui.core.review.patches import Blobs, Patch, Snapshot
 from reviewtui.core.review.scheduler import is_being_edited
 from reviewtui.core.review.state import Finding
 from reviewtui.core.review.transitions import fixing
@@ -27,6 +27,14 @@ def watch(job: Job, finding: Finding) -> str:
     named = [finding.claim.file] if finding.claim.file and finding.anchor.source else []
     paths = {*job.review.files, *named, *status.dirty, *status.untracked}
     return job.tree._replace(blobs=aside).snapshot(paths, status).save(job.ledger)
+
+
+def fetch(job: Job, snapshot: Snapshot, blobs: Blobs) -> None:
+    """Put the files that `watch` has put aside into `blobs`."""
+    aside = _shelf(job.workspace, job.review.id)
+    for entry in snapshot.entries.values():
+        if entry and not (is_unread(entry) or blobs.holds(entry.blob)):
+            blobs.put(aside.get(entry.blob))
 
 
 def measured(job: Job, finding: Finding, before: str, by: str, said: str = "") -> Patch:

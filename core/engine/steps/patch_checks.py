@@ -72,6 +72,12 @@ def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple
     return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
 
 
+def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:
+    """For what the project's check wrote: whether it would be flagged if an author had."""
+    wiped = fix_checks.wiping(_edited(tree, review.base, [change]), {change.path})
+    return any(each.result == "failed" for each in (*wiped, *stray_checks(tree, config, [change])))
+
+
 def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
     tree = tree._replace(blobs=InMemory(tree.blobs))
     committed = tree.committed(base, {each.path for each in changes})

@@ -1,12 +1,10 @@
-"""Running a fix's own tests in two copies of the tree: one without the fix, and one with it."""
+"""Running a fix's own tests on one snapshot of the tree, without the fix and with it."""
 
-import contextlib
 import shlex
 from collections.abc import Sequence
 
-from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.steps import copies
-from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import runs
 from reviewtui.core.repo import patching
 from reviewtui.core.review import proof
 from reviewtui.core.review.fix_checks import is_test_path
@@ -18,7 +16,7 @@ FILES = "{files}"
 
 
 def prove(job: Job) -> None:
-    job.config.require_trust("test")
+    job.config.require_trust("test", "sandbox")
     fix = job.findings[0].in_tree
     try:
         found = _proof(job, fix) if fix and job.config.test else Proof(False, "No `test` is set.")
@@ -31,18 +29,16 @@ def _proof(job: Job, fix: Fix) -> Proof:
     if FILES not in (template := job.config.test or ""):  # of a list: as a word of its own
         return Proof(False, f"`test` has no {FILES}, so it cannot run the fix's own tests.")
     command = _filled(template, fix.patch.tests)
-    with contextlib.ExitStack() as leases:
-        with tree_lock(job.workspace, job.cancel):  # both copies are of one moment
-            require_same_branch(job.workspace, job.review)
-            writes = job.ledger.load(job.review.id).writes
-            undo = patching.undoing(job.workspace.root, writes, fix.id, job.ledger)
-            code = [each for each in undo if not is_test_path(each.path)]
-            unfixed, fixed = (leases.enter_context(copies.leased(job, c)) for c in (code, []))
-        without, with_fix = (copies.run(job, command, root) for root in (unfixed, fixed))
-        doubted = proof.doubt_of_failure(without) or proof.doubt_of_pass(without, with_fix)
-        return proof.judge(
-            without, with_fix, None if doubted else copies.run(job, command, unfixed)
-        )
+    fixed = runs.code_now(job)
+    if fixed.lacks({fix.id}):
+        return Proof(False, "The fix is no longer in the files.")
+    unfixed = fixed.changed(c for c in fixed.undoing(fix.id) if not is_test_path(c.path))
+    without, _ = runs.run(job, command, unfixed, "test without the fix")
+    with_fix, _ = runs.run(job, command, fixed, "test with the fix")
+    if proof.doubt_of_failure(without) or proof.doubt_of_pass(without, with_fix):
+        return proof.judge(without, with_fix, None)
+    again, _ = runs.run(job, command, unfixed, "test without the fix, again")
+    return proof.judge(without, with_fix, again)
 
 
 def _filled(command: str | list[str], tests: Sequence[str]) -> str | list[str]:

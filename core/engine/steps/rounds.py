@@ -131,7 +131,7 @@ def close_round(job: Job) -> None:
         stray = unaccounted((c for c in changes if c.path in touched), review.round_writes)
         stray = [c for c in tree.stored(stray, began, lambda *_: None) if _is_stray(job, tree, c)]
         checks = stray_checks(tree, job.config, stray)
-        checked = project_check.at_close(job, bool(stray or gone))
+    checked = project_check.at_close(job, bool(stray or gone))
     joined = review.settings.target.kind in ("diff", "branch") and set(now.files) - set(
         review.files
     )

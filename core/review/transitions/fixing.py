@@ -106,11 +106,6 @@ def applied(review: Review, finding: Finding, made: tuple[Change, ...]) -> list[
     return [ev.Written(finding.n, made), move(finding, "applied")]
 
 
-def lifted(finding: Finding, made: tuple[Change, ...]) -> list[ev.Event]:
-    """It is out for a moment. On record it is due to be applied, so a kill does not lose it."""
-    return [ev.Written(finding.n, made, undo=True), move(finding, "lifted")]
-
-
 def conflicted(review: Review, finding: Finding, path: str) -> ev.Moved:
     """A patch that conflicts is redone once, by the author."""
     tries = finding.latest("conflict", "fix", "admitted", "retry", "redo", "revise", "previewed")

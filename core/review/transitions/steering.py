@@ -126,15 +126,10 @@ def step_failed(review: Review, step: Step, failure: ev.Failure) -> list[ev.Even
     if step.task in ("advise", "preview"):
         task = cast(Extra, step.task)
         return [ev.WishEnded(each.n, task, failure) for each in current(review, step)]
+    if step.task == "baseline":  # the check of the fix takes it instead
+        return []
     if step.task == "pause":
         return [ev.RetryPlanned(0)]
     if not step.findings:
         return [ev.Stalled(failure)]
-    # A check moves its findings as it goes, so their tickets say nothing.
-    mine = [review.finding(n) for n in step.findings]
-    waiting = (
-        [f for f in mine if f.todo in ("check", "apply")]
-        if step.task == "check"
-        else current(review, step)
-    )
-    return [answers.failed(review, each, ev.ENGINE, failure) for each in waiting]
+    return [answers.failed(review, each, ev.ENGINE, failure) for each in current(review, step)]

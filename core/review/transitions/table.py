@@ -82,7 +82,6 @@ FIX: dict[Act, Row] = {
     "patched": Row(("fixing",), tasks=("apply",)),
     "edited": Row(("fixing",), tasks=("check",)),
     "applied": Row(("fixing",), tasks=("check",)),
-    "lifted": Row(("fixing",), tasks=("apply",)),
     "conflict": Row(("fixing",), tasks=("fix",)),
     "previewed": Row(("fixing",), tasks=("apply",)),
     "repair": Row(("fixing",), tasks=("fix",)),

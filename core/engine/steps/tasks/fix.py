@@ -6,7 +6,7 @@ from functools import partial
 from reviewtui.core.agents import lint
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.steps import calls, project_check
+from reviewtui.core.engine.steps import calls
 from reviewtui.core.engine.steps.in_place import measured, watch
 from reviewtui.core.engine.steps.patch_checks import make_patch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
@@ -98,8 +98,6 @@ def _fix_in_place(job: Job, finding: Finding) -> None:
             before = watch(job, finding)
             job.record(job.for_each(lambda _, each: [ev.Watching(each.n, before)]))
 
-    if not finding.watching:
-        project_check.take_baseline(job)
     said, by = ask_author(job, finding, begin)
     failure, before = (
         said.answer.failure,

@@ -1,13 +1,13 @@
 """Making a fix and checking it in a copy, for a person to read before it is applied."""
 
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.steps import calls, copies
+from reviewtui.core.engine.steps import calls, project_check, runs
 from reviewtui.core.engine.steps.patch_checks import make_patch
 from reviewtui.core.engine.steps.tasks import fix
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import merge
-from reviewtui.core.review.check_runs import verdict
+from reviewtui.core.review.check_runs import verdict, with_remedy
 from reviewtui.core.review.patches import COPY_CHECK, Check, Patch
 from reviewtui.core.review.scheduler import covered, current, uses_replacement
 from reviewtui.core.review.state import Finding
@@ -17,7 +17,7 @@ from reviewtui.core.review.transitions import wishes
 def run(job: Job) -> None:
     (finding,) = job.findings
     require_same_branch(job.workspace, job.review)
-    job.config.require_trust("check", "test", "checkers")
+    job.config.require_trust("check", "test", "checkers", "sandbox")
     if not finding.preview:  # a worker that was killed may have got this far
         _make(job, finding)
     # The diff is on screen, and can be applied, while the slow check runs.
@@ -47,15 +47,12 @@ def _make(job: Job, finding: Finding) -> None:
 
 
 def _check(job: Job, patch: Patch) -> Check:
-    """A copy may lack something, so a failure counts only against a copy without the patch."""
-    command = job.config.check or ""
+    """A failure counts only against a run without the patch."""
+    code = runs.code_now(job, (each.path for each in patch.changes))
     try:
-        with copies.leased(job, patch.changes) as copy:
-            done = copies.run(job, command, copy)
+        done = project_check.run(job, code.with_patch(patch.changes), "check of the preview")
     except PatchConflict as conflict:
         return Check(COPY_CHECK, "unchecked", f"{conflict.path} has changed since")
-    before = None
-    if done.code != 0:
-        with copies.leased(job, ()) as copy:
-            before = copies.run(job, command, copy)
-    return verdict(done, before)._replace(name=COPY_CHECK)
+    before = None if done.code == 0 else project_check.run(job, code, "check without the preview")
+    found = verdict(done, before)._replace(name=COPY_CHECK)
+    return with_remedy(found) if before and before.code != 0 and not code.writes else found

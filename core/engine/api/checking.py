@@ -1,0 +1,48 @@
+"""Running the project's check by itself, as a fix would get it."""
+
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reviewtui.core.config.load import Config
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo import pool
+from reviewtui.core.repo.blobs import InMemory, Unkept
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review.check_runs import Run
+from reviewtui.core.review.file_kinds import privacy
+from reviewtui.core.runner import bubblewrap, levels
+from reviewtui.core.runner.levels import Level
+from reviewtui.core.runner.reach import Sandbox
+from reviewtui.core.runner.runner import last_line
+
+
+class Confinement(NamedTuple):
+    level: Level
+    why_not_full: str
+    way_to_full: str
+
+
+def confinement(config: Config) -> Confinement:
+    """Found by starting the sandbox. Raises UserError if none starts."""
+    sandbox = Sandbox(**config.sandbox)
+    level = levels.level(sandbox)
+    if level == "partial":
+        levels.require_partial(sandbox)
+    cause = bubblewrap.obstacle(sandbox.network) if sandbox.enabled else "[sandbox] turns it off"
+    return Confinement(level, cause, levels.way_to_full(sandbox))
+
+
+def check(workspace: Workspace, on_line: Callable[[str], None] = lambda _: None) -> Run:
+    """`on_line` is given the last line of the output, many times a second."""
+    config = workspace.config()
+    config.require_trust("check", "sandbox")
+    if not config.check:
+        raise UserError("no_check", "No `check` is set. `reviewtui init` proposes one.")
+    pool.clear_orphans()
+    tree = Tree(workspace.git, InMemory(Unkept()), privacy(config.exclude))
+    status = tree.git.status(ignored=True)
+    runner = workspace.runner(config, tree, threading.Event())
+    snapshot = tree.snapshot(status.dirty, status)
+    return runner.run(config.check, snapshot, on_output=lambda said: on_line(last_line(said)))[0]

@@ -1,0 +1,90 @@
+"""A step's runs of the project's commands: the code that they get, and how they are shown."""
+
+import time
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.repo import patching
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review import survival
+from reviewtui.core.review.check_runs import Run
+from reviewtui.core.review.patches import Change, Snapshot, Write
+from reviewtui.core.review.state import Review
+from reviewtui.core.runner.runner import last_line
+from reviewtui.core.store import workers
+
+SHOWN_EVERY = 0.25  # seconds
+
+
+class Code(NamedTuple):
+    """The user's tree at one moment, as a value. Patches go in and out of it in memory."""
+
+    tree: Tree  # whose blobs hold the bytes
+    snapshot: Snapshot
+    writes: tuple[Write, ...]  # the review's, up to that moment
+
+    def changed(self, changes: Iterable[Change]) -> "Code":
+        entries = self.snapshot.entries | {each.path: each.after for each in changes}
+        return self._replace(snapshot=self.snapshot._replace(entries=entries))
+
+    def with_patch(self, changes: Iterable[Change]) -> "Code":
+        """Raises PatchConflict."""
+        return self.changed(
+            patching.merging_in(self.snapshot.entries.get, changes, self.tree.blobs)
+        )
+
+    def undoing(self, patch: int) -> list[Change]:
+        """Raises PatchConflict."""
+        return patching.taking_out(self.snapshot.entries.get, self.writes, patch, self.tree.blobs)
+
+    def without(self, patches: Collection[int]) -> "Code":
+        """Raises PatchConflict. The newest comes out first, since it may build on an older one."""
+        code = self
+        for patch in dict.fromkeys(w.patch for w in reversed(self.writes) if w.patch in patches):
+            changes = tuple(code.undoing(patch))
+            undo = Write(patch, 0, 0, changes, undo=True)
+            code = code.changed(changes)._replace(writes=(*code.writes, undo))
+        return code
+
+    def lacks(self, patches: Collection[int]) -> set[int]:
+        return survival.gone(patches, self.writes, self.snapshot.entries.get, self.tree.blobs)
+
+
+def code_now(job: Job, also: Iterable[str] = ()) -> Code:
+    """`also` are files that a patch will be applied to."""
+    with tree_lock(job.workspace, job.cancel):
+        require_same_branch(job.workspace, job.review)
+        return code_of(job, job.ledger.load(job.review.id), also)
+
+
+def code_of(job: Job, review: Review, also: Iterable[str] = ()) -> Code:
+    """The caller sees to it that no fix is written meanwhile."""
+    tree = job.tree._replace(blobs=InMemory(job.ledger))
+    status = tree.git.status(ignored=True)
+    written = (change.path for write in review.writes for change in write.changes)
+    snapshot = tree.snapshot({*review.files, *written, *status.dirty, *also}, status)
+    return Code(tree, snapshot, review.writes)
+
+
+def run(
+    job: Job, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
+) -> tuple[Run, list[Change]]:
+    """`what` names the run to the person, who sees its time and its last line meanwhile."""
+    runner = job.workspace.runner(job.config, code.tree, job.cancel)
+    shown = workers.RunReport(job.step.task, job.step.findings, what, "", time.time())
+    due = 0.0
+
+    def on_output(output: bytearray) -> None:
+        nonlocal shown, due
+        if time.monotonic() >= due and (line := last_line(output)[:400]) != shown.line:
+            shown, due = shown._replace(line=line), time.monotonic() + SHOWN_EVERY
+            workers.report_run(job.ledger, job.review.id, shown)
+
+    workers.report_run(job.ledger, job.review.id, shown)
+    try:
+        return runner.run(command, code.snapshot, watched, on_output)
+    finally:
+        workers.end_run(job.ledger, job.review.id, shown)

@@ -1,0 +1,100 @@
+"""A copy's own `.git`: the user's HEAD, branches and tags, with every change staged.
+
+It is made anew for each run, so git never reads a setting or a hook that a run has written.
+"""
+
+import contextlib
+import glob
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable
+
+from reviewtui.core.repo import pool
+from reviewtui.core.repo.git import Git, fields
+
+# No remote's address is among them, since it may hold a token.
+_ASKED = (
+    r"^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|excludesfile"
+    r"|sparsecheckout(cone)?)|user\.(name|email)|init\.defaultbranch)$"
+)
+_PLACES = ("objects", "index", "shallow", "info/exclude", "info/attributes", "info/sparse-checkout")
+_OURS = {
+    "core.bare": "false",
+    # The copied index then fits the copied files, and git need not read them all.
+    "core.checkstat": "minimal",
+    "core.trustctime": "false",
+    "core.looseCompression": "0",
+    "gc.auto": "0",
+}
+_IDENTITY = {"user.name": "reviewtui", "user.email": "check@reviewtui.invalid"}
+
+
+def make(
+    user: Git, head: str | None, copy: str, objects: str, home: str, unstaged: Iterable[str]
+) -> None:
+    """`objects` is made a link to the user's objects, which the copy borrows through it.
+
+    `home` is the run's home folder. It gets the user's name, for tests that commit elsewhere.
+    """
+    asked = (word for name in _PLACES for word in ("--git-path", name))
+    answer = os.fsdecode(user.run("rev-parse", "--show-object-format", *asked))
+    hash_name, *paths = answer.splitlines()
+    theirs = {name: os.path.join(user.root, p) for name, p in zip(_PLACES, paths, strict=True)}
+    pool.delete(objects)
+    os.symlink(os.path.realpath(theirs["objects"]), objects)
+    listed = fields(os.fsencode(user.ask("config", "-z", "--get-regexp", _ASKED) or ""))
+    settings = _IDENTITY | {k: v or "true" for k, _, v in (x.partition("\n") for x in listed)}
+    ignores = pool.read(os.path.expanduser(settings.pop("core.excludesfile", _usual_ignores())))
+    identity = {key: value for key, value in settings.items() if not key.startswith("core.")}
+    if hash_name != "sha1":
+        settings |= {"core.repositoryformatversion": "1", "extensions.objectformat": hash_name}
+    branch = user.ask("symbolic-ref", "-q", "HEAD")
+    refs = ("--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
+    patterns = "".join("\n/" + re.sub(r"([\\*?[ ])", r"\\\1", each) for each in unstaged)
+    files = {name: pool.read(theirs[name]) for name in _PLACES[2:]}
+    files["info/exclude"] = b"\n".join((ignores, files["info/exclude"], os.fsencode(patterns)))
+    files |= {
+        "HEAD": os.fsencode(f"ref: {branch}\n" if branch else f"{head}\n"),
+        "config": _config(settings | _OURS),
+        "packed-refs": user.run("for-each-ref", *refs),
+        "objects/info/alternates": os.fsencode(f"{objects}\n"),
+        **({branch: f"{head}\n".encode()} if branch and head else {}),
+    }
+    folder = os.path.join(copy, ".git")
+    os.makedirs(os.path.join(folder, "refs"))
+    for name in filter(files.get, files):
+        _write(os.path.join(folder, name), files[name])
+    _write(os.path.join(home, ".gitconfig"), _config(identity))
+    shared = glob.glob(glob.escape(os.path.dirname(theirs["index"])) + "/sharedindex.*")
+    for index in (theirs["index"], *shared):
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(index, folder)  # with its time, by which git knows what to doubt
+    alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": folder}
+    Git(copy, alone).run("add", "--all")
+
+
+def borrowed_objects(objects: str) -> list[str]:
+    """The folders from which the user's repository in turn borrows objects."""
+    lines = os.fsdecode(pool.read(os.path.join(objects, "info/alternates"))).splitlines()
+    return [os.path.join(os.path.realpath(objects), each) for each in lines if each[:1] != "#"]
+
+
+def _usual_ignores() -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore")
+
+
+def _config(settings: dict[str, str]) -> bytes:
+    lines = (
+        f"[{section}]\n{name} = {json.dumps(value, ensure_ascii=False)}\n"
+        for key, value in settings.items()
+        for section, name in [key.split(".")]
+    )
+    return os.fsencode("".join(lines))
+
+
+def _write(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(data)
