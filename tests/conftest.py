@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
+from tests.support.clock import StillClock
 from tests.support.project import Project
 from tests.support.tmux import Tmux
+
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
 
 
 @pytest.fixture
@@ -18,6 +23,11 @@ def inside(project, monkeypatch):
     monkeypatch.chdir(project.root)
     with project.environment():
         yield project
+
+
+@pytest.fixture
+def clock(project):
+    return StillClock(project)
 
 
 @pytest.fixture

@@ -1,11 +1,16 @@
 """A reviewer that fails never passes."""
 
+import itertools
 import json
 import os
 import signal
+import sys
+from types import SimpleNamespace
 
 import pytest
 
+from reviewtui.tui.cli import wait
+from reviewtui.tui.cli.main import main
 from tests.support.project import ADD, CALC, alive, findings, until
 
 
@@ -64,8 +69,8 @@ def test_a_non_zero_exit_fails_even_with_an_approval_and_is_told_apart(project, 
     assert advice in done.json["reason"] and said in done.json["reason"]
 
 
-def test_a_timeout_names_kind_target_id_and_time(project):
-    project.script({"review": {"until": "never", "stderr": "one line"}})
+def test_a_timeout_names_kind_target_id_and_time(project, clock):
+    project.script({"review": {"stderr": "one line", "shell": f"{clock.advancing}; sleep 600"}})
     done = project.run("review", "design", "--timeout", 1)
     assert done.code == 3
     assert all(
@@ -74,18 +79,17 @@ def test_a_timeout_names_kind_target_id_and_time(project):
     assert not alive(project.calls()[0]["pid"]) and "one line" in project.text("show", "--raw").out
 
 
-def test_usage_that_came_before_a_timeout_is_kept_as_partial(project):
+def test_usage_that_came_before_a_timeout_is_kept_as_partial(project, clock):
     message = {"id": "m", "content": [], "usage": {"input_tokens": 70, "output_tokens": 5}}
-    project.tool(
-        "claude", f"echo '{json.dumps({'type': 'assistant', 'message': message})}'; sleep 30"
-    )
+    said = json.dumps({"type": "assistant", "message": message})
+    project.tool("claude", f"echo '{said}'; {clock.advancing}; sleep 600")
     usage = project.run("review", "--reviewer", "claude", "--timeout", 1).json["usage"]
     assert (usage["tokens"], usage["cost"], usage["partial"]) == (75, None, True)
 
 
 def hang_with_a_child(project):
     child = project.base / "child"
-    project.script({"review": {"shell": f"sh -c 'trap \"\" TERM; echo $$ > {child}; sleep 60'"}})
+    project.script({"review": {"shell": f"sh -c 'trap \"\" TERM; echo $$ > {child}; sleep 600'"}})
     project.run("review", "--detach")
     return int(until(lambda: child.exists() and child.read_text()))
 
@@ -93,14 +97,14 @@ def hang_with_a_child(project):
 def test_cancel_ends_the_whole_process_group(project):
     child = hang_with_a_child(project)
     assert project.run("cancel").status == "cancelled"
-    until(lambda: not alive(child), seconds=5)
+    until(lambda: not alive(child))
     assert (project.run("wait").code, project.run("retry").code) == (3, 3)
 
 
 def test_a_killed_worker_takes_its_agents_along_and_the_review_goes_on(project):
     child = hang_with_a_child(project)
     os.kill(project.workers()[0], signal.SIGKILL)
-    until(lambda: not alive(child), seconds=5)
+    until(lambda: not alive(child))
     project.script({"review": findings(ADD)})
     assert project.run("wait").states == ["open"]
 
@@ -111,15 +115,31 @@ def test_a_reviewer_cannot_write_to_the_users_tree(project):
     assert (project.read(), project.git("status", "--short")) == (CALC, "M calc.py")
 
 
-def test_progress_comes_every_ten_seconds_off_a_terminal(project):
-    project.script({"review": {"sleep": 11, "stderr": "reading calc.py"}})
+def test_progress_comes_every_ten_seconds_off_a_terminal(inside, monkeypatch, capsys):
+    inside.script({"review": {"stderr": "reading calc.py", "until": "go"}})
     line = "s round 1 reviewing bot as reviewer: working, reading calc.py"
-    assert line in project.run("review").err
+    seconds, said = itertools.count(), {}
+
+    def clock():
+        """A second passes at each look."""
+        now = next(seconds)
+        if "round 1" in (err := capsys.readouterr().err):
+            said[now - 1] = err
+        if sum(line in each for each in said.values()) == 2:
+            inside.release()
+        return now
+
+    monkeypatch.setattr(wait, "time", SimpleNamespace(monotonic=clock))
+    monkeypatch.setattr(sys, "argv", ["reviewtui", "review", "--json"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert len(said) >= 2 and list(said) == [10 * n for n in range(1, len(said) + 1)]
 
 
 def test_a_reply_can_be_handed_in(project):
     project.script({"review": {"until": "never"}})
     review = project.run("review", "--detach").json["id"]
+    until(project.calls)
     assert project.run("import", "-", "--review", review, stdin="hello").code == 2
     done = project.run("import", "-", "--review", review, stdin=json.dumps(findings(ADD)["reply"]))
     assert (done.json["id"], done.status, done.states) == (review, "triage", ["open"])

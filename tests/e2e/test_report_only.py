@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.e2e.workflows import run, tasks, verdict
+from tests.support.calls import most_at_once
 from tests.support.project import (
     ADD,
     CALC,
@@ -62,9 +63,9 @@ def test_parallel_agents_keep_to_the_limit(project):
     project.configure("parallel = 3")
     run(project, "sweep", {"review": {"until": "go"}}, "--detach")
     until(lambda: len(project.calls()) == 3)
-    assert (project.run("wait", "--timeout", 0.5).code, len(project.calls())) == (6, 3)
+    assert (project.run("wait", "--timeout", 0).code, len(project.calls())) == (6, 3)
     project.release()
-    assert project.run("wait").status == "approved"
+    assert (project.run("wait").status, most_at_once(project)) == ("approved", 3)
 
 
 def test_adversarial_reports_only_what_a_skeptic_confirms(project):
@@ -89,7 +90,8 @@ def test_adversarial_reports_only_what_a_skeptic_confirms(project):
     )
     assert ADD["title"] in report and DIVIDE["title"] not in report and MEAN["title"] not in report
     assert all(call["cwd"] != str(project.root) for call in project.calls())
-    assert "Add maths" in project.calls()[0]["prompt"] and project.scratch_copies() == []
+    assert "Add maths" in project.calls()[0]["prompt"]
+    until(lambda: not project.scratch_copies())
 
 
 def test_adversarial_passes_with_only_uncertain_candidates_in_the_configured_language(project):
@@ -142,7 +144,8 @@ def test_adversarial_is_stale_if_either_tree_moves(project, where):
         ADD["title"]
         not in project.text("show").out + project.text("show", "--format", "markdown").out
     )
-    assert project.run("fix", 1).code == 1 and project.scratch_copies() == []
+    assert project.run("fix", 1).code == 1
+    until(lambda: not project.scratch_copies())
 
 
 def test_a_crash_leaves_no_frozen_checkout_after_the_next_start(project):

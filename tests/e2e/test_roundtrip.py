@@ -1,5 +1,6 @@
 """Rounds and endings, through the command line."""
 
+from tests.support.calls import most_at_once
 from tests.support.project import (
     ADD,
     CALC,
@@ -32,7 +33,7 @@ def test_fix_skip_refute_and_approval(project):
     report = project.calls("review")[1]["prompt"]
     assert "Done." in report and "Not done (skipped): later" in report and "deliberate" in report
     assert project.git_state() == before
-    assert project.scratch_copies() == []
+    until(lambda: not project.scratch_copies())
 
 
 def test_each_ruling(project):
@@ -99,7 +100,7 @@ def test_a_fixed_finding_that_is_raised_again_reopens(project):
     assert done.states == ["open"] and "Came back" in done.finding(1)["reason"]
 
 
-def test_the_round_limit_holds_and_resuming_keeps_every_decision(project):
+def test_the_round_limit_holds_and_resuming_keeps_every_decision(project, clock):
     project.tool("notify-send", f'echo "$@" >> {project.base}/notified')
     project.review(
         ADD,
@@ -131,10 +132,11 @@ def test_decisions_queue_while_the_reviewer_works(project):
     assert project.run("submit", "--detach").code == 0
     until(lambda: len(project.calls("review")) == 2)
     assert project.run("fix", 2, "--detach").status == "reviewing"
-    assert project.run("wait", "--timeout", 0.3).code == 6
+    assert project.run("wait", "--timeout", 0).code == 6
     assert len(project.calls("fix")) == 1
     project.release()
     done = project.run("wait")
+    assert most_at_once(project) == 1
     # The approval was of the code before the second fix.
     assert (done.status, done.states) == ("triage", ["fixed", "fixed"])
 

@@ -84,10 +84,10 @@ def test_a_limit_stops_further_calls_and_another_author_takes_over(project):
     assert (tasks(), len(project.calls("fix"))) == (["fix"] * 2, 1)
 
 
-def test_findings_before_a_time_out_are_partial_and_are_not_doubled(project):
+def test_findings_before_a_time_out_are_partial_and_are_not_doubled(project, clock):
     (project.base / "said").write_text(f"{json.dumps(ADD)}\n")
-    project.script({"review": {"shell": f"cat {project.base}/said; sleep 60"}})
-    cut = project.run("review", "--timeout", 3)
+    project.script({"review": {"shell": f"cat {project.base}/said; {clock.advancing}; sleep 600"}})
+    cut = project.run("review", "--timeout", 1)
     assert (cut.status, cut.finding(1)["partial"]) == ("incomplete", True)
     project.script({"review": findings(ADD, DIVIDE)})
     assert project.run("retry").states == ["open"] * 2

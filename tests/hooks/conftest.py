@@ -31,10 +31,14 @@ def quick(project, monkeypatch):
     monkeypatch.setattr(project, "text", text)
 
 
+def wake_up(project):
+    return f'[ "$1" = queue ] && : > "{project.base}/woke$2"'
+
+
 @pytest.fixture
 def open_session(project, quick):
     opened = []
-    project.tool("codex", f'[ "$1" = queue ] && : > "{project.base}/woke$2"')
+    project.tool("codex", wake_up(project))
 
     def start(client, kind=Session, **options):
         opened.append(kind(project, client, **options))
@@ -43,6 +47,12 @@ def open_session(project, quick):
     yield start
     for each in opened:
         each.close()
+
+
+@pytest.fixture
+def late(project, open_session, clock):
+    """A call to Codex with `--timeout 1` runs out as soon as its wake-up has been sent."""
+    project.tool("codex", f"{wake_up(project)} && {clock.advancing}")
 
 
 @pytest.fixture

@@ -136,8 +136,8 @@ def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
     assert delivery.wait(job, mail, "key", None) == Answer(APPROVED)
 
 
-def test_a_late_reply_is_taken_in(project, codex):
-    review = ask_for_review(project, "--reviewer", "codex-live", "--timeout", 0.3)
+def test_a_late_reply_is_taken_in(project, codex, late):
+    review = ask_for_review(project, "--reviewer", "codex-live", "--timeout", 1)
     until(lambda: project.run("wait").status == "incomplete" and not project.workers())
     reason = project.run("show").json["reason"]
     assert all(word in reason for word in ("code", "--diff", review[:8], "No reply within"))
@@ -147,20 +147,24 @@ def test_a_late_reply_is_taken_in(project, codex):
     until(lambda: rows(project, "SELECT status FROM reviews") == [("triage",)], "the hook's worker")
 
 
-def test_after_a_retry_on_changed_code_the_old_approval_does_not_count(project, codex):
-    ask_for_review(project, "--reviewer", "codex-live", "--timeout", 0.3)
+def test_after_a_retry_on_changed_code_the_old_approval_does_not_count(project, codex, late, clock):
+    ask_for_review(project, "--reviewer", "codex-live", "--timeout", 1)
     first = codex.receive()
     assert project.run("wait").status == "incomplete"
     project.write({"calc.py": f"{CALC}\nimport os\n"})
-    assert project.run("retry").status == "incomplete"
+    project.run("retry", "--detach")
+    until(lambda: "behind" in progress(project))
+    clock.advance()
+    assert project.run("wait").status == "incomplete"
     second = codex.stop(APPROVED)
     assert second and second != first and project.run("wait").status == "incomplete"
 
 
-def test_mail_that_nobody_waits_for_holds_up_no_later_mail(project, open_session):
+def test_mail_that_nobody_waits_for_holds_up_no_later_mail(project, open_session, late):
     gone, codex = open_session("codex"), open_session("codex")
-    ask_for_review(project, "--reviewer", gone.name, "--timeout", 0.1)
-    old = ask_for_review(project, "--reviewer", codex.name, "--timeout", 0.1)
+    ask_for_review(project, "--reviewer", gone.name, "--timeout", 1)
+    until(lambda: not project.workers())
+    old = ask_for_review(project, "--reviewer", codex.name, "--timeout", 1)
     until(lambda: not project.workers())
     gone.close()
     assert codex.take_wake()  # and it goes unheard

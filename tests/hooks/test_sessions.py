@@ -133,13 +133,14 @@ def test_a_session_in_another_worktree_is_no_candidate(project, codex):
     assert refused.status["code"] == "no_session"
 
 
-def test_a_failing_wake_up_is_tried_three_times_and_decides_nothing(project, codex):
+def test_a_failing_wake_up_is_tried_three_times_and_decides_nothing(project, codex, clock):
     project.tool("codex", f"echo try >> {project.base}/tries; echo no rollout found >&2; exit 1")
     ask_for_review(project, "--reviewer", "codex-live")
     until(lambda: "wake-up failed: `codex queue` failed: no rollout found" in progress(project))
     assert (project.base / "tries").read_text() == "try\n" * 3
     assert codex.chat() and codex.stop(APPROVED) is None
     assert project.run("wait").status == "approved"
+    project.tool("codex", f"{clock.advancing}; echo no rollout found >&2; exit 1")
     late = project.run("review", "--reviewer", "codex-live", "--timeout", 1)
     assert "The wake-up failed: `codex queue` failed: no rollout found" in late.json["reason"]
 
