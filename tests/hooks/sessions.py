@@ -69,11 +69,11 @@ class Session:
             **fields,
         }
 
-    def launch(self, **streams):
+    def launch(self, env=None, **streams):
         pid = {"REVIEWTUI_PID" if self.client == "codex" else "CLAUDE_PID": str(self.process.pid)}
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
         argv = [BIN / "reviewtui-hook", self.client]
-        return subprocess.Popen(argv, cwd="/", env=self.project.env | pid, **pipes)
+        return subprocess.Popen(argv, cwd="/", env=self.project.env | pid | (env or {}), **pipes)
 
     def run(self, event):
         """The hook's exit code, stdout and stderr."""

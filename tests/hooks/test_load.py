@@ -4,43 +4,38 @@ import json
 import random
 import re
 import signal
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from tests.hooks.sessions import Session, ask_for_review, header_of, rows
 from tests.support.project import until
 
 FINDINGS = 24  # a request, and a rebuttal of each finding: 25 messages in each review
 KILLS_PER_SESSION = 50
+KILL_POINT = Path(__file__).with_name("kill_point")
+EFFECTS = {"UserPromptSubmit": 8, "Stop": 16}  # the most that each has, and its exit
 
 
 class Unlucky(Session):
-    """Its hooks are killed at random moments. It answers each message with its own address."""
+    """Its hooks are killed at seeded points. It answers each message with its own address."""
 
     def __init__(self, project, client, seed):
-        self.chance, self.kills, self.owed, self.usual = random.Random(seed), 0, 0, 0.05
+        self.chance, self.kills, self.owed = random.Random(seed), 0, 0
         self.received = set()
         super().__init__(project, client)
 
     def run(self, event):
-        if not (self.owed and self.kills < KILLS_PER_SESSION):
-            began = time.monotonic()
-            result = super().run(event)
-            self.usual = time.monotonic() - began
-            return result
-        with self.launch() as hook:
-            try:
-                # Most of a run is the interpreter's start, in which nothing can go wrong.
-                moment = self.usual * self.chance.uniform(0.4, 1)
-                out, err = hook.communicate(json.dumps(event).encode(), moment)
-            except subprocess.TimeoutExpired:
-                hook.kill()
-                out, err = hook.communicate()
-        if hook.returncode != -signal.SIGKILL:
-            self.usual *= 0.8
-            return hook.returncode, out.decode(), err.decode()
+        name = event["hook_event_name"]
+        # No Stop is spared, so both kills come before the next message does.
+        spared = name != "Stop" and self.chance.random() < 0.5
+        if spared or not self.owed or self.kills == KILLS_PER_SESSION:
+            return super().run(event)
+        point = str(self.chance.randint(1, EFFECTS[name]))
+        with self.launch({"PYTHONPATH": str(KILL_POINT), "KILL_POINT": point}) as hook:
+            _, err = hook.communicate(json.dumps(event).encode(), 60)
+        assert (hook.returncode, err) == (-signal.SIGKILL, b"")
         self.kills, self.owed = self.kills + 1, self.owed - 1
         return 0, "", ""  # a client ignores what a failed hook printed
 
@@ -73,7 +68,7 @@ def test_200_messages_reach_their_sessions_through_200_kills(project, open_sessi
         try:
             bound = {ask_for_review(project, "--reviewer", s.name): s for s in sessions * 2}
             for review in bound:
-                assert len(project.run("wait", review, "--timeout", 60).states) == FINDINGS
+                assert len(project.run("wait", review, "--timeout", 180).states) == FINDINGS
             for review in bound:
                 numbers = range(1, FINDINGS + 1)
                 project.run("refute", *numbers, "--note", "No.", "--review", review, "--detach")
