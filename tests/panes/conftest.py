@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from reviewtui.core.panes import notify
+
 HERE = Path(__file__).parent
 _parts = re.split(r"(?m)^=== (.+)\n", (HERE / "data/screens.txt").read_text())
 SCREENS = dict(zip(_parts[1::2], _parts[2::2], strict=True))  # captured from the real clients
@@ -28,5 +30,7 @@ class Cmux:
 
 
 @pytest.fixture
-def cmux(project):
+def cmux(project, clock, monkeypatch):
+    """It may take any time to answer, in a worker or in this process."""
+    monkeypatch.setattr(notify, "TIMEOUT", 60)
     return Cmux(project)

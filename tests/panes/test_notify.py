@@ -22,7 +22,7 @@ def settled(project, *command):
     return done
 
 
-def test_findings_a_hold_a_failure_and_the_end_are_each_told_once(project):
+def test_findings_a_hold_a_failure_and_the_end_are_each_told_once(project, clock):
     told = spy(project, DESKTOP, "exit 1")
     failing = [{"exit": 1}, {"exit": 1}, {}]
     project.script({"review/1": findings(ADD), "fix": FIX_ADD, "review/2": failing})
@@ -107,7 +107,7 @@ def test_a_notifier_that_hangs_holds_up_no_step(project):
     tried = spy(project, "cmux", "exec sleep 600")
     assert project.review(ADD, script={"fix": FIX_ADD}).status == "triage"
     assert project.run("fix", 1).states == ["fixed"]
-    assert project.run("submit").status == "approved" and tried()
+    assert project.run("submit").status == "approved" and until(tried)
 
 
 def test_the_sidebar_is_drawn_aside_and_a_hanging_notifier_is_ended(cmux, inside, monkeypatch):
@@ -125,6 +125,7 @@ def test_the_sidebar_is_drawn_aside_and_a_hanging_notifier_is_ended(cmux, inside
 
 
 def test_on_macos_the_text_is_an_argument_and_never_part_of_the_script(inside, monkeypatch):
+    monkeypatch.setattr(notify, "TIMEOUT", 60)
     inside.tool("osascript", f'for each; do echo "$each"; done > {inside.base}/said')
     monkeypatch.setattr(sys, "platform", "darwin")
     notify.notify('a "quoted" word', "repo")
@@ -132,7 +133,8 @@ def test_on_macos_the_text_is_an_argument_and_never_part_of_the_script(inside, m
     assert (text, title) == ('a "quoted" word', "reviewtui · repo") and "quoted" not in str(script)
 
 
-def test_tmux_shows_it_to_an_attached_client(project, tmux, inside):
+def test_tmux_shows_it_to_an_attached_client(project, tmux, inside, monkeypatch):
+    monkeypatch.setattr(notify, "TIMEOUT", 60)
     attach = ["tmux", "-S", tmux.socket, "attach", "-t", "watched"]
     tmux("new-session", "-d", "-s", "watched", "sh")
     viewer = tmux.open("env", "-u", "TMUX", *attach)

@@ -3,10 +3,11 @@
 import os
 import sys
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
-from reviewtui.core.panes import prompt_detection
+from reviewtui.core.panes import prompt_detection, wake_by_typing
 from reviewtui.core.panes.wake_by_typing import nudge
 from reviewtui.core.protocol.live_messages import NUDGE
 from tests.hooks.sessions import APPROVED, Session, ask_for_review, progress
@@ -47,9 +48,21 @@ class Client:
         return self.log.read_bytes().decode()
 
 
-def test_it_is_sent_to_the_pane_found_afresh(project, tmux, inside):
+@pytest.fixture
+def pause_until(tmux, monkeypatch):
+    """Have the pause before Enter last until a client has drawn this text."""
+
+    def arrange(client, text):
+        pause = SimpleNamespace(sleep=lambda _: tmux.expect(client.pane, text))
+        monkeypatch.setattr(wake_by_typing, "time", pause)
+
+    return arrange
+
+
+def test_it_is_sent_to_the_pane_found_afresh(project, tmux, inside, pause_until):
     for name in ("codex", "codex", "claude"):
         client = Client(project, tmux, f"{name} idle")
+        pause_until(client, NUDGE)
         assert nudge(name, str(project.root)).result == "sent"
         until(lambda client=client: client.keys == f"{NUDGE}\r")
         tmux("kill-pane", "-t", client.pane)
@@ -89,9 +102,10 @@ def test_it_needs_exactly_one_pane_that_runs_the_client_in_this_checkout(project
     assert not any(each.keys for each in others) and NUDGE not in tmux.screen(shell)
 
 
-def test_enter_is_withheld_from_a_dialog_that_opens_meanwhile(project, tmux, inside):
+def test_enter_is_withheld_from_a_dialog_that_opens_meanwhile(project, tmux, inside, pause_until):
     client = Client(project, tmux, "codex idle")
     client.screen.with_suffix(".next").write_text(SCREENS["codex approval"])
+    pause_until(client, SCREENS["codex approval"].splitlines()[-1].strip())
     assert nudge("codex", str(project.root)).result == "failed"
     until(lambda: client.keys == NUDGE)
 
