@@ -33,7 +33,8 @@ def fix_step(n):
 
 
 class Episode:
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, gated=False):
+        """If `gated`, an agent waits for the first kill, so that at least that one hits."""
         self.rng, self.kills, self.recorded = random.Random(seed), Counter(), []
         self.project = project = Project(folder, seed=False)
         self.wire = project.base / "tripwire"
@@ -42,6 +43,8 @@ class Episode:
         self.doing = ""
         self.quietly = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
         self.quietly |= {"cwd": project.root, "env": project.env}
+        if not gated:
+            project.release()
         self.prepare()
 
     def prepare(self):
@@ -55,7 +58,7 @@ class Episode:
         claims = [
             finding(file=touched(n)[0], line=2 * n, title=name) for n, name in enumerate(NAMES, 1)
         ]
-        first = findings(*claims, sleep=0.1)
+        first = findings(*claims, sleep=0.1, until="go")
         rebuttals = [{"n": n, "decision": "disagree", "reason": "no"} for n in range(1, 5)]
         project.script(
             {
@@ -70,6 +73,7 @@ class Episode:
         project, rng = self.project, self.rng
         workflow = rng.choice(["roundtrip", "roundtrip", "adversarial"])
         self.disturb(["review", "--workflow", workflow])
+        project.release()
         if not project.run("list").json["reviews"]:
             project.run("review", "--workflow", workflow)
         states = self.recover()
@@ -181,7 +185,7 @@ class Episode:
         project, review, decided = self.project, self.settled(), self.decisions()
         assert review.states == [ENDS_AS.get(decided.get(n), "open") for n in range(1, 5)], review
         self.check_tree([n for n, state in enumerate(review.states, 1) if state == "fixed"])
-        until(lambda: not any(map(alive, self.agents())), "the agents to end", 5)
+        until(lambda: not any(map(alive, self.agents())), "the agents to end")
         assert not [each for each in project.scratch_copies() if each.name.startswith("once")]
         return review.states
 
@@ -196,9 +200,9 @@ class Episode:
         assert self.project.git_state() == self.git_state
 
 
-def play(folder, seed, kind=Episode):
+def play(folder, seed, kind=Episode, gated=False):
     """The kills that hit a running process, by victim."""
-    episode = kind(folder, seed)
+    episode = kind(folder, seed, gated)
     try:
         episode.play()
         assert "Traceback" not in episode.project.worker_log(), episode.project.worker_log()

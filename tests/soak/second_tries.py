@@ -29,13 +29,18 @@ class SecondTries(Episode):
         claims = (finding(file=FILES[min(n, 4)], line=1, title=t) for n, t in enumerate(TITLES, 1))
         script = {"review/1": findings(*claims)}
         for key, n, shell in (("1", 1, PLAIN), ("2", 2, BROKEN_FIRST), ("4,5", 4, PLAIN)):
-            script[f"fix/#{key}"] = {"shell": shell.format(n=n, file=FILES[n]), "sleep": 0.1}
+            script[f"fix/#{key}"] = {
+                "shell": shell.format(n=n, file=FILES[n]),
+                "sleep": 0.1,
+                "until": "go",
+            }
         project.script(script)
 
     def play(self):
         project, rng = self.project, self.rng
         project.run("review")
         project.run("group", 4, 5)
+        until(lambda: not project.workers(), "the worker to exit")
         fixed, undone = set(), set()
         for _ in range(STEPS):
             n = rng.choice(list(FILES))
@@ -46,6 +51,8 @@ class SecondTries(Episode):
             known, self.doing = len(self.decided()), f", in {action}"
             arguments = ["fix", n, "--preview"] if action == "preview" else [action, n]
             acknowledged = self.disturb(arguments)
+            if n != 3:
+                project.release()
             if action != "preview" and len(self.decided()) == known:
                 assert not acknowledged, "a decision that was acknowledged is lost"
                 project.run(*arguments)

@@ -6,7 +6,7 @@ from tests.soak.second_tries import SecondTries
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_review_survives_a_kill_in_every_step(tmp_path, seed):
-    assert play(tmp_path, seed).total() > 0
+    assert play(tmp_path, seed, gated=True).total() > 0
 
 
 def test_a_kill_before_each_file_of_a_patch_and_of_its_undo(tmp_path):
@@ -20,4 +20,4 @@ def test_a_kill_before_each_file_of_a_patch_and_of_its_undo(tmp_path):
 
 
 def test_previews_repairs_proofs_and_groups_survive_kills(tmp_path):
-    assert play(tmp_path, 1, SecondTries).total() > 0
+    assert play(tmp_path, 1, SecondTries, gated=True).total() > 0
