@@ -5,6 +5,13 @@ import signal
 
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, finding, until
 
+LASTING_NOTICES = """\
+import sys
+if "reviewtui.core.engine.worker" not in sys.orig_argv:
+    from reviewtui.tui.widgets import notice
+    notice.CHARACTERS_A_SECOND = 0.001
+"""
+
 
 def pane_with_dashboard(tmux, *prefix):
     pane = tmux.open(*prefix, "reviewtui")
@@ -59,7 +66,8 @@ def test_a_killed_terminal_loses_neither_decisions_nor_a_note(project, tmux):
 
 def test_hostile_text_drives_no_terminal_and_a_copy_lands_in_tmux(project, tmux):
     project.review(finding(title="x\x1b]2;owned\x07y [/] List<String>"))
-    pane = pane_with_dashboard(tmux, "env", "NO_COLOR=1")
+    (project.home / "sitecustomize.py").write_text(LASTING_NOTICES)
+    pane = pane_with_dashboard(tmux, "env", "NO_COLOR=1", f"PYTHONPATH={project.home}")
     tmux.expect(pane, "[/] List<String>")
     tmux("send-keys", "-t", pane, "Y")
     tmux.expect(pane, "tmux's paste buffer")
