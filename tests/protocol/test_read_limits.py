@@ -28,7 +28,9 @@ TOO_LARGE = {
 
 
 @pytest.mark.parametrize("name", TOO_LARGE)
-def test_past_a_limit_is_refused(name):
+def test_past_a_limit_is_refused(name, monkeypatch):
+    if name == "Markdown findings":  # they are slow to read, and JSON meets the real limit
+        monkeypatch.setattr(limits, "MAX_FINDINGS", 100)
     with pytest.raises(UserError) as refusal:
         read_import(TOO_LARGE[name]())
     assert refusal.value.code == "too_large"

@@ -1,5 +1,6 @@
 """Generated edits whose right result is known: a fix in one function, while functions move."""
 
+import functools
 import random
 from collections import Counter
 
@@ -47,7 +48,9 @@ def outcome(result, right):
 
 
 @pytest.mark.parametrize("undo", [False, True], ids=["applying", "undoing"])
-def test_moved_code_misplaces_no_edit(tree, undo):
+def test_moved_code_misplaces_no_edit(tree, undo, monkeypatch):
+    # Our merge asks git the very question that the comparison does.
+    monkeypatch.setattr(merging, "by_git", functools.cache(merging.by_git))
     ours, gits = Counter(), Counter()
     for seed in range(CASES):
         plain, fixed, moved, both = case(seed)

@@ -18,6 +18,7 @@ def scenes(tmp_path_factory):
     made.close()
 
 
+@pytest.mark.xdist_group("scenes")  # one worker builds them, not each
 @pytest.mark.parametrize(("name", "size"), CASES, ids=[f"{n}-{w}x{h}" for n, (w, h) in CASES])
 def test_screen(scenes, snap_compare, name, size):
     review, keys = SCREENS[name]
