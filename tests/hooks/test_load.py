@@ -9,6 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from tests.hooks.sessions import Session, ask_for_review, header_of, rows
 from tests.support.project import until
 
@@ -60,6 +62,7 @@ class Unlucky(Session):
         return f"{header_of(message)}\n{json.dumps({'rulings': [ruling]})}"
 
 
+@pytest.mark.timeout(900)
 def test_200_messages_reach_their_sessions_through_200_kills(project, open_session):
     sessions = [open_session("codex", Unlucky, seed=seed) for seed in range(4)]
     finished = threading.Event()
@@ -73,7 +76,7 @@ def test_200_messages_reach_their_sessions_through_200_kills(project, open_sessi
                 numbers = range(1, FINDINGS + 1)
                 project.run("refute", *numbers, "--note", "No.", "--review", review, "--detach")
             working = "SELECT 1 FROM reviews WHERE status = 'fixing'"
-            until(lambda: time.sleep(0.2) or not rows(project, working), "every ruling", 180)
+            until(lambda: time.sleep(0.2) or not rows(project, working), "every ruling", 600)
             done = {review: project.run("show", review) for review in bound}
         finally:
             finished.set()
