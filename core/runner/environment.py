@@ -17,9 +17,9 @@ _NO_INSTALL = {  # these would otherwise install the project again first, which 
     "pnpm_config_verify_deps_before_run": "false",
 }
 _CARGO_FOLDERS = {
-    "CARGO_TARGET_DIR": b"target-dir",
-    "CARGO_BUILD_TARGET_DIR": b"target-dir",
-    "CARGO_BUILD_BUILD_DIR": b"build-dir",
+    "CARGO_TARGET_DIR": "target-dir",
+    "CARGO_BUILD_TARGET_DIR": "target-dir",
+    "CARGO_BUILD_BUILD_DIR": "build-dir",
 }
 _PYTHON_HOOK = os.path.join(os.path.dirname(__file__), "python")
 
@@ -37,7 +37,7 @@ def inherited(sandbox: Sandbox) -> dict[str, str]:
 
 def own_cargo_folders(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
     """cargo trusts a shared folder by file times, so the user would run the copy's code."""
-    settings = pool.read(toolchains.place("$CARGO_HOME/config.toml", env))
+    settings = toolchains.cargo_settings(env).get("build", {})
     names = [name for name, key in _CARGO_FOLDERS.items() if name in env or key in settings]
     return dict.fromkeys(names, copy.part("caches/cargo"))
 
@@ -48,12 +48,22 @@ def own_caches(copy: Copy, env: Mapping[str, str], overlaid: Collection[str]) ->
     for name in toolchains.CACHES:
         theirs = os.path.realpath(toolchains.place(f"${name}", env))
         found[name] = theirs if theirs in overlaid else copy.part(f"caches/{name.lower()}")
+    if not os.path.exists(found["GOCACHE"]):
+        _link_entries(toolchains.place("$GOCACHE", env), found["GOCACHE"])
     # pre-commit writes to its list of hooks, which names their folders by their full paths.
     os.makedirs(hooks := copy.part("caches/pre-commit"), exist_ok=True)
     pool.delete(f"{hooks}/db.db")
     with contextlib.suppress(FileNotFoundError):
         shutil.copy(toolchains.place("$PRE_COMMIT_HOME/db.db", env), hooks)
     return {**found, "PRE_COMMIT_HOME": hooks}
+
+
+def _link_entries(theirs: str, ours: str) -> None:
+    """Go names its entries by their content, so it only reads the old ones and adds its own."""
+    for group in pool.names(theirs):
+        for name in pool.names(f"{theirs}/{group}"):
+            os.makedirs(f"{ours}/{group}", exist_ok=True)
+            os.symlink(f"{theirs}/{group}/{name}", f"{ours}/{group}/{name}")
 
 
 def relocated(copy: Copy, root: str, env: Mapping[str, str]) -> dict[str, str]:

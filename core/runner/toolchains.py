@@ -1,8 +1,13 @@
 """Where toolchains keep their programs, packages and caches, apart from their logins."""
 
+import contextlib
 import os
 import sys
+import tomllib
 from collections.abc import Iterator, Mapping
+from typing import Any
+
+from reviewtui.core.repo import pool
 
 # `$NAME` is that variable, or else its entry here.
 _MAC = sys.platform == "darwin"
@@ -40,7 +45,7 @@ _USUAL = {
 # Of a folder that also holds a login, only the parts that hold none.
 _READ = """
     $CARGO_HOME/bin $CARGO_HOME/registry $CARGO_HOME/git $CARGO_HOME/config.toml $RUSTUP_HOME
-    $GOMODCACHE $_CONFIG/go/env
+    $GOMODCACHE $GOCACHE $_CONFIG/go/env
     $UV_PYTHON_INSTALL_DIR $UV_TOOL_DIR $POETRY_VIRTUALENVS_PATH $_CONFIG/pypoetry/config.toml
     $_DATA/pypoetry $_DATA/hatch $_DATA/pdm $PRE_COMMIT_HOME $PYENV_ROOT $WORKON_HOME ~/.local/lib
     $NVM_DIR $FNM_DIR $VOLTA_HOME $PNPM_HOME $COREPACK_HOME $PLAYWRIGHT_BROWSERS_PATH
@@ -69,5 +74,21 @@ def place(path: str, env: Mapping[str, str]) -> str:
 
 def readable(env: Mapping[str, str]) -> Iterator[str]:
     yield from (place(each, env) for each in _READ.split())
+    yield from _cargo_sources(env)
     for name in _SEARCHED.split():
         yield from filter(os.path.isabs, env.get(name, "").split(os.pathsep))
+
+
+def cargo_settings(env: Mapping[str, str]) -> dict[str, Any]:
+    """Empty if the file is broken, which cargo itself will say."""
+    with contextlib.suppress(ValueError):
+        return tomllib.loads(pool.read(place("$CARGO_HOME/config.toml", env)).decode())
+    return {}
+
+
+def _cargo_sources(env: Mapping[str, str]) -> Iterator[str]:
+    """The folders of packages that the user's settings put in a registry's place."""
+    start = os.path.dirname(place("$CARGO_HOME", env))
+    for source in cargo_settings(env).get("source", {}).values():
+        named = (source.get(key) for key in ("directory", "local-registry"))
+        yield from (os.path.join(start, each) for each in named if each)

@@ -149,7 +149,7 @@ def test_fixes_run_side_by_side_across_files_and_in_turn_within_one(project):
     }
     project.review(ADD, DIVIDE, finding(file="b.py", line=1), script=script)
     project.run("fix", 1, 2, 3, "--detach")
-    until(lambda: project.read("b.py") == "x = 2\n")
+    until(lambda: project.read("b.py") == "x = 2\n" and len(project.calls("fix")) > 1)
     assert sorted(call["findings"] for call in project.calls("fix")) == ["1", "3"]
     project.release()
     assert project.run("wait").states == ["fixed"] * 3

@@ -48,7 +48,8 @@ def test_the_users_files_cannot_be_read_but_their_toolchains_can(confined):
         base / "another/project.txt",
         confined.root / ".git/reviewtui/marker",
     ]
-    opened = [home / ".cargo/registry/index", home / ".rustup/settings.toml"]
+    opened = [home / ".cargo/registry/index", home / ".rustup/settings.toml", home / "crates/a"]
+    put(home / ".cargo/config.toml", '[source.mine]\ndirectory = "crates"')
     for folder in (home / ".cargo/bin", home / ".local/bin", home):
         put(folder / "tool")
         confined.env["PATH"] += f":{folder}"
