@@ -1,4 +1,4 @@
-"""Paths that a headless client must not read, in a form that both clients take."""
+"""The paths that a client's own settings deny to it."""
 
 import os
 import re
@@ -6,7 +6,24 @@ import sys
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
-from reviewtui.core.agents.base import Request
+from reviewtui.core.agents import claude_files, claude_rules, codex_files, codex_rules
+from reviewtui.core.agents.base import AgentSpec, Request
+
+
+def denied_to(spec: AgentSpec, checkout: str, repo_config: bool) -> Callable[[str], bool]:
+    """A test of whether the user's or the project's settings deny a relative path to an agent.
+
+    It raises `UserError` if a settings file cannot be read.
+    """
+    tests: list[Callable[[str], bool]] = []
+    if spec.client == "claude":
+        tests = claude_rules.denied(claude_files.sources(checkout, repo_config), checkout)
+    elif spec.client == "codex":
+        rules = codex_rules.of(codex_files.configs(checkout, repo_config), checkout)
+        tests = codex_rules.denied(rules, checkout)
+    if not tests:
+        return lambda path: False
+    return lambda path: any(test(path) for test in tests)
 
 
 def literal(path: str) -> str:

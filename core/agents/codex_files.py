@@ -1,0 +1,26 @@
+"""The settings files that plain `codex` reads in a checkout."""
+
+import os
+from typing import NamedTuple
+
+from reviewtui.core.agents.settings_files import Settings, read
+
+PROJECT_FILE = ".codex/config.toml"
+_SYSTEM = "/etc/codex"
+
+
+class Configs(NamedTuple):
+    own: tuple[Settings, ...]  # the system's, the user's and the managed one, the weakest first
+    project: Settings
+    requirements: Settings  # an administrator's
+
+
+def config_folder() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def configs(checkout: str, repo_config: bool) -> Configs:
+    user = os.path.join(config_folder(), "config.toml")
+    own = (f"{_SYSTEM}/config.toml", user, f"{_SYSTEM}/managed_config.toml")
+    project = read(os.path.join(checkout, PROJECT_FILE)) if repo_config else {}
+    return Configs(tuple(map(read, own)), project, read(f"{_SYSTEM}/requirements.toml"))
