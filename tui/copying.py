@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from reviewtui.core.engine import queries
+from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.panes import clipboard
@@ -17,7 +17,8 @@ from reviewtui.tui.widgets.notice import Notice
 
 def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> str:
     parts = []
-    for view in map(queries.view(workspace, review).of, map(review.finding, numbers)):
+    whole = queries.view(workspace, review)
+    for view in map(whole.of, map(whole.review.finding, numbers)):
         claim = view.finding.claim
         parts += [f"[{claim.severity}] {view.place} {claim.title}", claim.body]
         parts += [f"{heading}: {text}" for heading, text in view.details.items()]
@@ -40,18 +41,24 @@ def copy(
             return client.reader.ledger.get_text(message.raw)
         return queries.report_text(client.reader, review)
 
-    _to_clipboard(client, notice, read)
+    _to_clipboard(client, notice, review, read)
 
 
 def commit_message(client: EngineClient, notice: Notice, review: Review) -> None:
     if not ending.fixed_files(review):
         raise Refused("This review has no fix in the tree, so there is no message to copy.")
-    _to_clipboard(client, notice, lambda: ending.commit_message(review))
+    _to_clipboard(client, notice, review, lambda: _commit_message(client.reader, review))
 
 
-def _to_clipboard(client: EngineClient, notice: Notice, read: Callable[[], str]) -> None:
+def _commit_message(workspace: Workspace, review: Review) -> str:
+    return ending.commit_message(outgoing.record(workspace, review))
+
+
+def _to_clipboard(
+    client: EngineClient, notice: Notice, review: Review, read: Callable[[], str]
+) -> None:
     def to_clipboard() -> tuple[str, str]:
-        text = safe(read())
+        text = outgoing.text(client.reader, review, safe(read()))
         if where := clipboard.copy(text):
             return text, f"Copied to {where}."
         path = os.path.join(client.reader.home, "copied.txt")

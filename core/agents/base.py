@@ -10,6 +10,7 @@ from reviewtui.core import process
 from reviewtui.core.agents import limits
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.review.events import Failure, Usage
+from reviewtui.core.review.masks import Masked
 
 
 class AgentSpec(NamedTuple):
@@ -29,7 +30,7 @@ class Request(NamedTuple):
     role: str
     round: int
     findings: tuple[int, ...]
-    prompt: str
+    prompt: Masked
     schema: Mapping[str, Any] | None
     cwd: str
     attachments: str  # a folder that the agent may read, such as for the diff

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from reviewtui.core.agents import claude_files, claude_rules, codex_files, codex_rules
 from reviewtui.core.agents.base import AgentSpec, Request
+from reviewtui.core.review.file_kinds import nothing_denied
 
 
 def denied_to(spec: AgentSpec, checkout: str, repo_config: bool) -> Callable[[str], bool]:
@@ -22,7 +23,7 @@ def denied_to(spec: AgentSpec, checkout: str, repo_config: bool) -> Callable[[st
         rules = codex_rules.of(codex_files.configs(checkout, repo_config), checkout)
         tests = codex_rules.denied(rules, checkout)
     if not tests:
-        return lambda path: False
+        return nothing_denied
     return lambda path: any(test(path) for test in tests)
 
 

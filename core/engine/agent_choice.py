@@ -2,10 +2,12 @@
 
 import os
 import shutil
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
+from reviewtui.core.agents.denied import denied_to
 from reviewtui.core.agents.installed import find_client
 from reviewtui.core.agents.registry import CLIENTS, client_spec
 from reviewtui.core.config.load import Config
@@ -14,6 +16,8 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.agent_names import LINT, LIVE_CLIENTS, named
+from reviewtui.core.review.file_kinds import nothing_denied
+from reviewtui.core.review.settings import Settings
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import Workflow, with_panel
 from reviewtui.core.store import sessions
@@ -80,6 +84,21 @@ def spec(config: Config, agent: str) -> AgentSpec:
     if client not in CLIENTS:
         raise UserError("bad_config", f"[agents.{name}] needs a `command`, or a `client`.")
     return client_spec(agent, client, model or table.get("model", ""), table.get("effort", ""))
+
+
+def denied(config: Config, settings: Settings, root: str, agent: str) -> Callable[[str], bool]:
+    """The paths that an agent's own settings keep from it, whether it is live or headless."""
+    if not agent:
+        return nothing_denied
+    headless = spec(config, named(agent).headless)
+    return denied_to(headless, root, not settings.ignore_repo_config)
+
+
+def denied_to_all(
+    config: Config, settings: Settings, root: str, agents: Iterable[str]
+) -> Callable[[str], bool]:
+    tests = [denied(config, settings, root, each) for each in agents]
+    return lambda path: bool(tests) and all(test(path) for test in tests)
 
 
 def open_sessions(workspace: Workspace) -> list[sessions.Session]:

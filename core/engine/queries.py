@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.text import duration, one_line
@@ -73,13 +74,21 @@ def excerpt(workspace: Workspace, review: Review, finding: Finding, around: int)
     return Excerpt(first, texts, range(line, line + span + 1), now is not None)
 
 
-def changes_diff(ledger: Ledger, changes: Iterable[Change], context: int = 3) -> str:
+def as_it_is(path: str, data: bytes) -> bytes:
+    """For the user's own screen. Whatever leaves takes `outgoing.files` instead."""
+    return data
+
+
+def changes_diff(
+    ledger: Ledger, changes: Iterable[Change], shown: outgoing.FileMask, context: int = 3
+) -> str:
     """A diff in git's layout. The text is raw: make it safe before showing it."""
     from reviewtui.core.protocol.patch_text import unified
 
     parts = []
     for path, *sides in changes:
-        name, (old, new) = one_line(path), (source_text(content(each, ledger)) for each in sides)
+        name = one_line(path)
+        old, new = (source_text(shown(path, content(each, ledger))) for each in sides)
         if old is None or new is None or old == new:
             parts.append(
                 f"diff --git a/{name} b/{name}\n{name}: binary content, or only its mode\n"
@@ -91,9 +100,10 @@ def changes_diff(ledger: Ledger, changes: Iterable[Change], context: int = 3) ->
     return "".join(parts)
 
 
-def patch_diff(ledger: Ledger, patch: Patch) -> str:
+def patch_diff(ledger: Ledger, patch: Patch, shown: outgoing.FileMask) -> str:
     """The same with fewer lines, for reading."""
-    return "".join(changes_diff(ledger, [each], 2).partition("\n")[2] for each in patch.changes)
+    diffs = (changes_diff(ledger, [each], shown, 2) for each in patch.changes)
+    return "".join(each.partition("\n")[2] for each in diffs)
 
 
 def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
@@ -138,13 +148,14 @@ def silences(ledger: Ledger, review: Review) -> list[str]:
 
 
 def view(workspace: Workspace, review: Review) -> ReviewView:
-    ledger = workspace.ledger
+    """What every report and export is made from, so it is masked."""
+    ledger, shown = workspace.ledger, cache(lambda: outgoing.files(workspace.of(review)))
     return ReviewView(
-        review,
+        outgoing.record(workspace, review),
         lines_under(ledger, workspace.of(review).root, review.shown_findings),
         changed_since_approval(workspace, review),
         silences(ledger, review),
-        lambda patch: changes_diff(ledger, patch.changes),
+        lambda patch: changes_diff(ledger, patch.changes, shown()),
     )
 
 

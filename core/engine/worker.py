@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from importlib import import_module
 
-from reviewtui.core.engine import steps
+from reviewtui.core.engine import outgoing, steps
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import (
     cleanup,
@@ -18,6 +18,7 @@ from reviewtui.core.engine.steps import (
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.masking import scanner
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
 from reviewtui.core.protocol.live_messages import NOTHING
 from reviewtui.core.review import events as ev
@@ -148,6 +149,8 @@ class Worker:
     def _run_step(self, job: Job) -> None:
         try:
             try:
+                if job.step.task in OWN_STEPS:  # a call does it later, beside the scanner's loading
+                    outgoing.study(job.workspace, job.review)
                 _runner(job.step.task)(job)
             except Cancelled:
                 _give_up(job, ev.Failure("cancelled", "The call was cancelled."))
@@ -189,6 +192,8 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
     ledger = Ledger(home)
+    if name != INTAKE and scheduler.pending(ledger.load(name)):
+        scanner.load_early()
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:

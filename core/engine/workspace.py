@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, root: str, home: str, ledger: Ledger | None = None) -> None:
         self.root, self.home = root, home
         if ledger:
-            self.ledger = ledger
+            self.ledger = self._watching(ledger)
 
     @classmethod
     def open(cls, start: str) -> Workspace:
@@ -74,7 +74,13 @@ class Workspace:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.home)
+        return self._watching(Ledger(self.home))
+
+    def _watching(self, ledger: Ledger) -> Ledger:
+        """A linked worktree often takes its secrets from the main checkout."""
+        has_main = os.path.basename(os.path.dirname(self.home)) == ".git"
+        ledger.checkouts.update(filter(None, (self.root, self.main_checkout if has_main else "")))
+        return ledger
 
     @cached_property
     def git(self) -> Git:

@@ -11,6 +11,7 @@ from typing import TypeVar
 from reviewtui.core.errors import UserError
 from reviewtui.core.github import schema
 from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, parsed
+from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.pull_request import Heading, PullRequest, Remark, Span, Thread
 
 T = TypeVar("T")
@@ -118,7 +119,7 @@ class Remote:
             raise Unreadable
         return blob.text if blob else None
 
-    def reply(self, thread: str, body: str) -> bool:
+    def reply(self, thread: str, body: Masked) -> bool:
         """One try only. Returns whether others can see it: a pending review swallows it."""
         variables, kind = {"id": thread, "body": body}, schema.Done[schema.Replied]
         answer = self.gh.graphql(self._host, schema.REPLY, variables, kind)

@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 
+from reviewtui.core.review.masks import Masked
+
 TIMEOUT = 3
 _SYSTEM = "the clipboard"
 # Each with the variable that shows that it has something to talk to.
@@ -17,7 +19,7 @@ _TOOLS = (
 )
 
 
-def copy(text: str) -> str | None:
+def copy(text: Masked) -> str | None:
     """Where the text landed, if anywhere."""
     for variable, argv, place in _TOOLS:
         if (variable and not os.environ.get(variable)) or not shutil.which(argv[0]):

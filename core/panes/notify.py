@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from reviewtui.core import process
 from reviewtui.core.panes.multiplexers import Pane, inside_cmux
+from reviewtui.core.review.masks import Masked
 
 TIMEOUT = 3
 TITLE = "reviewtui"
@@ -23,7 +24,7 @@ _drawing = threading.Lock()
 _undrawn: deque[tuple[str, float | None]] = deque(maxlen=1)
 
 
-def notify(text: str, about: str, dashboard: Pane = ()) -> None:
+def notify(text: Masked, about: Masked, dashboard: Pane = ()) -> None:
     """`about` says which repository and branch. In cmux, a click leads to `dashboard`."""
     title = f"{TITLE} · {about}"
     for argv in _notifiers(title, text, dashboard):

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.protocol.decoding import source_text
@@ -11,13 +11,15 @@ from reviewtui.core.protocol.patch_text import unified
 from reviewtui.core.repo import attributes
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread, locate
+from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status, pathspec
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.file_kinds import is_lock
+from reviewtui.core.review.file_kinds import is_lock, nothing_denied
 from reviewtui.core.review.patches import Entry, Snapshot
 from reviewtui.core.review.settings import Target
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
+DENIED = "denied to the reviewer by its settings"
 SAMPLE_BYTES = 1 << 16
 # Plumbing ignores most of a user's diff settings; these pin the rest.
 _PLAIN = (
@@ -43,10 +45,12 @@ def collect(
     first: bool,
     also: Collection[str] = (),
     theirs: Collection[str] = (),
+    denied: Callable[[str], bool] = nothing_denied,
 ) -> Reviewed:
     """`also`, the files that findings or fixes brought in, join a target with a fixed list.
 
-    `theirs` are files that only other people's commits changed.
+    `theirs` are files that only other people's commits changed. `denied` are those that the
+    reviewers may not read.
     """
     git, follows_tree = tree.git, target.kind in ("diff", "branch")
     whole_files, commit = not (follows_tree or target.commit), target.commit if first else None
@@ -66,14 +70,19 @@ def collect(
     out |= dict.fromkeys(filter(is_lock, paths), "lock file")
     if whole_files and paths <= out.keys():
         out = {}  # they are what was asked for
+    out |= dict.fromkeys(filter(denied, paths), DENIED)
     memory = tree._replace(blobs=InMemory(tree.blobs))
+    filters = Filters(git)
+    filtered = filters.among(paths - out.keys())
     new = memory.committed(commit, paths - out.keys()) if commit else {}
     texts, unsent = {}, []
     for path in paths - out.keys():
         entry = new.get(path) if commit else memory.entry(path)
         data = _sample(git, path) if is_unread(entry) else content(entry, memory.blobs)
+        is_cleaned = path in filtered and entry and not (entry.is_link or is_unread(entry))
+        data = filters.cleaned(path, data) if is_cleaned else data
         if (text := source_text(data)) is None:
-            out[path] = "binary"
+            out[path] = "binary as git commits it" if is_cleaned else "binary"
         elif is_unread(entry):
             unsent.append(path)
         else:
@@ -83,7 +92,7 @@ def collect(
     else:
         trees = [target.base or git.empty_tree(), *filter(None, [commit])]
         untracked = set(() if commit else status.untracked)
-        sections = _against(memory, trees, texts, untracked, out)
+        sections = _against(memory, trees, texts, untracked, out, filtered)
     unsent += _over_the_limit(sections)
     files = {*sections, *unsent, *out}
     apart = set(status.staged_apart if not commit else ())
@@ -91,9 +100,10 @@ def collect(
     out |= dict.fromkeys(nested, "submodule or nested repository")
     if follows_tree:
         out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
-    snapshot = tree.snapshot(sections.keys() - unsent, status)
+    kept = sections.keys() - unsent - filtered  # what a filter takes out is not stored either
+    snapshot = tree.snapshot(kept, status)
     if not commit:  # it is the bytes in the diff that count, should a file have been saved since
-        for path in sections.keys() - unsent:
+        for path in kept:
             source, entry = texts[path], snapshot.entries[path]
             snapshot.entries[path] = source and Entry(
                 entry.mode if entry else 0o100644, tree.blobs.put(source.data)
@@ -134,6 +144,7 @@ def _against(
     texts: dict[str, _Source | None],
     untracked: set[str],
     out: dict[str, str],
+    filtered: set[str],
 ) -> dict[str, str]:
     """Each file's diff: git's where that shows the very text, and our own where it does not."""
     sections = {p: _section(p, None, texts[p]) for p in untracked & texts.keys()}
@@ -146,7 +157,10 @@ def _against(
             own.add(path)
     base = tree.committed(trees[0], own)
     for path in own:
-        old = source_text(content(base[path], tree.blobs)) if path in base else None
+        data = content(base.get(path), tree.blobs)
+        if path in filtered and path in base:
+            data = tree.git.run("cat-file", "blob", f"{trees[0]}:{path}")
+        old = source_text(data) if path in base else None
         if old is None and texts[path] is None:
             out[path] = "binary"
         else:
@@ -185,6 +199,13 @@ def _over_the_limit(sections: dict[str, str]) -> Iterable[str]:
         size += len(sections[path])
         if size > TOTAL_LIMIT:
             yield path
+
+
+def paths_in(section: str) -> set[str]:
+    """The file that a section of a diff is about, under its old name too."""
+    head = os.fsencode(section.partition("\n@@")[0])
+    old = re.findall(rb"(?m)^rename from (.*)$", head)
+    return {_new_path(head), *map(_unquoted, old)}
 
 
 def _new_path(section: bytes) -> str:

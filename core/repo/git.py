@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
@@ -21,6 +21,7 @@ class Status(NamedTuple):
     unmerged: bool
     staged_apart: tuple[str, ...]  # the index differs from both HEAD and the work tree
     ignored: tuple[str, ...] = ()  # only if asked for; a folder stands for all that is in it
+    staged: bool = False  # the index differs from HEAD
 
 
 def fields(output: bytes) -> list[str]:
@@ -61,13 +62,18 @@ class Git:
         done = self._run(arguments, given)
         if done.returncode:
             said = done.stderr.decode("utf-8", "replace").strip()
-            raise UserError("git_failed", f"`git {arguments[0]}` failed in {self.root}: {said}")
+            command = next(each for each in arguments if each != "-c" and "=" not in each)
+            raise UserError("git_failed", f"`git {command}` failed in {self.root}: {said}")
         return done.stdout
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a query, or None where git's answer is no."""
         done = self._run(arguments)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def succeeds(self, *arguments: str, given: bytes = b"") -> bool:
+        """Whether git's answer is anything but a plain no, which is exit code 1."""
+        return self._run(arguments, given).returncode != 1
 
     def commit(self, name: str) -> str | None:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
@@ -84,6 +90,12 @@ class Git:
 
     def files(self, *specs: str) -> list[str]:
         return fields(self.run("ls-files", "-z", "-co", "--exclude-standard", "--", *specs))
+
+    def ignored(self, paths: Collection[str]) -> list[str]:
+        asked = b"".join(b"./%s\0" % os.fsencode(path) for path in paths)
+        plain = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # the command refuses that setting
+        said = plain._run(("check-ignore", "-z", "--stdin"), asked).stdout if paths else b""
+        return [each.removeprefix("./") for each in fields(said)]
 
     def tracks(self, path: str) -> bool:
         return bool(self.ask("ls-files", "--", path))
@@ -106,7 +118,7 @@ class Git:
         nested: list[str] = []
         apart: list[str] = []
         hidden: list[str] = []
-        unmerged = False
+        unmerged = staged = False
         for record in fields(output):
             kind, _, rest = record.partition(" ")
             if kind == "#":
@@ -122,6 +134,7 @@ class Git:
                 (nested if parts[1].startswith("S") else dirty).append(parts[-1])
                 apart += [] if "." in parts[0] else [parts[-1]]
                 unmerged = unmerged or kind == "u"
+                staged = staged or parts[0][0] != "." or parts[0][1] == "A"
         head, branch = headers["branch.oid"], headers["branch.head"]
         return Status(
             None if head == "(initial)" else head,
@@ -132,6 +145,7 @@ class Git:
             unmerged,
             tuple(apart),
             tuple(hidden),
+            staged,
         )
 
 

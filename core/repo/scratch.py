@@ -1,31 +1,37 @@
-"""Scratch copies of a checkout, where agents work instead of in the user's tree.
+"""The masked copies of a checkout, where agents work instead of in the user's tree.
 
+A copy has a repository of its own with one commit, and nothing in it leads to the user's objects.
 They live in the user's cache folder, because both clients refuse to edit anything under `.git`.
 """
 
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from reviewtui.core.errors import UserError
-from reviewtui.core.repo import pool
+from reviewtui.core.masking.masker import Masker
+from reviewtui.core.repo import copy_repository, patching, pool
 from reviewtui.core.repo.blobs import InMemory
-from reviewtui.core.repo.files import is_unread, read_entry, write_all
-from reviewtui.core.repo.git import Git, fields
+from reviewtui.core.repo.files import content, is_unread, read_entry, write_all
+from reviewtui.core.repo.filters import Filters
+from reviewtui.core.repo.git import Git
+from reviewtui.core.repo.masked_commit import Builder, Contents, leads_into
 from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review import masks
+from reviewtui.core.review.file_kinds import nothing_denied
 from reviewtui.core.review.patches import Change, Entry, Snapshot
 
-_COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode|sparsecheckout(cone)?)$"
-_TOOL_LITTER = b"\n__pycache__/\n.pytest_cache/\n.ruff_cache/\n.mypy_cache/\n.DS_Store\n"
 # What building and testing leave behind. Where git ignores these, they are no part of a fix.
 _BUILD_OUTPUT = re.compile(
     r"__pycache__|\.\w*_?cache|\.DS_Store|node_modules|\.?venv|\.[tn]ox|\.hypothesis|\.gradle|\.next"
     r"|target|\.?coverage(\..*)?|htmlcov|.*\.(egg-info|py[co]|log|o|class|tsbuildinfo)"
 )
 MOST_IGNORED_FILES = 20
-_CONFIG = "[core]\nhooksPath = /dev/null\nfsmonitor = false\n[gc]\nauto = 0\n"
+LARGE = 5000  # files; such a copy takes seconds to make, so it is kept for the next review
+KEPT_SECONDS = 7 * 86400
 
 
 class Made(NamedTuple):
@@ -34,38 +40,144 @@ class Made(NamedTuple):
     changes: tuple[Change, ...] = ()
     ignored: tuple[str, ...] = ()  # those of the changes that git ignores
     lost: tuple[str, ...] = ()  # what cannot be brought into the user's tree
+    garbled: tuple[str, ...] = ()  # nor can these, in which a mask was altered or made up
 
 
-class Scratch(NamedTuple):
-    tree: Tree
-    start: Snapshot
-    origin: Tree  # the user's
-    lock: int  # a child that inherits it keeps the copy reserved for as long as it lives
+class Scratch:
+    """A copy, while it is leased. Its own bytes are masked, so they are never stored."""
+
+    def __init__(
+        self, git: Git, lock: int, origin: Tree, masker: Masker, denied: Callable[[str], bool]
+    ) -> None:
+        self.lock = lock  # a child that inherits it keeps the copy reserved for as long as it lives
+        self.root, self._origin, self._masker = git.root, origin, masker
+        self._blobs, self._filters = InMemory(origin.blobs), Filters(origin.git)
+        self._tree = Tree(git, self._blobs, lambda p: origin.private(p) or _why(denied(p)))
+        self._originals: dict[bytes, bytes] = {}
+        self._start = Snapshot(None, {})
+        self._in_commit: Callable[[], dict[bytes, bytes]] = dict
+
+    def fill(self, snapshot: Snapshot) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+        git, theirs = self._tree.git, self._origin.git
+        ready = os.path.join(self.root, pool.ORIGIN["copy"])
+        old = Contents.of(self.root) if os.path.exists(ready) else None
+        pool.delete(ready)
+        with ThreadPoolExecutor(1) as beside:  # each is about as slow as `git status`
+            resetting = beside.submit(copy_repository.reset, git, old)
+            builder = Builder(theirs, snapshot.head, self._masker, self._tree.private)
+            is_clean = resetting.result()
+        if not (old and is_clean and builder.can_go_on_from(git, old)):
+            copy_repository.create(theirs, git)
+            old = Contents()
+        contents = builder.build(git, old)
+        if contents.commit and contents.commit != old.commit:
+            git.run("reset", "-q", "--hard", "--no-recurse-submodules", contents.commit)
+        contents.save(self.root)
+        self._in_commit = partial(builder.originals, contents.masked)
+        self._start = Snapshot(contents.commit, self._lay_over(self._real(snapshot)))
+        with open(ready, "wb") as file:
+            file.write(os.fsencode(theirs.root))
+
+    def put_in(self, changes: tuple[Change, ...]) -> None:
+        """Apply a patch to the user's files here. Raises PatchConflict."""
+        masked = [Change(p, self._masked(p, old), self._masked(p, new)) for p, old, new in changes]
+        wanted = (each for each in masked if not self._tree.private(each.path))
+        made = patching.applying(self.root, wanted, self._blobs)
+        write_all(self.root, {each.path: each.after for each in made}, self._blobs)
+
+    def put_unmasked(self, snapshot: Snapshot, paths: tuple[str, ...]) -> None:
+        """For the built-in lint, which sends nothing anywhere and counts the real columns."""
+        origin = self._origin._replace(blobs=self._blobs)
+        real = origin.committed(snapshot.head, set(paths) - snapshot.entries.keys())
+        wanted = {p: each for p, each in (real | self._real(snapshot)).items() if p in paths}
+        entries = {path: each for path, each in wanted.items() if each and not is_unread(each)}
+        write_all(self.root, dict(entries), self._blobs)
+        self._start.entries.update(entries)
 
     def edited(self) -> list[str]:
-        return [each.path for each in self.tree.since(self.start)]
+        return [each.path for each in self._tree.since(self._start)]
 
     def made(self) -> Made:
-        """Every change, with its bytes stored: also where git would not show it."""
-        root, status = self.tree.git.root, self.tree.git.status(ignored=True)
-        changes = self.tree.since(self.start, status)
-        known = {*self.start.entries, *(each.path for each in changes)}
+        """Every change, with its real bytes stored: also where git would not show it."""
+        tree, status = self._tree, self._tree.git.status(ignored=True)
+        changes = tree.since(self._start, status)
+        known = {*self._start.entries, *(each.path for each in changes)}
         ignored: list[str] = []
         lost = [
             *status.nested,
-            *(p for p in _submodules(self.tree.git) if pool.names(f"{root}/{p}")),
+            *(p for p in copy_repository.submodules(tree.git) if pool.names(f"{self.root}/{p}")),
         ]
         for path in status.ignored:
-            found = [each for each in _files_under(root, path) if each not in known]
-            theirs = any(os.path.lexists(os.path.join(self.origin.git.root, p)) for p in found)
+            found = [each for each in _files_under(self.root, path) if each not in known]
+            theirs = any(os.path.lexists(os.path.join(self._origin.git.root, p)) for p in found)
             if theirs or len(ignored) + len(found) > MOST_IGNORED_FILES:
                 lost.append(path)
             else:
                 ignored += found
         changes += [Change(path, None, None) for path in ignored]
-        whole = self.tree.stored(changes, self.start, lambda path, _: self.origin.read(path))
-        lost += [c.path for c in whole if self.tree.private(c.path) or is_unread(c.after)]
-        return Made(tuple(c for c in whole if c.path not in lost), tuple(ignored), tuple(lost))
+        whole = tree.stored(changes, self._start, lambda *_: None)
+        lost += [c.path for c in whole if tree.private(c.path) or is_unread(c.after)]
+        whole = [each for each in whole if each.path not in lost]
+        if any(masks.masks_in(content(side, self._blobs)) for c in whole for side in c[1:]):
+            self._originals |= self._in_commit()
+        real = {each.path: self._unmasked(each) for each in whole}
+        garbled = tuple(path for path, each in real.items() if each is None)
+        return Made(tuple(filter(None, real.values())), tuple(ignored), tuple(lost), garbled)
+
+    def _real(self, snapshot: Snapshot) -> dict[str, Entry | None]:
+        """The ledger holds only the files under review. The others come as they are now."""
+
+        def real(path: str, entry: Entry | None) -> Entry | None:
+            if entry and not self._blobs.holds(entry.blob):
+                entry = read_entry(self._origin.git.root, path, self._blobs)
+            return None if is_unread(entry) else entry
+
+        return {
+            path: real(path, entry)
+            for path, entry in snapshot.entries.items()
+            if not (self._tree.private(path) or is_unread(entry))
+        }
+
+    def _lay_over(self, real: dict[str, Entry | None]) -> dict[str, Entry | None]:
+        self._filters.among(real)
+        entries = {path: self._masked(path, entry) for path, entry in real.items()}
+        # Removals go first: a file may have taken a folder's name, or the other way round.
+        write_all(self.root, {p: None for p, each in entries.items() if not each}, self._blobs)
+        write_all(self.root, {p: each for p, each in entries.items() if each}, self._blobs)
+        return entries
+
+    def _masked(self, path: str, entry: Entry | None) -> Entry | None:
+        if entry is None or is_unread(entry):
+            return entry
+        data = self._blobs.get(entry.blob)
+        if entry.is_link and leads_into(self._origin.git.root, data):
+            return None
+        data = data if entry.is_link else self._filters.cleaned(path, data)
+        return entry._replace(blob=self._blobs.put(self._masker.file(data, self._originals)))
+
+    def _unmasked(self, change: Change) -> Change | None:
+        """None if a mask would be left in the file."""
+        path, *sides = change
+        seen = [content(each, self._blobs) for each in sides]
+        # Where the user's own file quotes a mask, that is its text.
+        quoted = {each[-8:] for each in masks.masks_in(self._origin.read(path) or b"")}
+        originals = {tag: value for tag, value in self._originals.items() if tag not in quoted}
+        old, new = (masks.restored(data, originals) for data in seen)
+        if masks.gains_a_mask(old, new, masks.masks_in(seen[0])):
+            return None
+        before, after = (
+            each._replace(blob=self._origin.blobs.put(data))
+            if each and not is_unread(each)
+            else each
+            for each, data in zip(sides, (old, new), strict=True)
+        )
+        return Change(path, before, after)
+
+
+def _why(is_denied: bool) -> str:
+    return "denied" if is_denied else ""
 
 
 def _files_under(root: str, path: str) -> Iterator[str]:
@@ -79,104 +191,49 @@ def _files_under(root: str, path: str) -> Iterator[str]:
         yield from _files_under(root, f"{path}/{name}")
 
 
-def _submodules(git: Git) -> list[str]:
-    """In a copy these are empty folders, and git shows nothing that is written there."""
-    if not os.path.exists(os.path.join(git.root, ".gitmodules")):
-        return []
-    listed = fields(git.run("ls-files", "-z", "--stage"))
-    return [row.partition("\t")[2] for row in listed if row.startswith("160000")]
+def _name(root: str, client: str) -> str:
+    """A client that is denied some paths has copies of its own, which never held them."""
+    return f"{root}\0{client}" if client else root
 
 
-class Pool:
-    """A checkout's copies. Resetting one is far cheaper than making one, so they are reused."""
-
-    def __init__(self, git: Git) -> None:
-        self._git = git
-        self.folder = pool.folder_of(git.root, "copy")
-
-    @contextlib.contextmanager
-    def lease(self, origin: Tree, snapshot: Snapshot, keep: bool = True) -> Iterator[Scratch]:
-        """A copy that holds `snapshot`. Unless kept for reuse, it is removed afterwards."""
-        with pool.reserved(self.folder, "copy" if keep else "once") as (path, lock):
-            git, start = self._fill(path, origin, snapshot)
-            yield Scratch(origin._replace(git=git), start, origin, lock)
-
-    def _fill(self, path: str, origin: Tree, snapshot: Snapshot) -> tuple[Git, Snapshot]:
-        from concurrent.futures import ThreadPoolExecutor  # slow to import
-
-        git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": self.folder})
-        ready = os.path.join(path, pool.ORIGIN["copy"])
-        reusable = snapshot.head and os.path.exists(ready)
-        if reusable and not os.path.exists(os.path.join(path, ".git/index.lock")):
-            os.unlink(ready)
-        else:
-            self._create(path, git)
-        if snapshot.head:
-            self._reset(git, snapshot.head)
-        entries = {p: entry for p, entry in snapshot.entries.items() if not is_unread(entry)}
-        with ThreadPoolExecutor(1) as beside:  # each is as slow as `git status`
-            cleaning = beside.submit(_clean, git)
-            listed = (*fields(git.run("ls-files", "-z")), *snapshot.entries)
-            entries |= dict.fromkeys(filter(origin.private, listed))
-            cleaning.result()
-        # Removals go first: a file may have taken a folder's name, or the other way round.
-        write_all(path, {p: None for p, entry in entries.items() if entry is None}, origin.blobs)
-        entries |= {p: _copy(origin, path, p, entry) for p, entry in entries.items() if entry}
-        with open(ready, "wb") as file:
-            file.write(os.fsencode(self._git.root))
-        return git, Snapshot(snapshot.head, entries)
-
-    def _reset(self, git: Git, head: str) -> None:
-        reset = ("reset", "-q", "--hard", "--no-recurse-submodules", head)
-        try:
-            git.run(*reset)
-        except UserError:
-            # A partial clone fetches files as a diff needs them, and only the original knows how.
-            self._git.run("diff-tree", "-r", "--shortstat", "HEAD", head)
-            git.run(*reset)
-
-    def _create(self, path: str, git: Git) -> None:
-        """An empty repository that borrows the user's objects and runs none of their filters."""
-        for name in os.listdir(path):
-            pool.delete(os.path.join(path, name))
-        wanted = ("objects", "shallow", "info/exclude", "info/sparse-checkout")
-        asked = (part for name in wanted for part in ("--git-path", name))
-        answer = os.fsdecode(self._git.run("rev-parse", "--show-object-format", *asked))
-        hash_name, *places = answer.splitlines()
-        theirs = {n: os.path.join(self._git.root, p) for n, p in zip(wanted, places, strict=True)}
-        git.run("init", "-q", "--template=", f"--object-format={hash_name}")
-        settings = (self._git.ask("config", "--get-regexp", _COPIED_SETTINGS) or "").splitlines()
-        copied = "".join(
-            f"{each.removeprefix('core.').replace(' ', '=', 1)}\n" for each in settings
-        )
-        additions = {
-            "objects/info/alternates": os.fsencode(theirs["objects"]) + b"\n",
-            "info/attributes": b"* -filter\n",
-            "info/exclude": pool.read(theirs["info/exclude"]) + _TOOL_LITTER,
-            "info/sparse-checkout": pool.read(theirs["info/sparse-checkout"]),
-            "shallow": pool.read(theirs["shallow"]),
-            "config": f"[core]\n{copied}{_CONFIG}".encode(),
-        }
-        for name, data in additions.items():
-            if data:
-                os.makedirs(
-                    os.path.dirname(place := os.path.join(path, ".git", name)), exist_ok=True
-                )
-                with open(place, "ab") as file:
-                    file.write(data)
+def exists(root: str) -> bool:
+    return os.path.isdir(pool.folder_of(root, "copy"))
 
 
-def _clean(git: Git) -> None:
-    git.run("clean", "-q", "-ffdx")
-    for folder in (os.path.join(git.root, each) for each in _submodules(git)):
-        for name in pool.names(folder):
-            pool.delete(os.path.join(folder, name))
+@contextlib.contextmanager
+def lease(
+    origin: Tree,
+    snapshot: Snapshot,
+    masker: Masker,
+    denied: Callable[[str], bool] = nothing_denied,
+    client: str = "",
+    keep: bool = True,
+) -> Iterator[Scratch]:
+    """A copy that holds `snapshot`. Resetting one is far cheaper than making one, so it is kept."""
+    client = "" if denied is nothing_denied else client
+    folder = pool.folder_of(_name(origin.git.root, client), "copy")
+    with pool.reserved(folder, "copy" if keep else "once") as (path, lock):
+        git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": folder})
+        scratch = Scratch(git, lock, origin, masker, denied)
+        scratch.fill(snapshot)
+        yield scratch
 
 
-def _copy(origin: Tree, root: str, path: str, entry: Entry) -> Entry | None:
-    """The ledger holds only the files under review. The others come as they are now."""
-    blobs = InMemory(origin.blobs)
-    now = entry if blobs.holds(entry.blob) else read_entry(origin.git.root, path, blobs)
-    now = None if is_unread(now) else now
-    write_all(root, {path: now}, blobs)
-    return now
+def clear(root: str, clients: Iterable[str]) -> None:
+    """Remove a checkout's idle copies. Of a large checkout, the first is kept for a while."""
+    for name in (_name(root, client) for client in ("", *clients)):
+        folder = pool.folder_of(name, "copy")
+        first = Contents.of(os.path.join(folder, "copy-1"))
+        with contextlib.ExitStack() as held:
+            if first and first.files >= LARGE:
+                held.enter_context(pool.reserved(folder, "copy"))
+            pool.clear_checkout(name)
+
+
+def expire() -> None:
+    """A copy that nobody has used for a week loses its mark, and so counts as an orphan."""
+    for name in pool.names(pool.cache_folder()):
+        mark = os.path.join(pool.cache_folder(), name, "copy-1", pool.ORIGIN["copy"])
+        with contextlib.suppress(OSError):
+            if time.time() - os.path.getmtime(mark) > KEPT_SECONDS:
+                os.unlink(mark)

@@ -42,6 +42,11 @@ def is_lock(path: str) -> bool:
     return path.rpartition("/")[2] in LOCK_FILES
 
 
+def nothing_denied(path: str) -> bool:
+    """The test of an agent whose settings have no rules. Such agents can share their copies."""
+    return False
+
+
 def privacy(exclude: Sequence[str]) -> Callable[[str], str]:
     """A test for what must be neither sent nor stored. It gives the reason, or nothing."""
     if not exclude:

@@ -6,7 +6,7 @@ the decision, and the thread itself is the record of what has been posted.
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.errors import Refused
@@ -72,7 +72,9 @@ class Published(NamedTuple):
         return min(filter(None, codes), default=0)
 
 
-def plan(review: Review, pull: PullRequest, in_head: Collection[int]) -> Plan:
+def plan(
+    review: Review, pull: PullRequest, in_head: Collection[int], mask: Callable[[str], str]
+) -> Plan:
     """`in_head` are the findings whose fixes the pull request's head holds."""
     if pull.has_draft:
         raise Refused(
@@ -90,7 +92,7 @@ def plan(review: Review, pull: PullRequest, in_head: Collection[int]) -> Plan:
             if posting.state != "closed":
                 withheld[finding.n] = "It came in a review's body, so it has no thread to answer."
         elif thread and not thread.resolved:
-            outcome = _answer(finding, thread, pull.heading.head, finding.n in in_head)
+            outcome = _answer(finding, thread, pull.heading.head, finding.n in in_head, mask)
             if isinstance(outcome, Answer):
                 answers.append(outcome)
             elif outcome:
@@ -104,7 +106,9 @@ def as_agreed(now: Plan, shown: Collection[Answer]) -> Plan:
     return Plan(tuple(each for each in now.answers if each in shown), now.withheld | changed)
 
 
-def _answer(finding: Finding, thread: Thread, head: str, in_head: bool) -> Answer | str | None:
+def _answer(
+    finding: Finding, thread: Thread, head: str, in_head: bool, mask: Callable[[str], str]
+) -> Answer | str | None:
     """The answer, or why there is none, or None if all has been said."""
     assert finding.claim.posting
     answer = Answer(finding.n, thread.id, finding.claim.posting.url, "", False)
@@ -115,7 +119,7 @@ def _answer(finding: Finding, thread: Thread, head: str, in_head: bool) -> Answe
                 f"`reviewtui skip {finding.n} --note TEXT`."
             )
         lead = "Not changed" if finding.state == "skipped" else "I disagree"
-        text = harmless(note)
+        text = harmless(mask(note))  # the mark is of the stored words, so that none is posted twice
         text = text if len(text) <= LONGEST_NOTE else f"{text[:LONGEST_NOTE]}…"
         mark = _mark(finding.state, note)
         return (

@@ -7,20 +7,26 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import fold
+from reviewtui.core.review.masks import with_prose
 from reviewtui.core.review.patches import blob_key
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.advance import settle
 from reviewtui.core.review.transitions.numbering import Memory, worth_remembering
-from reviewtui.core.store import codec, database
+from reviewtui.core.store import codec, database, unscanned
 from reviewtui.core.store.paths import folder, write_private
 from reviewtui.core.views.json_output import review_summary
 
+if TYPE_CHECKING:
+    from reviewtui.core.masking.masker import Masker
+
 CACHED_REVIEWS = 32
+_MASKED_SINCE = "masked-since"  # holds when the last review began that was stored unmasked
 # Which checkout a review belongs to, by a name that a move of the repository does not change.
 _GIT_FOLDER = """(
     SELECT coalesce(
@@ -30,10 +36,14 @@ _GIT_FOLDER = """(
 
 
 class Ledger:
-    """One connection, safe to share between threads."""
+    """One connection, safe to share between threads.
+
+    Events and texts are masked on their way in. The bytes of files stay exact, for undo.
+    """
 
     def __init__(self, home: str) -> None:
         self.home = home
+        self.checkouts: set[str] = set()  # whose files of secrets give values to mask
         self._lock = threading.RLock()
         self._reviews: dict[str, Review] = {}
         try:
@@ -42,6 +52,12 @@ class Ledger:
             raise database.explain(error, home) from error
         except OSError as error:
             raise database.not_writable(home, error) from error
+
+    @cached_property
+    def masker(self) -> "Masker":
+        from reviewtui.core.masking.masker import Masker  # `list` and `show` do without it
+
+        return Masker(self.home, self.checkouts)
 
     def close(self) -> None:
         with self._lock:
@@ -104,10 +120,27 @@ class Ledger:
         return bool(self.query("SELECT 1 FROM blobs WHERE key = ?", key))
 
     def put_text(self, text: str) -> str:
-        return self.put(text.encode("utf-8", "backslashreplace")) if text else ""
+        return self.put(self.masker.text(text).encode("utf-8", "backslashreplace")) if text else ""
 
     def get_text(self, key: str) -> str:
+        if key and not self.holds(key) and (text := unscanned.read(self.home, key)) is not None:
+            return text
         return self.get(key).decode("utf-8", "replace") if key else ""
+
+    def take_in(self, key: str) -> None:
+        """Mask and store a text that a command has left for the worker."""
+        if key and (text := unscanned.read(self.home, key)) is not None:
+            data = self.masker.text(text).encode("utf-8", "backslashreplace")
+            self.query("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", key, time.time(), data)
+            unscanned.discard(self.home, key)
+
+    def was_masked(self, review_id: str, created: float) -> bool:
+        """Whether a review came in masked. Those of version 0.1, and forge's, did not."""
+        try:
+            with open(os.path.join(self.home, _MASKED_SINCE), "rb") as file:
+                return created > float(file.read()) and self.has(review_id)
+        except (OSError, ValueError):
+            return False
 
     def wait_for_locks(self, milliseconds: int) -> None:
         self.query(f"PRAGMA busy_timeout = {milliseconds}")
@@ -162,7 +195,11 @@ class Ledger:
         return database.explain(sqlite3.DatabaseError(what), self.home)
 
     def create(self, review_id: str, timeline: Sequence[tuple[float, ev.Event]]) -> Review:
-        """Store a review's first events as they are, beginning with `Started`."""
+        """Store a review's first events with nothing added, beginning with `Started`."""
+        if not os.path.exists(mark := os.path.join(self.home, _MASKED_SINCE)):
+            newest = self.query("SELECT coalesce(max(created), 0) FROM reviews")[0][0]
+            write_private(mark, repr(newest).encode())
+        timeline = [(at, self._masked(event)) for at, event in timeline]
         with self.transaction():
             self._insert(review_id, 0, timeline)
             review = self.load(review_id)
@@ -171,6 +208,15 @@ class Ledger:
 
     def update(self, review_id: str, decide: Callable[[Review], Iterable[ev.Event]]) -> Review:
         """Append what `decide` makes of the latest state, and all that follows from it."""
+        return self.update_unscanned(review_id, lambda now: map(self._masked, decide(now)))
+
+    def update_unscanned(
+        self, review_id: str, decide: Callable[[Review], Iterable[ev.Event]]
+    ) -> Review:
+        """Only for a person's actions, which add no text but our own words and a masked note.
+
+        So a key press does not wait for the scanner. A test lists the callers.
+        """
         with self.transaction():
             before, now = self.load(review_id), time.time()
             review, events = settle(before, list(decide(before)), now)
@@ -179,6 +225,9 @@ class Ledger:
                 self._project(review, before)
                 self._reviews[review_id] = review
             return review
+
+    def _masked(self, event: ev.Event) -> ev.Event:
+        return with_prose(event, lambda text: self.masker.text(text))
 
     def _insert(self, review_id: str, seq: int, timeline: Iterable[tuple[float, ev.Event]]) -> None:
         rows = (

@@ -11,6 +11,10 @@ import time
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.store.paths import bell_path, write_private
 
+TYPE_CHECKING = False  # importing `typing` would slow the hook
+if TYPE_CHECKING:
+    from reviewtui.core.review.masks import Masked
+
 OUT = ("claimed", "sent", "mixed")
 MOST_DELIVERIES = 10
 INTAKE = "intake"  # the worker that starts the reviews which sessions ask for through the hook
@@ -74,7 +78,7 @@ def post(
     key: str,
     session: str,
     header: str,
-    body: str,
+    body: "Masked",
     expects: str,
 ) -> int:
     """Queue a message, unless this call's message is already on its way or answered."""

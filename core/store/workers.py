@@ -33,6 +33,7 @@ def is_news(ledger: Ledger, review: str, mark: str) -> bool:
 
 
 def report(ledger: Ledger, review: str, call: str, stage: str, text: str) -> None:
+    text = text and ledger.masker.text(text)
     with ledger.transaction():
         sql = "INSERT OR REPLACE INTO activity VALUES (?, ?, ?, ?, ?)"
         ledger.query(sql, review, call, stage, text, time.time())

@@ -4,13 +4,18 @@ import os
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, changes
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line, place
 from reviewtui.core.repo.targets import repository_path
 from reviewtui.core.review.claims import Claim
+from reviewtui.core.review.masks import masks_in
 from reviewtui.core.views import git_patch
+from reviewtui.core.views.changes import FileChange
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import open_workspace, print_review
 
@@ -20,10 +25,12 @@ def diff(options: Namespace) -> int:
     review = catalog.load(workspace, catalog.resolve(workspace, options.id))
     hash_name = workspace.git.ask("rev-parse", "--show-object-format") or "sha1"
     for_reading = sys.stdout.isatty() and not options.json
-    sections, unshown = [], []
+    sections, unshown, shown = [], [], outgoing.files(workspace.of(review))
+    outgoing.study(workspace, review)
     for change in changes.files(workspace, review, changes.Scope(options.since_round)):
         if change.readable:
-            sections.append(git_patch.section(change, hash_name, binary=not for_reading))
+            section = partial(git_patch.section, hash_name=hash_name, binary=not for_reading)
+            sections.append(_masked(change, shown, section))
         else:
             unshown.append(f"{change.path} ({change.left_out or 'too large, or not kept'})")
             output.progress(f"warning: not in the patch: {one_line(unshown[-1])}")
@@ -36,6 +43,24 @@ def diff(options: Namespace) -> int:
     elif patch:
         output.result(patch.decode("utf-8", "replace"))
     return 0
+
+
+def _masked(
+    change: FileChange, shown: outgoing.FileMask, section: Callable[[FileChange], bytes]
+) -> bytes:
+    old, new = (
+        each._replace(data=shown(change.path, each.data)) if each and each.data else each
+        for each in (change.old, change.new)
+    )
+    if (old, new) == (change.old, change.new):
+        return section(change)
+    text = section(change._replace(old=old, new=new))
+    if masks_in(text) or b"\nGIT binary patch\n" in text:
+        output.progress(
+            f"warning: {one_line(change.path)} is masked or filtered here, so do not apply this "
+            "part. `git diff` gives the real bytes."
+        )
+    return text
 
 
 def add(options: Namespace) -> int:
@@ -54,7 +79,9 @@ def add(options: Namespace) -> int:
         print_review(workspace, review, as_json=True)
     else:
         added = f"{len(review.findings)}. [{claim.severity}] {place(path, line)}"
-        output.result(f"Review {review.short_id}\n{added} {one_line(claim.title)}")
+        output.result(
+            f"Review {review.short_id}\n{added} {one_line(review.findings[-1].claim.title)}"
+        )
     return 0
 
 

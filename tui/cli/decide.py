@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from reviewtui.core.engine import agent_choice, queries
+from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, following
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import flowed
@@ -45,6 +45,7 @@ def _print_findings(
     if as_json:
         print_review(workspace, review, as_json=True)
         return
+    review = outgoing.record(workspace, review)
     lines = [f"Review {review.short_id}"]
     named = dict.fromkeys(f.n for n in numbers for f in review.group_of(review.finding(n)))
     for finding in map(review.finding, named):
@@ -62,7 +63,7 @@ def _print_findings(
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
-            lines.append(queries.changes_diff(workspace.ledger, patch.changes))
+            lines.append(queries.view(workspace, review).diff_of(patch))
     output.result("\n".join(lines))
 
 

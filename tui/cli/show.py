@@ -6,7 +6,7 @@ import os
 import time
 from argparse import Namespace
 
-from reviewtui.core.engine import queries
+from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.text import age, one_line
@@ -31,10 +31,12 @@ def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
 
 
 def list_reviews(options: Namespace) -> int:
-    reviews, problems = catalog.summaries(open_workspace(), options.limit)
+    workspace = open_workspace()
+    reviews, problems = catalog.summaries(workspace, options.limit)
     for problem in problems:
         output.progress(f"warning: {problem}")
     if options.json:
+        reviews = [outgoing.summary(workspace, each) for each in reviews]
         output.document({"reviews": reviews, "warnings": problems})
         return 0
     rows = [
@@ -60,13 +62,14 @@ def show(options: Namespace) -> int:
     workspace = open_workspace()
     review = catalog.load(workspace, catalog.resolve(workspace, options.id))
     if options.raw and not options.json:
-        output.result(_transcript(workspace, review))
+        transcript = _transcript(workspace, outgoing.exported(workspace, review))
+        output.result(workspace.ledger.masker.text(transcript))
     elif options.json or options.format == "text":
         print_review(workspace, review, options.json)
     else:
         from reviewtui.core.views import markdown, sarif
 
-        view = queries.view(workspace, review)
+        view = queries.view(workspace, outgoing.exported(workspace, review))
         if options.format == "sarif":
             print(json.dumps(sarif.sarif(view, output.version()), indent=1))
         else:

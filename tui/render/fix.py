@@ -1,7 +1,7 @@
 """A finding's fix on its page: the diff, the checks, the proof, and earlier attempts."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
@@ -13,7 +13,7 @@ from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.render import code, markdown
 
 LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
-_diff = lru_cache(maxsize=8)(queries.patch_diff)
+_diff = lru_cache(maxsize=8)(partial(queries.patch_diff, shown=queries.as_it_is))
 
 
 def _output(check: Check) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
@@ -28,8 +29,9 @@ class Decided(NamedTuple):
 
 
 def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
+    """The caller masks any words of the person's own, with `outgoing.text`."""
     unpause(workspace, catalog.adopt(workspace, review_id))
-    review = workspace.ledger.update(review_id, decide)
+    review = workspace.ledger.update_unscanned(review_id, decide)
     workspace.revive()
     return review
 
@@ -66,12 +68,13 @@ def decide(
             config = own.config(before.settings.ignore_repo_config)
             config.require_trust("check", "test", "checkers")
     refusals: dict[int, str] = {}
+    words = note.strip() and outgoing.text(workspace, before, note.strip())
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
         if note:  # in this transaction, so that a note is never both sent and offered again
             drafts.discard(workspace.ledger, review_id, note)
-        made, refused = decisions.take(review, action, numbers, note.strip())
+        made, refused = decisions.take(review, action, numbers, words)
         refusals.update(refused)
         return made
 

@@ -9,7 +9,7 @@ from functools import cache
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import start
 from reviewtui.core.engine.steps import locate_findings
-from reviewtui.core.engine.steps.rounds import opened_event
+from reviewtui.core.engine.steps.rounds import stored_event
 from reviewtui.core.engine.steps.tasks.review import usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -118,7 +118,7 @@ class ForgeThreads:
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )
-        now = opened_event(workspace.ledger, 0, change)
+        now = stored_event(workspace, tree, 0, change)
         if not unanswered(seen) and _edited_since(workspace, now.files, messages[-1].sent_at):
             now = now._replace(snapshot="")  # its reviewer has not seen this tree
         story.tell(messages, now)

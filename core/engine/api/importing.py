@@ -6,10 +6,11 @@ from contextlib import suppress
 from functools import cache, partial
 
 from reviewtui.core.config import templates
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.steps.calls import call_key
-from reviewtui.core.engine.steps.rounds import opened_event
+from reviewtui.core.engine.steps.rounds import stored_event
 from reviewtui.core.engine.steps.tasks.review import taking_reply, usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
@@ -58,13 +59,14 @@ def beginning(
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
     settings = start.with_rules(settings, config, files)
-    opened = opened_event(workspace.ledger, 1, diffs.collect(tree, target, status, True))
+    opened = stored_event(workspace, tree, 1, diffs.collect(tree, target, status, True))
     now = time.time()
     return [(now, ev.Started(settings)), (now, opened)]
 
 
 def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     _require_text(text)
+    text = workspace.ledger.masker.text(text)  # before a reader can cut a token in two
     reading = answers.whole_import(read_import(text), text)
     config = workspace.config(asked.ignore_repo_config)
     config.require_trust("exclude")
@@ -94,6 +96,7 @@ def hand_in(workspace: Workspace, review_id: str, text: str, cwd: str | None = N
     """For a reply that reached the user another way, such as in a session whose hook is off."""
     _require_text(text)
     began = catalog.adopt(workspace, review_id)
+    text = outgoing.text(workspace, began, text)
     reading = usable_reading(text, needs_verdict_line=False)
     if isinstance(reading, ev.Failure):
         raise UserError(

@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, pull_requests
 from reviewtui.core.engine.steps.commit_files import CommitFiles
 from reviewtui.core.engine.workspace import Workspace
@@ -12,6 +14,7 @@ from reviewtui.core.github.gh import Gh, Limited, Rejected, Unanswered
 from reviewtui.core.github.pulls import Remote
 from reviewtui.core.repo import merging
 from reviewtui.core.review import presence, publishing
+from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.publishing import Answer, Outcome, Plan, Published
 from reviewtui.core.review.pull_request import PullRequest
 from reviewtui.core.review.state import Review
@@ -70,7 +73,7 @@ def publish(
             gh.wait(IN_FLIGHT - youngest, "an earlier reply may still be on its way")
             pull, plan = _look(workspace, workspace.ledger.load(review_id), remote)
         plan = plan if agreed is None else publishing.as_agreed(plan, agreed)
-        sender = _Sender(remote, box)
+        sender = _Sender(remote, box, workspace.ledger.masker.text)
         _note_resolved(workspace, review_id, publishing.resolved_by_us(pull))
         outcomes = {}
         for answer in plan.answers:
@@ -107,7 +110,9 @@ def _look(workspace: Workspace, review: Review, remote: Remote) -> _Look:
         for each in fixed
         if presence.holds_fix(review, each, head, commits.blobs, merging.merged)
     ]
-    return _Look(pull, publishing.plan(review, pull, in_head))
+    return _Look(
+        pull, publishing.plan(review, pull, in_head, partial(outgoing.text, workspace, review))
+    )
 
 
 def _note_resolved(workspace: Workspace, review_id: str, threads: Collection[str]) -> None:
@@ -127,8 +132,8 @@ def _note_resolved(workspace: Workspace, review_id: str, threads: Collection[str
 class _Sender:
     """One write at a time. A failure stops no other thread, unless it would meet them all."""
 
-    def __init__(self, remote: Remote, box: Outbox) -> None:
-        self._remote, self._box = remote, box
+    def __init__(self, remote: Remote, box: Outbox, mask: Callable[[str], Masked]) -> None:
+        self._remote, self._box, self._mask = remote, box, mask
         self._has_written, self._stop = False, ""
         self._code = 0
 
@@ -160,7 +165,7 @@ class _Sender:
             return
         self._box.sending(answer.thread)
         try:
-            visible = self._remote.reply(answer.thread, answer.reply)
+            visible = self._remote.reply(answer.thread, self._mask(answer.reply))
         except (Rejected, Limited):
             self._box.answered(answer.thread)
             raise

@@ -62,7 +62,8 @@ def serve(ledger: Ledger) -> None:
         with ledger.transaction() as db:
             requests.finish(db, name)
             if problem:
-                body = problem.encode("utf-8", "backslashreplace").decode()[: live_messages.LONGEST]
+                body = ledger.masker.text(problem.encode("utf-8", "backslashreplace").decode())
+                body = ledger.masker.text(body[: live_messages.LONGEST])
                 mailbox.post(db, name, mailbox.REFUSAL, asker, "", body, live_messages.NOTHING)
         if problem and session:
             threading.Thread(target=wake.rouse, args=(workspace, session)).start()

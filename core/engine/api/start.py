@@ -25,6 +25,7 @@ from reviewtui.core.review.file_kinds import privacy
 from reviewtui.core.review.settings import Limits, Settings, Target
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.workflows import Mode, Workflow, gate_for
+from reviewtui.core.store import unscanned
 from reviewtui.core.store.locks import start_worker
 
 LARGE_CHANGE_LINES = 3000
@@ -66,6 +67,7 @@ class Plan(NamedTuple):
     settings: Settings
     opened: ev.RoundOpened
     blobs: InMemory  # what the two refer to; nothing is stored until the review starts
+    diff: str
     hints: tuple[str, ...] = ()  # for the person who starts it, and no part of its record
 
     def describe(self) -> dict[str, str]:
@@ -110,8 +112,10 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     target, note = _target(workspace, config, asked, workflow, status)
     tree = workspace.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
     settings = settings_for(workspace, tree, config, asked, workflow, target, status)
-    change = diffs.collect(tree, target, status, first=True)
-    opened = opened_event(blobs, 1, change)
+    reviewers = {each.agent or settings.reviewer or "" for each in settings.workflow.reviewers}
+    denied = agent_choice.denied_to_all(config, settings, workspace.root, reviewers)
+    change = diffs.collect(tree, target, status, first=True, denied=denied)
+    opened = opened_event(blobs, 1, change, unscanned.key_of(change.diff))
     if not change.files:
         raise _nothing_to_review(target, change.left_out)
     frozen = workflow.frozen and not target.commit
@@ -132,7 +136,7 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
     first = unchecked and not workspace.ledger.newest(workspace.root, workspace.git_folder)
     hints = (NO_CHECK,) if first else ()
-    return Plan(with_rules(settings, config, change.files), opened, blobs, hints)
+    return Plan(with_rules(settings, config, change.files), opened, blobs, change.diff, hints)
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
@@ -158,6 +162,7 @@ def start(
         (now, planned.opened),
     ]
     with workspace.ledger.transaction():
+        unscanned.leave(workspace.home, planned.diff)
         for data in planned.blobs.added.values():
             workspace.ledger.put(data)
         review = workspace.ledger.create(review_id or new_id(), timeline)
@@ -204,6 +209,7 @@ def settings_for(
         notes.append(f"The contract axis was skipped: {problem}.")
     elif asked.spec and not spec:
         notes.append(f"The spec is left out: {problem}.")
+    spec = spec and workspace.ledger.masker.text(spec)
     purpose = asked.purpose
     if target.commit and not purpose:
         purpose = (

@@ -14,6 +14,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import live_messages
 from reviewtui.core.review.agent_names import AgentName
 from reviewtui.core.review.events import Failure
+from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.store import mailbox, sessions, workers
@@ -43,16 +44,18 @@ def send(
     A text that is too long goes into a file, and the message gives its `gist` and the path.
     """
     header = live_messages.header(review.settings.kind, review.id, review.number)
+    masker = workspace.ledger.masker
+    text = masker.text(text)
     with workspace.ledger.connection() as db:
         found = sessions.find(db, agent.session)
         session = found.id if found else agent.session
         earlier = mailbox.last_of(db, review.id, session)
 
-        def framed(content: str) -> str:
+        def framed(content: str) -> Masked:
             lines = [header, *([f"in_reply_to={earlier}"] if earlier else []), "", content]
             if expects != live_messages.NOTHING:
                 lines += ["Open your final message with this line, unchanged:", header]
-            return "\n".join(lines).encode("utf-8", "backslashreplace").decode()
+            return masker.text("\n".join(lines).encode("utf-8", "backslashreplace").decode())
 
         body = framed(text)
         # Codex escapes these three for XML, which would alter code.

@@ -1,20 +1,18 @@
 """One call to an agent: where it runs, and its record in the ledger."""
 
-import contextlib
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
 from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import Answer, Request
-from reviewtui.core.agents.denied import private_paths
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.steps import copies, prompt_context, rounds
+from reviewtui.core.engine.steps import prompt_context, rounds, workplace
 from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
@@ -22,15 +20,13 @@ from reviewtui.core.protocol.schemas import SCHEMAS
 from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_bytes, read_entry
-from reviewtui.core.repo.patching import PatchConflict
-from reviewtui.core.repo.scratch import Made, Pool, Scratch
+from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import scheduler
-from reviewtui.core.review.agent_names import AgentName
-from reviewtui.core.review.patches import Change, same
+from reviewtui.core.review.patches import Change
 from reviewtui.core.review.scheduler import Step
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
 from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
@@ -66,25 +62,28 @@ def ask(
     """Call an agent. The caller must `conclude`; if this raises, the worker closes the call."""
     review, key, agent = job.review, call_key(job.review, job.step), job.agent
     task = TASKS[job.step.task].known_as or job.step.task
-    with _workplace(job, agent) as scratch, _private_folder(job) as private:
-        cwd = scratch.tree.git.root if scratch else job.workspace.root
-        prompt = "" if agent.is_tool else write_prompt(prompt_context.of(job, cwd))
+    denied = denied_paths(job)
+    with workplace.of(job, denied) as scratch, _private_folder(job) as private:
+        cwd = scratch.root if scratch else job.workspace.root
+        outgoing.study(job.workspace, review)
+        prompt = prompt_context.prompt(
+            job, cwd, denied, _no_prompt if agent.is_tool else write_prompt
+        )
         request = Request(
             task=task,
             role=role,
             round=review.number,
-            findings=tuple(each.n for each in _about(job)),
+            findings=tuple(each.n for each in workplace.about(job)),
             prompt=prompt,
             schema=SCHEMAS.get(task),
             cwd=cwd,
-            attachments=work_folder(job.workspace.home, review.id),
+            attachments=prompt_context.attachments(job),
             private=private,
             timeout=review.settings.timeout,
             cancel=job.cancel,
             on_activity=_reporter(job, key),
             checkout=job.workspace.root,
             repo_config=not review.settings.ignore_repo_config,
-            denied=lambda: private_paths(job.workspace.root, job.tree.private),
             files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
             syntax_error=partial(_syntax_error, job, cwd),
             keep_fds=(scratch.lock,) if scratch else (),
@@ -106,10 +105,11 @@ def ask(
             if mail is None
             else delivery.wait(job, mail, key, on_delivery)
         )
+        answer = job.ledger.masker.record(answer)  # before a reader can cut a token in two
         said = Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
         if scratch and task == "fix":
             return said._replace(made=scratch.made())
-        if scratch and (job.step.task == "review" or _frozen(review)):
+        if scratch and (job.step.task == "review" or workplace.is_frozen(review)):
             return said._replace(edited=tuple(scratch.edited()))
     if mail is not None and job.step.task == "review" and not answer.failure:
         return said._replace(edited=rounds.edited_in_place(job))
@@ -128,7 +128,7 @@ def conclude(
     ended = ev.CallEnded(
         key, job.ledger.put_text(answer.text), answer.usage, failure, said.characters
     )
-    tainted = said.edited and _frozen(job.review)
+    tainted = said.edited and workplace.is_frozen(job.review)
 
     def events(review: Review) -> list[ev.Event]:
         if review.abandoned:
@@ -142,48 +142,12 @@ def conclude(
             mailbox.finish(db, job.review.id, key)
 
 
-def _about(job: Job) -> list[Finding]:
-    """A fix is for the whole group."""
-    fixes = job.step.task in ("fix", "preview")
-    return scheduler.covered(job.review, job.findings[0]) if fixes else job.findings
+def denied_paths(job: Job) -> Callable[[str], bool]:
+    return agent_choice.denied(job.config, job.review.settings, job.workspace.root, job.agent)
 
 
-def _frozen(review: Review) -> bool:
-    return review.round.workflow.frozen and review.phase == "reviewing"
-
-
-@contextlib.contextmanager
-def _workplace(job: Job, agent: AgentName) -> Iterator[Scratch | None]:
-    """A scratch copy, unless the agent may safely see the user's own tree."""
-    review, workspace, task = job.review, job.workspace, job.step.task
-    edits = task in ("fix", "preview")
-    as_sent = review.phase == "reviewing" and task in ("review", "verify")
-    if agent.is_live:
-        yield None
-        return
-    if agent.is_tool:
-        # Its replacements go by line and column, so it must see the very bytes of the snapshot.
-        sent = rounds.reviewed_snapshot(job.tree, review).entries
-        confined = all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
-    else:
-        confined = not edits and registry.of(agent_choice.spec(job.config, agent)).confined
-    if confined and not (as_sent and (_frozen(review) or rounds.reviews_commit(review))):
-        yield None
-        return
-    if as_sent:
-        snapshot = rounds.reviewed_snapshot(job.tree, review)
-    else:
-        paths = [each.claim.file for each in _about(job) if each.claim.file and each.anchor.source]
-        paths += [c.path for each in job.findings if each.patch for c in each.patch.changes]
-        snapshot = job.tree.snapshot(paths)
-        unlisted = set(review.files) - snapshot.entries.keys()
-        snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
-    with Pool(workspace.git).lease(job.tree, snapshot, keep=not _frozen(review)) as scratch:
-        last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
-        if last and last.stage == "made":  # it failed a check before it reached the user's tree
-            with contextlib.suppress(PatchConflict):
-                copies.put_in(scratch.tree.git.root, last.patch.to_write, job.ledger)
-        yield scratch
+def _no_prompt(context: prompts.Context) -> str:
+    return ""
 
 
 def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
@@ -199,7 +163,13 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
         nonlocal last
         if time.monotonic() - last >= ACTIVITY_INTERVAL:
             last = time.monotonic()
-            workers.report(job.ledger, job.review.id, key, "working", flowed(text[:400]))
+            workers.report(
+                job.ledger,
+                job.review.id,
+                key,
+                "working",
+                flowed(job.ledger.masker.text(text)[:400]),
+            )
 
     return report
 

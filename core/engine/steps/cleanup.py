@@ -4,24 +4,25 @@ import contextlib
 import os
 import shutil
 import threading
-import time
 
+from reviewtui.core.agents import registry
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool, scratch
 from reviewtui.core.review.patches import Snapshot
 from reviewtui.core.review.state import Review
-from reviewtui.core.store import journal, mailbox, workers
+from reviewtui.core.store import journal, mailbox, unscanned, workers
 
 _warming = threading.Lock()
 
 
 def warm_pool(workspace: Workspace, review: Review) -> None:
-    """Make the first scratch copy while the reviewer works, so that the first fix need not."""
-    copies = scratch.Pool(workspace.git)
-    fixes = review.agents.author and not review.agents.author.is_live and review.mode != "report"
-    if not fixes or review.agents.reviewer.is_tool or os.path.isdir(copies.folder):
+    """Make the first copy while a live reviewer works, so that the first fix need not."""
+    author = review.agents.author
+    fixes = author and not author.is_live and review.mode != "report"
+    if not (fixes and review.agents.reviewer.is_live) or scratch.exists(workspace.root):
         return
 
     def warm() -> None:
@@ -29,12 +30,8 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
         with contextlib.ExitStack() as after, contextlib.suppress(UserError, OSError):
             after.callback(_warming.release)
             snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
-            began = time.monotonic()
-            with copies.lease(workspace.tree_of(review), snapshot) as copy:
-                # Git reads again each file of the index's last second, which is slow in a big copy.
-                if time.monotonic() - began > 0.5:
-                    time.sleep(1)
-                    copy.tree.git.ask("update-index", "-q", "--really-refresh")
+            with scratch.lease(workspace.tree_of(review), snapshot, workspace.ledger.masker):
+                pass
 
     if review.round.opened.snapshot and _warming.acquire(blocking=False):
         threading.Thread(target=warm).start()
@@ -52,6 +49,9 @@ def tidy(workspace: Workspace, review: Review) -> None:
     if journal.unfinished(ledger):
         with contextlib.suppress(UserError), tree_lock(workspace, None):
             pass  # taking the lock puts half-written files back
+    if review.rounds and unscanned.waits(workspace.home, review.round.opened.diff):
+        with contextlib.suppress(UserError):  # a step has reported it, or the next one will
+            outgoing.study(workspace, review)  # the review was cancelled before any call
     workers.clear_reports(ledger, review.id)
     with ledger.connection() as db:
         mail = mailbox.unfinished(db, review.id)
@@ -64,5 +64,6 @@ def tidy(workspace: Workspace, review: Review) -> None:
                 shutil.rmtree(aside, ignore_errors=True)
     if not ledger.is_going_on(workspace.root, workspace.git_folder):
         with _warming:
-            pool.clear_checkout(workspace.root)
+            scratch.clear(workspace.root, registry.CLIENTS)
+    scratch.expire()
     pool.clear_orphans()

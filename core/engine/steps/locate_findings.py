@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.steps import rounds
@@ -12,9 +13,10 @@ from reviewtui.core.protocol.locations import Locator, Match
 from reviewtui.core.protocol.placing import at_quoted_code, has_plain_columns
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import spelled
+from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.pool import cache_folder
 from reviewtui.core.review import events as ev
-from reviewtui.core.review import merge
+from reviewtui.core.review import masks, merge
 from reviewtui.core.review.claims import Claim, Reading
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions.numbering import Located, Memory, admit
@@ -89,28 +91,50 @@ def from_root(workspace: Workspace, reading: Reading, cwd: str | None, read: Rea
 
 
 def locate(
-    workspace: Workspace, claims: Sequence[Claim], resolve: Callable[[str], str], read: Reader
+    workspace: Workspace,
+    claims: Sequence[Claim],
+    resolve: Callable[[str], str],
+    read: Reader,
+    saw_copy: bool = False,
 ) -> list[Located]:
-    source = cache(
-        lambda path: (workspace.ledger.put(read(path) or b""), _lines(read(path) or b""))
-    )
+    """With `saw_copy`, lines and columns count in the masked copy and not in the user's file."""
+    ledger, filters = workspace.ledger, Filters(workspace.git)
+
+    @cache
+    def source(path: str) -> _Source:
+        data, is_filtered = read(path) or b"", bool(filters.among([path]))
+        data = filters.cleaned(path, data) if saw_copy else data
+        masked = _lines(ledger.masker.file(data))
+        return _Source(ledger.put(data), _lines(data), masked, saw_copy or not is_filtered)
+
     located = []
     for claim in claims:
         file = claim.file and resolve(claim.file)
         edits = tuple(each._replace(file=resolve(each.file)) for each in claim.edits)
         if read(file) is None:
-            located.append(Located(claim._replace(file=file, edits=(), quoted=""), ev.Anchor()))
+            claim = ledger.masker.record(claim._replace(file=file, edits=(), quoted=""))
+            located.append(Located(claim, ev.Anchor()))
             continue
         # A replacement is kept only if all of it is in the one file whose bytes are on record.
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
-        blob, lines = source(file)
-        claim = at_quoted_code(claim, lines)
+        blob, real, lines, may_quote = source(file or "")
+        claim = at_quoted_code(ledger.masker.record(claim), lines)
+        if saw_copy:
+            moved = [masks.on_real_columns(each, lines, real) for each in claim.edits]
+            claim = claim._replace(edits=tuple(filter(None, moved)) if all(moved) else ())
         if claim.line and claim.line > len(lines):  # such as a line of the diff
             cited = f"The reviewer cited line {claim.line}, which is past the end of the file."
             evidence = f"{claim.evidence}\n{cited}".strip()
             claim = claim._replace(line=None, end_line=None, evidence=evidence)
-        located.append(Located(claim, _anchor(claim, blob, lines)))
+        located.append(Located(claim, _anchor(claim, blob, lines if may_quote else [])))
     return located
+
+
+class _Source(NamedTuple):
+    blob: str
+    real: list[str]
+    masked: list[str]
+    may_quote: bool  # not what a clean filter would take out
 
 
 def _lines(data: bytes) -> list[str]:

@@ -40,7 +40,11 @@ def _notify(workspace: Workspace, review: Review) -> None:
     shared = os.path.basename(os.path.dirname(workspace.home)) == ".git"
     name = os.path.basename(workspace.main_checkout if shared else workspace.root)
     about = one_line(f"{name} ({review.settings.branch or 'detached HEAD'})")
-    notify.notify(notice(review), about, dashboards.open_pane(workspace.home, workspace.root))
+    pane, masked = (
+        dashboards.open_pane(workspace.home, workspace.root),
+        workspace.ledger.masker.text,
+    )
+    notify.notify(masked(notice(review)), masked(about), pane)
 
 
 def announce(workspace: Workspace, review: Review) -> None:

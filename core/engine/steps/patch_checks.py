@@ -12,7 +12,7 @@ from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
-from reviewtui.core.review import fix_checks, merge
+from reviewtui.core.review import fix_checks, masks, merge
 from reviewtui.core.review.patches import Blobs, Change, Check, Entry, Patch
 from reviewtui.core.review.state import Finding, Review
 
@@ -38,10 +38,16 @@ def make_patch(
     A revision is checked together with the attempt that it builds on.
     """
     tree, config, review, base = job.tree, job.config, job.review, finding.revised
+    made = _without_masks(job, made, in_place, ready)
+    said = job.ledger.masker.text(said)  # before it is cut short
     changes, step, said = made.changes, made.changes if base else (), said.strip()
     broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
     fate = "undone" if in_place else "brought into your tree"
     broken += [f"its change to {path} cannot be {fate}" for path in made.lost]
+    held = "is in your tree" if in_place else "was left out"
+    broken += [
+        f"its change to {p} writes a mask for a credential, and {held}" for p in made.garbled
+    ]
     if base and step:
         changes = tuple(patching.composed(base.patch.changes, step, tree.blobs))
         kept = (c.detail for c in base.patch.faults if c.name == "whole" and base.patch.in_place)
@@ -64,6 +70,25 @@ def make_patch(
     )
     tests = fix_checks.tests_in(files) if config.test else ()
     return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+
+
+def _without_masks(job: Job, made: Made, in_place: bool, ready: bool) -> Made:
+    """A ready patch gets the real values back. A change that still writes a mask is dropped."""
+    ledger, changes, garbled = job.ledger, [], list(made.garbled)
+    for change in made.changes:
+        old, new = (content(side, ledger) for side in change[1:])
+        originals: dict[bytes, bytes] = {}
+        given = masks.masks_in(ledger.masker.file(old, originals)) - masks.masks_in(old)
+        if ready and change.after:
+            quoted = {each[-8:] for each in masks.masks_in(old)}
+            new = masks.restored(new, {t: v for t, v in originals.items() if t not in quoted})
+            change = change._replace(after=change.after._replace(blob=ledger.put(new)))
+        ledger.masker.learn(new)  # now, so that `show` finds it scanned
+        if masks.gains_a_mask(old, new, given):
+            garbled.append(change.path)
+        if in_place or change.path not in garbled:
+            changes.append(change)
+    return made._replace(changes=tuple(changes), garbled=tuple(garbled))
 
 
 def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:

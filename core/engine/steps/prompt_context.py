@@ -1,39 +1,94 @@
-"""What a prompt needs from the files, from git and from the ledger."""
+"""What a prompt needs from the files, from git and from the ledger. All of it is masked."""
 
 import os
+import re
+from collections.abc import Callable
 
 from reviewtui.core.config import templates
-from reviewtui.core.engine import queries
+from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.protocol import patch_text, prompts
-from reviewtui.core.store.paths import write_private
+from reviewtui.core.protocol.text import one_line
+from reviewtui.core.repo.diffs import paths_in
+from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review.masks import Masked
+from reviewtui.core.review.patches import Patch, blob_key
+from reviewtui.core.store.paths import folder, write_private
 
 MOST_COMMITS = 30
+Denied = Callable[[str], bool]
 
 
-def of(job: Job, cwd: str) -> prompts.Context:
-    review = job.review
+def attachments(job: Job) -> str:
+    """Each agent has a folder of its own, since one may be denied what another is sent."""
+    return folder(work_folder(job.workspace.home, job.review.id), _short(job.agent))
+
+
+def prompt(job: Job, cwd: str, denied: Denied, write: Callable[[prompts.Context], str]) -> Masked:
+    review, masker = job.review, job.ledger.masker
     files = {each.claim.file for each in job.findings}
     near = [f for f in review.findings if not files or f.claim.file in files or f.group]
-    return prompts.Context(
+    context = prompts.Context(
         lambda name: templates.text(job.config, name),
         queries.lines_under(job.ledger, cwd, near),
-        lambda key: _diff_parts(job, key),
+        lambda key: _diff_parts(job, readable_diff(job, key, denied)),
         job.ledger.get_text(review.settings.spec),
-        lambda patch: queries.patch_diff(job.ledger, patch),
-        lambda: _commit_messages(job),
+        lambda patch: _patch_diff(job, patch, denied),
+        lambda: masker.text(_commit_messages(job)),
         proves=bool(job.config.test),
     )
+    text = write(context)
+    for doc in () if job.agent.is_live else filter(os.path.isabs, review.settings.docs):
+        text = text.replace(f"\n{one_line(doc)}\n", f"\n{_attached_doc(job, doc)}\n")
+    return masker.text(text)
 
 
-def _diff_parts(job: Job, key: str) -> list[str]:
-    folder, paths = work_folder(job.workspace.home, job.review.id), []
-    for number, part in enumerate(patch_text.parts(job.ledger.get_text(key)), 1):
-        paths.append(path := os.path.join(folder, f"change-{key[:12]}-{number}.diff"))
-        if not os.path.exists(path):
-            write_private(draft := f"{path}.{id(job)}", f"{prompts.fence('diff', part)}\n".encode())
-            os.replace(draft, path)
+def readable_diff(job: Job, key: str, denied: Denied) -> Masked:
+    """A stored diff, in which the files that are denied to the agent are only named."""
+
+    def readable(section: str) -> str:
+        if not any(map(denied, paths_in(section))):
+            return section
+        heading = section.partition("\n")[0]
+        return f"{heading}\nLeft out: the user's settings deny you this file.\n"
+
+    sections = re.split(r"(?m)^(?=diff --git )", job.ledger.get_text(key))[1:]
+    return job.ledger.masker.text("".join(map(readable, sections)))
+
+
+def _patch_diff(job: Job, patch: Patch, denied: Denied) -> str:
+    allowed = tuple(each for each in patch.changes if not denied(each.path))
+    shown = outgoing.files(job.workspace)
+    return queries.patch_diff(job.ledger, patch._replace(changes=allowed), shown)
+
+
+def _diff_parts(job: Job, diff: Masked) -> list[str]:
+    name, paths = f"change-{_short(diff)}", []
+    for number, part in enumerate(patch_text.parts(diff), 1):
+        paths.append(path := os.path.join(attachments(job), f"{name}-{number}.diff"))
+        _attach(job, path, f"{prompts.fence('diff', part)}\n".encode())
     return paths
+
+
+def _attached_doc(job: Job, doc: str) -> str:
+    """A rule or spec from outside the checkout goes along as a masked copy too."""
+    copy = os.path.join(folder(attachments(job), _short(doc)), os.path.basename(doc))
+    walked = [os.path.join(top, name) for top, _, names in os.walk(doc) for name in names]
+    for path in walked or [doc]:
+        data = read_bytes(*os.path.split(path))
+        if data is not None and not job.tree.private(os.path.basename(path)):
+            os.makedirs(os.path.dirname(place := copy + path[len(doc) :]), 0o700, exist_ok=True)
+            _attach(job, place, job.ledger.masker.file(data))
+    return copy
+
+
+def _attach(job: Job, path: str, data: bytes) -> None:
+    write_private(draft := f"{path}.{id(job)}", data)
+    os.replace(draft, path)
+
+
+def _short(text: str) -> str:
+    return blob_key(text.encode("utf-8", "backslashreplace"))[:12]
 
 
 def _commit_messages(job: Job) -> str:

@@ -1,12 +1,14 @@
 """The steps that open, seal and close a round."""
 
-from reviewtui.core.engine import queries
+from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
+from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol import patch_text
 from reviewtui.core.repo import diffs, history, patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import is_unread
+from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
@@ -16,8 +18,15 @@ from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.transitions import fixing, steering
 
 
-def opened_event(blobs: Blobs, number: int, change: diffs.Reviewed) -> ev.RoundOpened:
-    diff = change.diff and blobs.put(change.diff.encode("utf-8", "backslashreplace"))
+def stored_event(
+    workspace: Workspace, tree: Tree, number: int, change: diffs.Reviewed, commit: str | None = None
+) -> ev.RoundOpened:
+    """The event, with its diff masked and in the ledger."""
+    outgoing.learn_sides(workspace, tree, change.base, commit, change.diff)
+    return opened_event(workspace.ledger, number, change, workspace.ledger.put_text(change.diff))
+
+
+def opened_event(blobs: Blobs, number: int, change: diffs.Reviewed, diff: str) -> ev.RoundOpened:
     return ev.RoundOpened(
         number,
         change.snapshot.save(blobs),
@@ -51,7 +60,9 @@ def _collect(job: Job, tree: Tree, status: Status, first: bool) -> diffs.Reviewe
     if target.kind in ("diff", "branch"):
         own = history.own_change(tree.git, target, origin_of(job.workspace, review), status.head)
     also = {*review.files, *review.patched_files}
-    return diffs.collect(tree, target._replace(base=own.base), status, first, also, own.theirs)
+    root, target = job.workspace.root, target._replace(base=own.base)
+    denied = agent_choice.denied_to_all(job.config, review.settings, root, review.reviewers)
+    return diffs.collect(tree, target, status, first, also, own.theirs, denied)
 
 
 def _if_still_due(job: Job, *events: ev.Event) -> None:
@@ -70,7 +81,8 @@ def open_round(job: Job) -> None:
         if not (review.settings.target.commit and number == 1):
             require_same_branch(job.workspace, review)
         since = _since_last_round(job, change) if number > 1 else ""
-    opened = opened_event(job.ledger, number, change)
+    commit = review.settings.target.commit if number == 1 else None
+    opened = stored_event(job.workspace, job.tree, number, change, commit)
     _if_still_due(job, opened._replace(empty=not change.files, since=since))
 
 
@@ -82,9 +94,11 @@ def _since_last_round(job: Job, change: diffs.Reviewed) -> str:
     began, tree = Snapshot.load(last.opened.snapshot, job.ledger), job.tree
     left_out = {each.rpartition(" (")[0] for each in (*change.left_out, *last.opened.left_out)}
     sent = {*change.files, *last.opened.files} - left_out - {*change.unsent}
+    sent -= Filters(tree.git).among(sent)  # their earlier bytes were not kept
     changes = tree.stored((c for c in tree.since(began) if c.path in sent), began, lambda *_: None)
     known = [each for each in changes if not (is_unread(each.before) or is_unread(each.after))]
-    return job.ledger.put_text(queries.changes_diff(job.ledger, known)) if known else ""
+    shown = outgoing.files(job.workspace)
+    return job.ledger.put_text(queries.changes_diff(job.ledger, known, shown))
 
 
 def edited_in_place(job: Job) -> tuple[str, ...]:

@@ -94,7 +94,9 @@ def admitting(
     workspace: Workspace, began: Review, role: str, reading: Reading, read: locate_findings.Reader
 ) -> Callable[[Review], list[ev.Event]]:
     resolve = locate_findings.resolver(workspace, began.files)
-    located = locate_findings.locate(workspace, reading.claims, resolve, read)
+    agent = began.agent_of(role)
+    saw_copy = bool(agent) and not (agent.is_live or agent.is_tool)
+    located = locate_findings.locate(workspace, reading.claims, resolve, read, saw_copy)
     # A replacement goes in with no author, so it must not reach beyond what was under review.
     scope = set(began.files)
     located = [

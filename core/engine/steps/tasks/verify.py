@@ -1,6 +1,8 @@
 """Having a skeptic test a finding."""
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import calls, prompt_context
 from reviewtui.core.engine.steps.rulings import ask_for_rulings
 from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.decoding import source_text
@@ -12,22 +14,22 @@ HUNK_MARGIN = 3
 
 def run(job: Job) -> None:
     (finding,) = job.findings
-    code = _hunk(job, finding)
     ask_for_rulings(
         job,
         "verify",
         "skeptic",
-        lambda context: prompts.verify_prompt(job.review, finding, context, code),
+        lambda context: prompts.verify_prompt(job.review, finding, context, _hunk(job, finding)),
         lambda now, each, by, said: [answers.verified(now, each, by, said.word, said.reason)],
     )
 
 
 def _hunk(job: Job, finding: Finding) -> str:
-    claim = finding.claim
-    if claim.line is None or not finding.anchor.source:
+    claim, denied = finding.claim, calls.denied_paths(job)
+    if claim.line is None or not finding.anchor.source or denied(claim.file or ""):
         return ""
-    diff = job.ledger.get_text(job.review.round.opened.diff)
-    lines = (source_text(job.ledger.get(finding.anchor.source)) or "").split("\n")
+    diff = prompt_context.readable_diff(job, job.review.round.opened.diff, denied)
+    source = outgoing.files(job.workspace)(claim.file or "", job.ledger.get(finding.anchor.source))
+    lines = (source_text(source) or "").split("\n")
     first = max(claim.line - HUNK_MARGIN, 1)
     shown = lines[
         first - 1 : min(max(claim.end_line or 0, claim.line), claim.line + 60) + HUNK_MARGIN

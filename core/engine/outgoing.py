@@ -1,0 +1,110 @@
+"""A review as it may leave: what the masker must know of its files, and its record, masked.
+
+`show` imports this, so whatever it can do without is imported on first use.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import content, read_bytes
+from reviewtui.core.review.patches import Entry, Snapshot
+from reviewtui.core.review.state import Review
+from reviewtui.core.store import unscanned
+from reviewtui.core.views.json_output import Document
+
+if TYPE_CHECKING:
+    from reviewtui.core.repo.snapshots import Tree
+    from reviewtui.core.review.masks import Masked
+
+FileMask = Callable[[str, bytes], bytes]
+
+
+def record(workspace: Workspace, review: Review) -> Review:
+    """For output that must be quick. What was masked on its way in is not scanned again."""
+    if workspace.ledger.was_masked(review.id, review.created):
+        return review
+    return exported(workspace, review)
+
+
+def summary(workspace: Workspace, fields: Document) -> Document:
+    ledger = workspace.ledger
+    if not fields["reason"] or ledger.was_masked(fields["id"], fields["created"]):
+        return fields
+    return {**fields, "reason": ledger.masker.text(fields["reason"])}
+
+
+def exported(workspace: Workspace, review: Review) -> Review:
+    """Masked afresh, with today's secrets too. This comes before any escaping or shortening."""
+    study(workspace, review)
+    return workspace.ledger.masker.record(review)
+
+
+def text(workspace: Workspace, review: Review, words: str) -> Masked:
+    study(workspace, review)
+    return workspace.ledger.masker.text(words)
+
+
+def files(workspace: Workspace) -> FileMask:
+    """Gives a file's bytes as git would commit them, and masked."""
+    from reviewtui.core.repo.filters import Filters
+
+    filters, masker = Filters(workspace.git), workspace.ledger.masker
+    return lambda path, data: data and masker.file(filters.cleaned(path, data))
+
+
+def study(workspace: Workspace, review: Review) -> None:
+    """Have the masker learn the credentials in the review's files, and store the round's diff."""
+    own, ledger = workspace.of(review), workspace.ledger
+    ledger.masker.look_again()
+    if not review.rounds:
+        return
+    opened = review.round.opened
+    diff = unscanned.read(ledger.home, opened.diff) if opened.diff else None
+    if os.path.isdir(own.root):
+        sources = {each.anchor.source for each in review.findings} - {""}
+        _study_round(own, opened.snapshot, opened.files, frozenset(sources))
+    if diff is not None:
+        with contextlib.suppress(UserError):  # the checkout or its commits are gone
+            learn_sides(own, own.tree(()), review.base, review.settings.target.commit, diff)
+        ledger.take_in(opened.diff)
+
+
+@lru_cache(maxsize=8)
+def _study_round(
+    workspace: Workspace, snapshot: str, paths: tuple[str, ...], sources: frozenset[str]
+) -> None:
+    from reviewtui.core.repo.filters import Filters
+
+    ledger = workspace.ledger
+    entries = Snapshot.load(snapshot, ledger).entries if snapshot else {}
+    for key in {*sources, *(entry.blob for path in paths if (entry := entries.get(path)))}:
+        if ledger.holds(key):
+            ledger.masker.learn(ledger.get(key))
+    for path in Filters(workspace.git).encrypted():
+        ledger.masker.learn_values(path, read_bytes(workspace.root, path) or b"")
+
+
+def learn_sides(
+    workspace: Workspace, tree: Tree, base: str | None, commit: str | None, diff: str
+) -> None:
+    """A hunk may show only the middle of a key, which the whole file reveals as one."""
+    from reviewtui.core.repo.diffs import paths_in
+
+    tree = tree._replace(blobs=InMemory(tree.blobs))
+    sections = re.split(r"(?m)^(?=diff --git )", diff)[1:]
+    paths: Collection[str] = {path for each in sections for path in paths_in(each)}
+    sides: list[Iterable[Entry | None]] = [
+        tree.committed(base, paths).values(),
+        tree.committed(commit, paths).values() if commit else map(tree.entry, paths),
+    ]
+    for entry in (each for side in sides for each in side):
+        workspace.ledger.masker.learn(content(entry, tree.blobs))

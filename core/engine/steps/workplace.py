@@ -1,0 +1,75 @@
+"""Where a headless agent works: a masked copy of the tree, without what is denied to it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+
+from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.steps import rounds
+from reviewtui.core.repo import scratch
+from reviewtui.core.repo.patching import PatchConflict
+from reviewtui.core.review import scheduler
+from reviewtui.core.review.patches import Snapshot, same
+from reviewtui.core.review.state import Finding, Review
+
+
+def about(job: Job) -> list[Finding]:
+    """A fix is for the whole group."""
+    fixes = job.step.task in ("fix", "preview")
+    return scheduler.covered(job.review, job.findings[0]) if fixes else job.findings
+
+
+def is_frozen(review: Review) -> bool:
+    return review.round.workflow.frozen and review.phase == "reviewing"
+
+
+@contextlib.contextmanager
+def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | None]:
+    """None is the user's own tree, which only a live session and the built-in lint work in."""
+    review, agent, task = job.review, job.agent, job.step.task
+    as_sent = review.phase == "reviewing" and task in ("review", "verify")
+    if agent.is_live or (agent.is_tool and _tree_is_as_sent(job)):
+        yield None
+        return
+    snapshot = rounds.reviewed_snapshot(job.tree, review) if as_sent else _as_it_is(job)
+    _add_docs(job, snapshot)
+    client = agent_choice.spec(job.config, agent).client
+    keep = not is_frozen(review)
+    with scratch.lease(job.tree, snapshot, job.ledger.masker, denied, client, keep) as copy:
+        if agent.is_tool:
+            copy.put_unmasked(snapshot, review.files)
+        last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
+        if last and last.stage == "made":  # it failed a check before it reached the user's tree
+            with contextlib.suppress(PatchConflict):
+                copy.put_in(last.patch.to_write)
+        yield copy
+
+
+def _tree_is_as_sent(job: Job) -> bool:
+    """lint's replacements go by line and column, so it must see the very bytes of the snapshot."""
+    review = job.review
+    if is_frozen(review) or rounds.reviews_commit(review):
+        return False
+    sent = rounds.reviewed_snapshot(job.tree, review).entries
+    return all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
+
+
+def _as_it_is(job: Job) -> Snapshot:
+    paths = [each.claim.file for each in about(job) if each.claim.file and each.anchor.source]
+    paths += [c.path for each in job.findings if each.patch for c in each.patch.changes]
+    snapshot = job.tree.snapshot()
+    unlisted = {*paths, *job.review.files} - snapshot.entries.keys()
+    snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
+    return snapshot
+
+
+def _add_docs(job: Job, snapshot: Snapshot) -> None:
+    """The prompt names the project's rules and specs, and git may ignore some of them."""
+    root = job.workspace.root
+    docs = [each for each in job.review.settings.docs if not os.path.isabs(each)]
+    for doc in job.tree.git.ignored(docs):
+        walked = (f"{top}/{name}" for top, _, names in os.walk(f"{root}/{doc}") for name in names)
+        for path in (doc, *(os.path.relpath(each, root) for each in walked)):
+            if entry := job.tree.entry(path, keep=False):
+                snapshot.entries.setdefault(path, entry)

@@ -1,0 +1,39 @@
+"""A new review's diff, which waits in a file until the worker has masked it.
+
+The command that starts a review thus never loads the scanner, and the ledger never holds it raw.
+"""
+
+import contextlib
+import os
+
+from reviewtui.core.review.patches import blob_key
+from reviewtui.core.store.paths import folder, write_private
+
+
+def key_of(text: str) -> str:
+    """It differs from the key of a file with the same bytes, which must stay exact."""
+    return blob_key(b"text\0" + text.encode("utf-8", "backslashreplace")) if text else ""
+
+
+def leave(home: str, text: str) -> None:
+    if text:
+        path = os.path.join(folder(home, "unscanned"), key_of(text))
+        write_private(draft := f"{path}.{os.getpid()}", text.encode("utf-8", "backslashreplace"))
+        os.replace(draft, path)
+
+
+def waits(home: str, key: str) -> bool:
+    return bool(key) and os.path.exists(os.path.join(home, "unscanned", key))
+
+
+def read(home: str, key: str) -> str | None:
+    try:
+        with open(os.path.join(home, "unscanned", key), "rb") as file:
+            return file.read().decode("utf-8", "replace")
+    except FileNotFoundError:
+        return None
+
+
+def discard(home: str, key: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(os.path.join(home, "unscanned", key))
