@@ -1,7 +1,15 @@
 import pytest
 
+from tests.support import shared_scanner
 from tests.support.project import Project
 from tests.support.tmux import Tmux
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_scanner():
+    with shared_scanner.serving() as folder:
+        Project.more_env = {"PYTHONPATH": folder}
+        yield
 
 
 @pytest.fixture

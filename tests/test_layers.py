@@ -84,6 +84,17 @@ def test_there_is_no_import_circle_not_even_through_a_lazy_import():
     TopologicalSorter(graph).prepare()  # its error names the circle
 
 
+def test_only_the_masker_makes_masked_text_and_only_a_persons_actions_skip_its_scan():
+    makers = {module for module, _ in callers({"reviewtui.core.review.masks.Masked"})}
+    assert makers == {"reviewtui.core.masking.masker"}
+
+    def skips(node):
+        return isinstance(node, ast.Attribute) and node.attr == "update_unscanned"
+
+    skipping = {module for module, nodes in modules().items() if any(map(skips, nodes))}
+    assert skipping == {"reviewtui.core.store.ledger", "reviewtui.core.engine.api.actions"}
+
+
 def test_no_new_place_writes_the_files_of_a_tree():
     writers = {module for module, _ in callers({"reviewtui.core.repo.files.write_all"})}
     assert "reviewtui.core.engine.steps.tree_writer" in writers

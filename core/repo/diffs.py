@@ -79,10 +79,13 @@ def collect(
     for path in paths - out.keys():
         entry = new.get(path) if commit else memory.entry(path)
         data = _sample(git, path) if is_unread(entry) else content(entry, memory.blobs)
-        is_cleaned = path in filtered and entry and not (entry.is_link or is_unread(entry))
-        data = filters.cleaned(path, data) if is_cleaned else data
-        if (text := source_text(data)) is None:
-            out[path] = "binary as git commits it" if is_cleaned else "binary"
+        real = data
+        if path in filtered and entry and not (entry.is_link or is_unread(entry)):
+            data = filters.cleaned(path, data)
+        if b"\0" in data and b"\0" not in real:
+            out[path] = "binary as git commits it"
+        elif (text := source_text(data)) is None:
+            out[path] = "binary"
         elif is_unread(entry):
             unsent.append(path)
         else:

@@ -111,7 +111,7 @@ def _secret_parts(name: str, value: str) -> Iterator[str]:
         return  # the rest of a connection string helps to read an error
     if _PLACE.fullmatch(value) and not (holds_credential(last_word, "") and "/" not in value):
         yield from (run for run in random if len(run) >= 16)
-        if random and not value.startswith(("~", ".")) and holds_credential(name, ""):
+        if random and holds_credential(name if "://" in value else last_word, ""):
             yield value
     elif holds_credential(last_word, "") or (holds_credential(name, "") and _is_mixed(value)):
         yield value

@@ -192,7 +192,10 @@ def test_filters_never_reach_the_users_bytes(project):
         {".gitattributes": "*.py filter=rot\n", "calc.py": "pass\n", "other.py": "limit = 1\n"}
     )
     project.write({"calc.py": CALC})
-    round_trip(project)
+    project.review(ADD, script={"fix": {"replace": [["calc.py", "n - o", "n + o"]]}})
+    # The author saw the file as git would commit it, and that edit fits nowhere in the real one.
+    assert project.run("fix", 1).states != ["fixed"]
+    assert project.read() == CALC
 
 
 def test_files_under_lfs(project):

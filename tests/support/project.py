@@ -12,6 +12,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from types import MappingProxyType
 from unittest import mock
 
 BIN = Path(sys.executable).parent
@@ -101,6 +102,8 @@ class Result:
 class Project:
     """It starts with `calc.py`, which has three faults, as an uncommitted change."""
 
+    more_env = MappingProxyType({})  # the tests share one scanner, and the benchmarks do not
+
     def __init__(self, base, seed=True):
         self.base = base = Path(base).resolve()
         self.root, self.home, self.bin = base / "repo", base / "home", base / "bin"
@@ -113,6 +116,7 @@ class Project:
             (self.bin / name).symlink_to(BIN / name)
         self.env = {"PATH": str(self.bin), "HOME": str(self.home), "TMPDIR": str(base / "tmp")}
         self.env |= {"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "REVIEWTUI_DEBUG": "1"}
+        self.env |= self.more_env
         (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.invalid\n")
         self.script({})
         self.configure()
