@@ -4,11 +4,11 @@ import os
 import platform
 import sys
 
-from tests.bench import changes, dashboard, hook, ledger, parallel, repository, scale
+from tests.bench import changes, dashboard, hook, ledger, masking, parallel, repository, scale
 from tests.bench.figures import Figure
 
 ALL = {each.__name__.rpartition(".")[2]: each for each in (hook, ledger, repository, parallel)}
-ALL |= {"scale": scale, "dashboard": dashboard, "changes": changes}
+ALL |= {"scale": scale, "dashboard": dashboard, "changes": changes, "masking": masking}
 
 
 def main(*names):

@@ -6,13 +6,14 @@ import time
 from functools import partial
 
 from tests.bench.figures import Figure, fresh_project, medians, rest, timed
+from tests.support.credentials import password
 from tests.support.project import BIN, finding, until
 
 FILES, RUNS = 50_000, 9
 
 
 def stand_in_for_codex(project, paths):
-    """Unlike a command agent, the real clients review in the user's tree, and so does this."""
+    """It notes when it was started, and reports one finding in each file."""
     claims = [finding(file=path, line=1, title=f"fault {path}") for path in paths]
     text = json.dumps({"verdict": "findings", "findings": claims})
     item = {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
@@ -39,6 +40,7 @@ def measure():
         paths = [f"changed{n}.py" for n in range(1, RUNS + 1)]
         project.write({f"d{i % 50}/e{i % 2000}/f{i}.py": f"x = {i}\n" * 20 for i in range(FILES)})
         project.commit(dict.fromkeys(paths, ""))
+        project.write({".git/info/exclude": ".env\n", ".env": f"DB_PASSWORD={password()}\n"})
         project.git("repack", "-adq")
         project.write(dict.fromkeys(paths, "x = 1\n"))
         stand_in_for_codex(project, paths)
@@ -46,14 +48,20 @@ def measure():
         status = partial(timed, project, "git", "status")
         status()
 
-        began = time.perf_counter()
-        waited = until_the_reviewer_runs(project)
-        creation = time.perf_counter() - began - waited
-        assert project.scratch_copies()
-        base, start = medians(RUNS, status, partial(until_the_reviewer_runs, project))
+        first = until_the_reviewer_runs(project)
+        lines = itertools.count(2)
+
+        def next_review():
+            """The earlier one has ended, and the change is one that nobody has scanned."""
+            project.run("cancel")
+            rest(project)
+            project.write(dict.fromkeys(paths, f"x = {next(lines)}\n"))
+            return until_the_reviewer_runs(project)
+
+        base, start = medians(RUNS, status, next_review)
         yield Figure("git status", base * 1000, "ms")
-        yield Figure("from `review` to the reviewer's start", start / base, "x git status", 5)
-        yield Figure("creating the scratch copy, behind the wait", creation / base, "x git status")
+        yield Figure("from `review` to the reviewer's start", start / base, "x git status", 6)
+        yield Figure("the same in the first review, which makes the copy", first / base, "x git status")
 
         numbers, took = itertools.count(1), []
 

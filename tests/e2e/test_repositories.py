@@ -94,7 +94,7 @@ def test_a_huge_untidy_change_gives_a_bounded_request_and_no_approval(project):
     project.script(
         {
             "review": {
-                "shell": f"cat {project.root}/.git/reviewtui/work/*/*.diff > {project.base}/diff"
+                "shell": f"cat {project.root}/.git/reviewtui/work/*/*/*.diff > {project.base}/diff"
             }
         }
     )

@@ -16,7 +16,7 @@ def planned(project, **asked):
     """The round as it would open, its diff, and every byte that would be stored."""
     plan = start.plan(Workspace.open(str(project.root)), start.Asked(**asked))
     stored = b"".join(plan.blobs.added.values())
-    return plan.opened, plan.blobs.get(plan.opened.diff).decode(), stored
+    return plan.opened, plan.diff, stored + plan.diff.encode()
 
 
 @pytest.mark.parametrize("tracked", [False, True], ids=["new", "tracked"])
