@@ -91,8 +91,9 @@ def _allow_own_file(db: database.Connection, home: str, session: str, event: Eve
     given = event.get("tool_input")
     if event.get("tool_name") != "Read" or not isinstance(given, dict):
         return
-    work, review = os.path.split(os.path.dirname(os.path.realpath(text(given, "file_path"))))
-    if work == os.path.join(home, "work") and mailbox.was_given(db, session, review):
+    path, work = os.path.realpath(text(given, "file_path")), os.path.join(home, "work", "")
+    review, inside, _ = path.removeprefix(work).partition("/")
+    if path.startswith(work) and inside and mailbox.was_given(db, session, review):
         allowed = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
         say({"hookSpecificOutput": allowed})
 

@@ -97,7 +97,10 @@ def denied(config: Config, settings: Settings, root: str, agent: str) -> Callabl
 def denied_to_all(
     config: Config, settings: Settings, root: str, agents: Iterable[str]
 ) -> Callable[[str], bool]:
-    tests = [denied(config, settings, root, each) for each in agents]
+    try:
+        tests = [denied(config, settings, root, each) for each in agents]
+    except UserError:  # the call to that agent meets the same error, and sends nothing
+        return nothing_denied
     return lambda path: bool(tests) and all(test(path) for test in tests)
 
 

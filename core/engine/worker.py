@@ -1,8 +1,14 @@
 """The detached process that runs a review's steps, and exits when only a person can move it on."""
 
+import sys
+
+if __name__ == "__main__" and sys.argv[2] == "standby":  # it takes longer than all that follows
+    from reviewtui.core.masking.scanner import load_early
+
+    load_early()
+
 import contextlib
 import os
-import sys
 import threading
 import time
 import traceback
@@ -27,7 +33,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.locks import lock_path, log_path, try_lock
+from reviewtui.core.store.locks import STANDBY, await_work, lock_path, log_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
@@ -209,4 +215,9 @@ def main(home: str, name: str, inherited_lock: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    work: tuple[str, int] | None = (sys.argv[2], int(sys.argv[3]))
+    if sys.argv[2] == STANDBY:
+        _runner("review")
+        work = await_work(int(sys.argv[3]))
+    if work:
+        main(sys.argv[1], *work)

@@ -24,6 +24,8 @@ def load_early() -> None:
         with contextlib.suppress(UserError):  # whoever needs a scan meets it again, and reports it
             _scanner()
 
+    with contextlib.suppress(ImportError):
+        import kingfisher_sdk  # noqa: F401  (in the thread, this would take turns with our imports)
     threading.Thread(target=load, daemon=True).start()
 
 

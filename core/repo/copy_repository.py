@@ -5,7 +5,7 @@ import os
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import prune
-from reviewtui.core.repo.git import Git, fields
+from reviewtui.core.repo.git import Git, Status, fields
 from reviewtui.core.repo.masked_commit import BRANCH, Contents
 
 _COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
@@ -36,12 +36,12 @@ def create(theirs: Git, ours: Git) -> None:
             file.write(data)
 
 
-def reset(git: Git, contents: Contents | None) -> bool:
+def reset(git: Git, contents: Contents | None, status: Status | None = None) -> bool:
     """Make the files those of the copy's commit again. False if it must be made anew."""
     if not (contents and contents.commit) or os.path.exists(f"{git.root}/.git/index.lock"):
         return False
     try:
-        status = git.status(ignored=True)
+        status = status or git.status(ignored=True)
         if status.head != contents.commit or f"refs/heads/{status.branch}" != BRANCH:
             return False
         # One walk has named all that differs. A full reset and a clean would walk twice more.

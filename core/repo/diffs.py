@@ -20,6 +20,7 @@ from reviewtui.core.review.settings import Target
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
+_CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
 SAMPLE_BYTES = 1 << 16
 # Plumbing ignores most of a user's diff settings; these pin the rest.
 _PLAIN = (
@@ -70,7 +71,8 @@ def collect(
     out |= dict.fromkeys(filter(is_lock, paths), "lock file")
     if whole_files and paths <= out.keys():
         out = {}  # they are what was asked for
-    out |= dict.fromkeys(filter(denied, paths), DENIED)
+    closed = sorted(filter(denied, paths))
+    out |= dict.fromkeys(closed, DENIED)
     memory = tree._replace(blobs=InMemory(tree.blobs))
     filters = Filters(git)
     filtered = filters.among(paths - out.keys())
@@ -103,6 +105,8 @@ def collect(
     out |= dict.fromkeys(nested, "submodule or nested repository")
     if follows_tree:
         out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
+    # A change that edits the client's settings could deny the reviewer its own worst part.
+    unsent += closed if not sections or any(map(_CLIENT_SETTINGS.search, paths)) else []
     kept = sections.keys() - unsent - filtered  # what a filter takes out is not stored either
     snapshot = tree.snapshot(kept, status)
     if not commit:  # it is the bytes in the diff that count, should a file have been saved since

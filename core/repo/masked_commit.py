@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from reviewtui.core.masking.exact import Exact
@@ -29,6 +30,8 @@ class Contents(NamedTuple):
     masked: tuple[str, ...] = ()  # the paths that hold a mask
     sought: tuple[str, ...] = ()  # the tags of the exact values that were looked for
     used: tuple[str, ...] = ()  # and of those that were found
+    terms: str = ""  # as in `Withheld`
+    is_reset: bool = False  # the files were those of the commit when the last lease ended
 
     @staticmethod
     def of(root: str) -> "Contents | None":
@@ -42,6 +45,11 @@ class Contents(NamedTuple):
             json.dump(self, file)
 
 
+class Withheld(NamedTuple):
+    test: Callable[[str], object]
+    terms: str = ""  # a name for the test's rules, if they have one; it saves asking of every path
+
+
 class _Row(NamedTuple):
     mode: str
     name: str
@@ -51,37 +59,51 @@ class _Row(NamedTuple):
 class Builder:
     """Brings a copy's commit up to date with one of the user's, reading only what has changed."""
 
-    def __init__(
-        self, theirs: Git, source: str | None, masker: Masker, withheld: Callable[[str], object]
-    ) -> None:
+    def __init__(self, theirs: Git, source: str | None, masker: Masker, withheld: Withheld) -> None:
         self._theirs, self._source, self._masker = theirs, source, masker
         self._private: Exact = masker.private()
         self._tags = {masker.tag(value): value for value in self._private.kinds}
-        self._paths = (
-            fields(theirs.run("ls-tree", "-r", "-z", "--name-only", source)) if source else []
-        )
-        self._lacking = {*filter(withheld, self._paths), *self._outside_the_sparse_checkout()}
+        self._withheld, self._outside = withheld.test, self._outside_the_sparse_checkout()
+        self._terms = "" if self._outside or not withheld.terms else _hash(withheld.terms)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        listing = ("ls-tree", "-r", "-z", "--name-only")
+        return fields(self._theirs.run(*listing, self._source)) if self._source else []
+
+    @cached_property
+    def _lacking(self) -> set[str]:
+        return {*filter(self._withheld, self._paths), *self._outside}
+
+    def _has_the_paths_of(self, old: Contents) -> bool:
+        return bool(self._terms) and (old.source, old.terms) == (self._source, self._terms)
 
     def can_go_on_from(self, ours: Git, old: Contents) -> bool:
         """Not if the copy holds, even among its old objects, what must now be kept from it."""
         if not (old.source and self._source):
             return old.source == self._source
-        if old.source != self._source and not self._theirs.commit(old.source):
-            return False
-        moved = set(map(_hash, self._theirs.changed_between(old.source, self._source)))
-        if (set(map(_hash, self._lacking)) ^ set(old.lacking)) - moved:
+        if not (self._has_the_paths_of(old) or self._lacks_the_same(old)):
             return False
         if not self._tags.keys() >= set(old.used):  # such a mask could not be taken off again
             return False
         new = [value for tag, value in self._tags.items() if tag not in set(old.sought)]
         return not (new and _holds_any(ours, new))
 
+    def _lacks_the_same(self, old: Contents) -> bool:
+        if old.source != self._source and not self._theirs.commit(old.source or ""):
+            return False
+        moved = set(map(_hash, self._theirs.changed_between(old.source, self._source)))
+        return set(map(_hash, self._lacking)) ^ set(old.lacking) <= moved
+
     def build(self, ours: Git, old: Contents) -> Contents:
-        now = old._replace(
+        now = old._replace(sought=tuple(self._tags), is_reset=False)
+        if self._has_the_paths_of(old):
+            return now
+        now = now._replace(
             source=self._source,
             files=len(self._paths) - len(self._lacking),
             lacking=tuple(map(_hash, self._lacking)),
-            sought=tuple(self._tags),
+            terms=self._terms,
         )
         if old.source == self._source:
             return now

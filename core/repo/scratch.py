@@ -17,11 +17,11 @@ from reviewtui.core.repo import copy_repository, patching, pool
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread, read_entry, write_all
 from reviewtui.core.repo.filters import Filters
-from reviewtui.core.repo.git import Git
-from reviewtui.core.repo.masked_commit import Builder, Contents, leads_into
+from reviewtui.core.repo.git import Git, Status
+from reviewtui.core.repo.masked_commit import Builder, Contents, Withheld, leads_into
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import masks
-from reviewtui.core.review.file_kinds import nothing_denied
+from reviewtui.core.review.file_kinds import SECRETS, nothing_denied
 from reviewtui.core.review.patches import Change, Entry, Snapshot
 
 # What building and testing leave behind. Where git ignores these, they are no part of a fix.
@@ -54,20 +54,24 @@ class Scratch:
         self._blobs, self._filters = InMemory(origin.blobs), Filters(origin.git)
         self._tree = Tree(git, self._blobs, lambda p: origin.private(p) or _why(denied(p)))
         self._originals: dict[bytes, bytes] = {}
-        self._start = Snapshot(None, {})
+        self._snapshot = self._start = Snapshot(None, {})  # the user's, and this copy's
+        self._after: Status | None = None  # once the agent has ended
         self._in_commit: Callable[[], dict[bytes, bytes]] = dict
 
-    def fill(self, snapshot: Snapshot) -> None:
+    def fill(self, wanted: Callable[[], Snapshot], terms: str, for_edits: bool) -> None:
+        """A copy for edits is always compared with its commit, lest a stray file become a fix."""
         from concurrent.futures import ThreadPoolExecutor  # slow to import
 
         git, theirs = self._tree.git, self._origin.git
         ready = os.path.join(self.root, pool.ORIGIN["copy"])
         old = Contents.of(self.root) if os.path.exists(ready) else None
         pool.delete(ready)
-        with ThreadPoolExecutor(1) as beside:  # each is about as slow as `git status`
-            resetting = beside.submit(copy_repository.reset, git, old)
-            builder = Builder(theirs, snapshot.head, self._masker, self._tree.private)
+        is_trusted = old and old.is_reset and not for_edits
+        with ThreadPoolExecutor(1) as beside:  # each may be as slow as `git status`
+            resetting = beside.submit(lambda: is_trusted or copy_repository.reset(git, old))
+            self._snapshot = snapshot = wanted()
             is_clean = resetting.result()
+        builder = Builder(theirs, snapshot.head, self._masker, Withheld(self._tree.private, terms))
         if not (old and is_clean and builder.can_go_on_from(git, old)):
             copy_repository.create(theirs, git)
             old = Contents()
@@ -87,9 +91,9 @@ class Scratch:
         made = patching.applying(self.root, wanted, self._blobs)
         write_all(self.root, {each.path: each.after for each in made}, self._blobs)
 
-    def put_unmasked(self, snapshot: Snapshot, paths: tuple[str, ...]) -> None:
+    def put_unmasked(self, paths: tuple[str, ...]) -> None:
         """For the built-in lint, which sends nothing anywhere and counts the real columns."""
-        origin = self._origin._replace(blobs=self._blobs)
+        origin, snapshot = self._origin._replace(blobs=self._blobs), self._snapshot
         real = origin.committed(snapshot.head, set(paths) - snapshot.entries.keys())
         wanted = {p: each for p, each in (real | self._real(snapshot)).items() if p in paths}
         entries = {path: each for path, each in wanted.items() if each and not is_unread(each)}
@@ -97,12 +101,24 @@ class Scratch:
         self._start.entries.update(entries)
 
     def edited(self) -> list[str]:
-        return [each.path for each in self._tree.since(self._start)]
+        self._after = self._tree.git.status(ignored=True)
+        return [each.path for each in self._tree.since(self._start, self._after)]
+
+    def put_away(self) -> None:
+        """What differs is known now, so the next lease of a large copy need not look for it."""
+        contents = Contents.of(self.root)
+        is_worth_it = self._after and contents and contents.files >= LARGE
+        if (
+            contents
+            and is_worth_it
+            and copy_repository.reset(self._tree.git, contents, self._after)
+        ):
+            contents._replace(is_reset=True).save(self.root)
 
     def made(self) -> Made:
         """Every change, with its real bytes stored: also where git would not show it."""
         tree, status = self._tree, self._tree.git.status(ignored=True)
-        changes = tree.since(self._start, status)
+        changes, self._after = tree.since(self._start, status), status
         known = {*self._start.entries, *(each.path for each in changes)}
         ignored: list[str] = []
         lost = [
@@ -200,23 +216,30 @@ def exists(root: str) -> bool:
     return os.path.isdir(pool.folder_of(root, "copy"))
 
 
+class Use(NamedTuple):
+    """Who gets a copy, and for what."""
+
+    client: str = ""
+    denied: Callable[[str], bool] = nothing_denied
+    exclude: tuple[str, ...] | None = None  # what the tree's own `private` was made from, if known
+    for_edits: bool = True
+    keep: bool = True  # resetting a copy is far cheaper than making one
+
+
 @contextlib.contextmanager
 def lease(
-    origin: Tree,
-    snapshot: Snapshot,
-    masker: Masker,
-    denied: Callable[[str], bool] = nothing_denied,
-    client: str = "",
-    keep: bool = True,
+    origin: Tree, snapshot: Callable[[], Snapshot], masker: Masker, use: Use
 ) -> Iterator[Scratch]:
-    """A copy that holds `snapshot`. Resetting one is far cheaper than making one, so it is kept."""
-    client = "" if denied is nothing_denied else client
-    folder = pool.folder_of(_name(origin.git.root, client), "copy")
-    with pool.reserved(folder, "copy" if keep else "once") as (path, lock):
+    """A copy that holds the snapshot, which is taken while the copy is reset."""
+    is_plain = use.denied is nothing_denied
+    folder = pool.folder_of(_name(origin.git.root, "" if is_plain else use.client), "copy")
+    terms = repr((SECRETS, use.exclude)) if is_plain and use.exclude is not None else ""
+    with pool.reserved(folder, "copy" if use.keep else "once") as (path, lock):
         git = Git(path, {"GIT_OPTIONAL_LOCKS": "1", "GIT_CEILING_DIRECTORIES": folder})
-        scratch = Scratch(git, lock, origin, masker, denied)
-        scratch.fill(snapshot)
+        scratch = Scratch(git, lock, origin, masker, use.denied)
+        scratch.fill(snapshot, terms, use.for_edits)
         yield scratch
+        scratch.put_away()
 
 
 def clear(root: str, clients: Iterable[str]) -> None:

@@ -35,7 +35,8 @@ def obstacle(review: Review) -> str:
         return EMPTY
     if opened.unsent:
         return (
-            f"The change is too large to send whole, so nobody reviewed {_some(opened.unsent)}. "
+            "The change is too large to send whole, or the client's settings deny a part of it, "
+            f"so nobody reviewed {_some(opened.unsent)}. "
             "Review it in pieces with --files, or list what needs no review under `exclude`."
         )
     if this.edited:

@@ -61,7 +61,9 @@ def measure():
         base, start = medians(RUNS, status, next_review)
         yield Figure("git status", base * 1000, "ms")
         yield Figure("from `review` to the reviewer's start", start / base, "x git status", 6)
-        yield Figure("the same in the first review, which makes the copy", first / base, "x git status")
+        yield Figure(
+            "the same in the first review, which makes the copy", first / base, "x git status"
+        )
 
         numbers, took = itertools.count(1), []
 

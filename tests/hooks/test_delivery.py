@@ -218,7 +218,7 @@ def test_claude_may_read_the_files_of_its_own_messages_and_no_others(project, cl
         said = session.hook("PreToolUse", tool_name=tool, tool_input={"file_path": str(path)})
         return said.get("hookSpecificOutput", {}).get("permissionDecision") == "allow"
 
-    assert allowed(claude, path) and allowed(claude, next(path.parent.glob("*.diff")))
+    assert allowed(claude, path) and allowed(claude, next(path.parent.glob("*/*.diff")))
     assert not allowed(claude, path, "Write") and not allowed(open_session("claude"), path)
     for other in (link, path.parent / "../../ledger.db", path.parent / "../another/x.md", ""):
         assert not allowed(claude, other)

@@ -1,12 +1,14 @@
 """No credential leaves by a prompt, an export or the ledger, and no mask reaches the tree."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
 
 import pytest
 
+from reviewtui.core.repo import pool, scratch
 from tests.support.credentials import github_token, key_lines, password, private_key
 from tests.support.project import finding, findings, until
 
@@ -194,6 +196,9 @@ def test_a_file_denied_to_the_client_is_in_neither_its_diff_nor_its_copy(project
     left_out = project.run("review", "--reviewer", "claude").json["left_out"]
     assert left_out == ["customers/list.csv (denied to the reviewer by its settings)"]
     assert "retries = 1" in seen(project) and "marker-" not in seen(project)
+    # The same rule, brought by the change itself, must not buy it an approval.
+    (project.home / ".claude").rename(project.root / ".claude")
+    assert "nobody reviewed customers/list.csv" in project.run("review", "--reviewer", "claude").out
 
 
 def test_ignored_and_outside_docs_go_along_masked(project):
@@ -247,3 +252,24 @@ def test_the_scanner_loads_in_no_command_that_must_be_quick(project):
     for command in commands:
         result = project.run(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert "import time" in result.err and "kingfisher" not in result.err, command
+
+
+def test_a_large_checkout_keeps_its_copy_and_mends_it_before_a_fix(project):
+    project.commit({f"many/{'x' * 20}{n}.txt": "" for n in range(scratch.LARGE)})
+    project.write({"client.py": CLIENT})
+    assert project.run("review").status == "approved"
+    until(lambda: not project.workers())
+    (copy,) = project.scratch_copies()
+    assert not (copy / "client.py").exists()
+    assert project.review(FEW, script={"fix": MORE}).states == ["open"]  # by a standby worker
+    (copy / "other.py").unlink()
+    assert project.run("fix", 1).states == ["fixed"]
+    assert project.git("status", "--short") == "?? client.py"
+    assert {call["cwd"] for call in project.calls()} == {str(copy)}
+    assert project.run("fix", 9).code and project.run("cancel")  # its standby gets no work
+    until(lambda: not project.workers())
+    os.utime(copy / ".git/reviewtui-ready", (0, 0))
+    with project.environment():
+        scratch.expire()
+        pool.clear_orphans()
+    assert not project.scratch_copies()

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import threading
+from functools import partial
 
 from reviewtui.core.agents import registry
 from reviewtui.core.engine import outgoing
@@ -29,8 +30,9 @@ def warm_pool(workspace: Workspace, review: Review) -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
         with contextlib.ExitStack() as after, contextlib.suppress(UserError, OSError):
             after.callback(_warming.release)
-            snapshot = Snapshot.load(review.round.opened.snapshot, workspace.ledger)
-            with scratch.lease(workspace.tree_of(review), snapshot, workspace.ledger.masker):
+            snapshot = partial(Snapshot.load, review.round.opened.snapshot, workspace.ledger)
+            tree, masker = workspace.tree_of(review), workspace.ledger.masker
+            with scratch.lease(tree, snapshot, masker, scratch.Use()):
                 pass
 
     if review.round.opened.snapshot and _warming.acquire(blocking=False):

@@ -10,7 +10,7 @@ from reviewtui.core.engine.steps.commands import execute
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import write_all
-from reviewtui.core.repo.scratch import lease
+from reviewtui.core.repo.scratch import Use, lease
 from reviewtui.core.review.check_runs import Run
 from reviewtui.core.review.patches import Blobs, Change
 
@@ -25,7 +25,7 @@ def leased(job: Job, changes: Iterable[Change]) -> Iterator[str]:
     status = tree.git.status(ignored=True)
     written = (c.path for write in job.review.writes for c in write.changes)
     snapshot = tree.snapshot({*written, *(each.path for each in changes)}, status)
-    with lease(tree, snapshot, job.ledger.masker) as scratch:
+    with lease(tree, lambda: snapshot, job.ledger.masker, Use()) as scratch:
         root = scratch.root
         put_in(root, changes, tree.blobs)
         for path in (each for each in status.ignored if not tree.private(each)):

@@ -32,13 +32,22 @@ def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | No
     if agent.is_live or (agent.is_tool and _tree_is_as_sent(job)):
         yield None
         return
-    snapshot = rounds.reviewed_snapshot(job.tree, review) if as_sent else _as_it_is(job)
-    _add_docs(job, snapshot)
-    client = agent_choice.spec(job.config, agent).client
-    keep = not is_frozen(review)
-    with scratch.lease(job.tree, snapshot, job.ledger.masker, denied, client, keep) as copy:
+
+    def snapshot() -> Snapshot:
+        taken = rounds.reviewed_snapshot(job.tree, review) if as_sent else _as_it_is(job)
+        _add_docs(job, taken)
+        return taken
+
+    use = scratch.Use(
+        agent_choice.spec(job.config, agent).client,
+        denied,
+        (*review.settings.exclude, *job.config.exclude),
+        for_edits=task != "review",
+        keep=not is_frozen(review),
+    )
+    with scratch.lease(job.tree, snapshot, job.ledger.masker, use) as copy:
         if agent.is_tool:
-            copy.put_unmasked(snapshot, review.files)
+            copy.put_unmasked(review.files)
         last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
         if last and last.stage == "made":  # it failed a check before it reached the user's tree
             with contextlib.suppress(PatchConflict):
