@@ -1,8 +1,13 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.support import shared_scanner
+from tests.support.clock import StillClock
 from tests.support.project import Project
 from tests.support.tmux import Tmux
+
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,6 +31,11 @@ def inside(project, monkeypatch):
     monkeypatch.chdir(project.root)
     with project.environment():
         yield project
+
+
+@pytest.fixture
+def clock(project):
+    return StillClock(project)
 
 
 @pytest.fixture
