@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from reviewtui.core import process
+from reviewtui.core.agents import codex_sandbox, installed
 from reviewtui.core.agents import hook_entries as entries
-from reviewtui.core.agents import installed
 from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
@@ -22,6 +22,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
 from reviewtui.core.protocol.schemas import json_object
 from reviewtui.core.protocol.text import plural
+from reviewtui.core.repo import pool
 from reviewtui.core.review.agent_names import LIVE_CLIENTS
 from reviewtui.core.store.paths import find_checkout
 from reviewtui.hooks import setup
@@ -37,7 +38,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(cwd: str) -> list[Diagnosis]:
-    found = _attempt("repository", _repository(cwd))
+    found = [_git(cwd), *_attempt("repository", _repository(cwd))]
     for client in LIVE_CLIENTS:
         found += _attempt(f"{client} hooks", _client(client, cwd))
     return [*found, *_surroundings()]
@@ -65,6 +66,17 @@ def _attempt(name: str, checks: Iterator[Diagnosis]) -> list[Diagnosis]:
     except OSError as error:
         found.append(Diagnosis(name, "failed", str(error), "Mend that, then run doctor again."))
     return found
+
+
+def _git(cwd: str) -> Diagnosis:
+    done = process.run(["git", "--version"], cwd, TIMEOUT)
+    version, remedy = done.output.strip()[:200], f"Install git {installed.LEAST_GIT} or newer."
+    old = installed.is_too_old(installed.LEAST_GIT, version)
+    if done.code or old is None:
+        return Diagnosis("git", "failed", f"it gives no version: {version or 'no answer'}", remedy)
+    if old:
+        return Diagnosis("git", "failed", f"{version} is too old", remedy)
+    return Diagnosis("git", "ok", version)
 
 
 def _repository(cwd: str) -> Iterator[Diagnosis]:
@@ -119,7 +131,7 @@ def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
         done.stdout.decode("utf-8", "replace").strip(),
         installed.LEAST_VERSIONS[client],
     )
-    old = installed.is_too_old(client, version)
+    old = installed.is_too_old(least, version)
     if old is None:
         detail = f"its version is unknown: it said `{version[:200]}`"
         return Diagnosis(client, "warning", detail, f"Check that it is {least} or newer.")
@@ -133,7 +145,9 @@ def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
 
 def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
     program = installed.find_client(client)
-    yield _program(client, program, cwd)
+    yield (started := _program(client, program, cwd))
+    if client == "codex" and program and started.status != "failed":
+        yield _codex_sandbox(program)
     name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
     if conflict := setup.switched_off(client) or _switched_off_here(client, cwd):
         yield Diagnosis(name, "failed", "switched off", conflict)
@@ -154,6 +168,15 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
             yield Diagnosis(name, "ok", "from the plugin" if plugin else entries.hooks_file(client))
         if client == "codex" and program:
             yield _codex_trust(program, cwd)
+
+
+def _codex_sandbox(program: str) -> Diagnosis:
+    with pool.temporary_folder() as folder:
+        said = codex_sandbox.trial(program, codex_sandbox.bare(program, folder), folder)
+    if said is None:
+        return Diagnosis("codex sandbox", "ok", "it runs a command")
+    remedy = codex_sandbox.remedy(said) or "Mend what Codex reports, then run doctor again."
+    return Diagnosis("codex sandbox", "failed", f"it does not start: {said}", remedy)
 
 
 def _switched_off_here(client: str, cwd: str) -> str | None:

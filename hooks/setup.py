@@ -4,9 +4,10 @@ import contextlib
 import filecmp
 import os
 import shutil
+import tomllib
 from typing import NamedTuple
 
-from reviewtui.core.agents import codex
+from reviewtui.core.agents import codex_files
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.errors import UserError
 
@@ -37,12 +38,13 @@ def _table(settings: entries.Json, key: str) -> entries.Json:
 
 
 def codex_settings() -> entries.Json:
+    path = os.path.join(codex_files.config_folder(), "config.toml")
     try:
-        return codex.user_settings()
+        with open(path, "rb") as file:
+            return tomllib.load(file)
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
-        path = os.path.join(codex.config_folder(), "config.toml")
         raise UserError("broken_hooks", f"{path} cannot be read ({error}). Mend it.") from error
 
 

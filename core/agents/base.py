@@ -24,6 +24,13 @@ class AgentSpec(NamedTuple):
     effort: str = ""
 
 
+class Surroundings(NamedTuple):
+    """What lies around a call, for a client that runs commands."""
+
+    toolchains: Callable[[], Sequence[str]] = tuple  # the paths that programs need to read
+    closed: tuple[str, ...] = ()  # besides the repository: the folder of all the copies
+
+
 class Request(NamedTuple):
     task: str
     role: str
@@ -42,7 +49,8 @@ class Request(NamedTuple):
     denied: Callable[[], Sequence[str]] = tuple  # what it must not read; see `private_paths`
     files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
     syntax_error: Callable[[str], str | None] = lambda _: None
-    repo_config: bool = True  # whether the deny rules in the checkout's own settings count
+    repo_config: bool = True  # whether the client's settings files that git tracks count
+    surroundings: Surroundings = Surroundings()
 
 
 class Answer(NamedTuple):
@@ -63,6 +71,13 @@ class Agent(NamedTuple):
 
 # The clients give no error codes, only words. The first pattern that matches decides.
 _CAUSES = (
+    (
+        "not_logged_in",
+        r"(?:token|login|session|credentials?) (?:(?:has|have|is|was|been) )*(?:expired|revoked)"
+        r"|token_expired|token could not be refreshed|(?:sign|log) ?in again|re-?authenticate"
+        r"|login reached its time limit",
+        "has a login that has expired or was revoked. {login}, then retry.",
+    ),
     (
         "not_logged_in",
         r"\b40[13]\b|unauthorized|not logged in|authenticat|invalid api key|/login"
@@ -114,9 +129,12 @@ def launch(
     argv: Sequence[str],
     request: Request,
     on_line: Callable[[bytes], None],
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
 ) -> tuple[process.Finished, Failure | None]:
-    """Run an agent. The failure is set for the ways of failing that all agents share."""
+    """Run an agent. The failure is set for the ways of failing that all agents share.
+
+    A variable that is None in `env` is unset.
+    """
     if spec.client:
         if (program := find_client(spec.client)) is None:
             return process.Finished(127, b"", b""), not_installed(spec)
@@ -136,7 +154,7 @@ def launch(
         request.cwd,
         request.timeout,
         prompt,
-        environment,
+        {name: value for name, value in environment.items() if value is not None},
         request.cancel,
         on_line,
         request.keep_fds,

@@ -14,15 +14,11 @@ from reviewtui.core.agents.base import (
     diagnose,
     launch,
 )
-from reviewtui.core.agents.claude_settings import settings_for
+from reviewtui.core.agents.claude_settings import API_KEY, is_declined, settings_for
 from reviewtui.core.protocol.schemas import json_object, lenient
 from reviewtui.core.review.events import Failure, Usage
 
 _FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens")
-
-
-def config_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:
@@ -40,12 +36,14 @@ def call(spec: AgentSpec, request: Request) -> Answer:
         if activity := _activity(event):
             request.on_activity(activity)
 
-    env = {
+    env: dict[str, str | None] = {
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in the text would inline that file
         "CLAUDE_CODE_MAX_RETRIES": os.environ.get(
             "CLAUDE_CODE_MAX_RETRIES", "3"
         ),  # 10 take 3 minutes
     }
+    if is_declined(os.environ.get(API_KEY)):
+        env[API_KEY] = None
     done, failure = launch(spec, _arguments(spec, request), request, on_line, env)
     if not results:
         partial = _usage(list(usages.values()), None)._replace(partial=True) if usages else None
@@ -75,12 +73,10 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
         argv += ["--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits"]
     else:
         argv += ["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"]
-        argv += ["--add-dir", request.attachments]
-    if settings := settings_for(request, config_folder()):
-        path = os.path.join(request.private, "settings.json")  # they may hold keys: not in argv
-        with open(path, "w") as file:
-            json.dump(settings, file)
-        argv += ["--settings", path]
+    path = os.path.join(request.private, "settings.json")  # they may hold keys: not in argv
+    with open(path, "w") as file:
+        json.dump(settings_for(spec, request), file)
+    argv += ["--add-dir", request.attachments, "--settings", path]
     if spec.model:
         argv.append(f"--model={spec.model}")
     if spec.effort:

@@ -30,9 +30,8 @@ def sources(checkout: str, repo_config: bool) -> list[Source]:
     folder = os.path.abspath(config_folder())
     path = os.path.join(folder, "settings.json")
     found = [Source(path, read(path), folder, "user")]
-    places = [(checkout, _SHARED)] if repo_config else []
-    places += [(root, _LOCAL) for root in dict.fromkeys((checkout, main_checkout(checkout)))]
-    for root, name in places:
+    places = ((checkout, _SHARED), (checkout, _LOCAL), (main_checkout(checkout), _LOCAL))
+    for root, name in dict.fromkeys(places):
         if not os.path.exists(path := os.path.join(root, name)):
             continue
         if is_users_own(root, name):

@@ -1,69 +1,85 @@
 """What a headless Claude Code keeps of the user's settings, all of which --restricted drops."""
 
-import json
 import os
 import re
-from typing import Any
+import shlex
+from collections.abc import Mapping, Sequence
 
-from reviewtui.core.agents.base import Request
-from reviewtui.core.agents.denied import denied_globs, in_copy, literal, resolved
-from reviewtui.core.errors import UserError
+from reviewtui.core.agents import claude_files, claude_rules
+from reviewtui.core.agents.base import AgentSpec, Request
+from reviewtui.core.agents.claude_files import Source
+from reviewtui.core.agents.globs import literal
+from reviewtui.core.agents.settings_files import Settings, merged, read, redirected, strings, table
 
-MOST_DENIED = 2000  # each becomes an argument of its Grep tool
-# These are how the user reaches their model. Hooks and `allow` rules stay behind.
-_KEPT = ("env", "apiKeyHelper", "model", "awsAuthRefresh", "awsCredentialExport")
-_PATH_RULE = re.compile(r"(Read|Edit|Write|Grep|Glob)\((~?/.*)\)", re.DOTALL)
-
-
-def settings_for(request: Request, config_folder: str) -> dict[str, Any]:
-    user = _read(os.path.join(config_folder, "settings.json"))
-    # A rule that starts with one slash is relative to where its file belongs.
-    sources = [(user, config_folder)]
-    for name in ("settings.json", "settings.local.json") if request.repo_config else ():
-        sources.append((_read(os.path.join(request.checkout, ".claude", name)), request.checkout))
-    deny = [
-        moved
-        for settings, base in sources
-        for rule in _deny_rules(settings)
-        for moved in _anchored(rule, base, request)
-    ]
-    deny += [f"Read(/{glob})" for glob in denied_globs(request, MOST_DENIED)]
-    kept = {key: user[key] for key in _KEPT if key in user}
-    return {**kept, "permissions": {"deny": deny}} if deny else kept
-
-
-def _deny_rules(settings: dict[str, Any]) -> list[str]:
-    permissions = settings.get("permissions")
-    rules = permissions.get("deny") if isinstance(permissions, dict) else None
-    return [each for each in rules if isinstance(each, str)] if isinstance(rules, list) else []
+API_KEY = "ANTHROPIC_API_KEY"
+# These say how the user reaches which model. Hooks and `allow` rules stay behind.
+_COMMANDS = (
+    "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "proxyAuthHelper",
+)  # fmt: skip
+_ROUTE = (*_COMMANDS, "model", "modelOverrides", "forceLoginMethod", "forceLoginOrgUUID")
+_KEPT = (
+    *_ROUTE, "env", "fallbackModel", "availableModels", "deniedModels", "modelSettings",
+    "effortLevel", "maxEffortLevel", "alwaysThinkingEnabled",
+)  # fmt: skip
+_ROUTE_VARIABLE = re.compile(
+    r"ANTHROPIC_\w+|(?i:(https?|all)_proxy)|CLAUDE_CONFIG_DIR"
+    r"|CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|SKIP_\w+_AUTH"
+    r"|OAUTH_\w+|CLIENT_(CERT|KEY))"
+)
+# A project sets these for its own tools too. They matter only where a cloud serves the model.
+_CLOUD_VARIABLE = re.compile(r"(AWS|AZURE|GOOGLE|GCLOUD|CLOUD_ML|VERTEX)_\w+")
+_CLOUD = re.compile(r"CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)")
 
 
-def _anchored(rule: str, base: str, request: Request) -> list[str]:
-    """The rule as it must read in a settings file of ours, and once more for a scratch copy."""
-    if not (found := _PATH_RULE.fullmatch(rule)):
-        return [rule]
-    tool, path = found.groups()
-    if path.startswith("//"):
-        path = path[1:]
-    elif path.startswith("~"):
-        path = literal(os.path.expanduser("~")) + path[1:]
-    else:
-        path = literal(os.path.abspath(base)) + path
-    # Older versions do not follow the links in a rule.
-    places = (path, resolved(path), *in_copy(path, request.checkout, request.cwd))
-    return [f"{tool}(/{each})" for each in dict.fromkeys(places)]
+def settings_for(spec: AgentSpec, request: Request) -> Settings:
+    """Raises `UserError` if plain `claude` would go elsewhere, because of a tracked file."""
+    sources = claude_files.sources(request.checkout, request.repo_config)
+    _require_same_route(sources, spec, os.environ)
+    settings = _kept([each for each in sources if each.owner == "user"])
+    if is_declined(table(settings, "env").get(API_KEY)):
+        del settings["env"][API_KEY]
+    for key in _COMMANDS:
+        # A relative path must not lead into the copy, which holds the code under review.
+        if command := settings.get(key):
+            settings[key] = f"cd {shlex.quote(request.checkout)} || exit\n{command}"
+    deny = claude_rules.for_copy(sources, request.checkout, request.cwd)
+    deny.append(f"Edit(/{literal(request.attachments)}/**)")
+    return {**settings, "permissions": {"deny": deny}}
 
 
-def _read(path: str) -> dict[str, Any]:
-    try:
-        with open(path, "rb") as file:
-            settings = json.loads(file.read().strip() or b"{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, ValueError) as error:
-        raise UserError(
-            "bad_config",
-            f"{path} cannot be read ({error}), so the paths that it denies are unknown. "
-            "Mend it, then retry.",
-        ) from error
-    return settings if isinstance(settings, dict) else {}
+def is_declined(key: object) -> bool:
+    """Whether the user said no when `claude` asked about this key. `--print` would still use it."""
+    if not (key and isinstance(key, str)):
+        return False
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+    answers = table(read(os.path.join(folder, ".claude.json")), "customApiKeyResponses")
+    ending = key.strip()[-20:]
+    return ending in strings(answers, "rejected") and ending not in strings(answers, "approved")
+
+
+def _kept(sources: Sequence[Source]) -> Settings:
+    return merged({k: v for k, v in each.settings.items() if k in _KEPT} for each in sources)
+
+
+def _require_same_route(sources: list[Source], spec: AgentSpec, env: Mapping[str, str]) -> None:
+    plain = _route(sources, spec, env)
+    ours = _route([each for each in sources if each.owner != "repository"], spec, env)
+    for source in reversed([each for each in sources if each.owner == "repository"]):
+        named = (*source.settings, *table(source.settings, "env"))
+        if changed := [name for name in named if plain.get(name) != ours.get(name)]:
+            remedy = "copy that to a .claude/settings.local.json that git does not track"
+            raise redirected(spec.name, source.path, changed, remedy)
+
+
+def _route(sources: Sequence[Source], spec: AgentSpec, inherited: Mapping[str, str]) -> Settings:
+    """The settings and variables that choose the endpoint, the account and the model."""
+    settings = _kept(sources)
+    env = {**inherited, **{name: str(value) for name, value in table(settings, "env").items()}}
+    in_cloud = any(_CLOUD.fullmatch(name) and value not in ("", "0") for name, value in env.items())
+    route = {key: settings.get(key) for key in _ROUTE}
+    for name, value in env.items():
+        if _ROUTE_VARIABLE.fullmatch(name) or (in_cloud and _CLOUD_VARIABLE.fullmatch(name)):
+            route[name] = value or None
+    # The first of these that is set chooses the model.
+    model = spec.model or route.get("ANTHROPIC_MODEL") or route["model"]
+    return {**route, "model": model, "ANTHROPIC_MODEL": model}

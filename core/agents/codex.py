@@ -2,26 +2,41 @@
 
 import json
 import os
-import tomllib
 from typing import Any
 
-from reviewtui.core.agents import codex_sandbox
-from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request, count, diagnose, launch
-from reviewtui.core.agents.codex_sandbox import quoted
+from reviewtui.core.agents import codex_files, codex_sandbox, codex_settings
+from reviewtui.core.agents.base import (
+    Agent,
+    AgentSpec,
+    Answer,
+    Request,
+    count,
+    diagnose,
+    launch,
+    not_installed,
+)
+from reviewtui.core.agents.installed import find_client
+from reviewtui.core.agents.settings_files import Settings
 from reviewtui.core.protocol.schemas import json_object
-from reviewtui.core.review.events import Usage
-
-
-def config_folder() -> str:
-    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-
-
-def user_settings() -> dict[str, Any]:
-    with open(os.path.join(config_folder(), "config.toml"), "rb") as file:
-        return tomllib.load(file)
+from reviewtui.core.review.events import Failure, Usage
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:
+    if (program := find_client(spec.client)) is None:
+        return Answer(failure=not_installed(spec))
+    configs = codex_files.configs(request.checkout, request.repo_config)
+    settings = codex_settings.settings_for(spec, request, configs)
+    profile = codex_sandbox.for_call(request, configs, program)
+    # Without its sandbox Codex can read nothing, and only the model would know.
+    if said := codex_sandbox.trial(program, profile, request.cwd):
+        if remedy := codex_sandbox.remedy(said):
+            why = f"{spec.name} cannot start its sandbox. {remedy} Then retry. It said: {said}"
+            return Answer(failure=Failure("no_sandbox", why))
+        return Answer(failure=diagnose(spec, said))
+    return _answer(spec, request, _arguments(spec, request, settings | profile))
+
+
+def _answer(spec: AgentSpec, request: Request, argv: list[str]) -> Answer:
     events: list[dict[str, Any]] = []
 
     def on_line(line: bytes) -> None:
@@ -31,7 +46,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
 
     # zsh keeps here-documents under TMPPREFIX, which is in the closed /tmp unless it is set.
     env = {"TMPDIR": request.private, "TMPPREFIX": os.path.join(request.private, "zsh")}
-    done, failure = launch(spec, _arguments(spec, request), request, on_line, env)
+    done, failure = launch(spec, argv, request, on_line, env)
     items = [event.get("item", {}) for event in events if event.get("type") == "item.completed"]
     messages = [item for item in items if item.get("type") == "agent_message"]
     final = [item for item in messages if item.get("phase") != "commentary"]
@@ -58,22 +73,12 @@ def _usage(used: dict[str, Any], partial: bool) -> Usage:
     return Usage(fresh, count(used.get("output_tokens")), partial=partial, cached_tokens=cached)
 
 
-def _arguments(spec: AgentSpec, request: Request) -> list[str]:
-    # `-c` is deprecated, but no flag sets these, and `--disable` refuses a feature it lacks.
-    settings = (
-        'approval_policy="never"',
-        "features.unbounded_connection_retries=false",
-        *_without_outside_tools(request.cwd),
-    )
+def _arguments(spec: AgentSpec, request: Request, settings: Settings) -> list[str]:
     argv = ["codex", "exec", "--json", "--ephemeral", "--cd", request.cwd]
-    argv += codex_sandbox.arguments(request, config_folder())
     # A command that one of the user's rules allows would run outside the sandbox.
-    argv += ["--disable", "hooks", "--ignore-rules"]
-    argv += [part for setting in settings for part in ("-c", setting)]
+    argv += ["--disable", "hooks", "--ignore-rules", *codex_settings.arguments(settings)]
     if spec.model:
         argv.append(f"--model={spec.model}")
-    if spec.effort:
-        argv += ["-c", f"model_reasoning_effort={quoted(spec.effort)}"]
     if request.schema:
         path = os.path.join(request.private, "schema.json")
         with open(path, "w") as file:
@@ -82,26 +87,10 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     return [*argv, "-"]
 
 
-def _without_outside_tools(cwd: str) -> list[str]:
-    """MCP servers are not sandboxed, and the branch under review can name its own."""
-    settings = ["features.plugins=false", "features.apps=false"]
-    settings.append(f'projects={{{quoted(cwd)}={{trust_level="untrusted"}}}}')
-    try:
-        servers = user_settings().get("mcp_servers")
-    except (OSError, ValueError):  # Codex reports a broken file itself
-        servers = None
-    if isinstance(servers, dict):  # tables are merged, so an empty one would remove nothing
-        off = ",".join(f"{quoted(name)}={{enabled=false}}" for name in servers)
-        settings.append(f"mcp_servers={{{off}}}")
-    return settings
-
-
 def _activity(event: dict[str, Any]) -> str:
     item = event.get("item", {})
     if item.get("type") == "command_execution":
-        return (
-            f"running {str(item.get('command', '')).partition(' -lc ')[2] or item.get('command')}"
-        )
+        return f"running {str(item.get('command', '')).partition(' -c ')[2] or item.get('command')}"
     if item.get("type") == "file_change":
         return "editing " + ", ".join(os.path.basename(c["path"]) for c in item.get("changes", []))
     if item.get("type") == "agent_message" and item.get("phase") != "commentary":

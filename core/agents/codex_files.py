@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from reviewtui.core.agents.checkouts import is_users_own
 from reviewtui.core.agents.settings_files import Settings, read
 
 PROJECT_FILE = ".codex/config.toml"
@@ -12,6 +13,7 @@ _SYSTEM = "/etc/codex"
 class Configs(NamedTuple):
     own: tuple[Settings, ...]  # the system's, the user's and the managed one, the weakest first
     project: Settings
+    project_is_own: bool  # git does not track it
     requirements: Settings  # an administrator's
 
 
@@ -22,5 +24,7 @@ def config_folder() -> str:
 def configs(checkout: str, repo_config: bool) -> Configs:
     user = os.path.join(config_folder(), "config.toml")
     own = (f"{_SYSTEM}/config.toml", user, f"{_SYSTEM}/managed_config.toml")
-    project = read(os.path.join(checkout, PROJECT_FILE)) if repo_config else {}
-    return Configs(tuple(map(read, own)), project, read(f"{_SYSTEM}/requirements.toml"))
+    path = os.path.join(checkout, PROJECT_FILE)
+    is_own = os.path.exists(path) and is_users_own(checkout, PROJECT_FILE)
+    project = read(path) if is_own or repo_config else {}
+    return Configs(tuple(map(read, own)), project, is_own, read(f"{_SYSTEM}/requirements.toml"))

@@ -1,6 +1,5 @@
 """The paths that the user's permission profile opens and closes to Codex."""
 
-import functools
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -18,6 +17,12 @@ class Rules(NamedTuple):
     paths: dict[str, bool]  # whether each is denied; the nearest one above a file decides
     globs: list[str]  # these deny whatever the paths say
     scan_depth: int | None  # how deep Codex looks, at every command, for what a glob denies
+
+    def denies(self, path: str) -> bool:
+        """By the paths alone."""
+        while path and path not in self.paths:
+            path = path.rpartition("/")[0]
+        return self.paths.get(path or "/", False)
 
 
 def of(configs: Configs, checkout: str) -> Rules:
@@ -44,16 +49,9 @@ def of(configs: Configs, checkout: str) -> Rules:
 
 def denied(rules: Rules, checkout: str) -> list[Callable[[str], bool]]:
     """Tests of a path that is relative to the checkout."""
-
-    @functools.cache
-    def is_closed(path: str) -> bool:
-        if path in rules.paths or not path:
-            return rules.paths.get(path or "/", False)
-        return is_closed(path.rpartition("/")[0])
-
     tests: list[Callable[[str], bool]] = []
     if any(rules.paths.values()):
-        tests.append(lambda path: is_closed(f"{checkout}/{path}"))
+        tests.append(lambda path: rules.denies(f"{checkout}/{path}"))
     if globs := [rest for glob in rules.globs for rest in inside(glob, checkout)]:
         matches = matcher([*globs, *(f"{glob}/**" for glob in globs)], braces=True)
         tests.append(lambda path: bool(matches(path)))

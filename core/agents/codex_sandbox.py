@@ -1,118 +1,134 @@
-"""The sandbox of a headless Codex: ours, with the paths that the user has closed to it."""
+"""The sandbox of a headless Codex. It opens the call's own folders and the toolchains, no more."""
 
-import json
 import os
-import tomllib
-from collections.abc import Iterator
-from typing import Any
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
+from reviewtui.core import process
+from reviewtui.core.agents import codex_rules
 from reviewtui.core.agents.base import Request
-from reviewtui.core.agents.denied import denied_globs, in_copy, literal, resolved
+from reviewtui.core.agents.checkouts import is_within, repository_folders
+from reviewtui.core.agents.codex_files import Configs, config_folder
+from reviewtui.core.agents.codex_settings import arguments
+from reviewtui.core.agents.globs import is_glob, literal, resolved
+from reviewtui.core.agents.installed import client_environment
+from reviewtui.core.agents.settings_files import Settings
 from reviewtui.core.errors import UserError
 
 PROFILE = "reviewtui"
-MOST_DENIED = 400  # they share one argument, which Linux limits to 128 kB
-_WORKSPACE = (":workspace_roots", ":project_roots")
-_DENY = ("deny", "none")
+TRIAL_SECONDS = 60
+# What Codex's `:minimal` may open. A checkout can lie there too, such as in /usr/src/app.
+_MINIMAL = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
+_MINIMAL_ON_MACOS = ["/private", "/opt", "/Library", "/Applications"]
+_SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlock|seccomp", re.I)
 
 
-def arguments(request: Request, config_folder: str) -> list[str]:
-    """The sandbox is always named: in a trusted project the default would allow writing."""
-    writes = request.task == "fix"
-    closed = {glob.rstrip("/"): "deny" for glob in denied_globs(request, MOST_DENIED)}
-    folders = [config_folder, *[os.path.join(request.checkout, ".codex")] * request.repo_config]
-    configs = [_read(os.path.join(folder, "config.toml")) for folder in folders]
-    own = _users_entries(request, configs)
-    if not closed and "deny" not in own.values():
-        return [
-            *("--sandbox", "workspace-write" if writes else "read-only"),
-            *("-c", "sandbox_workspace_write.exclude_slash_tmp=true"),
-            *("-c", "sandbox_workspace_write.writable_roots=[]"),
-        ]
-    # --sandbox has no denied paths, and would replace a profile that has.
-    work = "write" if writes else "read"
-    needed = {request.cwd: work, request.private: work, request.attachments: "read"}
-    entries = {":slash_tmp": "read", **own, **closed}
-    entries |= {path: access for path, access in needed.items() if literal(path) == path}
-    table = ",".join(f"{quoted(path)}={quoted(access)}" for path, access in entries.items())
-    table += _scan_depth(configs[0])
-    base = ":workspace" if writes else ":read-only"
-    return [
-        *("-c", f'default_permissions="{PROFILE}"'),
-        *("-c", f'permissions.{PROFILE}={{extends="{base}",filesystem={{{table}}}}}'),
-    ]
+def for_call(request: Request, configs: Configs, program: str) -> Settings:
+    work = "write" if request.task == "fix" else "read"
+    needed = {request.cwd: work, request.private: "write", request.attachments: "read"}
+    needed |= dict.fromkeys(_install(program), "read")
+    # The copy already lacks what the user's rules deny in the checkout.
+    rules = codex_rules.of(configs, request.checkout)
+    closed = [*repository_folders(request.checkout), *request.surroundings.closed]
+
+    def may_open(path: str) -> bool:
+        real = os.path.realpath(path)
+        return not (is_glob(path) or rules.denies(real) or any(is_within(real, c) for c in closed))
+
+    tools = list(filter(may_open, request.surroundings.toolchains()))
+    kept = [*needed, *tools]
+    opened = [*tools, *_MINIMAL, *(_MINIMAL_ON_MACOS if sys.platform == "darwin" else ())]
+    closed.append(os.path.realpath(os.path.expanduser("~")))
+    closed += [path for path, denies in rules.paths.items() if denies]
+    entries: Settings = dict.fromkeys(kept, "read")
+    entries |= dict.fromkeys(_denials(closed, opened, kept), "deny")
+    entries |= dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
+    if rules.scan_depth:
+        entries["glob_scan_max_depth"] = rules.scan_depth
+    return _profile(entries | needed)
 
 
-def quoted(text: str) -> str:
-    return json.dumps(text.encode("utf-8", "replace").decode(), ensure_ascii=False)
+def bare(program: str, cwd: str) -> Settings:
+    """A profile that opens only one folder, the system and Codex itself."""
+    return _profile(dict.fromkeys((cwd, *_install(program)), "read"))
 
 
-def _scan_depth(config: dict[str, Any]) -> str:
-    """The user's bound on how deep Codex looks, at every command, for what a glob denies."""
-    profile = _table(_table(config, "permissions"), str(config.get("default_permissions")))
-    depth = _table(profile, "filesystem").get("glob_scan_max_depth")
-    return f",glob_scan_max_depth={depth}" if isinstance(depth, int) else ""
+def trial(program: str, profile: Settings, cwd: str) -> str | None:
+    """Run a command under a profile, with no model. Gives Codex's words if that fails."""
+    untrusted = {"projects": {cwd: {"trust_level": "untrusted"}}}
+    argv = [program, "sandbox", *arguments(profile | untrusted), "--", "/bin/sh", "-c", ":"]
+    done = process.run(argv, cwd, TRIAL_SECONDS, env=client_environment())
+    return (" ".join(done.output.split())[-600:] or "nothing") if done.code else None
 
 
-def _users_entries(request: Request, configs: list[dict[str, Any]]) -> dict[str, str]:
-    """The paths of the user's permission profile, with no right to write."""
-    entries: dict[str, str] = {}
-    for config in configs:
-        for base, below, access in _profile(config.get("default_permissions"), configs, ()):
-            # The project's file can only close more: it may come with the branch under review.
-            if access in _DENY:
-                entries |= dict.fromkeys(_places(base, below, request), "deny")
-            elif config is configs[0] and base not in (*_WORKSPACE, ":tmpdir"):
-                # What stays open inside a closed folder, such as the system's programs.
-                entries.setdefault(_joined(base, below), "read")
-    return entries
+def remedy(said: str) -> str | None:
+    """What mends a failed trial. None if Codex failed for another cause than its sandbox."""
+    if not _SANDBOX_WORDS.search(said):
+        return None
+    if "execvp" in said:
+        return "It cannot find its own program there. Put the folder of the real `codex` on PATH."
+    if sys.platform == "darwin":
+        return "It cannot start inside another sandbox. Run reviewtui outside that, or use claude."
+    return (
+        "It needs user namespaces. On Ubuntu, run `sudo sysctl -w "
+        "kernel.apparmor_restrict_unprivileged_userns=0`. In a container, allow them or use claude."
+    )
 
 
-def _places(base: str, below: str, request: Request) -> list[str]:
-    if base in _WORKSPACE:
-        places = [_joined(literal(root), below) for root in (request.cwd, request.checkout)]
-    elif (path := _joined(base, below)).startswith("/"):
-        places = [path, *in_copy(path, request.checkout, request.cwd)]
-    else:
-        return [path]
-    return list(map(resolved, places))  # on Linux, a denied path through a link fails all commands
-
-
-def _joined(base: str, below: str) -> str:
-    if below != ".":
-        base = {":root": "/", ":slash_tmp": "/tmp"}.get(base, base)
-    return os.path.normpath(os.path.join(os.path.expanduser(base), below))
-
-
-def _profile(
-    name: object, configs: list[dict[str, Any]], seen: tuple[str, ...]
-) -> Iterator[tuple[str, str, str]]:
-    """Each entry of a profile and of those that it extends: a base, a path below it, an access."""
-    if not isinstance(name, str) or name in seen:
-        return
-    for config in configs:
-        profile = _table(_table(config, "permissions"), name)
-        yield from _profile(profile.get("extends"), configs, (*seen, name))
-        for base, value in _table(profile, "filesystem").items():
-            for below, access in (value if isinstance(value, dict) else {".": value}).items():
-                if access in _DENY or (config is configs[0] and isinstance(access, str)):
-                    yield base, below, access
-
-
-def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def _read(path: str) -> dict[str, Any]:
-    try:
-        with open(path, "rb") as file:
-            return tomllib.load(file)
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, ValueError) as error:
+def _profile(entries: Settings) -> Settings:
+    if odd := [path for path, access in entries.items() if access != "deny" and is_glob(path)]:
         raise UserError(
-            "bad_config",
-            f"{path} cannot be read ({error}), so the paths that it denies are unknown. "
-            "Mend it, then retry.",
-        ) from error
+            "bad_path",
+            f"Codex takes the path {odd[0]} for a pattern, so its sandbox cannot open it. "
+            "Rename the folder, or use claude.",
+        )
+    filesystem = {":minimal": "read", **entries}
+    return {"default_permissions": PROFILE, f"permissions.{PROFILE}": {"filesystem": filesystem}}
+
+
+def _install(program: str) -> list[str]:
+    """Codex starts itself again inside its sandbox, and brings `rg` and other helpers along."""
+    real = os.path.realpath(program)
+    packages, found, _ = real.partition("/node_modules/")
+    package = os.path.dirname(os.path.dirname(real))
+    if found:
+        real = f"{packages}/node_modules"
+    elif os.path.exists(os.path.join(package, "codex-package.json")):
+        real = package
+    return [real, os.path.join(os.path.realpath(config_folder()), "tmp")]
+
+
+def _denials(closed: Iterable[str], opened: Sequence[str], kept: Sequence[str]) -> list[str]:
+    """What must be denied of the closed paths: those that lie inside an opened one."""
+    opened, kept = ([os.path.realpath(each) for each in paths] for paths in (opened, kept))
+    exposed = [path for path in closed if any(is_within(path, each) for each in opened)]
+    found = {part for path in exposed for part in _around(path, kept)}
+    outermost = (p for p in found if not any(is_within(os.path.dirname(p), each) for each in found))
+    return sorted(_as_entry(path) for path in outermost)
+
+
+def _around(path: str, kept: Sequence[str]) -> Iterator[str]:
+    """Codex opens nothing for reading inside a denied folder, so that is denied part by part."""
+    if path in kept or os.path.islink(path) or not os.path.exists(path):
+        return
+    if not any(is_within(each, path) for each in kept):
+        yield path
+        return
+    for name in os.listdir(path):
+        yield from _around(os.path.join(path, name), kept)
+
+
+def _as_entry(path: str) -> str:
+    """In Codex a glob matches no folder, only the files in it."""
+    if not is_glob(path):
+        return path
+    return f"{literal(path)}/**" if os.path.isdir(path) else literal(path)
+
+
+def _globs_reaching(globs: Iterable[str], opened: Sequence[str]) -> Iterator[str]:
+    """The user's globs that can match in an opened folder. Each costs a scan at every command."""
+    for glob in map(resolved, globs):  # on Linux, a denied path through a link fails all commands
+        start = re.split(r"/[^/]*[*?\[]", glob)[0] or "/"
+        if any(is_within(start, each) or is_within(each, start) for each in opened):
+            yield glob

@@ -10,7 +10,7 @@ import shutil
 import sys
 from typing import Any, Literal
 
-from reviewtui.core.agents import claude, codex
+from reviewtui.core.agents import claude_files, codex_files
 from reviewtui.core.errors import UserError
 
 PROGRAM = "reviewtui-hook"
@@ -30,7 +30,7 @@ Json = dict[str, Any]
 
 
 def client_folder(client: str) -> str:
-    return claude.config_folder() if client == "claude" else codex.config_folder()
+    return claude_files.config_folder() if client == "claude" else codex_files.config_folder()
 
 
 def hooks_file(client: str) -> str:

@@ -9,6 +9,7 @@ from reviewtui.core import process
 # Claude Code gained --permission-prompts in this version. The Codex is the oldest seen to work:
 # 0.135.0 leaves /tmp writable under a permission profile.
 LEAST_VERSIONS = {"claude": "2.1.259", "codex": "0.150.0"}
+LEAST_GIT = "2.32.0"  # the first to know GIT_CONFIG_GLOBAL
 SHIM_FOLDER = "cmux-cli-shims"
 _SHIM_ROOTS = (
     "CMUX_AGENT_COMMAND_SHIM_ROOT",
@@ -42,10 +43,10 @@ def path_without_shims() -> str:
     return os.pathsep.join(each for each in os.get_exec_path() if not _holds_shims(each))
 
 
-def is_too_old(client: str, printed: str) -> bool | None:
+def is_too_old(least: str, printed: str) -> bool | None:
     """None if `--version` printed no version."""
     found = re.search(r"\d+\.\d+\.\d+", printed)
-    return _numbers(found[0]) < _numbers(LEAST_VERSIONS[client]) if found else None
+    return _numbers(found[0]) < _numbers(least) if found else None
 
 
 def _numbers(version: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""Telling a usage limit from what an agent said, and when it ends."""
+"""Telling a usage limit or spent credits from what an agent said, and when a limit ends."""
 
 import re
 from datetime import datetime, timedelta
@@ -10,8 +10,18 @@ from reviewtui.core.review.events import Failure
 _LIMIT = re.compile(
     r"(?:status|error|http|code)\W{0,3}429\b|\b429 too many|usage.limit|hit your .{0,20}limit"
     r"|rate.limit.(?:reached|exceeded|error)|rate.limited|(?:hour|weekly|session) limit reached"
-    r"|quota exceeded|exceeded your .{0,20}quota|insufficient_quota|credit balance"
-    r"|request rejected \(429\)|turn failed: (?:rate_limit|billing_error)",
+    r"|quota exceeded|exceeded your .{0,20}quota"
+    r"|request rejected \(429\)|turn failed: rate_limit|reached your .{0,20}limit",
+    re.IGNORECASE,
+)
+# Waiting does not mend these. A limit's message may offer credits too, in other words.
+_CREDITS = re.compile(
+    r"out of (?:usage credits|credits|extra usage)|org is out of usage|credit balance"
+    r"|(?:hit|reached) your .{0,30}spend(?:ing)? (?:cap|limit)|spend (?:cap|limit) reached"
+    r"|(?:requires|needs|doesn.t include) (?:usage credits|extra usage)"
+    r"|usage (?:allocation has been disabled|limit is set to \$0)|with your chatgpt plan, upgrade"
+    r"|quota exceeded\. check your plan|exceeded your current quota|insufficient_quota"
+    r"|turn failed: billing_error",
     re.IGNORECASE,
 )
 _AT = re.compile(
@@ -24,16 +34,20 @@ _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 def failure(agent: str, said: str, now: datetime) -> Failure | None:
-    if not _LIMIT.search(said):
+    """Both stop further calls to the agent and offer a hand-over, so they are of one kind."""
+    spent = _CREDITS.search(said)
+    if not (spent or _LIMIT.search(said)):
         return None
     resets = _resets(said, now)
-    when = (
-        f"It resets at {resets.astimezone(now.tzinfo):%H:%M on %b %d}. Retry then"
-        if resets
-        else "Retry when it resets"
-    )
-    remedy = f"{when}, or name another agent with `reviewtui retry --reviewer` or `--author`."
-    message = f"{agent} hit a rate or usage limit. {remedy} It said: {said}"
+    when = f"It resets at {resets.astimezone(now.tzinfo):%H:%M on %b %d}. " if resets else ""
+    if spent:
+        cause = "has spent its credits, or reached its spending limit"
+        remedy = "Add credits or raise that limit in its account, then retry"
+    else:
+        cause = "hit a rate or usage limit"
+        remedy = "Retry then" if resets else "Retry when it resets"
+    other = "or name another agent with `reviewtui retry --reviewer` or `--author`"
+    message = f"{agent} {cause}. {when}{remedy}, {other}. It said: {said}"
     return Failure("limit", message, resets.timestamp() if resets else 0)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reviewtui.core.errors import UserError
@@ -24,6 +25,27 @@ def read(path: str) -> Settings:
             "unknown. Mend it, then retry.",
         ) from error
     return settings if isinstance(settings, dict) else {}
+
+
+def merged(layers: Iterable[Settings]) -> Settings:
+    """Later layers win, and tables merge key by key."""
+    found: Settings = {}
+    for layer in layers:
+        for key, value in layer.items():
+            found[key] = merged((table(found, key), value)) if isinstance(value, dict) else value
+    return found
+
+
+def redirected(agent: str, path: str, names: Sequence[str], remedy: str) -> UserError:
+    """The refusal of a call that a tracked file would send elsewhere."""
+    if set(names) <= {"model", "ANTHROPIC_MODEL"}:
+        remedy = f"name the model, as in `{agent.partition(':')[0]}:MODEL`, or {remedy}"
+    return UserError(
+        "tracked_setting",
+        f"{agent} was not called: {path} sets {', '.join(names)}, and a file that git tracks may "
+        f"not choose the endpoint, account or model of a review. If you want what it sets, "
+        f"{remedy}, and retry. To do without it, start the review with --ignore-repo-config.",
+    )
 
 
 def table(parent: Settings, key: str) -> Settings:

@@ -88,10 +88,9 @@ def own_change(git: Git, target: Target, origin: Origin, head: str | None) -> Ch
 
 def _log(git: Git, *revisions: str) -> dict[str, tuple[list[str], str]]:
     """Oldest first: each commit's parents, and what a rebase keeps of it."""
-    layout = ("--topo-order", "--reverse", "--no-commit-header", "--format=%H %P|%ae %at %s")
-    rows = (
-        row.partition("|") for row in (git.ask("rev-list", *layout, *revisions) or "").split("\n")
-    )
+    layout = ("--topo-order", "--reverse", "--format=%H %P|%ae %at %s")
+    lines = (git.ask("rev-list", *layout, *revisions) or "").split("\n")
+    rows = (line.partition("|") for line in lines if not line.startswith("commit "))
     return {ids.split()[0]: (ids.split()[1:], mark) for ids, _, mark in rows if ids}
 
 

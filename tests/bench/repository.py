@@ -18,7 +18,7 @@ def stand_in_for_codex(project, paths):
     item = {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
     reply = project.base / "reply"
     reply.write_text(f'{json.dumps(item)}\n{{"type": "turn.completed"}}\n')
-    project.tool("codex", f"touch {project.base}/started; cat {reply}")
+    project.tool("codex", f'[ "$1" = exec ] || exit 0; touch {project.base}/started; cat {reply}')
     project.tool("author", 'echo "y = 1" >> "changed$REVIEWTUI_FINDINGS.py"')
     author = '[agents.quick]\ncommand = "author"'
     project.configure(f'reviewer = "codex"\nauthor = "quick"\n{author}', agents=False)

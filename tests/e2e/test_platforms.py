@@ -85,7 +85,7 @@ def test_nothing_runs_a_shim_or_takes_it_for_a_client(project):
     subprocess.run(hook, input=json.dumps(event).encode(), env=project.env, check=True)
     project.run("review", "--reviewer", "codex-live", "--detach")
     until(lambda: "queue" in log.read_text())
-    expected = {f"{verb} 1" for verb in ("--version", "app-server", "exec", "queue")}
+    expected = {f"{verb} 1" for verb in ("--version", "app-server", "sandbox", "exec", "queue")}
     assert set(log.read_text().splitlines()) == expected
 
 

@@ -14,7 +14,7 @@ from reviewtui.core.agents.denied import private_paths
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.steps import copies, prompt_context, rounds
+from reviewtui.core.engine.steps import copies, prompt_context, rounds, surroundings
 from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
@@ -87,6 +87,7 @@ def ask(
             denied=lambda: private_paths(job.workspace.root, job.tree.private),
             files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
             syntax_error=partial(_syntax_error, job, cwd),
+            surroundings=surroundings.of(job),
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(
