@@ -73,6 +73,11 @@ class Agent(NamedTuple):
 _CAUSES = (
     (
         "not_logged_in",
+        r"(?:aws|google cloud|azure) credentials? (?:has |have )?expired|expiredtoken",
+        "has cloud credentials that have expired. Renew them with the cloud's own tool, and retry.",
+    ),
+    (
+        "not_logged_in",
         r"(?:token|login|session|credentials?) (?:(?:has|have|is|was|been) )*(?:expired|revoked)"
         r"|token_expired|token could not be refreshed|(?:sign|log) ?in again|re-?authenticate"
         r"|login reached its time limit",

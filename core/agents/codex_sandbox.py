@@ -11,10 +11,9 @@ from reviewtui.core.agents.base import Request
 from reviewtui.core.agents.checkouts import is_within, repository_folders
 from reviewtui.core.agents.codex_files import Configs, config_folder
 from reviewtui.core.agents.codex_settings import arguments
-from reviewtui.core.agents.globs import is_glob, literal, resolved
+from reviewtui.core.agents.globs import resolved
 from reviewtui.core.agents.installed import client_environment
 from reviewtui.core.agents.settings_files import Settings
-from reviewtui.core.errors import UserError
 
 PROFILE = "reviewtui"
 TRIAL_SECONDS = 60
@@ -34,24 +33,23 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
 
     def may_open(path: str) -> bool:
         real = os.path.realpath(path)
-        return not (is_glob(path) or rules.denies(real) or any(is_within(real, c) for c in closed))
+        return not (rules.denies(real) or any(is_within(real, c) for c in closed))
 
     tools = list(filter(may_open, request.surroundings.toolchains()))
     kept = [*needed, *tools]
     opened = [*tools, *_MINIMAL, *(_MINIMAL_ON_MACOS if sys.platform == "darwin" else ())]
     closed.append(os.path.realpath(os.path.expanduser("~")))
     closed += [path for path, denies in rules.paths.items() if denies]
-    entries: Settings = dict.fromkeys(kept, "read")
-    entries |= dict.fromkeys(_denials(closed, opened, kept), "deny")
-    entries |= dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
+    paths = dict.fromkeys(tools, "read") | dict.fromkeys(_denials(closed, opened, kept), "deny")
+    globs: Settings = dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
     if rules.scan_depth:
-        entries["glob_scan_max_depth"] = rules.scan_depth
-    return _profile(entries | needed)
+        globs["glob_scan_max_depth"] = rules.scan_depth
+    return _profile(paths | needed, globs)
 
 
 def bare(program: str, cwd: str) -> Settings:
     """A profile that opens only one folder, the system and Codex itself."""
-    return _profile(dict.fromkeys((cwd, *_install(program)), "read"))
+    return _profile(dict.fromkeys((cwd, *_install(program)), "read"), {})
 
 
 def trial(program: str, profile: Settings, cwd: str) -> str | None:
@@ -76,15 +74,14 @@ def remedy(said: str) -> str | None:
     )
 
 
-def _profile(entries: Settings) -> Settings:
-    if odd := [path for path, access in entries.items() if access != "deny" and is_glob(path)]:
-        raise UserError(
-            "bad_path",
-            f"Codex takes the path {odd[0]} for a pattern, so its sandbox cannot open it. "
-            "Rename the folder, or use claude.",
-        )
-    filesystem = {":minimal": "read", **entries}
-    return {"default_permissions": PROFILE, f"permissions.{PROFILE}": {"filesystem": filesystem}}
+def _profile(paths: dict[str, str], globs: Settings) -> Settings:
+    # Only in this form is a path with brackets in it not taken for a glob.
+    exact = {path: {".": access} for path, access in paths.items()}
+    return {
+        "default_permissions": PROFILE,
+        f"permissions.{PROFILE}": {"filesystem": {":minimal": "read", **exact, **globs}},
+        "features.use_legacy_landlock": False,  # it cannot close a path to reading
+    }
 
 
 def _install(program: str) -> list[str]:
@@ -105,7 +102,7 @@ def _denials(closed: Iterable[str], opened: Sequence[str], kept: Sequence[str]) 
     exposed = [path for path in closed if any(is_within(path, each) for each in opened)]
     found = {part for path in exposed for part in _around(path, kept)}
     outermost = (p for p in found if not any(is_within(os.path.dirname(p), each) for each in found))
-    return sorted(_as_entry(path) for path in outermost)
+    return sorted(outermost)
 
 
 def _around(path: str, kept: Sequence[str]) -> Iterator[str]:
@@ -117,13 +114,6 @@ def _around(path: str, kept: Sequence[str]) -> Iterator[str]:
         return
     for name in os.listdir(path):
         yield from _around(os.path.join(path, name), kept)
-
-
-def _as_entry(path: str) -> str:
-    """In Codex a glob matches no folder, only the files in it."""
-    if not is_glob(path):
-        return path
-    return f"{literal(path)}/**" if os.path.isdir(path) else literal(path)
 
 
 def _globs_reaching(globs: Iterable[str], opened: Sequence[str]) -> Iterator[str]:

@@ -63,4 +63,5 @@ def test_in_codex_the_nearest_entry_decides_and_the_project_can_only_close(proje
     project.write({"../home/.codex/config.toml": user, ".codex/config.toml": theirs})
     closed, left = ["data/a", "data/open/a.csv", "a.csv", "more"], ["data/open/a", "sub/data"]
     assert denied(project, "codex", closed + left) == closed
+    project.commit()
     assert denied(project, "codex", ["more"], repo_config=False) == []

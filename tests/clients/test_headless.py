@@ -155,15 +155,6 @@ def test_cached_tokens_cost_a_tenth(project, clients, budget, status):
     assert done.status == status
 
 
-def test_claude_reaches_its_model_through_the_users_settings(project, clients):
-    script(clients)
-    settings = {
-        "env": {name: project.env.pop(name) for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY")}
-    }
-    (project.home / ".claude/settings.json").write_text(json.dumps(settings))
-    assert project.run("review", "--reviewer", "claude").status == "triage"
-
-
 @pytest.mark.parametrize(
     ("workflow", "flags", "status", "content"),
     [

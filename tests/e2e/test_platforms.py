@@ -106,6 +106,28 @@ def test_doctor_compares_the_clients_version(project, client, printed, status):
     assert (found["status"], bool(found["remedy"])) == (status, status != "ok")
 
 
+@pytest.mark.parametrize(
+    ("printed", "status"),
+    [("2.31.8", "failed"), ("2.32.0", "ok"), ("2.39.5 (Apple Git-154)", "ok"), ("", "failed")],
+)
+def test_doctor_compares_gits_version(project, printed, status):
+    git = (project.bin / "git").resolve()
+    (project.bin / "git").unlink()
+    project.tool("git", f'[ "$1" = --version ] || exec {git} "$@"; echo "git version {printed}"')
+    found = check(project, "git")
+    assert (found["status"], "2.32" in found["remedy"]) == (status, status != "ok")
+
+
+def test_a_codex_whose_sandbox_cannot_start_is_reported_and_never_paid_for(project):
+    broken = "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1"
+    project.tool("codex", f'case "$1" in sandbox) {broken};; exec) touch ~/paid;; esac')
+    found = check(project, "codex sandbox")
+    assert found["status"] == "failed" and "uid map" in found["detail"]
+    done = project.run("review", "--reviewer", "codex")
+    assert done.status == "incomplete" and found["remedy"] in done.json["reason"]
+    assert not (project.home / "paid").exists()
+
+
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_doctor_bears_a_refusal_to_end_a_group_of_zombies(inside, monkeypatch):
     def refuse(*_):

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from reviewtui.core.agents import limits
+from reviewtui.core.agents.base import diagnose
+from reviewtui.core.agents.registry import client_spec
 
 NOW = datetime(2026, 12, 30, 22, 0, tzinfo=UTC)
 
@@ -27,3 +29,38 @@ def test_the_reset_time_is_read(said, resets):
 def test_a_limit_needs_the_services_own_words_and_may_give_no_time():
     assert limits.failure("bot", "I could not parse rate_limit on line 429.", NOW) is None
     assert limits.failure("bot", "429 Too Many Requests", NOW).resets == 0
+
+
+LIMIT, CREDITS = ("limit", "when it resets"), ("limit", "Add credits")
+EXPIRED = ("not_logged_in", "has expired")
+
+
+@pytest.mark.parametrize(
+    ("client", "said", "expected"),
+    [
+        ("codex", "You've hit your usage limit. Visit the page to purchase more credits", LIMIT),
+        ("codex", "exceeded retry limit, last status: 429 Too Many Requests", LIMIT),
+        ("codex", "Your workspace is out of credits. Add credits to continue.", CREDITS),
+        ("codex", "You hit your spend cap set by the owner of your workspace.", CREDITS),
+        ("codex", "Quota exceeded. Check your plan and billing details.", CREDITS),
+        ("codex", "Your access token could not be refreshed. Please log out.", EXPIRED),
+        ("codex", "401 Unauthorized: Provided authentication token is expired.", EXPIRED),
+        ("codex", "unexpected status 401 Unauthorized", ("not_logged_in", "`codex login`")),
+        ("claude", "You've hit your session limit", LIMIT),
+        ("claude", "You've reached your Opus limit for this week.", LIMIT),
+        ("claude", "API Error: 429 Quota exceeded for requests per minute", LIMIT),
+        ("claude", "You're out of usage credits. /model to switch models.", CREDITS),
+        ("claude", "You're out of extra usage", CREDITS),
+        ("claude", "Your org is out of usage", CREDITS),
+        ("claude", "Credit balance is too low", CREDITS),
+        ("claude", "You've hit your monthly spend limit.", CREDITS),
+        ("claude", "Your seat type doesn't include usage credits", CREDITS),
+        ("claude", "Login expired · Please run /login", EXPIRED),
+        ("claude", "Failed to authenticate: OAuth token revoked. Log in again.", EXPIRED),
+        ("claude", "Not logged in · Please run /login", ("not_logged_in", "is not logged in")),
+        ("claude", "AWS credentials expired or invalid", ("not_logged_in", "cloud's own tool")),
+    ],
+)
+def test_a_limit_spent_credits_and_an_expired_login_each_have_their_remedy(client, said, expected):
+    failure = diagnose(client_spec(client, client), said)
+    assert failure.kind == expected[0] and expected[1] in failure.message.partition("It said")[0]

@@ -28,8 +28,8 @@ def _strings(value):
 class Request:
     """`text` is the whole conversation, and `new` what has come since the model last spoke."""
 
-    def __init__(self, body):
-        self.body = body
+    def __init__(self, body, headers=None):
+        self.body, self.headers = body, headers
         items = body.get("messages") or body.get("input") or []
         calls = ("function_call", "custom_tool_call")
         spoke = [
@@ -50,8 +50,8 @@ class _Server(ThreadingHTTPServer):
         self.respond = lambda request: {"text": "ok"}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
-    def step(self, body):
-        self.requests.append(request := Request(body))
+    def step(self, body, headers):
+        self.requests.append(request := Request(body, headers))
         return self.respond(request)
 
     def close(self):
@@ -86,7 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.path.split("?")[0].endswith(self.endpoint):
             return self.send(404, "{}")
         body = json.loads(raw)
-        step = {"text": '{"title": "Test"}'} if self.is_aside(body) else self.server.step(body)
+        aside = {"text": '{"title": "Test"}'}
+        step = aside if self.is_aside(body) else self.server.step(body, self.headers)
         if "status" in step:
             error = step.get(
                 "error", {"type": "api_error", "message": f"scripted {step['status']}"}
