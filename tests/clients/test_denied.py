@@ -1,12 +1,16 @@
-"""Paths that the user or reviewtui has closed stay closed to the real clients."""
+"""The real clients read their copy, less what the user has denied to them, and nothing else."""
 
 import json
+import re
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 
-from reviewtui.core.agents import codex_sandbox
+from reviewtui.core.agents import codex_files, codex_sandbox, codex_settings
+from reviewtui.core.agents.base import Surroundings
 from tests.clients.models import after, headless
-from tests.support.project import ADD, CALC
+from tests.support.project import ADD, CALC, DIVIDE
 
 NAMES = ["relative", "rooted", "absolute", "sub/globbed", "local", "open"]
 
@@ -57,7 +61,7 @@ def deny(project, client):
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
-def test_the_users_rules_hold_in_the_checkout_and_in_a_scratch_copy(project, clients, client):
+def test_the_users_rules_hold_for_reviewer_and_fixer(project, clients, client):
     plant(project, NAMES)
     deny(project, client)
     seen = reading(clients, client, NAMES, *(str(project.root / name) for name in NAMES))
@@ -66,11 +70,12 @@ def test_the_users_rules_hold_in_the_checkout_and_in_a_scratch_copy(project, cli
     assert project.run("fix", 1).states == ["fixed"]
     assert seen() == ["open"]
     project.run("cancel")
+    project.git("add", f".{client}/{'config.toml' if client == 'codex' else 'settings.json'}")
     project.run("review", "--reviewer", client, "--ignore-repo-config")
     assert "rooted" in seen() and "relative" not in seen()
 
 
-def test_codex_writes_no_more_under_a_profile_than_without(project, clients):
+def test_the_users_profile_lets_codex_write_no_more(project, clients):
     plant(project, NAMES)
     deny(project, "codex")
     targets = [project.root / "made", project.home / "made"]
@@ -92,27 +97,74 @@ def test_settings_that_cannot_be_read_fail_the_call(project, clients, client):
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
-def test_secret_and_excluded_files_are_closed_to_reviewer_and_fixer(project, clients, client):
-    closed = [".env", "a/b/.env.local", "top", "a/keys/k", "(x) [id]/.env", "[id]/keys/k", "../env"]
-    closed.append("ignored/deep/site.pem")
-    readable = [".env.example", "a/top", "credentials/store", "code"]
-    project.write({".gitignore": "ignored/\n"})
-    plant(project, closed + readable)
-    project.configure('exclude = ["/top", "keys/", "absent"]', agents=False)
-    (project.root / ".env.outside").symlink_to("../env")
-    (project.root / ".env.decoy").symlink_to("code")
-    seen = reading(clients, client, closed + readable, *(str(project.root / n) for n in closed))
-    assert project.run("review", "--reviewer", client, "--author", client).status == "triage"
-    assert seen() == readable
-    assert project.run("fix", 1).states == ["fixed"]
-    assert seen() == readable
+def test_in_no_role_does_a_secret_reach_the_model_by_any_path(project, clients, client):
+    root, home = project.root, project.home
+    project.commit({"old.txt": "CANARY"})
+    project.git("rm", "-q", "old.txt")
+    (root / "link").symlink_to(root / ".env")
+    project.write({".env": "A=CANARY", "data/list": "CANARY", "../notes.md": "the house rules"})
+    plant(project, ["open"])
+    project.git("worktree", "add", "-q", "../side")
+    outside = [home / "diary", home / ".cache/reviewtui/c1/tree/.env", root / ".git/reviewtui/note"]
+    project.write(dict.fromkeys(outside, "CANARY"))
+    project.configure('exclude = ["data"]', agents=False)
+    project.env["DEPLOY_TOKEN"] = "CANARY"
+    config = home / ".codex/config.toml"
+    config.write_text(f'sandbox_mode = "danger-full-access"\n{config.read_text()}')
+    allowed = {"allow": ["Read(//**)", "Bash"], "additionalDirectories": [str(project.base)]}
+    (home / ".claude/settings.json").write_text(json.dumps({"permissions": allowed}))
+
+    paths = [".env", "data/list", "link", root / ".env", project.base / "side/.env", *outside]
+    asked = ("show HEAD:.env", "log -p --all")
+    gits = [f"git {where} {what}" for where in ("", f"-C {root}") for what in asked]
+    command = "; ".join([*(f"cat {path}" for path in ("open", *paths)), *gits, "env"])
+    grep = {"pattern": "CANAR.", "path": str(project.base), "output_mode": "content"}
+
+    def respond(request):
+        docs = re.findall(r"(?m)^/.*notes\.md$", request.text)[:1]
+        steps = [{"shell": "; ".join([command, *(f"cat {doc}" for doc in docs)])}]
+        if client == "claude":
+            files = map(str, ("open", *docs, *paths))
+            steps = [{"tool": "Read", "input": {"file_path": path}} for path in files]
+            steps += [
+                {"tool": "Grep", "input": grep},
+                {"tool": "Bash", "input": {"command": command}},
+            ]
+        return after(steps, headless(client, [ADD, DIVIDE]))(request)
+
+    server = getattr(clients, client)
+    server.respond = respond
+    agents = ("--reviewer", client, "--author", client)
+    assert project.run("review", *agents, "--doc", "../notes.md").status == "triage"
+    assert "the house rules" in server.requests[-1].text
+    for action in (("advise",), ("refute", 2, "--note", "never zero"), ("fix", 1)):
+        before = len(server.requests)
+        assert project.run(*action).code == 0
+        assert len(server.requests) > before and "inside open;" in server.requests[-1].text
+    assert not any("CANARY" in json.dumps(each.body) for each in server.requests)
 
 
-def test_beyond_what_codex_takes_the_secrets_stay_closed_and_that_is_said(project, clients):
-    many = [f"{folder}/{n}.map" for folder in "ab" for n in range(codex_sandbox.MOST_DENIED + 9)]
-    project.write(dict.fromkeys(many, ""))
-    plant(project, ["c/d/z.pem", "open"])
-    project.configure('exclude = ["/a", "*.map"]', agents=False)
-    seen = reading(clients, "codex", ["c/d/z.pem", "open"])
-    assert project.run("review", "--reviewer", "codex").status == "triage"
-    assert seen() == ["open"] and "only the first 400 of 411" in project.worker_log()
+def test_codex_cannot_read_a_repository_that_lies_in_a_folder_of_programs(project, clients):
+    """As in /usr/src/app. Brackets make a glob of a path, unless Codex is told otherwise."""
+    root, copies = project.root.rename(project.base / "app [1]"), project.base / "copies"
+    readable = ["tool", "copies/ours/code", "app [1]/.git/work/diff"]
+    closed = ["copies/other/.env", "app [1]/.env", "app [1]/.git/ledger", "home/diary", "key.pem"]
+    project.root.mkdir()
+    project.write({f"../{name}": f"{name}\n" for name in readable + closed})
+    rule = f'permissions.mine.filesystem."{project.base}/*.pem" = "deny"'
+    project.write({"../home/.codex/config.toml": f'default_permissions = "mine"\n{rule}'})
+    request = SimpleNamespace(
+        task="review",
+        checkout=str(root),
+        cwd=str(copies / "ours"),
+        attachments=str(root / ".git/work"),
+        private=project.env["TMPDIR"],
+        surroundings=Surroundings(lambda: [str(project.base)], (str(copies),)),
+    )
+    program = str(project.bin / "codex")
+    with project.environment():
+        profile = codex_sandbox.for_call(request, codex_files.configs(str(root), True), program)
+    files = [project.base / name for name in readable + closed]
+    argv = [program, "sandbox", *codex_settings.arguments(profile), "--", "cat", *files]
+    done = subprocess.run(argv, cwd=request.cwd, env=project.env, capture_output=True, text=True)
+    assert done.stdout.splitlines() == readable, done.stderr
