@@ -29,17 +29,20 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
     needed |= dict.fromkeys(_install(program), "read")
     # The copy already lacks what the user's rules deny in the checkout.
     rules = codex_rules.of(configs, request.checkout)
-    closed = [*repository_folders(request.checkout), *request.surroundings.closed]
+    repository = [*repository_folders(request.checkout), *request.surroundings.closed]
+    closed = [*repository, os.path.realpath(os.path.expanduser("~"))]
+    closed += [path for path, denies in rules.paths.items() if denies]
 
     def may_open(path: str) -> bool:
         real = os.path.realpath(path)
-        return not (rules.denies(real) or any(is_within(real, c) for c in closed))
+        if rules.denies(real) or any(is_within(real, each) for each in repository):
+            return False
+        # A denial holds under the real name only.
+        return real == path or not any(is_within(each, real) for each in closed)
 
     tools = list(filter(may_open, request.surroundings.toolchains()))
     kept = [*needed, *tools]
     opened = [*tools, *_MINIMAL, *(_MINIMAL_ON_MACOS if sys.platform == "darwin" else ())]
-    closed.append(os.path.realpath(os.path.expanduser("~")))
-    closed += [path for path, denies in rules.paths.items() if denies]
     paths = dict.fromkeys(tools, "read") | dict.fromkeys(_denials(closed, opened, kept), "deny")
     globs: Settings = dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
     if rules.scan_depth:

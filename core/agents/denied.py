@@ -1,5 +1,6 @@
 """The paths that a client's own settings deny to it."""
 
+import os
 from collections.abc import Callable
 
 from reviewtui.core.agents import claude_files, claude_rules, codex_files, codex_rules
