@@ -1,11 +1,12 @@
 """The paths that the user's permission profile opens and closes to Codex."""
 
+import functools
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from reviewtui.core.agents.codex_files import Configs
-from reviewtui.core.agents.globs import inside, is_glob, literal, matcher
+from reviewtui.core.agents.globs import Pattern, covered_by, inside, is_glob, literal
 from reviewtui.core.agents.settings_files import Settings, strings, table
 
 _WORKSPACE = (":workspace_roots", ":project_roots")
@@ -51,10 +52,15 @@ def denied(rules: Rules, checkout: str) -> list[Callable[[str], bool]]:
     """Tests of a path that is relative to the checkout."""
     tests: list[Callable[[str], bool]] = []
     if any(rules.paths.values()):
-        tests.append(lambda path: rules.denies(f"{checkout}/{path}"))
-    if globs := [rest for glob in rules.globs for rest in inside(glob, checkout)]:
-        matches = matcher([*globs, *(f"{glob}/**" for glob in globs)], braces=True)
-        tests.append(lambda path: bool(matches(path)))
+        denies_folder = functools.cache(rules.denies)
+
+        def denies(path: str) -> bool:
+            full = f"{checkout}/{path}"
+            return rules.paths.get(full, denies_folder(full.rpartition("/")[0]))
+
+        tests.append(denies)
+    if patterns := [Pattern(rest) for glob in rules.globs for rest in inside(glob, checkout)]:
+        tests.append(covered_by(patterns, braces=True))
     return tests
 
 

@@ -1,9 +1,16 @@
 """The path patterns of the clients' rules."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+
+class Pattern(NamedTuple):
+    glob: str  # relative to the checkout
+    denies: bool = True  # or it is an exception to an earlier one
 
 
 def literal(path: str) -> str:
@@ -26,7 +33,7 @@ def inside(glob: str, folder: str) -> list[str]:
     spellings = (glob, resolved(glob))  # the folder's path has no links in it; a rule may
     folders = folder.strip("/").split("/")
     rests = (rest for each in spellings for rest in _below(each.strip("/").split("/"), folders))
-    return list(dict.fromkeys(rests))
+    return list(dict.fromkeys(rest.removesuffix("/**") for rest in rests))
 
 
 def _below(parts: list[str], folders: list[str]) -> Iterator[str]:
@@ -40,10 +47,29 @@ def _below(parts: list[str], folders: list[str]) -> Iterator[str]:
         yield from _below(parts[1:], folders[1:])
 
 
-def matcher(globs: Sequence[str], braces: bool = False) -> Callable[[str], object]:
+def covered_by(patterns: Sequence[Pattern], braces: bool = False) -> Callable[[str], bool]:
+    """As in .gitignore: the last match decides, and nothing comes back out of a denied folder."""
+    last_first = [(_matcher([each.glob], braces), each.denies) for each in reversed(patterns)]
+    # Most paths are ruled out by their last part, which is far quicker to match.
+    endings = (each.glob.rpartition("/")[2] for each in patterns)
+    may_match = _matcher(["*" if "}" in ending else ending for ending in endings], braces)
+
+    def covers(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        if folder and covers_folder(folder):
+            return True
+        if not may_match(name):
+            return False
+        return next((denies for matches, denies in last_first if matches(path)), False)
+
+    covers_folder = functools.cache(covers)
+    return covers
+
+
+def _matcher(globs: Sequence[str], braces: bool) -> Callable[[str], object]:
     """One expression for all of the globs. It ignores case."""
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | (glob.BRACE if braces else 0)
     expressions, _ = glob.translate(globs, flags=flags, limit=0)
-    return re.compile("|".join(expressions) or "(?!)").match
+    return re.compile("|".join(expressions)).match
