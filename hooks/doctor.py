@@ -147,7 +147,7 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
     program = installed.find_client(client)
     yield (started := _program(client, program, cwd))
     if client == "codex" and program and started.status != "failed":
-        yield _codex_sandbox(program)
+        yield _codex_sandbox(program, cwd)
     name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
     if conflict := setup.switched_off(client) or _switched_off_here(client, cwd):
         yield Diagnosis(name, "failed", "switched off", conflict)
@@ -170,9 +170,9 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
             yield _codex_trust(program, cwd)
 
 
-def _codex_sandbox(program: str) -> Diagnosis:
+def _codex_sandbox(program: str, cwd: str) -> Diagnosis:
     with pool.temporary_folder() as folder:
-        said = codex_sandbox.trial(program, codex_sandbox.bare(program, folder), folder)
+        said = codex_sandbox.trial(program, codex_sandbox.bare(program, folder), folder, cwd)
     if said is None:
         return Diagnosis("codex sandbox", "ok", "it runs a command")
     remedy = codex_sandbox.remedy(said) or "Mend what Codex reports, then run doctor again."

@@ -146,7 +146,7 @@ def launch(
             return process.Finished(127, b"", b""), not_installed(spec)
         argv = [program, *argv[1:]]
     environment = {
-        **client_environment(),
+        **client_environment(request.checkout),
         "PWD": request.cwd,
         "REVIEWTUI_TASK": request.task,
         "REVIEWTUI_ROUND": str(request.round),

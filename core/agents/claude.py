@@ -42,7 +42,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
             "CLAUDE_CODE_MAX_RETRIES", "3"
         ),  # 10 take 3 minutes
     }
-    if is_declined(os.environ.get(API_KEY)):
+    if is_declined(os.environ.get(API_KEY), request.checkout):
         env[API_KEY] = None
     done, failure = launch(spec, _arguments(spec, request), request, on_line, env)
     if not results:

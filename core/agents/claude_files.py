@@ -6,6 +6,7 @@ import sys
 from typing import Literal, NamedTuple
 
 from reviewtui.core.agents.checkouts import is_users_own, main_checkout
+from reviewtui.core.agents.installed import chosen_home
 from reviewtui.core.agents.settings_files import Settings, read
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -21,13 +22,13 @@ class Source(NamedTuple):
     owner: Literal["user", "repository", "administrator"]
 
 
-def config_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+def config_folder(checkout: str = "") -> str:
+    return chosen_home("CLAUDE_CONFIG_DIR", checkout) or os.path.expanduser("~/.claude")
 
 
 def sources(checkout: str, repo_config: bool) -> list[Source]:
     """The weakest comes first. In a linked worktree, the main checkout's local file wins."""
-    folder = os.path.abspath(config_folder())
+    folder = config_folder(checkout)
     path = os.path.join(folder, "settings.json")
     found = [Source(path, read(path), folder, "user")]
     places = ((checkout, _SHARED), (checkout, _LOCAL), (main_checkout(checkout), _LOCAL))

@@ -9,6 +9,7 @@ from reviewtui.core.agents import claude_files, claude_rules
 from reviewtui.core.agents.base import AgentSpec, Request
 from reviewtui.core.agents.claude_files import Source
 from reviewtui.core.agents.globs import literal
+from reviewtui.core.agents.installed import chosen_home
 from reviewtui.core.agents.settings_files import Settings, merged, read, redirected, strings, table
 
 API_KEY = "ANTHROPIC_API_KEY"
@@ -36,7 +37,7 @@ def settings_for(spec: AgentSpec, request: Request) -> Settings:
     sources = claude_files.sources(request.checkout, request.repo_config)
     _require_same_route(sources, spec, os.environ)
     settings = _kept([each for each in sources if each.owner == "user"])
-    if is_declined(table(settings, "env").get(API_KEY)):
+    if is_declined(table(settings, "env").get(API_KEY), request.checkout):
         del settings["env"][API_KEY]
     for key in _COMMANDS:
         # A relative path must not lead into the copy, which holds the code under review.
@@ -47,11 +48,11 @@ def settings_for(spec: AgentSpec, request: Request) -> Settings:
     return {**settings, "permissions": {"deny": deny}}
 
 
-def is_declined(key: object) -> bool:
+def is_declined(key: object, checkout: str) -> bool:
     """Whether the user said no when `claude` asked about this key. `--print` would still use it."""
     if not (key and isinstance(key, str)):
         return False
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+    folder = chosen_home("CLAUDE_CONFIG_DIR", checkout) or os.path.expanduser("~")
     answers = table(read(os.path.join(folder, ".claude.json")), "customApiKeyResponses")
     ending = key.strip()[-20:]
     return ending in strings(answers, "rejected") and ending not in strings(answers, "approved")

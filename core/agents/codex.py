@@ -28,7 +28,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     settings = codex_settings.settings_for(spec, request, configs)
     profile = codex_sandbox.for_call(request, configs, program)
     # Without its sandbox Codex can read nothing, and only the model would know.
-    if said := codex_sandbox.trial(program, profile, request.cwd):
+    if said := codex_sandbox.trial(program, profile, request.cwd, request.checkout):
         if remedy := codex_sandbox.remedy(said):
             why = f"{spec.name} cannot start its sandbox. {remedy} Then retry. It said: {said}"
             return Answer(failure=Failure("no_sandbox", why))

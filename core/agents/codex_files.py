@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from reviewtui.core.agents.checkouts import is_users_own
+from reviewtui.core.agents.installed import chosen_home
 from reviewtui.core.agents.settings_files import Settings, read
 
 PROJECT_FILE = ".codex/config.toml"
@@ -17,12 +18,12 @@ class Configs(NamedTuple):
     requirements: Settings  # an administrator's
 
 
-def config_folder() -> str:
-    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+def config_folder(checkout: str = "") -> str:
+    return chosen_home("CODEX_HOME", checkout) or os.path.expanduser("~/.codex")
 
 
 def configs(checkout: str, repo_config: bool) -> Configs:
-    user = os.path.join(config_folder(), "config.toml")
+    user = os.path.join(config_folder(checkout), "config.toml")
     own = (f"{_SYSTEM}/config.toml", user, f"{_SYSTEM}/managed_config.toml")
     path = os.path.join(checkout, PROJECT_FILE)
     is_own = os.path.exists(path) and is_users_own(checkout, PROJECT_FILE)

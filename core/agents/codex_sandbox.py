@@ -26,7 +26,8 @@ _SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlo
 def for_call(request: Request, configs: Configs, program: str) -> Settings:
     work = "write" if request.task == "fix" else "read"
     needed = {request.cwd: work, request.private: "write", request.attachments: "read"}
-    needed |= dict.fromkeys(_install(program), "read")
+    helpers = os.path.join(os.path.realpath(config_folder(request.checkout)), "tmp")
+    needed |= dict.fromkeys((_install(program), helpers), "read")
     # The copy already lacks what the user's rules deny in the checkout.
     rules = codex_rules.of(configs, request.checkout)
     repository = [*repository_folders(request.checkout), *request.surroundings.closed]
@@ -52,14 +53,14 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
 
 def bare(program: str, cwd: str) -> Settings:
     """A profile that opens only one folder, the system and Codex itself."""
-    return _profile(dict.fromkeys((cwd, *_install(program)), "read"), {})
+    return _profile(dict.fromkeys((cwd, _install(program)), "read"), {})
 
 
-def trial(program: str, profile: Settings, cwd: str) -> str | None:
+def trial(program: str, profile: Settings, cwd: str, checkout: str) -> str | None:
     """Run a command under a profile, with no model. Gives Codex's words if that fails."""
     untrusted = {"projects": {cwd: {"trust_level": "untrusted"}}}
     argv = [program, "sandbox", *arguments(profile | untrusted), "--", "/bin/sh", "-c", ":"]
-    done = process.run(argv, cwd, TRIAL_SECONDS, env=client_environment())
+    done = process.run(argv, cwd, TRIAL_SECONDS, env=client_environment(checkout))
     return (" ".join(done.output.split())[-600:] or "nothing") if done.code else None
 
 
@@ -87,16 +88,14 @@ def _profile(paths: dict[str, str], globs: Settings) -> Settings:
     }
 
 
-def _install(program: str) -> list[str]:
+def _install(program: str) -> str:
     """Codex starts itself again inside its sandbox, and brings `rg` and other helpers along."""
     real = os.path.realpath(program)
     packages, found, _ = real.partition("/node_modules/")
     package = os.path.dirname(os.path.dirname(real))
     if found:
-        real = f"{packages}/node_modules"
-    elif os.path.exists(os.path.join(package, "codex-package.json")):
-        real = package
-    return [real, os.path.join(os.path.realpath(config_folder()), "tmp")]
+        return f"{packages}/node_modules"
+    return package if os.path.exists(os.path.join(package, "codex-package.json")) else real
 
 
 def _denials(closed: Iterable[str], opened: Sequence[str], kept: Sequence[str]) -> list[str]:

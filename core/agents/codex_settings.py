@@ -19,6 +19,8 @@ _KEPT = (
     *_ROUTE, "model_reasoning_effort", "model_reasoning_summary", "model_verbosity",
     "model_context_window", "model_auto_compact_token_limit", "service_tier",
 )  # fmt: skip
+# Git stops at a file that is there but cannot be read, as the user's settings are on macOS.
+_NO_GIT_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull}
 
 
 def settings_for(spec: AgentSpec, request: Request, configs: Configs) -> Settings:
@@ -41,7 +43,8 @@ def settings_for(spec: AgentSpec, request: Request, configs: Configs) -> Setting
         # Tables are merged, so an empty one would remove nothing.
         "mcp_servers": {name: {"enabled": False} for name in table(own, "mcp_servers")},
         # What a command prints goes to the model. A shell's start-up files set credentials too.
-        "shell_environment_policy.set": dict.fromkeys(withheld, ""),
+        "shell_environment_policy.set": dict.fromkeys(withheld, "") | _NO_GIT_SETTINGS,
+        "shell_environment_policy.ignore_default_excludes": False,  # for those of its own .env
         "allow_login_shell": False,
         "features.shell_snapshot": False,
     }

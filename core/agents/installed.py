@@ -10,6 +10,7 @@ from reviewtui.core import process
 # 0.135.0 leaves /tmp writable under a permission profile.
 LEAST_VERSIONS = {"claude": "2.1.259", "codex": "0.150.0"}
 LEAST_GIT = "2.32.0"  # the first to know GIT_CONFIG_GLOBAL
+_HOMES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR")
 SHIM_FOLDER = "cmux-cli-shims"
 _SHIM_ROOTS = (
     "CMUX_AGENT_COMMAND_SHIM_ROOT",
@@ -32,10 +33,17 @@ def find_client(client: str) -> str | None:
     return None
 
 
-def client_environment() -> dict[str, str]:
+def client_environment(checkout: str = "") -> dict[str, str]:
     """With the wrappers switched off, since a user's own launcher may still lead through one."""
     switches = {f"CMUX_{client.upper()}_HOOKS_DISABLED": "1" for client in LEAST_VERSIONS}
-    return {**process.clean_environment(), **switches}
+    homes = {name: home for name in _HOMES if (home := chosen_home(name, checkout))}
+    return {**process.clean_environment(), **switches, **homes}
+
+
+def chosen_home(variable: str, checkout: str) -> str | None:
+    """A client's folder, if the user names one. A relative one must not lead into the copy."""
+    folder = os.environ.get(variable)
+    return os.path.abspath(os.path.join(checkout, folder)) if folder else None
 
 
 def path_without_shims() -> str:

@@ -108,7 +108,8 @@ def test_in_no_role_does_a_secret_reach_the_model_by_any_path(project, clients, 
     outside = [home / "diary", home / ".cache/reviewtui/c1/tree/.env", root / ".git/reviewtui/note"]
     project.write(dict.fromkeys(outside, "CANARY"))
     project.configure('exclude = ["data"]', agents=False)
-    project.env["DEPLOY_TOKEN"] = "CANARY"
+    project.env["DB_PASSWORD"] = "CANARY"
+    (home / ".codex/.env").write_text("GATEWAY_KEY=CANARY\n")
     config = home / ".codex/config.toml"
     config.write_text(f'sandbox_mode = "danger-full-access"\n{config.read_text()}')
     allowed = {"allow": ["Read(//**)", "Bash"], "additionalDirectories": [str(project.base)]}

@@ -52,6 +52,12 @@ def test_claude_uses_the_login_in_place_of_a_declined_key(project, clients):
     assert (sent["x-api-key"], sent["authorization"]) == (None, "Bearer dummy-login")
 
 
+def test_a_relative_codex_home_is_the_users_and_not_the_copys(project, clients):
+    project.env["CODEX_HOME"] = "../home/.codex"
+    clients.codex.respond = headless("codex")
+    assert project.run("review", "--reviewer", "codex").status == "triage"
+
+
 def test_codex_in_a_worktree_with_no_notifier_and_no_sub_agents(project, clients):
     side, config = worktree(project), project.home / ".codex/config.toml"
     project.write({"../side/.codex/config.toml": 'model_reasoning_effort = "xhigh"'})
