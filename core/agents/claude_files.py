@@ -6,6 +6,7 @@ import sys
 from typing import Literal, NamedTuple
 
 from reviewtui.core.agents.checkouts import is_users_own, main_checkout
+from reviewtui.core.agents.installed import chosen_home
 from reviewtui.core.agents.settings_files import Settings, read
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -21,18 +22,17 @@ class Source(NamedTuple):
     owner: Literal["user", "repository", "administrator"]
 
 
-def config_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+def config_folder(checkout: str = "") -> str:
+    return chosen_home("CLAUDE_CONFIG_DIR", checkout) or os.path.expanduser("~/.claude")
 
 
 def sources(checkout: str, repo_config: bool) -> list[Source]:
     """The weakest comes first. In a linked worktree, the main checkout's local file wins."""
-    folder = os.path.abspath(config_folder())
+    folder = config_folder(checkout)
     path = os.path.join(folder, "settings.json")
     found = [Source(path, read(path), folder, "user")]
-    places = [(checkout, _SHARED)] if repo_config else []
-    places += [(root, _LOCAL) for root in dict.fromkeys((checkout, main_checkout(checkout)))]
-    for root, name in places:
+    places = ((checkout, _SHARED), (checkout, _LOCAL), (main_checkout(checkout), _LOCAL))
+    for root, name in dict.fromkeys(places):
         if not os.path.exists(path := os.path.join(root, name)):
             continue
         if is_users_own(root, name):

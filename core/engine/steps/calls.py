@@ -12,7 +12,7 @@ from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.steps import prompt_context, rounds, workplace
+from reviewtui.core.engine.steps import prompt_context, rounds, surroundings, workplace
 from reviewtui.core.engine.steps.patch_checks import checkers
 from reviewtui.core.process import Cancelled
 from reviewtui.core.protocol import prompts
@@ -86,6 +86,7 @@ def ask(
             repo_config=not review.settings.ignore_repo_config,
             files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
             syntax_error=partial(_syntax_error, job, cwd),
+            surroundings=surroundings.of(job),
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(
