@@ -47,7 +47,6 @@ class Request(NamedTuple):
     on_activity: Callable[[str], None]
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
-    denied: Callable[[], Sequence[str]] = tuple  # what it must not read; see `private_paths`
     files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
     syntax_error: Callable[[str], str | None] = lambda _: None
     repo_config: bool = True  # whether the client's settings files that git tracks count
@@ -65,7 +64,6 @@ class Agent(NamedTuple):
     """A kind of agent, and its traits."""
 
     call: Callable[[AgentSpec, Request], Answer]
-    confined: bool = False  # it can be kept from writing, so it may read the user's own tree
     install: str = ""  # the command that installs it
     login: str = ""  # how to log in
 

@@ -109,4 +109,4 @@ def _activity(event: dict[str, Any]) -> str:
     return "thinking"
 
 
-AGENT = Agent(call, True, "npm install -g @anthropic-ai/claude-code", "Run `claude` and /login")
+AGENT = Agent(call, "npm install -g @anthropic-ai/claude-code", "Run `claude` and /login")

@@ -98,4 +98,4 @@ def _activity(event: dict[str, Any]) -> str:
     return str(item.get("text") or event.get("message") or "thinking")
 
 
-AGENT = Agent(call, True, "npm install -g @openai/codex", "Run `codex login`")
+AGENT = Agent(call, "npm install -g @openai/codex", "Run `codex login`")

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from reviewtui.core.agents.denied import private_paths
 from reviewtui.core.review.file_kinds import privacy
+from tests.support.credentials import github_token
 from tests.support.project import ADD, BIN, CALC, DIVIDE, FIX_ADD, FIX_DIVIDE
 from tests.support.terminal import Terminal
 
@@ -23,10 +23,16 @@ def test_review_fix_undo_and_submit(project):
     assert project.read() == CALC.replace("a - b", "a + b").replace("a / b", "a / b if b else 0")
 
 
-def test_denied_patterns_are_matched(project):
-    project.write({"a/.env": "", "a/.env.example": "", "keys/k": "", "a/keys/k": ""})
-    found = private_paths(str(project.root), privacy(["/keys/"]))
-    assert found == [f"{project.root}/a/.env", f"{project.root}/keys/"]
+def test_excluded_paths_are_matched():
+    private = privacy(["/keys/"])
+    paths = ("a/.env", "a/.env.example", "keys/k", "a/keys/k")
+    assert list(filter(private, paths)) == ["a/.env", "keys/k"]
+
+
+def test_the_scanner_masks_a_token(project):
+    del project.env["PYTHONPATH"]  # each process loads the scanner itself
+    project.run("review", "--purpose", f"Use {github_token()}")
+    assert "Use MASKED_github_pat" in project.calls()[0]["prompt"]
 
 
 def test_the_hook_registers_a_session(project):

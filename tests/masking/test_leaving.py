@@ -90,7 +90,7 @@ def test_what_a_check_prints_and_a_person_types_is_masked(project):
     project.run("fix", 1, "--note", f"use {TOKEN} or {password(1)}", env=variable)
     prompts = "".join(call["prompt"] for call in project.calls())
     assert "MODE=production" in prompts and "use MASKED_github_pat" in prompts
-    everything = prompts + stored(project) + exports(project)
+    everything = prompts + stored(project) + exports(project) + project.run("check").out
     assert [each for each in (PASSWORD, TOKEN, password(1)) if each in everything] == []
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.masking import scanner
+from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.snapshots import Tree
@@ -45,4 +47,9 @@ def check(workspace: Workspace, on_line: Callable[[str], None] = lambda _: None)
     status = tree.git.status(ignored=True)
     runner = workspace.runner(config, tree, threading.Event())
     snapshot = tree.snapshot(status.dirty, status)
-    return runner.run(config.check, snapshot, on_output=lambda said: on_line(last_line(said)))[0]
+    scanner.load_early()
+    masker = Masker(workspace.home, [workspace.root])  # this command opens no ledger
+    done, _ = runner.run(
+        config.check, snapshot, on_output=lambda said: on_line(masker.text(last_line(said)))
+    )
+    return masker.record(done)

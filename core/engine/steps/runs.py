@@ -85,6 +85,7 @@ def run(
 
     workers.report_run(job.ledger, job.review.id, shown)
     try:
-        return runner.run(command, code.snapshot, watched, on_output)
+        done, changes = runner.run(command, code.snapshot, watched, on_output)
+        return job.ledger.masker.record(done), changes  # before a rule cuts its output short
     finally:
         workers.end_run(job.ledger, job.review.id, shown)
