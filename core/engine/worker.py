@@ -1,15 +1,21 @@
 """The detached process that runs a review's steps, and exits when only a person can move it on."""
 
+import sys
+
+if __name__ == "__main__" and sys.argv[2] == "standby":  # it takes longer than all that follows
+    from reviewtui.core.masking.scanner import load_early
+
+    load_early()
+
 import contextlib
 import os
-import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
 from importlib import import_module
 
-from reviewtui.core.engine import steps
+from reviewtui.core.engine import outgoing, steps
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import (
     cleanup,
@@ -18,6 +24,7 @@ from reviewtui.core.engine.steps import (
 from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.masking import scanner
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
 from reviewtui.core.protocol.live_messages import NOTHING
 from reviewtui.core.review import events as ev
@@ -26,7 +33,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.locks import lock_path, log_path, try_lock
+from reviewtui.core.store.locks import STANDBY, await_work, lock_path, log_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
@@ -151,6 +158,8 @@ class Worker:
     def _run_step(self, job: Job) -> None:
         try:
             try:
+                if job.step.task in OWN_STEPS:  # a call does it later, beside the scanner's loading
+                    outgoing.study(job.workspace, job.review)
                 _runner(job.step.task)(job)
             except Cancelled:
                 _give_up(job, ev.Failure("cancelled", "The call was cancelled."))
@@ -192,6 +201,8 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
     ledger = Ledger(home)
+    if name != INTAKE and scheduler.pending(ledger.load(name)):
+        scanner.load_early()
     lock: int | None = inherited_lock
     while lock is not None:
         if name == INTAKE:
@@ -207,4 +218,9 @@ def main(home: str, name: str, inherited_lock: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    work: tuple[str, int] | None = (sys.argv[2], int(sys.argv[3]))
+    if sys.argv[2] == STANDBY:
+        _runner("review")
+        work = await_work(int(sys.argv[3]))
+    if work:
+        main(sys.argv[1], *work)
