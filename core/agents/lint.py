@@ -67,11 +67,15 @@ def replacement(
     counts the reports in the same words that come before it on its line.
     """
     path = claim.file or ""
-    done = process.run([ruff, *_CHECK, f"--stdin-filename={path}", "-"], root, TIMEOUT, data)
+    # An imported report may come from a run with other rules than the project's.
+    rule = [f"--extend-select={claim.category}"] if claim.linter else []
+    argv = [ruff, *_CHECK, *rule, f"--stdin-filename={path}", "-"]
+    done = process.run(argv, root, TIMEOUT, data)
     reports = json.loads(done.stdout or b"[]") if done.code in (0, 1) else []
     same = [
         each
-        for each in _from_ruff(reports, root, [path])
+        for report in reports
+        for each in _from_ruff([report], root, [path])
         if (each["category"], each["title"]) == (claim.category, claim.title)
     ]
     if not (alone and len(same) == 1):

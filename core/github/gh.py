@@ -20,13 +20,23 @@ LONGEST_WAIT = 120  # for a rate limit; a longer one is reported instead
 LIMIT_TRIES = 3
 FAILED = 3  # the exit code of work that could not be completed
 _NOT_LOGGED_IN = 4
-_LIMIT = re.compile(r"rate.?limit|submitted too quickly|abuse detection", re.I)
+_LIMIT = re.compile(r"rate.?limit|submitted too quickly|abuse detection|HTTP 429", re.I)
+_SINGLE_SIGN_ON = re.compile(r"\bSAML\b|\bSSO\b|single sign-on", re.I)
+_REFUSED = re.compile(r"HTTP 4\d\d|GraphQL: (?!Something went wrong|.*time(?:d ?)?out)")
 
 
 class Rejected(UserError):
     """GitHub answered this request with a refusal, so it was not carried out."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, said: str, forbidden: bool) -> None:
+        message = f"GitHub refused: {said.rstrip('.')}."
+        if _SINGLE_SIGN_ON.search(said):
+            message += (
+                " The organisation requires single sign-on. Run `gh auth refresh`, or authorise "
+                "your token for it in GitHub's settings."
+            )
+        elif forbidden:
+            message += " See what your token may do with `gh auth status`."
         super().__init__("github_refused", message, FAILED)
 
 
@@ -111,11 +121,21 @@ class Gh:
         # An error with no type is GitHub's own, such as a time-out in the middle of a write.
         if 400 <= status < 500 or (kinds and kinds.isdisjoint(("", "INTERNAL", "TIMEOUT"))):
             narrow = status == 403 or kinds & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}
-            remedy = " See what your token may do with `gh auth status`." if narrow else ""
-            raise Rejected(f"GitHub refused: {said.rstrip('.') or status}.{remedy}")
+            raise Rejected(said or str(status), bool(narrow))
         if done.code or errors:
             raise Unanswered(said or complaint(done))
         return decoded(answer.get("data"), kind)
+
+
+def failure(said: str) -> UserError:
+    """The cause of a failed command other than `api`, of which gh gives only its message."""
+    if _LIMIT.search(said):
+        when = "`gh api rate_limit` says when it ends."
+        message = f"GitHub's rate limit is reached. Try again later; {when}"
+        return UserError("rate_limited", message, FAILED)
+    if _SINGLE_SIGN_ON.search(said) or _REFUSED.search(said):
+        return Rejected(said, forbidden=True)
+    return Unanswered(said)
 
 
 def decoded(data: object, kind: type[T]) -> T:

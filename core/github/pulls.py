@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.github import schema
-from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, parsed
+from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, failure, parsed
 from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.pull_request import Heading, PullRequest, Remark, Span, Thread
 
@@ -39,7 +39,7 @@ def find(gh: Gh, number: int | None) -> Heading:
     for words, remedy in _NOT_FOUND.items():
         if words in said.lower():
             raise UserError("no_pull_request", f"gh found no pull request: {said}. {remedy}")
-    raise Unanswered(said)
+    raise failure(said)
 
 
 class Remote:
@@ -96,6 +96,10 @@ class Remote:
             texts = _all(node.comments, lambda after: self._comments(node.id, after))
         if not (texts := [each for each in texts if each.state != "PENDING"]):
             return None
+        if texts[0].is_minimized:
+            return None
+        # Our own replies count even when hidden, or they would be posted again.
+        texts = [each for each in texts if each.viewer_did_author or not each.is_minimized]
         return Thread(
             node.id,
             node.path,
@@ -145,7 +149,11 @@ def _all(page: schema.Page[T], more: Callable[[str], schema.Page[T]]) -> list[T]
 def _heading(found: schema.Heading) -> Heading:
     if not _URL.fullmatch(found.url):
         raise Unanswered(f"{found.url} is not the address of a pull request")
-    return Heading(found.url, found.title, found.state, found.head_ref_name, found.head_ref_oid)
+    owner = found.head_repository_owner.login if found.head_repository_owner else ""
+    fork = owner if found.is_cross_repository else None
+    return Heading(
+        found.url, found.title, found.state, found.head_ref_name, found.head_ref_oid, fork
+    )
 
 
 def _remark(text: schema.Text) -> Remark:

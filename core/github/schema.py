@@ -20,7 +20,8 @@ _COMMENTS = f"{_PAGE} nodes{{{_TEXT} state diffHunk commit{{oid}} originalCommit
 
 THREADS = _on_pull_request(
     "Threads",
-    "url title state headRefName headRefOid pending:reviews(states:[PENDING],first:1){totalCount}"
+    "url title state headRefName headRefOid isCrossRepository headRepositoryOwner{login}"
+    " pending:reviews(states:[PENDING],first:1){totalCount}"
     f" page:reviewThreads(first:50,after:$after){{{_PAGE} nodes{{id isResolved isOutdated path"
     " line startLine originalLine originalStartLine diffSide startDiffSide subjectType"
     f" comments(first:50){{{_COMMENTS}}}}}}}",
@@ -109,12 +110,18 @@ class Count(Shape):
     total_count: int
 
 
+class Owner(Shape):
+    login: str
+
+
 class Heading(Shape):
     url: str
     title: str
     state: str
     head_ref_name: str
     head_ref_oid: str
+    is_cross_repository: bool
+    head_repository_owner: Owner | None
 
 
 class Threads(Heading):

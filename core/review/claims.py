@@ -54,6 +54,8 @@ class Claim(NamedTuple):
     is_new: bool = False  # the reviewer says that it is none of the earlier findings
     posting: Posting | None = None
     quoted: str = ""  # the code that the reviewer saw, down to the last cited line; not stored
+    snippet: str = ""  # text that a tool's report shows within the cited lines; not stored
+    linter: str = ""  # the tool that made `edits`, where its report says so
 
 
 class Advice(NamedTuple):
@@ -90,3 +92,4 @@ class Reading(NamedTuple):
     # Where relative paths start: a tool's at its own folder, GitHub's and ours at the root.
     paths_from: Literal["folder", "root"] | None = None
     wide_columns: bool = False  # its edits may count a character beyond U+FFFF as two columns
+    written: float | None = None  # when the tool's run ended, where its report says so

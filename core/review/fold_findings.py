@@ -37,7 +37,8 @@ def apply(review: Review, event: ev.OnFinding, at: float) -> Review:
         case ev.WishEnded():
             finding = _wish_ended(finding, event.task, event.failure)
         case ev.Refreshed():
-            finding = finding._replace(claim=event.claim, anchor=event.anchor)
+            preview = finding.preview if event.claim.edits == finding.claim.edits else None
+            finding = finding._replace(claim=event.claim, anchor=event.anchor, preview=preview)
         case ev.Advised():
             finding = finding._replace(advice=event.advice)
         case ev.Previewed():

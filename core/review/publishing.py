@@ -11,18 +11,10 @@ from typing import NamedTuple
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.review import events as ev
+from reviewtui.core.review.harmless import LONGEST_COMMENT, harmless
 from reviewtui.core.review.pull_request import PullRequest, Remark, Thread
 from reviewtui.core.review.state import SETTLED, Finding, Review
 
-LONGEST_NOTE = 60_000  # GitHub takes 65,536 characters
-_JOINER = "\u2060"  # shows as nothing, and parts the word for whatever matches on it
-_TRIGGER = re.compile(
-    r"@(?=\S)"  # a person, a team or a bot
-    r"|&(?=#|commat)"  # an @ that is spelled as an entity
-    r"|(?<![\w/:.~])/(?=[a-z])|/(?=gemini)"  # a command, which some bots find anywhere in a text
-    r"|<(?=!--)",  # would hide the rest, or pass for our mark
-    re.I,
-)
 _MARK = re.compile(r"<!-- reviewtui:\w+:[0-9a-f]+ -->")
 _EVIDENCE = {
     None: "It was kept although it failed a check.",
@@ -119,14 +111,10 @@ def _answer(
                 f"`reviewtui skip {finding.n} --note TEXT`."
             )
         lead = "Not changed" if finding.state == "skipped" else "I disagree"
-        text = harmless(mask(note))  # the mark is of the stored words, so that none is posted twice
-        text = text if len(text) <= LONGEST_NOTE else f"{text[:LONGEST_NOTE]}…"
-        mark = _mark(finding.state, note)
-        return (
-            None
-            if _posted(thread.remarks, mark)
-            else answer._replace(reply=f"{lead}: {text}\n\n{mark}")
-        )
+        mark = _mark(finding.state, note)  # of the stored words, so that none is posted twice
+        if _posted(thread.remarks, mark):
+            return None
+        return answer._replace(reply=f"{_worded(lead, mask(note))}\n\n{mark}")
     patches = (each.patch for each in finding.fixes if each.stage == "applied")
     mark = _mark(
         "fixed", *(f"{c.path} {c.after and c.after.blob}" for p in patches for c in p.changes)
@@ -154,10 +142,13 @@ def _own_note(finding: Finding) -> str:
     return last.text.partition(": ")[2] or (rebuttal.text if rebuttal else "")
 
 
-def harmless(text: str) -> str:
-    """The text as it reads, but naming nobody and commanding no bot. Backticks are no guard."""
-    plain = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
-    return _TRIGGER.sub(rf"\g<0>{_JOINER}", plain)
+def _worded(lead: str, note: str) -> str:
+    """The reply's text, cut to GitHub's limit before it is made harmless: a cut can end code."""
+    opens_block = note.lstrip().startswith(("```", "~~~"))
+    text = f"{lead}:\n\n{note}" if opens_block else f"{lead}: {note}"
+    while len(posted := harmless(text)) > LONGEST_COMMENT:
+        text = text[: len(text) * LONGEST_COMMENT // len(posted) - 2] + "…"
+    return posted
 
 
 def _mark(decision: str, *particulars: str) -> str:

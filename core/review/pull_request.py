@@ -1,5 +1,7 @@
 """A pull request as GitHub shows it at one moment."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -40,10 +42,30 @@ class Heading(NamedTuple):
     state: str  # OPEN, CLOSED or MERGED
     branch: str
     head: str
+    fork: str | None = None  # if the branch is in a fork, its owner; empty if that is deleted
 
     @property
     def number(self) -> int:
         return int(self.url.rpartition("/")[2])
+
+    def is_branch(self, name: str, upstream: str, remotes: Iterable[str]) -> bool:
+        """Whether a local branch is this one, given its upstream's ref and its remotes' addresses.
+
+        A fork's branch is often called `main`, so there the name alone says nothing.
+        """
+        base = _repository(self.url.rpartition("/pull/")[0])
+        if upstream == f"refs/pull/{self.number}/head":
+            return True
+        if self.fork is None:
+            return name == self.branch
+        others = (each for each in map(_repository, remotes) if each != base)
+        in_fork = any(each[0] == self.fork.lower() for each in others)
+        return in_fork and self.branch in (name, upstream.removeprefix("refs/heads/"))
+
+
+def _repository(address: str) -> list[str]:
+    """The owner and name at the end of a remote's address."""
+    return re.split("[/:]", address.lower().rstrip("/").removesuffix(".git"))[-2:]
 
 
 class PullRequest(NamedTuple):

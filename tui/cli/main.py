@@ -13,6 +13,7 @@ from reviewtui.tui.cli import output
 from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 
 INTERRUPTED = 130
+READER_GONE = 141  # as if SIGPIPE had ended the command
 INTERNAL_ERROR = 70
 _MODULES = {
     "show": ("list", "show"),
@@ -28,29 +29,43 @@ _ONLY_LOOKING = (*_MODULES["show"], "diff", "stats", "doctor", "completion")
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    output.open_streams()
     try:
-        code = _run(arguments)
-        sys.stdout.flush()
+        try:
+            code = _outcome(sys.argv[1:])
+        finally:  # also when the parser exits, as it does after `--help`
+            output.flush()
+    except BrokenPipeError:  # such as `reviewtui list | head`
+        code = READER_GONE
+    except OSError as error:  # there is no room even for the error
+        code = output.error(_system_error(error), as_json=False)
+    gc.freeze()  # or Python would search all objects for garbage on its way out
+    sys.exit(code)
+
+
+def _outcome(arguments: list[str]) -> int:
+    """The command's exit code, with any error reported."""
+    try:
+        return _run(arguments)
     except UserError as error:
-        code = output.error(error, "--json" in arguments)
+        problem = error
     except KeyboardInterrupt:
         output.progress("Interrupted. Work under way goes on; `reviewtui cancel` stops it.")
-        code = INTERRUPTED
-    except BrokenPipeError:  # such as `reviewtui list | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        code = 128 + 13
+        return INTERRUPTED
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        code = output.error(
-            UserError("system", f"{error}. Mend that and try again."), "--json" in arguments
-        )
+        problem = _system_error(error)
     except Exception as error:
         if os.environ.get("REVIEWTUI_DEBUG"):
             raise
         message = f"Internal error: {error!r}. Run it again with REVIEWTUI_DEBUG=1, and report it."
-        code = output.error(UserError("internal", message, INTERNAL_ERROR), "--json" in arguments)
-    gc.freeze()  # or Python would search all objects for garbage on its way out
-    sys.exit(code)
+        problem = UserError("internal", message, INTERNAL_ERROR)
+    return output.error(problem, "--json" in arguments)
+
+
+def _system_error(error: OSError) -> UserError:
+    return UserError("system", f"{error}. Mend that and try again.")
 
 
 def _refuse_called_agent() -> None:

@@ -4,7 +4,8 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TextIO
 
 from reviewtui.core.errors import UserError
@@ -20,6 +21,38 @@ def version() -> str:
     return metadata.version("reviewtui")
 
 
+def open_streams() -> None:
+    """A stream that the caller has closed, as with `>&-`, takes text and drops it."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+
+
+def flush() -> None:
+    """Raises OSError if stdout cannot take the result, and leaves nothing to fail at exit."""
+    with _dropping_progress():
+        sys.stderr.flush()
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard(sys.stdout)
+        raise
+
+
+@contextmanager
+def _dropping_progress() -> Iterator[None]:
+    """The work and its result do not depend on anyone reading stderr."""
+    try:
+        yield
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def _write(stream: TextIO, text: str) -> None:
     encoding = stream.encoding or "utf-8"
     stream.write(
@@ -33,7 +66,8 @@ def result(text: str) -> None:
 
 
 def progress(text: str) -> None:
-    _write(sys.stderr, text)
+    with _dropping_progress():
+        _write(sys.stderr, text)
 
 
 def document(fields: Document) -> None:

@@ -1,6 +1,7 @@
 """`review`, `import` and `demo`."""
 
 import os
+import stat
 from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice
@@ -85,28 +86,30 @@ def import_review(options: Namespace) -> int:
         return _import_pull_request(options)
     from reviewtui.core.engine.api import importing
 
-    workspace, text = open_workspace(), _read(options.file)
+    workspace, (text, saved) = open_workspace(), _read(options.file)
     if options.review:
         handed = importing.hand_in(
-            workspace, catalog.resolve(workspace, options.review), text, os.getcwd()
+            workspace, catalog.resolve(workspace, options.review), text, os.getcwd(), saved
         )
         return wait.finish(workspace, handed, options)
-    started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text)
+    started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text, saved)
     _warn(started.settings.notes)
     return wait.finish(workspace, started, options)
 
 
-def _read(name: str) -> str:
+def _read(name: str) -> tuple[str, float | None]:
+    """The text, and when it was written if it is in a file."""
     try:
         with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
-            data = file.read(IMPORT_LIMIT + 1)
+            data, found = file.read(IMPORT_LIMIT + 1), os.fstat(file.fileno())
     except OSError as error:
         raise UserError(
             "missing_file", f"Cannot read {name}: {error.strerror}. Check the path."
         ) from error
     if len(data) > IMPORT_LIMIT:
         raise UserError("too_large", f"{name} is over {IMPORT_LIMIT >> 20} MB. Import it in parts.")
-    return decode(data, "standard input" if name == "-" else name)
+    text = decode(data, "standard input" if name == "-" else name)
+    return text, found.st_mtime if stat.S_ISREG(found.st_mode) else None
 
 
 def demo(options: Namespace) -> int:

@@ -64,7 +64,10 @@ def beginning(
     return [(now, ev.Started(settings)), (now, opened)]
 
 
-def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
+def start_from(
+    workspace: Workspace, asked: start.Asked, text: str, saved: float | None = None
+) -> Review:
+    """`saved` is when the text's file was written, if it came from one."""
     _require_text(text)
     text = workspace.ledger.masker.text(text)  # before a reader can cut a token in two
     reading = answers.whole_import(read_import(text), text)
@@ -72,7 +75,7 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     config.require_trust("exclude")
     tree = workspace.tree(config.exclude)
     read = cache(tree.read)
-    reading = locate_findings.from_root(workspace, reading, asked.cwd, read)
+    reading = locate_findings.from_root(workspace, reading, asked.cwd, read, saved)
     located = locate_findings.locate(
         workspace, reading.claims, locate_findings.resolver(workspace), read
     )
@@ -92,7 +95,13 @@ def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:
     return review
 
 
-def hand_in(workspace: Workspace, review_id: str, text: str, cwd: str | None = None) -> Review:
+def hand_in(
+    workspace: Workspace,
+    review_id: str,
+    text: str,
+    cwd: str | None = None,
+    saved: float | None = None,
+) -> Review:
     """For a reply that reached the user another way, such as in a session whose hook is off."""
     _require_text(text)
     began = catalog.adopt(workspace, review_id)
@@ -112,7 +121,7 @@ def hand_in(workspace: Workspace, review_id: str, text: str, cwd: str | None = N
     role = awaited(began)
     if reading.paths_from == "folder":
         read = locate_findings.round_reader(workspace, began)
-        reading = locate_findings.from_root(workspace, reading, cwd, read)
+        reading = locate_findings.from_root(workspace, reading, cwd, read, saved)
     take = taking_reply(workspace.of(began), began, role, reading)
 
     def events(review: Review) -> list[ev.Event]:

@@ -129,7 +129,18 @@ def _review_to_update(workspace: Workspace, heading: Heading) -> Review | None:
 
 def _is_checked_out(workspace: Workspace, heading: Heading) -> bool:
     git = workspace.git
-    return git.branch() == heading.branch or git.contains("HEAD", heading.head)
+    if git.contains("HEAD", heading.head):
+        return True
+    if not (branch := git.branch()):
+        return False
+
+    def setting(key: str) -> str:
+        return git.ask("config", "--get", key) or ""
+
+    keys = (f"branch.{branch}.remote", f"branch.{branch}.pushRemote", "remote.pushDefault")
+    # `gh pr checkout` may put an address where a remote's name would be.
+    remotes = [setting(f"remote.{name}.url") or name for name in map(setting, keys) if name]
+    return heading.is_branch(branch, setting(f"branch.{branch}.merge"), remotes)
 
 
 def _in_the_work_tree(
@@ -161,8 +172,9 @@ def _warnings(workspace: Workspace, heading: Heading) -> Iterator[str]:
     if heading.state != "OPEN":
         yield f"The pull request is {heading.state.lower()}."
     if not _is_checked_out(workspace, heading):
+        where = "" if heading.fork is None else " in a fork"
         yield (
-            f"This is not its branch, {heading.branch}. To work on that, run "
+            f"This is not its branch, {heading.branch}{where}. To work on that, run "
             f"`gh pr checkout {heading.number}` and import again."
         )
     elif not workspace.git.contains("HEAD", heading.head):

@@ -6,11 +6,16 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.steps import rounds
+from reviewtui.core.engine.steps import linter_fixes, rounds
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.locations import Locator, Match
-from reviewtui.core.protocol.placing import at_quoted_code, has_plain_columns
+from reviewtui.core.protocol.placing import (
+    at_quoted_code,
+    has_plain_columns,
+    outside_cells,
+    with_fitting_patch,
+)
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import spelled
 from reviewtui.core.repo.filters import Filters
@@ -65,8 +70,13 @@ def _locator(workspace: Workspace, known: Sequence[str] = ()) -> Locator:
     return Locator([*known, *workspace.git.files()], root, cache(partial(spelled, root)))
 
 
-def from_root(workspace: Workspace, reading: Reading, cwd: str | None, read: Reader) -> Reading:
-    """An imported report with the repository's paths, and only the patches that are sure to fit."""
+def from_root(
+    workspace: Workspace, reading: Reading, cwd: str | None, read: Reader, saved: float | None
+) -> Reading:
+    """An imported report with the repository's paths, and only the patches that are sure to fit.
+
+    `saved` is when the report's file was written. A pipe has no such time.
+    """
     folder = os.path.relpath(os.path.realpath(cwd or workspace.root), workspace.root)
     paths = {claim.file for claim in reading.claims if claim.file}
     paths |= {each.file for claim in reading.claims for each in claim.edits}
@@ -87,7 +97,15 @@ def from_root(workspace: Workspace, reading: Reading, cwd: str | None, read: Rea
             evidence=f"{claim.evidence}\n{doubt}".strip() if warned else claim.evidence,
         )
 
-    return reading._replace(claims=tuple(map(placed, reading.claims)))
+    claims = [placed(claim) for claim in reading.claims]
+    if reading.paths_from == "folder":
+        claims = [outside_cells(claim) for claim in claims]
+    patched = {claim.file for claim in claims if claim.file and claim.edits}
+    files = {path: data for path in patched if (data := read(path)) is not None}
+    written = min(filter(None, (saved, reading.written)), default=None)
+    return reading._replace(
+        claims=linter_fixes.current_only(workspace.root, claims, files, written)
+    )
 
 
 def locate(
@@ -118,6 +136,7 @@ def locate(
         # A replacement is kept only if all of it is in the one file whose bytes are on record.
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
         blob, real, lines, may_quote = source(file or "")
+        claim = with_fitting_patch(claim._replace(snippet=""), read(file) or b"")
         claim = at_quoted_code(ledger.masker.record(claim), lines)
         if saw_copy:
             moved = [masks.on_real_columns(each, lines, real) for each in claim.edits]

@@ -12,6 +12,11 @@ from reviewtui.core.review.claims import Claim, Reading
 
 _RABBIT_RECORD = re.compile(r"^File: (.+)\n+(?:Line:(.*)\n+)?Type: (.+)$", re.M)
 _RABBIT_END = re.compile(r"^Review completed?\b.*", re.M)
+# A prompt opens with a stock instruction and the location, which make a poor title.
+INSTRUCTION = re.compile(
+    r"\A(?:(?s:.{0,600}?\s)??In \S.{0,300}? (?:around|at|on) lines? "
+    r"(?P<lines>\d[\d\sto–-]{0,30})[,:]\s|Verify each finding.*\n\s*)?"
+)
 _RABBIT_PART = re.compile(r"^(Comment|Prompt for AI Agents?):[ \t]*", re.M)
 
 
@@ -40,12 +45,7 @@ def _rabbit_claim(record: re.Match[str], text: str) -> Claim:
     before, *pieces = _RABBIT_PART.split(text)
     parts = {name[0]: part.strip() for name, part in zip(pieces[::2], pieces[1::2], strict=True)}
     comment, prompt = parts.get("C") or before.strip(), parts.get("P", "")
-    # The prompt opens with a stock instruction and the location, which make a poor title.
-    gist = re.sub(
-        r"\A(?:Verify each finding.*\s+)?(?:In \S+ (?:around|at) lines? [\d\sto-]+[,:] )?",
-        "",
-        prompt,
-    )
+    gist = INSTRUCTION.sub("", prompt)
     kind = record[3].strip()
     lines = line_range(record[2] or "")
     rating = rate(kind) if "nit" in kind else UNRATED

@@ -8,6 +8,7 @@ from reviewtui.core.protocol.readers.place import Place, split_place
 from reviewtui.core.protocol.readers.severity import rate
 from reviewtui.core.protocol.readers.verdicts import conclude
 from reviewtui.core.review.claims import Claim, Reading
+from reviewtui.core.review.harmless import SPELLINGS, as_written
 
 _TITLE = re.compile(
     r"# Review [0-9a-f]{4,32}: (?:incomplete|stale|cancelled|held|reviewing|fixing)$", re.M
@@ -16,7 +17,11 @@ _HEADING = re.compile(r"^### \d+\. \[(critical|major|minor|unclassified)\] ?(.*)
 _PLACE = re.compile(r"(`++) ?(.+?) ?\1")
 _FIELD = re.compile(r"^- (Evidence|Suggestion):(.*(?:\n  >.*)*)", re.M)
 # Code was left as it is.
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|``(?:[^`\n]|(?<!`)`(?!`)){1,500}``|`[^`\n]+`")
+_ESCAPED = re.compile(
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])|``(?:[^`\n]|(?<!`)`(?!`)){1,500}``|`[^`\n]+`"
+    rf"|(?P<respelled>{SPELLINGS})"
+)
+_LEFT_OUT = re.compile(r"^Left out to fit in one comment: ", re.M)
 
 
 def read_export(text: str) -> Reading | None:
@@ -30,12 +35,13 @@ def read_export(text: str) -> Reading | None:
     limits.check_findings(len(sections))
     paragraphs = (part.strip() for part in before.split("\n\n"))
     summary = next((part for part in paragraphs if part and not part.startswith("#")), "")
-    return conclude(None, [_claim(*section) for section in sections], _unescaped(summary))
+    reading = conclude(None, [_claim(*section) for section in sections], _unescaped(summary))
+    return reading._replace(outcome="cut_off") if _LEFT_OUT.search(text) else reading
 
 
 def _claim(severity: str, title: str, section: str) -> Claim:
     lines = section.strip("\n").split("\n")
-    written = _PLACE.fullmatch(lines[0].strip()[:5000])
+    written = _PLACE.fullmatch(_as_code(lines[0].strip()[:5000]))
     place = split_place(written[2]) if written else Place()
     fields = {
         name: re.sub(r"\n  > ?", "\n", text).strip() for name, text in _FIELD.findall(section)
@@ -54,8 +60,14 @@ def _claim(severity: str, title: str, section: str) -> Claim:
     )
 
 
+def _as_code(line: str) -> str:
+    return as_written(line) if line.startswith("<code>") else line
+
+
 def _unescaped(text: str) -> str:
+    def restored(found: re.Match[str]) -> str:
+        return as_written(found[0]) if found["respelled"] else found["escaped"] or found[0]
+
     return "\n".join(
-        each.source or _ESCAPED.sub(lambda found: found[1] or found[0], each.text)
-        for each in prose.blocks(text)
+        each.source or _ESCAPED.sub(restored, each.text) for each in prose.blocks(text)
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.coderabbit import read_coderabbit
+from reviewtui.core.protocol.readers.coderabbit_stream import read_stream
 from reviewtui.core.protocol.readers.codex import read_codex, read_codex_json
 from reviewtui.core.protocol.readers.freeform.guess import Known, guess
 from reviewtui.core.protocol.readers.github.rest import read_review_comments
@@ -29,6 +30,7 @@ from reviewtui.core.review.claims import Claim, Reading, at_least
 
 # Each gives None for what is not its format. The first that answers is believed.
 FORMATS: tuple[Callable[[Source], Reading | None], ...] = (
+    read_stream,
     read_own_json,
     lambda source: sarif.read_sarif(source.value),
     lambda source: rdjson.read_rdjson(source.value),
@@ -107,12 +109,14 @@ def _read(text: str, from_agent: bool, depth: int) -> Reading:
         if reading := exact("", values):
             return reading
         reading = guess(text, known)
-        return unsupported.vetted_json(reading, values) if may_refuse else reading
+        return unsupported.vetted_json(reading, values, known.value) if may_refuse else reading
     if may_refuse:
         unsupported.refuse_text(text)
     if not (reading := exact(text, [])):
+        if may_refuse:
+            unsupported.refuse_data(text)
         reading = guess(text, known)
-        reading = unsupported.vetted_text(reading, text) if may_refuse else reading
+        reading = unsupported.vetted_text(reading, text, known.value) if may_refuse else reading
     return _with_closing_lines(reading, text)
 
 

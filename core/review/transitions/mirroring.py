@@ -53,6 +53,8 @@ def _gone_on(finding: Finding, now: Open) -> list[ev.Event]:
     if now.posting.heard[0] in news:  # the first comment was edited, perhaps in its suggestion
         fresh, anchor = now.located
         claim = fresh._replace(title=claim.title, body=claim.body)
+    elif news and claim.edits and not now.located.claim.edits:  # a reply may have corrected it
+        claim = claim._replace(edits=(), evidence=now.located.claim.evidence)
     back = posting.state == "closed"
     claim = claim._replace(
         body="\n\n".join(filter(None, (claim.body, *(now.said[mark] for mark in news)))),

@@ -11,6 +11,7 @@ from reviewtui.core.engine.steps.in_place import measured, watch
 from reviewtui.core.engine.steps.patch_checks import make_patch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.protocol import fix_prompts
+from reviewtui.core.repo import merging
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import ruff_program
@@ -39,19 +40,27 @@ def run(job: Job) -> None:
 
 
 def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
-    """A version of the file and the finding's edits to it. lint's are made for the file as it is
-    now, since they often overlap: sorting the imports moves one that is also unused."""
-    root, source = job.workspace.root, finding.anchor.source
-    now = read_bytes(root, finding.claim.file)
-    if now and job.review.agent_of(finding.roles[0]).is_tool and now != job.ledger.get(source):
-        words = [(each.claim.file, each.claim.title) for each in job.review.findings]
-        alone = words.count((finding.claim.file, finding.claim.title)) == 1
-        twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
-        rank = sum(f.claim._replace(edits=()) == finding.claim._replace(edits=()) for f in twins)
-        line = queries.line_in(job.ledger, finding, now)
-        if edits := lint.replacement(ruff_program(), root, finding.claim, now, line, alone, rank):
-            return job.ledger.put(now), edits
-    return source, finding.claim.edits
+    """A version of the file and the finding's edits to it. Raises merge.Conflict.
+
+    ruff's are made anew for the file as it is now. They often overlap, since sorting the imports
+    moves one that is also unused, and a change far away can undo their reason.
+    """
+    root, source, claim = job.workspace.root, finding.anchor.source, finding.claim
+    now, then = read_bytes(root, claim.file), job.ledger.get(source)
+    by_ruff = claim.linter == "ruff" or job.review.agent_of(finding.roles[0]).is_tool
+    if not (now and by_ruff and claim.category) or now == then:
+        return source, claim.edits
+    words = [(each.claim.file, each.claim.title) for each in job.review.findings]
+    alone = words.count((claim.file, claim.title)) == 1
+    twins = (f for f in job.review.findings[: finding.n - 1] if not f.applied)
+    rank = sum(f.claim._replace(edits=()) == claim._replace(edits=()) for f in twins)
+    line = queries.line_in(job.ledger, finding, now)
+    if edits := lint.replacement(ruff_program(), root, claim, now, line, alone, rank):
+        return job.ledger.put(now), edits
+    # ruff no longer offers it. That is harmless only if the file has this very change already.
+    if merging.merged(then, now, merge.apply_edits(then, claim.edits)) != now:
+        raise merge.Conflict
+    return source, claim.edits
 
 
 def ready_patch(job: Job, finding: Finding) -> Patch:

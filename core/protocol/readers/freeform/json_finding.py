@@ -52,7 +52,7 @@ def is_finding(record: Record, rated: bool = False) -> bool:
     said = first(item, *_TITLE, *_BODY, "codegeninstructions")
     rated = rated or first(item, "severity", "priority") is not None
     placed = first(item, *FILE_KEYS, "location", "codelocation") is not None
-    lined = first(item, *_LINE, "location", "codelocation") is not None
+    lined = not item.keys().isdisjoint((*_LINE, "location", "codelocation"))  # even a null one
     return isinstance(said, str) and (rated or (placed and lined))
 
 

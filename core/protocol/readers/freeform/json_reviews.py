@@ -109,12 +109,14 @@ def _findings_in(
     """Groups pass down their severity, their file, and whether they are `listed` as findings."""
     claims: list[Claim] = []
     if isinstance(value, list):
-        for item in records(value):
-            placed = {"file": file} | item if file else item
-            if not is_finding(placed, rated=listed and rating != UNRATED):
-                claims += _findings_in(item, rating, file, listed)
-            elif not is_done(item):
-                claims.append(record_claim(placed, rating))
+        items = [{"file": file} | item if file else item for item in records(value)]
+        known = [is_finding(item, rated=listed and rating != UNRATED) for item in items]
+        among_findings = any(known)
+        for item, is_known in zip(items, known, strict=True):
+            if not is_known and (group := _findings_in(item, rating, file, listed)):
+                claims += group
+            elif among_findings and item and not is_done(item):  # a missing field drops none
+                claims.append(record_claim(item, rating))
             limits.check_findings(len(claims))
     elif isinstance(value, dict):
         file = string(first(folded(value), *FILE_KEYS)) or file

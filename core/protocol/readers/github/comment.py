@@ -4,6 +4,7 @@ Bots are known by their marks and not by their logins, which differ between GitH
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewtui.core.protocol.readers.github.markup import Line, parse
@@ -23,6 +24,7 @@ _FOOTER = re.compile(r"Useful\? React with\b.*")
 _ADDRESSED = re.compile(r"✅ (?:Addressed in commits? [0-9a-f]{7}|Confirmed as addressed\b).*")
 # What gh makes of control characters, and of source text that spells one out.
 _MANGLED = re.compile(r"\^[@A-Z\[\\\]^_]|\\[^\x00-\x7f]")
+SUPERSEDED = "A reply may have corrected its suggestion, so that is not applied as it stands."
 
 
 class Comment(NamedTuple):
@@ -62,6 +64,17 @@ def comment_claim(
         comment.rating.label,
         category=comment.category,
         edits=_replacement(comment, file, line, end_line or line) if file and line else (),
+    )
+
+
+def is_superseded(comment: Comment, writer: str, replies: Iterable[tuple[str, str]]) -> bool:
+    """Whether a reply, given as its writer and body, may have replaced or withdrawn the suggestion.
+
+    What its writer added is not interpreted: any further word of theirs leaves it in doubt.
+    """
+    return bool(comment.suggestions) and any(
+        by == writer or not set(parse(body).suggestions) <= set(comment.suggestions)
+        for by, body in replies
     )
 
 

@@ -1,16 +1,28 @@
 """A pull request's review comments, as `gh api repos/OWNER/NAME/pulls/N/comments` prints them."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers import limits
-from reviewtui.core.protocol.readers.github.comment import comment_claim, read_comment
+from reviewtui.core.protocol.readers.github.comment import (
+    SUPERSEDED,
+    comment_claim,
+    is_superseded,
+    read_comment,
+)
 from reviewtui.core.protocol.readers.github.markup import shown_text
 from reviewtui.core.protocol.readers.json_values import Record, dig, positive, string
+from reviewtui.core.protocol.readers.json_values import first as first_given
 from reviewtui.core.protocol.readers.verdicts import tool_report
 from reviewtui.core.review.claims import Claim, Reading
 
 _CONTEXT_LINES = 3
+# A comment's fields, of which `--jq` may have kept any.
+_FIELD = re.compile(
+    r"body|path|user|author|login|reactions|_links|author_association|subject_type|(?:\w+_)?(?:id|url)"
+    r"|(?:original_)?(?:start_)?(?:line|side|position)|(?:created|updated)_at|in_reply_to"
+)
 
 
 def read_review_comments(values: Sequence[object]) -> Reading | None:
@@ -49,7 +61,10 @@ def _flattened(value: object) -> Iterator[object]:
 
 
 def _is_comment(item: object) -> bool:
-    return isinstance(item, dict) and {"diff_hunk", "path", "body"} <= item.keys()
+    if not isinstance(item, dict) or not {"path", "body"} <= item.keys():
+        return False
+    plain = isinstance(item["body"], str) and isinstance(item.get("line"), int | None)
+    return "diff_hunk" in item or (plain and all(map(_FIELD.fullmatch, item)))
 
 
 def _threads(comments: list[Record]) -> list[list[Record]]:
@@ -78,13 +93,17 @@ def _thread_claim(first: Record, *replies: Record) -> Claim | None:
     straddles = first.get("start_side") == "LEFT"
     start = last if straddles else start
     claim = comment_claim(comment, string(first["path"]) or None, start, last)
-    quoted = hunk_ending(string(first["diff_hunk"]), last - start + 1) if start and last else ""
+    hunk = string(first.get("diff_hunk"))
+    quoted = hunk_ending(hunk, last - start + 1) if start and last else ""
+    later = ((_author(each), string(each["body"])) for each in replies)
+    doubt = SUPERSEDED if is_superseded(comment, _author(first), later) else ""
     answers = [f"{_author(each)} replied: {shown_text(string(each['body']))}" for each in replies]
     origin = f"From {_author(first)}: {string(first.get('html_url'))}".removesuffix(": ")
+    origin = origin if first.keys() & {"user", "author", "login", "html_url"} else ""
     return claim._replace(
         body="\n\n".join(filter(None, (claim.body, *answers))),
-        evidence=f"{origin}\n{unplaced}".strip(),
-        edits=claim.edits if quoted and not straddles else (),
+        evidence="\n".join(filter(None, (origin, unplaced, doubt))),
+        edits=claim.edits if quoted and not (straddles or doubt) else (),
         quoted=quoted,
     )
 
@@ -94,12 +113,14 @@ def _why_unplaced(comment: Record) -> str:
     if comment.get("subject_type") == "file":
         return "The comment is about the whole file."
     if line is None:
+        hunk_known = "diff_hunk" in comment  # without it, the comment may be on a whole file
         was = f" It was on line {original} of an earlier commit." if original else ""
-        return f"The comment is outdated.{was}"
+        return f"The comment is outdated.{was}" if hunk_known else f"It names no line.{was}"
     if comment.get("side") == "LEFT":
         return f"The comment is on line {line} of the file as it was before the change."
     return ""
 
 
 def _author(comment: Record) -> str:
-    return string(dig(comment, "user", "login")) or "a deleted user"
+    who = first_given(comment, "user", "author", "login")
+    return string(dig(who, "login") or who) or "a deleted user"

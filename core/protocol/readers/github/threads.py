@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.github.comment import (
+    SUPERSEDED,
     Comment,
     comment_claim,
+    is_superseded,
     may_be_mangled,
     read_comment,
 )
@@ -80,11 +82,14 @@ def _of_thread(thread: Thread) -> Said:
         if not is_our_answer(each) and (text := shown_text(each.body))
     }
     news = {_digest(first.id, words): f"{first.author} edited it to: {edited}", **answers}
+    later = ((each.author, each.body) for each in replies if not is_our_answer(each))
+    superseded = is_superseded(comment, first.author, later)
     marks = (
         (True, f"From {first.author}: {first.url}"),
         (thread.outdated, "The comment is outdated."),
         (thread.on_removed, "The comment is on lines that the change removed."),
         (not (thread.span or thread.on_removed), "The comment is about the whole file."),
+        (superseded, SUPERSEDED),
         (
             any(map(may_be_mangled, comment.suggestions)),
             "gh may have altered its suggestion, so that is not applied as it stands.",
@@ -97,7 +102,7 @@ def _of_thread(thread: Thread) -> Said:
     )
     span = thread.span
     quoted = hunk_ending(thread.hunk, span.last - span.first + 1) if span else ""
-    ready = None if thread.outdated or thread.on_removed else comment
+    ready = None if thread.outdated or thread.on_removed or superseded else comment
     return Said(claim, news, span, "" if may_be_mangled(quoted) else quoted, thread.hunk, ready)
 
 

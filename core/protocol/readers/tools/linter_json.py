@@ -82,15 +82,16 @@ def _ruff(item: Record) -> Claim:
     )
     fix = item["fix"]
     usable = not cell and string(dig(fix, "applicability")).lower() == "safe"
-    edits = [_ruff_edit(each, claim.file) for each in records(dig(fix, "edits")) if usable]
+    edits = [ruff_edit(each, claim.file) for each in records(dig(fix, "edits")) if usable]
     return claim._replace(
         evidence=f"It is in cell {cell}, line {dig(item, 'location', 'row')}." if cell else "",
         suggestion=string(dig(fix, "message")),
         edits=tuple(filter(None, edits)) if all(edits) else (),
+        linter="ruff",
     )
 
 
-def _ruff_edit(edit: Record, file: str | None) -> Edit | None:
+def ruff_edit(edit: Record, file: str | None) -> Edit | None:
     line, column, end_line, end_column = (
         positive(dig(edit, end, part))
         for end in ("location", "end_location")

@@ -75,10 +75,11 @@ def _diagnostic(item: Record, result: Record) -> Claim:
     suggestions = records(item.get("suggestions"))
     edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
     # The format counts bytes, but ruff writes it with columns in characters.
-    if dig(item.get("source") or result.get("source"), "name") == "ruff":
+    linter = string(dig(item.get("source") or result.get("source"), "name"))
+    if linter == "ruff":
         edits = [edit._replace(byte_columns=False) for edit in edits]
     if len(edits) == len(suggestions):
-        return claim._replace(edits=tuple(edits))
+        return claim._replace(edits=tuple(edits), linter=linter)
     return claim._replace(suggestion="\n".join(string(entry.get("text")) for entry in suggestions))
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.json_values import (
@@ -30,7 +32,17 @@ def read_sarif(value: object) -> Reading | None:
     failures = [failure for run in runs for failure in _failures(run)]
     if runs[0].tool_name == "reviewtui":
         return _our_export(runs[0], claims, bool(failures))._replace(paths_from="root")
-    return tool_report(claims, failures)._replace(wide_columns=any(map(_may_count_utf16, runs)))
+    return tool_report(claims, failures)._replace(
+        wide_columns=any(map(_may_count_utf16, runs)), written=min(_end_times(runs), default=None)
+    )
+
+
+def _end_times(runs: list[Run]) -> Iterator[float]:
+    for call in (call for run in runs for call in records(run.record.get("invocations"))):
+        with suppress(ValueError):
+            ended = datetime.fromisoformat(string(call.get("endTimeUtc")))
+            # It may be rounded down to a whole second.
+            yield ended.replace(tzinfo=ended.tzinfo or UTC).timestamp() + 1
 
 
 def _our_export(run: Run, claims: list[Claim], failed: bool) -> Reading:
@@ -108,6 +120,7 @@ def _claim(result: Record, run: Run) -> Claim:
         region = None if scope in ("change", "file") else region
     title, body = headline(run.message(result.get("message"), rule))
     fix = nth(result.get("fixes"), 0)
+    edits = _replacements(fix, run)
     return Claim(
         severity=rating.severity,
         title=title or name or "Untitled finding",
@@ -118,7 +131,9 @@ def _claim(result: Record, run: Run) -> Claim:
         label=label if isinstance(label, str) else rating.label,
         category=name,
         suggestion=string(dig(fix, "description", "text")),
-        edits=_replacements(fix, run),
+        edits=edits,
+        snippet=string(dig(region, "snippet", "text")) if edits else "",
+        linter=run.tool_name if edits else "",
     )
 
 

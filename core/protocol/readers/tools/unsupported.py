@@ -1,13 +1,17 @@
 """Machine-made layouts that have no exact reader. An import of one is refused with the remedy."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.readers.json_values import Record, fold
+from reviewtui.core.protocol.readers.freeform.json_reviews import read_nested, read_records
+from reviewtui.core.protocol.readers.json_values import Record, dig, fold
 from reviewtui.core.protocol.readers.severity import analyser_level
+from reviewtui.core.protocol.readers.tools.data_shapes import bare_json, data_syntax
 from reviewtui.core.protocol.readers.tools.log_lines import is_prose
 from reviewtui.core.review.claims import Reading
+
+ExactReader = Callable[[object], Reading | None]
 
 _ANY_TOOL = (
     "Have the tool write SARIF, rdjson or Checkstyle XML, and import that. For example, ruff takes "
@@ -56,6 +60,7 @@ _XML = re.compile(
 _WITH_COLUMN = re.compile(r"\.\w{1,8}(?::\d+:\d+|\(\d+, ?\d+\)|:\[\d+,\d+\])|^ +\d+:\d+ ", re.M)
 
 _COLUMN_KEY = re.compile(r"(?:start|begin)?(?:col|column|character)(?:number|offset|from|start)?")
+_AGENT_EVENTS = ("turn.started", "result")  # in the streams of Codex and Claude Code
 _RULE_KEYS = {"rule", "ruleid", "checkid", "testid", "copname", "messageid", "code", "linter"}
 
 
@@ -66,8 +71,16 @@ def refuse_text(text: str) -> None:
             raise _refusal(name, remedy)
 
 
-def vetted_text(guessed: Reading, text: str) -> Reading:
+def refuse_data(text: str) -> None:
+    """For text that no exact reader took."""
+    if name := data_syntax(text):
+        raise _refusal(name, _ANY_TOOL)
+
+
+def vetted_text(guessed: Reading, text: str, exact: ExactReader) -> Reading:
     """Only tools cite columns line after line, so a guess that misses one such line is wrong."""
+    if values := bare_json(text):
+        return vetted_json(guessed, values, exact)
     if guessed.paths_from or is_prose(text.strip().split("\n")):
         return guessed
     if _XML.search(text):
@@ -78,9 +91,12 @@ def vetted_text(guessed: Reading, text: str) -> Reading:
     return guessed
 
 
-def vetted_json(guessed: Reading, values: Sequence[object]) -> Reading:
+def vetted_json(guessed: Reading, values: Sequence[object], exact: ExactReader) -> Reading:
     """A tool's JSON is believed only if each entry that names a rule was read, with its place."""
-    if guessed.paths_from or guessed.outcome == "cut_off":
+    if guessed.outcome == "cut_off":
+        return guessed
+    unread = _unread(values, exact) if values[1:] else None
+    if guessed.paths_from and unread is None:
         return guessed
     objects = list(_objects(list(values)))
     for name, keys, remedy in _JSON:
@@ -95,8 +111,10 @@ def vetted_json(guessed: Reading, values: Sequence[object]) -> Reading:
     keys_of = [{fold(key) for key, item in each.items() if item is not None} for each in objects]
     has_columns = any(map(_COLUMN_KEY.fullmatch, set().union(*keys_of)))
     ruled = sum(bool(keys & _RULE_KEYS) for keys in keys_of)
-    if guessed.outcome == "unreadable" and (has_columns or any("line" in k for k in keys_of)):
-        raise _refusal("JSON in an unknown layout", _ANY_TOOL)
+    if unread is not None:
+        raise _refusal(f"JSON lines in an unknown layout{_keys(unread)}", _ANY_TOOL)
+    if guessed.outcome == "unreadable":
+        raise _refusal(f"JSON in an unknown layout{_keys(values)}", _ANY_TOOL)
     if not (has_columns and ruled):
         return guessed
     placed = sum(bool(claim.file and claim.line) for claim in guessed.claims)
@@ -109,6 +127,19 @@ def vetted_json(guessed: Reading, values: Sequence[object]) -> Reading:
         for claim in guessed.claims
     )
     return guessed._replace(claims=tuple(claims), paths_from="folder")
+
+
+def _unread(values: Sequence[object], exact: ExactReader) -> object:
+    """The first value of a stream that is neither a review nor a finding, and so would be lost."""
+    if any(dig(value, "type") in _AGENT_EVENTS for value in values):
+        return None
+    readers = (exact, read_records, read_nested)
+    return next((v for v in values if v and not any(read(v) for read in readers)), None)
+
+
+def _keys(value: object) -> str:
+    keys = list(next(_objects(value), {}))[:8]
+    return f" (with the keys {', '.join(f'`{key[:40]}`' for key in keys)})" if keys else ""
 
 
 def _objects(value: object) -> Iterator[Record]:
