@@ -42,7 +42,8 @@ def _syntax(lines: Sequence[str]) -> str | None:
     if not lines:
         return None
     if all(line.lstrip().startswith("<") and line.endswith(">") for line in lines):
-        return "XML or HTML in a layout other than Checkstyle's" if "</" in text else None
+        nested = text.count("</") + text.count("/>") > 1
+        return "XML or HTML in a layout other than Checkstyle's" if nested else None
     if _PYTHON.fullmatch(text):
         return "data that Python printed"
     if all(map(_LOGFMT.fullmatch, sample)):

@@ -113,7 +113,10 @@ def vetted_json(guessed: Reading, values: Sequence[object], exact: ExactReader) 
     ruled = sum(bool(keys & _RULE_KEYS) for keys in keys_of)
     if unread is not None:
         raise _refusal(f"JSON lines in an unknown layout{_keys(unread)}", _ANY_TOOL)
-    if guessed.outcome == "unreadable":
+    # A review in our own keys that says too little is a faulty reply, which is kept whole.
+    is_reply = any(isinstance(v, dict) and v.keys() & {"findings", "verdict"} for v in values)
+    has_places = has_columns or any("line" in keys for keys in keys_of)
+    if guessed.outcome == "unreadable" and (has_places or not is_reply):
         raise _refusal(f"JSON in an unknown layout{_keys(values)}", _ANY_TOOL)
     if not (has_columns and ruled):
         return guessed
