@@ -175,15 +175,25 @@ def silences(ledger: Ledger, review: Review) -> list[str]:
     ]
 
 
+def local_view(workspace: Workspace, review: Review) -> ReviewView:
+    """For the dashboard, which stays on the user's screen and must not wait for a scan."""
+    return ReviewView(
+        as_in_the_tree(workspace, review),
+        lines_under(workspace.ledger, workspace.of(review).root, review.shown_findings),
+        changed_since_approval(workspace, review),
+        silences(workspace.ledger, review),
+    )
+
+
 def view(workspace: Workspace, review: Review) -> ReviewView:
     """What every report and export is made from, so it is masked."""
-    ledger, shown = workspace.ledger, cache(lambda: outgoing.files(workspace.of(review)))
-    return ReviewView(
-        outgoing.record(workspace, as_in_the_tree(workspace, review)),
-        lines_under(ledger, workspace.of(review).root, review.shown_findings),
-        changed_since_approval(workspace, review),
-        silences(ledger, review),
-        lambda patch: changes_diff(ledger, patch.changes, shown()),
+    local, shown = (
+        local_view(workspace, review),
+        cache(lambda: outgoing.files(workspace.of(review))),
+    )
+    return local._replace(
+        review=outgoing.record(workspace, local.review),
+        diff_of=lambda patch: changes_diff(workspace.ledger, patch.changes, shown()),
     )
 
 

@@ -24,7 +24,7 @@ _COVERAGE = {
 
 
 def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    view = queries.view(workspace, review)
+    view = queries.local_view(workspace, review)
     now, standing = view.status, view.standing
     for line in view.opening:
         yield from pen.prose(line, "bold")
