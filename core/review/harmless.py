@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LONGEST_COMMENT = 65_000  # GitHub takes 65,536 characters
 _JOINER = "\u2060"
+_BACKSLASH = "\\"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BOTS = (
     "claude|codex|copilot|coderabbit|gemini|cursor|greptile|sourcery|devin|jules|openhands"
@@ -34,7 +35,7 @@ _IN_PROSE = re.compile(
     r"(?P<escape>\\[\\<&])"
     r"|(?P<address>(?:(?<![a-z])[a-z]{2,10}://[\w.:-]++|(?<![\w.@-])(?:[\w-]++\.)++[a-z]{2,}+)"
     r"[/?#](?:[^\s<>`\\\"()\[\]*|&\x80-\U0010ffff]|&(?!#|commat))*+)"
-    r"|(?P<package>(?<![\w.~/-])(?:[a-z0-9_.~/-]*/)?@[\w.-]++/[\w./-]*\w)"
+    r"|(?P<package>(?:\\|(?<![\w.~/-]))(?:[a-z0-9_.~/-]*/)?@[\w.-]++/[\w./-]*\w)"
     r"|(?P<mail>(?<=[a-z0-9])@)"
     r"|(?P<mention>@(?=\S))"
     rf"|(?P<command>\\?(?:(?<![\w/:.~<*]){_COMMAND}|/(?=gemini(?![\w/.-]))))"
@@ -99,7 +100,7 @@ def _parser() -> MarkdownIt:
 
 
 def _code_block(source: str, token: Token) -> str:
-    if not _LIVE_IN_CODE.search(source):
+    if not _LIVE_IN_CODE.search(f"{source}\n{token.content}"):
         return source
     opening, code = source.partition("\n")[0], token.content.removesuffix("\n")
     if token.type == "fence":
@@ -153,7 +154,7 @@ def _respelled(found: re.Match[str]) -> str:
         case "address":
             return re.sub(r"/g(?=emini(?![\w/.-]))", "/%67", text).replace("@", "%40")
         case "package":  # such as @types/node, which is copied, and which could be a team
-            return f"{_BARE_CODE}{_spelled(text)}</code>"
+            return f"{_BARE_CODE}{_spelled(text.removeprefix(_BACKSLASH))}</code>"
         case "mail":
             return "&#64;" if _BOT.match(found.string, found.start()) else text
         case "mention":

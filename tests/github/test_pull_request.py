@@ -120,3 +120,19 @@ async def test_the_dashboard_offers_the_pull_request_and_asks_before_it_posts(hu
         await board.press("j", "enter")
         await board.sees("Posted 1 reply")
     assert len(hub.replies(thread)) == 1
+
+
+def test_what_is_hidden_is_not_read(project, hub):
+    spam, real = hub.thread("a.py", 3, "Buy this."), hub.thread("a.py", 9, "It misleads.")
+    spam["said"][0]["isMinimized"] = hub.say(real, "Buy that.")["isMinimized"] = True
+    assert [f["body"] for f in project.run("import", "--pr").json["findings"]] == ["It misleads."]
+
+
+def test_a_correction_withdraws_a_suggestion_and_its_preview(project, hub):
+    thread = hub.thread("a.py", 3, SUGGESTION)
+    project.script({"fix": {"replace": [["a.py", "a3 = 3\n", "a3 = 33\n"]]}})
+    project.run("import", "--pr")
+    assert "a3 = 30" in project.run("fix", 1, "--preview").finding(1)["preview"]["diff"]
+    hub.say(thread, "Rather:\n```suggestion\na3 = 33\n```", by="another")
+    project.run("import", "--pr")
+    assert project.run("fix", 1).states == ["fixed"] and "a3 = 33\n" in project.read("a.py")

@@ -11,8 +11,8 @@ from reviewtui.core.protocol.readers.tools.log_lines import is_prose
 _COLUMN = re.compile(r"[^\W\d][\w./-]*(?: [\w./-]+){0,2}|#|")
 _YAML_KEY = r"[\w./-]+:(?: .*)?"
 _YAML_TOP = re.compile(rf"(?:- )?{_YAML_KEY}|---|\.\.\.|#.*")
-# The first two fields of a record in a list, which line up.
-_YAML_RECORD = re.compile(rf"^( *)- {_YAML_KEY}\n(?:\1   .*\n)*+\1  {_YAML_KEY}$", re.M)
+# The first two fields of a record in a list, which line up. A written label has a capital.
+_YAML_RECORD = re.compile(rf"^( *)- (?=[a-z]){_YAML_KEY}\n(?:\1   .*\n)*+\1  {_YAML_KEY}$", re.M)
 _PYTHON = re.compile(r"\[?\s*\{\s*'\w+': .*[\]}]", re.S)
 _LOGFMT = re.compile(r'(?:[\w.-]+=(?:"(?:[^"\\]|\\.)*+"|\S*+)(?: +|$)){3,}+')
 _SAMPLE = 200  # lines
