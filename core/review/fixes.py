@@ -20,6 +20,10 @@ class Fix(NamedTuple):
     proof: Proof | None = None
     gone: bool = False  # the user has taken it out by hand; read from the files, never recorded
 
+    def with_proof(self, proof: Proof) -> "Fix":
+        patch = self.patch._replace(checks=(*self.patch.checks, *proof.faults))
+        return self._replace(patch=patch, proof=proof, kept="" if proof.failing else self.kept)
+
     @property
     def is_checked(self) -> bool:
         """Whether the step that runs the project's check has ended on it, with any result."""

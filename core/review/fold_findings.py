@@ -44,7 +44,7 @@ def apply(review: Review, event: ev.OnFinding, at: float) -> Review:
             finding = finding._replace(preview=event.preview)
         case ev.Proved():
             finding, fix = _take(finding, "applied")
-            return _with_fix(review, finding, fix._replace(proof=event.proof))
+            return _with_fix(review, finding, fix.with_proof(event.proof))
     return _with_finding(review, finding)
 
 

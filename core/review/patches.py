@@ -84,6 +84,11 @@ class Proof(NamedTuple):
     reason: str
     without: str = ""  # the end of each run's output
     with_fix: str = ""
+    failing: bool = False  # its own new test fails with it, which is a fault of the fix
+
+    @property
+    def faults(self) -> tuple[Check, ...]:
+        return (Check("own test", "failed", self.with_fix),) if self.failing else ()
 
 
 class Preview(NamedTuple):

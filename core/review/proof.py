@@ -1,26 +1,77 @@
-"""What the runs of a fix's own tests prove. Only a real failure, then a real pass, counts."""
+"""Whether a fix's own tests tell the fault from its fix, found out by running them on variants.
+
+A failure without the fix and a pass with it is not enough. The variants part what the code does
+from how it reads, and from what its new parts are called.
+"""
 
 import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from reviewtui.core.review.check_runs import SHOWN_OUTPUT, Run, read
+from reviewtui.core.review import new_names
+from reviewtui.core.review.check_runs import SHOWN_OUTPUT, Run, fails_alike, read
+from reviewtui.core.review.fix_checks import is_test_path
+from reviewtui.core.review.new_names import Files, Versions
 from reviewtui.core.review.patches import Proof
+from reviewtui.core.review.source_tokens import with_comment
 
-# A test that cannot be loaded fails for any fault at all, so its failure says nothing of this one.
+MOST_NAMES = 8  # that are tried one by one. Further ones are taken for the fix's own.
+# How test runners report that they never got to the tests.
 _NOT_LOADED = re.compile(
-    r"\b(Import|ModuleNotFound|Syntax|Indentation|Load)Error\b|errors? during collection"
-    r"|ERROR collecting|fixture '.*' not found|_FailedTest|Cannot find (module|package)"
-    r"|ERR_MODULE_NOT_FOUND|does not provide an export|Test suite failed to run|Failed Suites"
-    r"|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error TS\d+"
-    r"|module '[\w.]+' has no attribute"
-    r"|got an unexpected keyword argument|takes .{1,20} positional arguments? but"
+    r"errors? during collection|fixture '.*' not found|_FailedTest|Test suite failed to run"
+    r"|Failed Suites|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error TS\d+"
 )
 _NONE_RAN = re.compile(
     r"(?i)no tests? (ran|found|files|to run|were run)|\bRan 0 tests|collected 0 items"
 )
+# A parameter can be passed by its position, so no other name for it would show that it is new.
+_TOO_MANY_ARGUMENTS = re.compile(r"takes .{1,20} positional arguments? but")
+_GIBBERISH = b"\n)(][}{'\"\n"
+_ONLY_TEXT = "The test only reads the source as text, so it never ran the fault."
 
 
-def doubt_of_failure(without: Run) -> str:
-    """Why this run without the fix is no sign of the fault, if it is not."""
+class Trials(NamedTuple):
+    """Each runs the tests, given what to call the run and the files to put in place first."""
+
+    unfixed: Callable[[str, Files], Run]  # on the code without the fix, but with its tests
+    fixed: Callable[[str, Files], Run]
+
+
+def prove(files: Sequence[Versions], run: Trials) -> Proof:
+    sources = [each for each in files if not is_test_path(each.path)]
+    tests = [each for each in files if is_test_path(each.path)]
+    without, with_fix = run.unfixed("without the fix", {}), run.fixed("with the fix", {})
+    why = (
+        _doubt_of_pass(without, with_fix)
+        or _doubt_of_failure(without)
+        or _doubt_of_text(sources, run)
+        or _doubt_of_names(sources, tests, without, run)
+    )
+    shown = [f"{each.about}\n{each.output[-SHOWN_OUTPUT:]}".strip() for each in (without, with_fix)]
+    return Proof(
+        not why,
+        why or "Its test fails without the fix and passes with it.",
+        shown[0],
+        shown[1],
+        failing=_fails_by_itself(tests, with_fix, run),
+    )
+
+
+def _doubt_of_pass(without: Run, with_fix: Run) -> str:
+    before, after = read(without.output), read(with_fix.output)
+    counted = any(kind in after.tallies for kind in ("passed", "ran", "skipped"))
+    if _NONE_RAN.search(with_fix.output) or (counted and after.executed < 1 and not with_fix.code):
+        return "No test ran with the fix."
+    if with_fix.code != 0:
+        return f"The test does not pass with the fix: {with_fix.about}."
+    if after.tallies["skipped"] > before.tallies["skipped"] or (
+        counted and after.executed < before.executed
+    ):
+        return "Fewer tests ran with the fix than without it."
+    return ""
+
+
+def _doubt_of_failure(without: Run) -> str:
     if without.code is None or not 0 <= without.code < 128:
         return f"Without the fix the test gave no result: {without.about}."
     if _NONE_RAN.search(without.output):
@@ -32,24 +83,70 @@ def doubt_of_failure(without: Run) -> str:
     return ""
 
 
-def doubt_of_pass(without: Run, with_fix: Run) -> str:
-    if with_fix.code != 0:
-        return f"The test does not pass with the fix: {with_fix.about}."
-    before, after = read(without.output), read(with_fix.output)
-    counted = any(kind in after.tallies for kind in ("passed", "ran", "skipped"))
-    if _NONE_RAN.search(with_fix.output) or (counted and after.executed < 1):
-        return "No test ran with the fix."
-    if after.tallies["skipped"] > before.tallies["skipped"] or (
-        counted and after.executed < before.executed
-    ):
-        return "Fewer tests ran with the fix than without it."
-    return ""
+def _fails_by_itself(tests: Sequence[Versions], with_fix: Run, run: Trials) -> bool:
+    """Twice, and not merely as the older tests in the same files did before the fix."""
+    if not with_fix.code or _NONE_RAN.search(with_fix.output):
+        return False
+    if not run.fixed("with the fix, again", {}).code:
+        return False
+    older: Files = {each.path: each.before for each in tests if each.before is not None}
+    return not (older and fails_alike(run.unfixed("as it was", older), with_fix))
 
 
-def judge(without: Run, with_fix: Run, again: Run | None) -> Proof:
-    """`again` is a second run without the fix, which tells a fault from chance or a warm-up."""
-    why = doubt_of_failure(without) or doubt_of_pass(without, with_fix)
-    if not why and (again is None or doubt_of_failure(again)):
-        why = "Without the fix the test failed once and not again, so it may fail by chance."
-    shown = (f"{each.about}\n{each.output[-SHOWN_OUTPUT:]}".strip() for each in (without, with_fix))
-    return Proof(not why, why or "Its test fails without the fix and passes with it.", *shown)
+def _doubt_of_text(sources: Sequence[Versions], run: Trials) -> str:
+    """Each version gets the other's text as a comment. A test that runs the code sees no change."""
+    old_code: Files = {}
+    new_code: Files = {}
+    for path, before, after in sources:
+        if before is not None and after is not None:
+            old, new = with_comment(path, before, after), with_comment(path, after, before)
+            if old and new:
+                old_code[path], new_code[path] = old, new
+    # This is also the second failure, which tells a fault from chance or a warm-up.
+    if _doubt_of_failure(run.unfixed("with the fix as a comment", old_code)):
+        if old_code and not _doubt_of_failure(run.unfixed("without the fix, again", {})):
+            return _ONLY_TEXT
+        return "Without the fix the test failed once and not again, so it may fail by chance."
+    others = [each for each in sources if each.path not in new_code]  # data, or whole new files
+    as_they_were: Files = {each.path: each.before for each in others}
+    what = "with the old code as a comment"
+    if new_code and run.fixed(what, new_code | as_they_were).code == 0:
+        return ""
+    if new_code and (not others or run.fixed(what, new_code).code != 0):
+        return _ONLY_TEXT
+    broken: Files = {p: data and _GIBBERISH + data + _GIBBERISH for p, _, data in others}
+    if run.fixed("with its files made unreadable", broken).code != 0:
+        return ""
+    as_they_are: Files = {each.path: each.after for each in others}
+    return _ONLY_TEXT if run.unfixed("with only its data", as_they_are).code == 0 else ""
+
+
+def _doubt_of_names(
+    sources: Sequence[Versions], tests: Sequence[Versions], without: Run, run: Trials
+) -> str:
+    """The fix is run with other names for what it adds. A test of the fault passes all the same."""
+
+    def hiding(names: set[str]) -> Run:
+        return run.fixed("with its new names changed", new_names.renamed(sources, names, False))
+
+    def is_the_fixs_own(name: str) -> bool:
+        """A library's name cannot be changed, even if the test changes it too."""
+        files = new_names.renamed([*sources, *tests], {name}, in_strings=True)
+        return run.fixed(f"with another name for {name}", files).code == 0
+
+    defined, other = new_names.introduced(sources)
+    if other and _TOO_MANY_ARGUMENTS.search(without.output):
+        return "The test passes an argument that the fix adds, so it never met the fault."
+    used = new_names.used_by(tests)
+    own, unsure = defined & used, sorted(other & used)
+    if not (own or unsure) or (hidden := hiding({*own, *unsure})).code == 0:
+        return ""
+    own |= {*filter(is_the_fixs_own, unsure[:MOST_NAMES]), *unsure[MOST_NAMES:]}
+    if not own or (not own.issuperset(unsure) and (hidden := hiding(own)).code == 0):
+        return ""
+    before, after = read(without.output), read(hidden.output)
+    ran_all = after.executed >= before.executed and not _doubt_of_failure(hidden)
+    if ran_all and 0 < after.tallies["failed"] < before.tallies["failed"]:
+        return ""  # another of its tests is about the fault
+    names = ", ".join(f"`{each}`" for each in sorted(own)[:3])
+    return f"The test fails only because the fix adds {names}, so it never met the fault."

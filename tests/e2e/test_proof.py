@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.project import ADD, CALC, FIX_ADD
+from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD
 
 PYTEST = json.dumps([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "{files}"])
 TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
@@ -36,7 +36,6 @@ def test_fail_then_pass_is_proven_and_the_tree_holds_only_the_fix(project):
     ("test", "why"),
     [
         (TEST.replace("2, 3", "5, 0"), "passes without the fix too"),
-        (TEST.replace("== 5", "== 6"), "does not pass with the fix"),
         (TEST.replace("test_add", "check_add"), "No test ran"),
         (TEST.replace("== 5", "== 5 or __import__('os')._exit(137)"), "no result"),
     ],
@@ -44,6 +43,27 @@ def test_fail_then_pass_is_proven_and_the_tree_holds_only_the_fix(project):
 def test_what_proves_nothing(project, test, why):
     fix = fixed_with(project, test)
     assert fix["evidence"] == "applied" and why in fix["proof"]["reason"]
+
+
+def test_a_fix_whose_own_test_fails_is_repaired_and_then_flagged(project):
+    wrong = {**FIX_ADD, "write": {"tests/test_calc.py": TEST.replace("== 5", "== 6")}}
+    still_wrong = {"replace": [["tests/test_calc.py", "== 6", "== 7"]]}
+    mended = {"replace": [["tests/test_calc.py", "== 7", "== 5"]]}
+    project.configure(f"test = {PYTEST}\nrepairs = 1")
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.review(ADD, script={"fix": [wrong, still_wrong, mended]})
+    assert project.run("fix", 1).states == ["flagged"]
+    assert "assert 5 == 6" in project.calls("fix")[1]["prompt"]
+    assert project.run("fix", 1).finding(1)["fix"]["evidence"] == "proven"
+    assert (project.run("undo", 1).code, project.read()) == (0, CALC)
+
+
+def test_a_proof_does_not_depend_on_the_next_fix(project):
+    project.configure(f"test = {json.dumps([sys.executable, '{files}'])}")
+    first = {**FIX_ADD, "write": {"test_calc.py": "import calc\nassert calc.add(2, 3) == 5\n"}}
+    second = {"replace": [["calc.py", "a + b", "str(a + b)"]]}
+    project.review(ADD, DIVIDE, script={"fix/#1": first, "fix/#2": second})
+    assert project.run("fix", 1, 2).finding(1)["fix"]["evidence"] == "proven"
 
 
 def test_a_test_that_cannot_load_without_the_fix_has_not_met_the_fault(project):

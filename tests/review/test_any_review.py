@@ -166,7 +166,9 @@ class World:
                 made = wishes.previewed(finding, Patch(changes, "bot"), (finding.n,))
                 return [*made, *wishes.preview_checked(finding, None)]
             case "prove":
-                return fixing.proved(finding, Proof(outcome == "passed", "why"))
+                return fixing.proved(
+                    now, finding, Proof(outcome == "passed", "why", failing=outcome == "failed")
+                )
             case "apply" if outcome == "failed":
                 return [fixing.conflicted(now, finding, "a.py")]
             case "apply":

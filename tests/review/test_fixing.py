@@ -164,7 +164,7 @@ def test_a_fix_that_was_taken_out_by_hand_reopens_its_finding():
 def test_a_fix_with_a_test_is_fixed_whatever_the_test_proves(proven, evidence):
     story = asked().land(1, tests=TESTS)
     assert story.at(1) == ("fixed", "prove")
-    story.record(*fixing.proved(story[1], Proof(proven, "So it ran.")))
+    story.record(*fixing.proved(story.review, story[1], Proof(proven, "So it ran.")))
     assert (story.at(1), story[1].evidence) == (("fixed", None), evidence)
 
 
@@ -178,7 +178,7 @@ def test_only_a_sound_fix_is_proved():
 def test_a_proof_outlasts_neither_a_revision_nor_an_undo():
     def proven():
         story = asked().land(1, tests=TESTS)
-        return story.record(*fixing.proved(story[1], Proof(True, "So it ran.")))
+        return story.record(*fixing.proved(story.review, story[1], Proof(True, "So it ran.")))
 
     assert proven().decide("fix", 1, note="Shorter.").land(1)[1].evidence == "checked"
     redone = proven().decide("undo", 1).take_out(1).decide("redo", 1).write(1).check(1)

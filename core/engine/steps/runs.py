@@ -1,7 +1,10 @@
 """A step's runs of the project's commands: the code that they get, and how they are shown."""
 
+import contextlib
+import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from reviewtui.core.engine.job import Job, require_same_branch
@@ -11,12 +14,14 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import survival
 from reviewtui.core.review.check_runs import Run
-from reviewtui.core.review.patches import Change, Snapshot, Write
+from reviewtui.core.review.patches import Change, Entry, Snapshot, Write
 from reviewtui.core.review.state import Review
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
 
 SHOWN_EVERY = 0.25  # seconds
+_MOST_UNTRACKED = 64 << 20  # bytes
+_PLAIN_FILE = 0o100644
 
 
 class Code(NamedTuple):
@@ -29,6 +34,14 @@ class Code(NamedTuple):
     def changed(self, changes: Iterable[Change]) -> "Code":
         entries = self.snapshot.entries | {each.path: each.after for each in changes}
         return self._replace(snapshot=self.snapshot._replace(entries=entries))
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Code":
+        changes = []
+        for path, data in files.items():
+            mode = (self.snapshot.entries.get(path) or Entry(_PLAIN_FILE, "")).mode
+            after = None if data is None else Entry(mode, self.tree.blobs.put(data))
+            changes.append(Change(path, None, after))
+        return self.changed(changes)
 
     def with_patch(self, changes: Iterable[Change]) -> "Code":
         """Raises PatchConflict."""
@@ -65,8 +78,21 @@ def code_of(job: Job, review: Review, also: Iterable[str] = ()) -> Code:
     tree = job.tree._replace(blobs=InMemory(job.ledger))
     status = tree.git.status(ignored=True)
     written = (change.path for write in review.writes for change in write.changes)
-    snapshot = tree.snapshot({*review.files, *written, *status.dirty, *also}, status)
-    return Code(tree, snapshot, review.writes)
+    kept = {*review.files, *written, *status.dirty, *_small(tree.git.root, status.untracked), *also}
+    return Code(tree, tree.snapshot(kept, status), review.writes)
+
+
+def _small(root: str, paths: Iterable[str]) -> list[str]:
+    """As many as fit in memory, the smallest first. The others come as they are at each run."""
+    sizes = []
+    for path in paths:
+        with contextlib.suppress(OSError):
+            sizes.append((os.lstat(os.path.join(root, path)).st_size, path))
+    sizes.sort()
+    totals = accumulate(size for size, _ in sizes)
+    return [
+        path for (_, path), total in zip(sizes, totals, strict=True) if total <= _MOST_UNTRACKED
+    ]
 
 
 def run(

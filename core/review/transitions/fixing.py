@@ -18,7 +18,7 @@ from reviewtui.core.review.state import Finding, Review
 from reviewtui.core.review.tasks import Todo
 from reviewtui.core.review.transitions import answers
 from reviewtui.core.review.transitions.moves import move
-from reviewtui.core.review.transitions.table import State
+from reviewtui.core.review.transitions.table import Act, State
 
 NOT_REVISED = "It was not revised."
 _DROPPED = "The fix was dropped: "
@@ -157,11 +157,14 @@ def awaits_proof(fix: Fix) -> bool:
     return bool(fix.patch.tests) and sound and fix.proof is None
 
 
-def proved(finding: Finding, proof: Proof) -> list[ev.Event]:
-    """A test that proves nothing is no fault of the fix."""
-    onward = move(
-        finding, "proven" if proof.proven else "unproven", finding.reason, note=proof.reason
-    )
+def proved(review: Review, finding: Finding, proof: Proof) -> list[ev.Event]:
+    """A test that proves nothing is no fault of the fix. One that fails with it is."""
+    if proof.failing and finding.in_tree:
+        fix = finding.in_tree.with_proof(proof)
+        onward = _repair(review, finding, fix.patch) or _verdict(review, finding, fix)
+    else:
+        act: Act = "proven" if proof.proven else "unproven"
+        onward = move(finding, act, finding.reason, note=proof.reason)
     return [ev.Proved(finding.n, proof), onward]
 
 
