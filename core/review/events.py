@@ -211,6 +211,7 @@ class Baselined(NamedTuple):
 
     code: int | None
     output: str = ""  # a blob
+    settings: str = ""  # a hash of the command and of the sandbox's settings
 
 
 class Checked(NamedTuple):

@@ -37,6 +37,30 @@ def shares(before: bytes, after: bytes, fixes: dict[int, list[range]]) -> list[t
     return steps
 
 
+def is_layout(before: bytes, after: bytes) -> bool:
+    return _bare([before]) == _bare([after])
+
+
+def takes_back(unfixed: bytes, fixed: bytes, written: bytes) -> bool:
+    """Whether the check wrote a file without the fix, as a generator would, or lost most of it."""
+    if len(_bare([written])) * 2 < len(_bare([fixed])):
+        return True
+    if is_layout(unfixed, fixed):
+        return written == unfixed
+
+    def places(data: bytes) -> list[range]:
+        old = [_bare([line]) for line in split(unfixed)]
+        edits = hunks(old, [_bare([line]) for line in split(data)])
+        return [
+            range(h.start, h.end + 1)
+            for h in edits
+            if _bare(old[h.start : h.end]) != _bare(h.lines)
+        ]
+
+    rewritten = {line for place in places(written) for line in place}
+    return all(rewritten.isdisjoint(place) for place in places(fixed))
+
+
 def _line_by_line(lines: Sequence[bytes], edits: Iterable[Hunk]) -> Iterable[Hunk]:
     """Neighbouring lines may be two fixes', so a hunk is cut wherever its sides agree again."""
     for start, end, new in edits:

@@ -282,6 +282,8 @@ def still_wanted(review: Review, step: Step) -> bool:
         return any(each.todo == "fix" for each in current(review, step) if step.task == "preview")
     if step.task == "advise":
         return any(each.undecided for each in current(review, step))
+    if step.task == "check" and any(each.todo == "undo" for each in review.findings):
+        return False  # the undo need not wait, and the check begins again on what it leaves
     if step.task in ("check", "prove"):
         return bool(current(review, step))
     return not step.calls_agent or bool(current(review, step))

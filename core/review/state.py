@@ -273,7 +273,7 @@ class Review(NamedTuple):
     @property
     def fails_unfixed(self) -> bool:
         """Whether the project's check fails without any fix, and has never passed since."""
-        return bool(self.baselines) and all(each.code != 0 for each in self.baselines)
+        return bool(self.baselines) and self.baselines[-1].code != 0
 
     @property
     def round_writes(self) -> tuple[Write, ...]:

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from reviewtui.core.repo import pool
+from reviewtui.core.review.file_kinds import is_secret
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "shims")
 _SIGNS_OF_AN_INSTALL = ("lib", "libexec", "pkg/tool")
@@ -21,6 +22,7 @@ class Programs:
     def __init__(self, is_system: Callable[[str], bool], is_mixed: Callable[[str], bool]) -> None:
         """`is_mixed` tells a folder that holds the user's own things too, such as their home."""
         self._is_system, self._is_mixed = is_system, is_mixed
+        self._home = os.path.realpath(os.path.expanduser("~"))
         self._seen: set[str] = set()
         self.paths: set[str] = set()
 
@@ -38,20 +40,23 @@ class Programs:
                     if not system or (each.is_symlink() and "/" in os.readlink(each)):
                         self.add(each.path)
 
-    def add(self, program: str) -> None:
+    def add(self, program: str, is_named: bool = False) -> None:
         if os.path.isfile(program) and os.access(program, os.X_OK):
-            self.add_script(program)
+            self.add_script(program, is_named)
 
-    def add_script(self, path: str) -> None:
+    def add_script(self, path: str, is_named: bool = False) -> None:
+        """`is_named` says that the command itself names it."""
         if path in self._seen or not os.path.isfile(path):
             return
         self._seen.add(path)
         folder = os.path.realpath(os.path.dirname(path))
         if not self._is_system(folder):
             self.paths.add(path)
-            self._add_folder(os.path.dirname(path))
+            # One in a folder such as ~/Documents is a lone script among the user's own files.
+            if os.path.dirname(folder) != self._home or folder.endswith("/bin") or is_named:
+                self._add_folder(os.path.dirname(path))
         if os.path.islink(path):
-            self.add_script(os.path.join(folder, os.readlink(path)))
+            self.add_script(os.path.join(folder, os.readlink(path)), is_named)
         elif not self._is_system(folder) and os.access(path, os.R_OK):
             with open(path, "rb") as file:
                 start = file.read(2048)
@@ -75,16 +80,25 @@ class Programs:
         self._seen.add(folder)
         packages, inside, _ = f"{folder}/".partition("/node_modules/")
         prefix, name = os.path.split(folder)
-        if not self._is_mixed(folder):
-            self.paths.add(named)
+        self._open(named)
         if inside:
             self.paths.add(packages + inside)
         elif name in _PROGRAM_FOLDERS:
-            whole = any(os.path.isdir(f"{prefix}/{each}") for each in _SIGNS_OF_AN_INSTALL)
-            parts = [prefix] if whole else []
-            parts += [os.path.join(prefix, each) for each in _BESIDE_PROGRAMS]
-            self.paths.update(each for each in parts if not self._is_mixed(each))
+            if any(os.path.isdir(f"{prefix}/{each}") for each in _SIGNS_OF_AN_INSTALL):
+                self._open(prefix)
+            for each in ("lib",) if prefix == self._home else _BESIDE_PROGRAMS:
+                self._open(os.path.join(prefix, each))
             self.add_environment(prefix)
+
+    def _open(self, path: str) -> None:
+        """A program that lives in a project gets its code, but not its history or its secrets."""
+        if self._is_mixed(path):
+            return
+        if os.path.lexists(os.path.join(path, ".git")):
+            names = (n for n in pool.names(path) if not (n.startswith(".") or is_secret(n)))
+            self.paths.update(os.path.join(path, name) for name in names)
+        else:
+            self.paths.add(path)
 
 
 def named_in(command: str | Sequence[str], root: str) -> Iterator[tuple[str, bool]]:

@@ -94,9 +94,9 @@ def _tools(places: Places, command: str | Sequence[str], env: Mapping[str, str])
         return any(is_within(path, each) for each in system) and not is_within(path, own)
 
     found = programs.Programs(is_system, is_mixed)
-    found.add_search_path(env.get("PATH", os.defpath).split(os.pathsep))
     for path, is_script in programs.named_in(command, places.root):
-        (found.add_script if is_script else found.add)(path)
+        (found.add_script if is_script else found.add)(path, is_named=True)
+    found.add_search_path(env.get("PATH", os.defpath).split(os.pathsep))
     linked = []
     for path in (os.path.join(places.root, each) for each in places.ignored):
         found.add_environment(path)

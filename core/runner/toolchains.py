@@ -47,7 +47,9 @@ _READ = """
     $CARGO_HOME/bin $CARGO_HOME/registry $CARGO_HOME/git $CARGO_HOME/config.toml $RUSTUP_HOME
     $GOMODCACHE $GOCACHE $_CONFIG/go/env
     $UV_PYTHON_INSTALL_DIR $UV_TOOL_DIR $POETRY_VIRTUALENVS_PATH $_CONFIG/pypoetry/config.toml
-    $_DATA/pypoetry $_DATA/hatch $_DATA/pdm $PRE_COMMIT_HOME $PYENV_ROOT $WORKON_HOME ~/.local/lib
+    $_DATA/pypoetry/venv $_DATA/pypoetry/python $_DATA/hatch/env $_DATA/hatch/pythons
+    $_DATA/pdm/venv $_DATA/pdm/venvs $_DATA/pdm/python $PRE_COMMIT_HOME
+    $PYENV_ROOT $WORKON_HOME ~/.local/lib
     $NVM_DIR $FNM_DIR $VOLTA_HOME $PNPM_HOME $COREPACK_HOME $PLAYWRIGHT_BROWSERS_PATH
     ~/.yarn/berry/cache ~/.bun/install ~/.cache/puppeteer $_CACHE/Cypress $_CACHE/deno
     $MISE_DATA_DIR $XDG_CONFIG_HOME/mise/config.toml ~/.local/state/mise $ASDF_DATA_DIR

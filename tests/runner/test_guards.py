@@ -53,6 +53,12 @@ def test_the_users_files_cannot_be_read_but_their_toolchains_can(confined):
     for folder in (home / ".cargo/bin", home / ".local/bin", home):
         put(folder / "tool")
         confined.env["PATH"] += f":{folder}"
+    for script in (home / "Documents/backup", home / "src/other/bin/deploy"):
+        put(script), script.chmod(0o755)
+        (home / ".local/bin" / script.name).symlink_to(script)
+    put(home / "src/other/.git/HEAD")
+    closed += [home / "Documents/taxes.txt", home / "src/other/.env"]
+    opened += [home / "Documents/backup", home / "src/other/lib/code.sh"]
     tries = {str(path): f"open({put(path)!r}).read()" for path in (*closed, *opened)}
     assert succeeded(confined, tries) == set(map(str, opened))
     wider = succeeded(confined, tries, 'sandbox.read = ["~/.ssh", "../another"]')

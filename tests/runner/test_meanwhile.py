@@ -71,14 +71,37 @@ def test_the_search_for_a_culprit_keeps_its_snapshot_and_leaves_the_tree_alone(p
 
 
 @pytest.mark.parametrize(
-    "wipe", ["git checkout -q HEAD calc.py", "rm calc.py", "echo '(' > calc.py"]
+    ("spoil", "vouches"),
+    [
+        ("git checkout -q HEAD calc.py", False),
+        ("rm calc.py", False),
+        ("echo 'X = 1' > calc.py", False),
+        ("sed -i.old 's/a + b/a - b/' calc.py; echo '# generated' >> calc.py", False),
+        ("echo '(' >> calc.py", True),
+        ("grep -q sum calc.py && sed -i.old 's/sum(values)/0/' calc.py", True),
+    ],
 )
-def test_a_check_that_wipes_the_fixs_file_does_not_wipe_the_users(project, wipe):
-    project.configure(f'check = "{wipe}"')
+def test_a_check_that_spoils_the_fixs_file_does_not_spoil_the_users(project, spoil, vouches):
+    project.configure(f'check = "{spoil}"')
     project.review(ADD, script={"fix": FIX_ADD})
     project.run("fix", 1)
-    assert project.read() == FIXED
-    assert evidence(project) == ("checked" if "echo" in wipe else "applied")
+    assert (project.read(), evidence(project)) == (FIXED, "checked" if vouches else "applied")
+
+
+def test_an_undo_does_not_wait_for_the_check_which_begins_again_without_that_fix(project):
+    with held(project, "grep -q 'else 0' calc.py", "! grep 'else 0' calc.py", (1, 2)):
+        assert project.run("undo", 2).states == ["fixed", "open"]
+    assert evidence(project) == "checked"
+
+
+def test_a_baseline_is_taken_again_when_the_sandbox_is_opened(project):
+    project.env["DB_PASSWORD"] = "made-up"
+    check = """check = 'test -n "$DB_PASSWORD" && ! grep -q else calc.py'"""
+    project.configure(check)
+    project.review(ADD, DIVIDE, script={"fix/#1": FIX_ADD, "fix/#2": FIX_DIVIDE})
+    assert project.run("fix", 1).finding(1)["fix"]["evidence"] == "applied"
+    project.configure(f'{check}\nsandbox.env = ["DB_PASSWORD"]')
+    assert project.run("fix", 2).states == ["fixed", "flagged"]
 
 
 def test_a_killed_workers_run_ends_and_its_copy_is_removed(project):

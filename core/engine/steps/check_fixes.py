@@ -26,12 +26,12 @@ def check(job: Job) -> None:
     baseline, code = project_check.baseline(job), _code_with_fixes(job)
     if not _waiting(job):
         return
-    done, rewritten = _run_and_format(job, code, "check")
+    done, rewritten = _run_and_format(job, code, "check", baseline)
     found = verdict(done, baseline)
     hopeless = baseline is not None and baseline.code is None and done.code is None
     if found.result == "failed" and not hopeless and _waiting(job):
         code = _code_with_fixes(job) if rewritten else code
-        done, rewritten = _run_and_format(job, code, "check, again")
+        done, rewritten = _run_and_format(job, code, "check, again", baseline)
         if (found := verdict(done, baseline)).result == "passed":
             found = found._replace(detail=f"{found.detail}, after it had failed once")
     if found.result == "failed" and not hopeless and _waiting(job):
@@ -55,17 +55,27 @@ def _code_with_fixes(job: Job) -> Code:
     return code
 
 
-def _run_and_format(job: Job, code: Code, what: str) -> tuple[Run, bool]:
+def _run_and_format(job: Job, code: Code, what: str, baseline: Run | None) -> tuple[Run, bool]:
     """Also says whether the check has rewritten files of the fixes."""
     fixes = _waiting(job)
     watched = reformatting.files_of(code, fixes)
     done, changes = runs.run(job, job.config.check or "", code, what, watched)
-    lost = [p for p in fixes if any(reformatting.takes_back(job, code, c, p) for c in changes)]
+    lost = [p for p in fixes if any(reformatting.takes_back(code, c, p) for c in changes)]
     if done.code == 0:
         _settle(job, lost, _TAKEN_BACK)
     unsafe = reformatting.files_of(code, lost)
-    kept = [each for each in changes if each.path not in unsafe and done.code is not None]
-    return done, reformatting.bring_back(job, code, kept)
+    edits = [each for each in changes if each.path not in unsafe and done.code is not None]
+    edits = reformatting.harmless(job, code, edits)
+    if not all(reformatting.is_layout(code, each) for each in edits):
+        # More than layout has changed, and no run has seen that code yet.
+        again = project_check.run(job, code.changed(edits), "check of what it rewrote")
+        if verdict(again, baseline).result == "failed":
+            edits = [each for each in edits if reformatting.is_layout(code, each)]
+        else:
+            done = again
+    if edits:
+        reformatting.bring_back(job, code, edits)
+    return done, bool(edits)
 
 
 def _find_culprits(job: Job, code: Code, with_all: Run, baseline: Run | None) -> None:

@@ -1,6 +1,7 @@
 """The project's check beside the fixes: its baseline, and its run at the close of a round."""
 
 import contextlib
+import json
 
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.steps import in_place, runs
@@ -9,9 +10,10 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.check_runs import Run, fails_alike, verdict
-from reviewtui.core.review.patches import Snapshot
+from reviewtui.core.review.patches import Snapshot, blob_key
 from reviewtui.core.review.settings import CHECK
 from reviewtui.core.review.transitions import fixing
+from reviewtui.core.store import journal
 
 
 def run(job: Job, code: Code, what: str) -> Run:
@@ -21,25 +23,32 @@ def run(job: Job, code: Code, what: str) -> Run:
 def run_twice_if_failing(job: Job, code: Code, what: str, before: Run | None) -> Run:
     """A new failure counts only if it comes twice, since a check may fail once by chance."""
     done = run(job, code, what)
-    return run(job, code, f"{what}, again") if verdict(done, before).result == "failed" else done
+    is_new = done.code != 0 and verdict(done, before).result == "failed"
+    return run(job, code, f"{what}, again") if is_new else done
+
+
+def _settings(job: Job) -> str:
+    """A baseline holds only for the command and the sandbox that it was taken with."""
+    return blob_key(json.dumps([job.config.check, job.config.sandbox], sort_keys=True).encode())
 
 
 def remember(job: Job, done: Run) -> None:
-    event = ev.Baselined(done.code, job.ledger.put_text(done.output))
+    event = ev.Baselined(done.code, job.ledger.put_text(done.output), _settings(job))
     job.record(lambda _: [event])
 
 
 def baseline(job: Job) -> Run | None:
     """The run without any fix, or a later one that passed, unless a fix was undone since."""
-    if not (known := job.ledger.load(job.review.id).baselines):
+    known = job.ledger.load(job.review.id).baselines
+    if not known or known[-1].settings != _settings(job):
         return None
     return Run(known[-1].code, "", job.ledger.get_text(known[-1].output))
 
 
 def take_baseline(job: Job) -> None:
-    """Once for a review. There is none where its fixes cannot be told from the user's own edits."""
+    """There is none where the review's fixes cannot be told from the user's own edits."""
     job.config.require_trust("check", "sandbox")
-    if job.config.check and not job.ledger.load(job.review.id).baselines:
+    if job.config.check and baseline(job) is None:
         require_same_branch(job.workspace, job.review)
         with contextlib.suppress(PatchConflict):
             remember(job, run(job, _before_any_fix(job), "check without fixes"))
@@ -48,7 +57,8 @@ def take_baseline(job: Job) -> None:
 def take_baseline_early(job: Job) -> None:
     """While the author works. The check of the fix meets the same fault, if any, and reports it."""
     with contextlib.suppress(UserError, OSError):
-        take_baseline(job)
+        if not journal.unfinished(job.ledger):  # a kill may have left a fix half written
+            take_baseline(job)
 
 
 def _before_any_fix(job: Job) -> Code:
@@ -74,10 +84,10 @@ def at_close(job: Job, edited: bool) -> list[ev.Event]:
     if not (job.config.check and due):
         return []
     job.config.require_trust("sandbox")
-    code, before = runs.code_now(job), baseline(job)
-    done = run(job, code, "check")
-    if done.code != 0 and verdict(done, before).result == "failed":
-        done = run(job, code, "check, again")  # it may have failed by chance
+    if review.baselines:  # the settings may have changed since
+        take_baseline(job)
+    before = baseline(job)
+    done = run_twice_if_failing(job, runs.code_now(job), "check", before)
     check = verdict(done, before if done.code else None)  # a person may remove tests; a fix may not
     shown = done._replace(output=check.detail.partition("\n")[2])
     skipped = (Run(done.code, "", each.claim.evidence) for each in own if each.state != "fixed")

@@ -20,21 +20,32 @@ def files_of(code: Code, patches: Sequence[int]) -> set[str]:
     return {c.path for each in code.writes if each.patch in patches for c in each.changes}
 
 
-def takes_back(job: Job, code: Code, change: Change, patch: int) -> bool:
-    """Whether the check put the file back as it was, as a `git checkout` in it would."""
+def takes_back(code: Code, change: Change, patch: int) -> bool:
+    """Whether the run has removed the patch from the file, so that it may never have seen it."""
     own = [c for w in code.writes if w.patch == patch for c in w.changes if c.path == change.path]
-    if not (own and change.after):
-        return bool(own)
+    if not (own and _is_an_edit(change)):
+        return bool(own) and not (
+            change.before and change.after and change.after.blob == change.before.blob
+        )
     committed = code.tree.committed(code.snapshot.head, {change.path}).get(change.path)
-    return any(same(change.after, earlier) for earlier in (own[0].before, committed))
+    unfixed, fixed = own[0].before, own[-1].after
+    sides = (content(each, code.tree.blobs) for each in (unfixed, fixed, change.after))
+    return same(change.after, committed) or formatting.takes_back(*sides)
 
 
-def bring_back(job: Job, code: Code, changes: Sequence[Change]) -> bool:
-    """What conflicts with the user's edits since, or is no formatter's work, is dropped."""
-    edits = [each for each in changes if _is_an_edit(each)]
-    edits = [each for each in edits if not is_harmful(code.tree, job.config, job.review, each)]
-    if not edits:
-        return False
+def harmless(job: Job, code: Code, changes: Sequence[Change]) -> list[Change]:
+    """The edits that would not be flagged if an author had made them."""
+    edits = filter(_is_an_edit, changes)
+    return [each for each in edits if not is_harmful(code.tree, job.config, job.review, each)]
+
+
+def is_layout(code: Code, change: Change) -> bool:
+    blobs = code.tree.blobs
+    return formatting.is_layout(content(change.before, blobs), content(change.after, blobs))
+
+
+def bring_back(job: Job, code: Code, edits: Sequence[Change]) -> None:
+    """What conflicts with the user's edits since is dropped."""
     with tree_lock(job.workspace, job.cancel):
         require_same_branch(job.workspace, job.review)
         for change in edits:
@@ -43,7 +54,6 @@ def bring_back(job: Job, code: Code, changes: Sequence[Change]) -> bool:
             with contextlib.suppress(patching.PatchConflict, TreeMoved):
                 for merged in patching.applying(job.workspace.root, [change], job.ledger):
                     _write(job, merged)
-    return True
 
 
 def _is_an_edit(change: Change) -> bool:
