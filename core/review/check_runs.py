@@ -106,7 +106,7 @@ def remedy(sandbox: str) -> str:
             "If it passes in your checkout, it may need a withheld variable: see [sandbox] `env`."
         )
     return (
-        "If it passes in your checkout, the sandbox is in its way: set [sandbox] `network` for a "
+        "If it passes in your checkout, it may need a [sandbox] setting: `network` for a "
         "server or a database, `read` or `write` for a path, or `env` for a withheld variable."
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from reviewtui.core import process
+from reviewtui.core.runner import own_git
 from reviewtui.core.runner.copies import Copy
 from reviewtui.core.runner.reach import Reach, home, is_within
 
@@ -33,7 +34,7 @@ def obstacle(network: bool = False) -> str:
 
 def command(copy: Copy, root: str, reach: Reach, overlays: Mapping[str, bool]) -> list[str]:
     """`overlays` says for each overlaid folder whether the writes to it last."""
-    objects, caches = copy.part("objects"), copy.part("caches")
+    objects, caches = own_git.links(copy.part("objects")), copy.part("caches")
     mounts: Mounts = {**_OWN, "/tmp": ("--bind", copy.part("tmp")), "/var/tmp": ("--tmpfs",)}
     if home() != "/":
         mounts[home()] = ("--bind", copy.part("home"))
@@ -44,7 +45,7 @@ def command(copy: Copy, root: str, reach: Reach, overlays: Mapping[str, bool]) -
         if not any(is_within(link, each) for each in shown):
             mounts.setdefault(link, ("--symlink", target))
     mounts |= {root: ("--bind", copy.tree), caches: ("--bind", caches)}
-    mounts[objects] = ("--ro-bind", os.path.realpath(objects))
+    mounts |= {link: ("--ro-bind", os.path.realpath(link)) for link in objects}
     for path, lasting in overlays.items():
         mounts[path] = ("--overlay-src", path, "--overlay", *copy.layer(path, lasting))
     return [*_argv(mounts, reach.network), "--chdir", root]

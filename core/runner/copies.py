@@ -81,7 +81,7 @@ def leased(root: str, level: str, most: int, cancel: threading.Event) -> Iterato
 
 def drop_writes(copy: Copy) -> None:
     """Those beside the tree. The tree itself is put right when it is next filled."""
-    for name in ("home", "tmp", "layers", "tree/.git"):
+    for name in ("home", "tmp", "layers", "objects", "tree/.git"):
         pool.delete(copy.part(name))
 
 
@@ -119,7 +119,7 @@ def fill(
 ) -> None:
     """`moved` says that the run will see the copy under its own path, and not the checkout's."""
     root = tree.git.root
-    for name in ("tree", "home", "tmp", "caches"):
+    for name in ("tree", "home", "tmp", "caches", "objects"):
         os.makedirs(copy.part(name), exist_ok=True)
     link = partial(relocation.moved, old=root, new=copy.tree if moved else root)
     left_out = {".git", os.path.relpath(pool.cache_folder(), root)}

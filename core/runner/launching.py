@@ -54,7 +54,7 @@ def launch(
     closed = [root, places.git_folder, pool.cache_folder()]
     shared = around(nono.shared_folders(), [*closed, home()], closed)
     write = [*map(copy.part, ("tmp", "tree", "home", "caches")), *shared, *opened.write]
-    read = [*opened.read, os.path.realpath(copy.part("objects"))]
+    read = [*opened.read, *map(os.path.realpath, own_git.links(copy.part("objects")))]
     orders = nono.orders(read, write, sandbox.network, moved | own)
     return Launch([*nono.command(), *argv], process.clean_environment(), orders)
 

@@ -4,6 +4,7 @@ Confinement cannot be lifted again, so this file is also run as the program that
 and then becomes the project's command. It imports nothing of ours, to start quickly.
 """
 
+import contextlib
 import ctypes
 import importlib.util
 import json
@@ -15,7 +16,7 @@ from typing import Any
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx")
 _LISTENING = "0A"
-_PR_CAPBSET_DROP, _ACCESS_TO_FILES = 24, 1
+_PR_CAPBSET_DROP, _PR_SET_CHILD_SUBREAPER, _ACCESS_TO_FILES = 24, 36, 1
 
 
 def obstacle() -> str:
@@ -59,7 +60,7 @@ def _free_ports() -> set[int]:
 def _give_up_roots_powers() -> None:
     """With them, a run in a container could read the environment of any process."""
     for capability in range(_ACCESS_TO_FILES + 1, 64) if os.geteuid() == 0 else ():
-        ctypes.CDLL(None).prctl(_PR_CAPBSET_DROP, *map(ctypes.c_ulong, (capability, 0, 0, 0)))
+        _prctl(_PR_CAPBSET_DROP, capability)
 
 
 def _confine(given: dict[str, Any]) -> None:
@@ -87,15 +88,52 @@ def _confine(given: dict[str, Any]) -> None:
         nono.apply_seccomp(rights)
 
 
-def _main() -> None:
-    given = json.load(sys.stdin)
+def _become(argv: list[str], given: dict[str, Any]) -> None:
     try:
         _confine(given)
     except (ImportError, OSError, RuntimeError, ValueError) as error:
         sys.exit(f"nono-py cannot start ({error})")
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and a child would too
         signal.signal(number, signal.SIG_DFL)
-    os.execve(sys.argv[1], sys.argv[1:], given["env"])
+    os.execve(argv[0], argv, given["env"])
+
+
+def _supervise(child: int) -> None:
+    """A server that the command has detached comes to us as an orphan, and ends with the run."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        while (ended := os.wait())[0] != child:
+            pass
+        code = os.waitstatus_to_exitcode(ended[1])
+        sys.exit(code if code >= 0 else 128 - code)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        while left := _children():
+            for each in left:
+                os.kill(each, signal.SIGKILL)
+                os.waitpid(each, 0)
+
+
+def _children() -> list[int]:
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{name}/stat", "rb") as file:
+            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.append(int(name))
+    return found
+
+
+def _prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+
+
+def _main() -> None:
+    given = json.load(sys.stdin)
+    if sys.platform == "linux":
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        if child := os.fork():
+            _supervise(child)
+    _become(sys.argv[1:], given)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from reviewtui.core.repo import pool
+from reviewtui.core.repo.files import locate
 from reviewtui.core.repo.git import Git, fields
 
 # No remote's address is among them, since it may hold a token.
@@ -27,6 +28,7 @@ _OURS = {
     "core.trustctime": "false",
     "core.looseCompression": "0",
     "gc.auto": "0",
+    "submodule.active": ".",
 }
 _IDENTITY = {"user.name": "reviewtui", "user.email": "check@reviewtui.invalid"}
 
@@ -34,16 +36,20 @@ _IDENTITY = {"user.name": "reviewtui", "user.email": "check@reviewtui.invalid"}
 def make(
     user: Git, head: str | None, copy: str, objects: str, home: str, unstaged: Iterable[str]
 ) -> None:
-    """`objects` is made a link to the user's objects, which the copy borrows through it.
+    """The folder `objects` gets links to the user's objects, which the copy borrows through them.
 
     `home` is the run's home folder. It gets the user's name, for tests that commit elsewhere.
     """
+    for path in _submodules(user):
+        inner = Git(os.path.join(user.root, path))
+        if os.path.isdir(place := os.path.join(copy, path)) and locate(copy, f"{path}/a"):
+            make(inner, inner.commit("HEAD"), place, objects, home, ())
     asked = (word for name in _PLACES for word in ("--git-path", name))
     answer = os.fsdecode(user.run("rev-parse", "--show-object-format", *asked))
     hash_name, *paths = answer.splitlines()
     theirs = {name: os.path.join(user.root, p) for name, p in zip(_PLACES, paths, strict=True)}
-    pool.delete(objects)
-    os.symlink(os.path.realpath(theirs["objects"]), objects)
+    link = os.path.join(objects, str(len(pool.names(objects))))
+    os.symlink(os.path.realpath(theirs["objects"]), link)
     listed = fields(os.fsencode(user.ask("config", "-z", "--get-regexp", _ASKED) or ""))
     settings = _IDENTITY | {k: v or "true" for k, _, v in (x.partition("\n") for x in listed)}
     ignores = pool.read(os.path.expanduser(settings.pop("core.excludesfile", _usual_ignores())))
@@ -59,7 +65,7 @@ def make(
         "HEAD": os.fsencode(f"ref: {branch}\n" if branch else f"{head}\n"),
         "config": _config(settings | _OURS),
         "packed-refs": user.run("for-each-ref", *refs),
-        "objects/info/alternates": os.fsencode(f"{objects}\n"),
+        "objects/info/alternates": os.fsencode(f"{link}\n"),
         **({branch: f"{head}\n".encode()} if branch and head else {}),
     }
     folder = os.path.join(copy, ".git")
@@ -75,10 +81,24 @@ def make(
     Git(copy, alone).run("add", "--all")
 
 
-def borrowed_objects(objects: str) -> list[str]:
-    """The folders from which the user's repository in turn borrows objects."""
-    lines = os.fsdecode(pool.read(os.path.join(objects, "info/alternates"))).splitlines()
-    return [os.path.join(os.path.realpath(objects), each) for each in lines if each[:1] != "#"]
+def links(objects: str) -> list[str]:
+    return [os.path.join(objects, name) for name in pool.names(objects)]
+
+
+def borrowed_objects(objects: str) -> Iterator[str]:
+    """The folders from which the user's repositories in turn borrow objects."""
+    for folder in map(os.path.realpath, links(objects)):
+        lines = os.fsdecode(pool.read(os.path.join(folder, "info/alternates"))).splitlines()
+        yield from (os.path.join(folder, each) for each in lines if each[:1] != "#")
+
+
+def _submodules(git: Git) -> list[str]:
+    """Those that are checked out, with their repository elsewhere. Others are copied whole."""
+    if not os.path.exists(os.path.join(git.root, ".gitmodules")):
+        return []
+    rows = (row for row in fields(git.run("ls-files", "-z", "--stage")) if row.startswith("160000"))
+    paths = dict.fromkeys(row.partition("\t")[2] for row in rows)
+    return [each for each in paths if os.path.isfile(os.path.join(git.root, each, ".git"))]
 
 
 def _usual_ignores() -> str:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import programs, toolchains
 
@@ -66,7 +67,11 @@ def reach(
     )
     for path in write:
         if not (os.path.lexists(path) or is_within(os.path.realpath(path), places.root)):
-            os.makedirs(path)
+            try:
+                os.makedirs(path)
+            except OSError as error:
+                why = f"[sandbox] `write` names {path}, which cannot be made: {error.strerror}."
+                raise UserError("bad_config", f"{why} Make it, or remove it there.") from error
     needed = [*SYSTEM, *(_WITH_NETWORK if sandbox.network else ())]
     needed += _tools(places, command, env)
     links: dict[str, str] = {}

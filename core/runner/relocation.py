@@ -7,13 +7,14 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
+from functools import cache
 
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import locate
 
 # Where installers write the project's path, from the folder of an environment.
 _PLACES = (
-    "bin/*", ".bin/*", "pyvenv.cfg", "*/bin/*", "*/pyvenv.cfg",
+    "bin/*", ".bin/*", "pyvenv.cfg", "*/bin/*", "*/pyvenv.cfg", "*/.tox-info.json",
     *(f"{env}lib/python*/site-packages/{each}" for env in ("", "*/") for each in (
         "*.pth", "*.egg-link", "*editable*.py", "*.dist-info/direct_url.json",
     )),
@@ -22,7 +23,18 @@ _LARGEST = 1 << 20
 
 
 def moved(text: str, old: str, new: str) -> str:
-    return re.sub(rf"(?<![\w.-]){re.escape(old)}(?![\w.-])", lambda _: new, text)
+    return _spellings(old).sub(lambda _: new, text)
+
+
+@cache
+def _spellings(folder: str) -> re.Pattern[str]:
+    """Tools write down the path as the user's shell has it, which may lead through a link."""
+    names = {folder}
+    for named in (os.path.expanduser("~"), os.environ.get("PWD", "/")):
+        through = os.path.normpath(f"{named}/{os.path.relpath(folder, os.path.realpath(named))}")
+        if os.path.realpath(through) == folder:
+            names.add(through)
+    return re.compile(rf"(?<![\w.-])({'|'.join(map(re.escape, names))})(?![\w.-])")
 
 
 def relocate(copy: str, checkout: str, folders: Iterable[str]) -> None:
@@ -36,10 +48,10 @@ def relocate(copy: str, checkout: str, folders: Iterable[str]) -> None:
 
 def _rewrite(path: str, old: str, new: str) -> None:
     data = pool.read(path) if os.path.getsize(path) <= _LARGEST else b""
-    if os.fsencode(old) in data and b"\0" not in data:
+    if b"\0" not in data and (text := moved(os.fsdecode(data), old, new)) != os.fsdecode(data):
         os.chmod(path, os.stat(path).st_mode | 0o200)
         with open(path, "wb") as file:
-            file.write(os.fsencode(moved(os.fsdecode(data), old, new)))
+            file.write(os.fsencode(text))
 
 
 def poetry_environment(checkout: str, folders: Iterable[str]) -> str | None:

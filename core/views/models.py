@@ -205,7 +205,10 @@ def _notes(review: Review) -> list[str]:
         )
     runs = [check for each in review.rounds for check in each.checks]
     if runs and runs[-1].result == "preexisting":
-        found.append("The project's check fails, as it did before the fixes.")
+        if review.fails_unfixed:
+            found.append("The project's check fails, as it did before the fixes.")
+        elif review.round.checks and review.round.checked_writes == len(review.writes):
+            found.append("The project's check fails, but it did so before the latest fix too.")
     if runs and runs[-1].result != "passed" and runs[-1].sandbox and review.fails_unfixed:
         from reviewtui.core.review.check_runs import no_evidence  # `show` seldom needs it
 

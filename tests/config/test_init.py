@@ -60,7 +60,7 @@ def test_the_check_is_tried_after_the_yes_and_not_before(project):
     project.text("init")
     assert not (project.signals / "ran").exists()
     said = project.text("init", "--yes")
-    assert said.code == 0 and "no database" in said.out and "[sandbox] `network`" in said.out
+    assert said.code == 0 and "no database" in said.out and "[sandbox] setting" in said.out
 
 
 def test_a_yes_keeps_the_file_and_trusts_nothing_that_it_did_not_show(project):

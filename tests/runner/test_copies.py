@@ -35,10 +35,14 @@ def test_it_has_ignored_files_secrets_submodules_and_git_with_every_change_stage
     (confined.root / "other.py").unlink()
     shows = "cat local.db .env vendor/a.txt sub/lib.txt; echo; git describe; git remote -v"
     shows += "; git rev-parse HEAD; git branch --show-current; git status --short"
+    for name in ("basename", "uname"):  # `git submodule` is a script
+        confined.tool(name)
+    shows += "; git submodule -q update --init; git -C sub log --format=%s"
     assert passes(confined, shows, 'exclude = ["vendor"]').splitlines() == [
         "rowsMODE=testvendoredlibrary",
         *("v1.0", head, "main"),
         *("M  calc.py", "A  new.py", "D  other.py"),
+        "one",
     ]
 
 

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from tests.runner.conftest import at_level, check, passes, python
-from tests.support.project import ADD, FIX_ADD
+from tests.support.project import ADD, FIX_ADD, until
 
 TRIES = """
 import json, sys
@@ -130,6 +130,16 @@ def test_a_link_that_a_run_leaves_is_not_followed_when_its_copy_is_used_again(co
     for _ in range(2):
         passes(confined, f"grep ours docs/page.txt && rm -r docs && ln -s {outside.parent} docs")
     assert list(outside.parent.iterdir()) == [outside]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS cannot tell whose orphan a process is")
+def test_a_server_that_a_run_detaches_ends_with_it(confined):
+    mark = str(confined.base / "daemon")
+    daemon = [sys.executable, "-c", "import time; time.sleep(200)", mark]
+    passes(
+        confined, python(f"import subprocess; subprocess.Popen({daemon}, start_new_session=True)")
+    )
+    until(lambda: not confined.processes(mark), "the server to end")
 
 
 def test_unconfined_it_still_runs_in_a_copy_and_without_credentials(project):

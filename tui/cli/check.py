@@ -1,6 +1,7 @@
 """`check`: runs the project's check as a fix would get it."""
 
 import os
+import signal
 from argparse import Namespace
 
 from reviewtui.core.engine.api import checking
@@ -40,7 +41,11 @@ def told(result: Document) -> str:
 
 
 def check(options: Namespace) -> int:
-    result = tried(Workspace.open(os.getcwd()))
+    try:
+        result = tried(Workspace.open(os.getcwd()))
+    except KeyboardInterrupt:
+        output.progress("Interrupted. The check has been stopped.")
+        return 128 + signal.SIGINT
     if options.json:
         output.document(result)
     else:

@@ -26,7 +26,7 @@ def end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
         filled = "\n".join(line for line in output.split("\n") if line.strip())
         lines = list(pen.prose(filled, lead=[("▎", "bad"), (" ", "")], bar=True))
         if len(lines) > LAST_LINES:
-            yield pen.row([("▎", "bad"), (" … all of it is under the fix", "faint")])
+            yield pen.row([("▎", "bad"), (" … the whole output is below", "faint")])
         yield from lines[-LAST_LINES:]
 
 

@@ -87,7 +87,9 @@ def _find_culprits(job: Job, code: Code, with_all: Run, baseline: Run | None) ->
     with_none = with_all
     if fixes:
         bare = code.without(fixes)
-        with_none = project_check.run_twice_if_failing(job, bare, "check without them", baseline)
+        with_none = project_check.run_twice_if_failing(
+            job, bare, "check without the new fixes", baseline
+        )
     _settle(job, [each for each in waiting if each not in fixes], verdict(with_none, baseline))
     if (found := verdict(with_all, with_none)).result != "failed" or with_none.code is None:
         _settle(job, fixes, found, with_all)  # no one of them makes it worse

@@ -11,7 +11,8 @@ import sys
 
 def _moved(path: str) -> str:
     old, new = os.environ.get("REVIEWTUI_CHECKOUT"), os.environ.get("REVIEWTUI_COPY")
-    return new + path[len(old) :] if old and new and (path + "/").startswith(old + "/") else path
+    real = os.path.realpath(path) if os.path.isabs(path) else path
+    return new + real[len(old) :] if old and new and (real + "/").startswith(old + "/") else path
 
 
 def _lead_to_the_copy() -> None:
