@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import programs, toolchains
 
@@ -66,7 +67,11 @@ def reach(
     )
     for path in write:
         if not (os.path.lexists(path) or is_within(os.path.realpath(path), places.root)):
-            os.makedirs(path)
+            try:
+                os.makedirs(path)
+            except OSError as error:
+                why = f"[sandbox] `write` names {path}, which cannot be made: {error.strerror}."
+                raise UserError("bad_config", f"{why} Make it, or remove it there.") from error
     needed = [*SYSTEM, *(_WITH_NETWORK if sandbox.network else ())]
     needed += _tools(places, command, env)
     links: dict[str, str] = {}
@@ -94,9 +99,9 @@ def _tools(places: Places, command: str | Sequence[str], env: Mapping[str, str])
         return any(is_within(path, each) for each in system) and not is_within(path, own)
 
     found = programs.Programs(is_system, is_mixed)
-    found.add_search_path(env.get("PATH", os.defpath).split(os.pathsep))
     for path, is_script in programs.named_in(command, places.root):
-        (found.add_script if is_script else found.add)(path)
+        (found.add_script if is_script else found.add)(path, is_named=True)
+    found.add_search_path(env.get("PATH", os.defpath).split(os.pathsep))
     linked = []
     for path in (os.path.join(places.root, each) for each in places.ignored):
         found.add_environment(path)
