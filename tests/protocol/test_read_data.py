@@ -75,6 +75,12 @@ def test_a_comment_whose_line_is_null_is_kept(form, above, file, text, more):
     assert [(c.file, c.line, c.title) for c in claims] == [("a.py", *pair) for pair in said.items()]
 
 
+def test_a_last_line_that_is_broken_cuts_the_review_off():
+    comment = {"path": "a.py", "line": 1, "body": "It leaves out the tax."}
+    reading = read_import(lines(comment) + '{"path": "a.py", "bo')
+    assert (reading.outcome, len(reading.claims)) == ("cut_off", 1)
+
+
 def test_an_entry_that_lacks_a_field_is_not_dropped_from_its_list():
     items = [{"file": "a.py", "line": 1, "message": "It leaks."}, {"message": "No tests."}]
     assert [c.title for c in read_import(json.dumps(items)).claims] == ["It leaks.", "No tests."]

@@ -25,6 +25,7 @@ from reviewtui.core.protocol.readers.tools import (
     sarif,
     unsupported,
 )
+from reviewtui.core.protocol.readers.tools.data_shapes import bare_json
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, amended, stated_verdict
 from reviewtui.core.review.claims import Claim, Reading, at_least
 
@@ -113,11 +114,22 @@ def _read(text: str, from_agent: bool, depth: int) -> Reading:
     if may_refuse:
         unsupported.refuse_text(text)
     if not (reading := exact(text, [])):
-        if may_refuse:
-            unsupported.refuse_data(text)
-        reading = guess(text, known)
-        reading = unsupported.vetted_text(reading, text, known.value) if may_refuse else reading
+        reading = _guessed_import(text, known) if may_refuse else guess(text, known)
     return _with_closing_lines(reading, text)
+
+
+def _guessed_import(text: str, known: Known) -> Reading:
+    """A title or a notice beside data does not make it prose."""
+    unsupported.refuse_data(text)
+    data, broken = bare_json(text)
+    alone = _read(data, False, 0) if data else _UNREADABLE  # refuses an unknown shape
+    reading = guess(text, known)
+    if not data:
+        return unsupported.vetted_text(reading, text)
+    if broken or reading.outcome == "cut_off":
+        return Reading("cut_off", claims=max(reading.claims, alone.claims, key=len))
+    # The words beside it may add findings, or show that a pass is only an example.
+    return alone if alone.paths_from and len(alone.claims) >= len(reading.claims) > 0 else reading
 
 
 def _with_closing_lines(reading: Reading, text: str) -> Reading:

@@ -26,15 +26,20 @@ def data_syntax(text: str) -> str | None:
     return _syntax([line for line in lines if line])
 
 
-def bare_json(text: str) -> list[object]:
-    """The values of a text that is mostly JSON, with only a title or a tool's notices beside it."""
+def bare_json(text: str) -> tuple[str, bool]:
+    """The JSON of a text that has only a title or a tool's notices beside it, if it is one.
+
+    The second value says whether a further record is broken.
+    """
     spans = [span for span in json_spans(text) if span.whole]
     spans = [span for span in spans if text[max(span.start - 1, 0) : span.start] in ("", "\n")]
     starts, ends = [0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)]
     around = "".join(text[start:end] for start, end in zip(starts, ends, strict=True)).strip()
-    if len(around) * 2 > len(text) or is_prose(around.split("\n")):
-        return []
-    return [span.value for span in spans]
+    lines = around.split("\n")
+    if len(around) * 2 > len(text) or is_prose(lines):
+        return "", False
+    data = "\n".join(text[span.start : span.end] for span in spans)
+    return data, any(line.startswith("{") for line in lines)
 
 
 def _syntax(lines: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.freeform.json_reviews import read_nested, read_records
 from reviewtui.core.protocol.readers.json_values import Record, dig, fold
 from reviewtui.core.protocol.readers.severity import analyser_level
-from reviewtui.core.protocol.readers.tools.data_shapes import bare_json, data_syntax
+from reviewtui.core.protocol.readers.tools.data_shapes import data_syntax
 from reviewtui.core.protocol.readers.tools.log_lines import is_prose
 from reviewtui.core.review.claims import Reading
 
@@ -77,10 +77,8 @@ def refuse_data(text: str) -> None:
         raise _refusal(name, _ANY_TOOL)
 
 
-def vetted_text(guessed: Reading, text: str, exact: ExactReader) -> Reading:
+def vetted_text(guessed: Reading, text: str) -> Reading:
     """Only tools cite columns line after line, so a guess that misses one such line is wrong."""
-    if values := bare_json(text):
-        return vetted_json(guessed, values, exact)
     if guessed.paths_from or is_prose(text.strip().split("\n")):
         return guessed
     if _XML.search(text):
