@@ -119,10 +119,13 @@ def _paragraph(source: str, token: Token) -> str:
     parsed = [each.content for each in token.children or () if each.type == "code_inline"]
     # Backticks in a link or across a table's cells are no code, and HTML is code anywhere.
     agreed = [_bare(each[2]) for each in spans] == [_bare(each) for each in parsed]
+    # After a stray backtick, GitHub's parser pairs the others in a way of its own.
+    agreed = agreed and source.count("`") == sum(each[0].count("`") for each in spans)
     parts, at = [], 0
     for span in spans:
         in_address = re.search(r"://|www\.", source[at : span.start()].rpartition(" ")[2])
-        is_code = agreed and not in_address and not ("|" in span[2] and "\n" in source)
+        may_be_cut = {"\n", "<"} <= set(span[2]) or ("|" in span[2] and "\n" in source)
+        is_code = agreed and not (in_address or may_be_cut)
         live = _LIVE_IN_CODE.search(span[0]) or (not is_code and re.search("[@&<]", span[2]))
         agreed = agreed and (is_code or bool(live))  # a doubtful pair may shift those after it
         parts.append(_prose(source[at : span.start()]))

@@ -136,3 +136,8 @@ def test_a_correction_withdraws_a_suggestion_and_its_preview(project, hub):
     hub.say(thread, "Rather:\n```suggestion\na3 = 33\n```", by="another")
     project.run("import", "--pr")
     assert project.run("fix", 1).states == ["fixed"] and "a3 = 33\n" in project.read("a.py")
+
+
+def test_a_persons_review_outside_the_threads_is_named(project, hub):
+    review = hub.review("The migration is missing.", state="CHANGES_REQUESTED")
+    assert review["url"] in project.run("import", "--pr").status["message"]

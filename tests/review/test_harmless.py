@@ -65,6 +65,11 @@ def test_a_bots_name_leaves_the_raw_text_and_the_page_shows_the_same(text):
     assert shown(posted) == shown(text)
 
 
+@pytest.mark.parametrize("text", ["`` a `b` c `@kim`", "`a\n<div> @kim`", "|`a|@kim`|\n|-|-|"])
+def test_code_that_github_may_take_for_prose_becomes_html(text):
+    assert "&#64;kim</code>" in harmless(text)
+
+
 def test_a_package_becomes_code():
     posted = harmless("Add @types/node.")
     assert ">@types/node</code>." in render(posted) and JOINER not in posted

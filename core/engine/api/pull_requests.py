@@ -21,7 +21,7 @@ from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import placing
 from reviewtui.core.review.claims import Claim, Reading
-from reviewtui.core.review.pull_request import Heading
+from reviewtui.core.review.pull_request import Heading, Remark
 from reviewtui.core.review.settings import IMPORTED
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import answers
@@ -81,12 +81,14 @@ def bring_in(
     tree = workspace.tree_of(known) if known else workspace.tree(config.exclude)
     remote = pulls.Remote(gh, found.url)
     pull = remote.read()
-    said = read_pull_request(pull, remote.bodies())
+    bodies = remote.bodies()
+    said, unread = read_pull_request(pull, bodies), _unread_reviews(bodies)
     if not (said or known):
         raise UserError(
             "nothing_to_review",
             f"Nothing to import: {found.url} has no unresolved thread, and no bot lists a finding "
-            "elsewhere on it. That is no approval. For a review, run `reviewtui review --branch`.",
+            "elsewhere on it. That is no approval. For a review, run `reviewtui review --branch`."
+            + "".join(f" {each}" for each in unread),
             5,
         )
     standing = _in_the_work_tree(workspace, tree, CommitFiles(tree, remote), said, found.head)
@@ -108,6 +110,7 @@ def bring_in(
         review = workspace.ledger.update(before.id, events)
     workspace.revive()
     warnings = [*_warnings(workspace, pull.heading), *(() if known else review.settings.notes)]
+    warnings += unread
     if known and any(getattr(asked, name) for name in (*_SETTINGS, *_LIMITS)):
         warnings.append(
             f"Review {review.short_id} keeps the mode, agents and limits that it began with."
@@ -166,6 +169,15 @@ def _transcript(standing: list[Open]) -> str:
     claims = (each.located.claim for each in standing)
     blocks = (f"## {place(c.file, c.line)}: {c.title}\n{c.evidence}\n\n{c.body}" for c in claims)
     return "\n\n".join(blocks) or "No thread is unresolved."
+
+
+def _unread_reviews(bodies: list[Remark]) -> list[str]:
+    """A person's review has words outside its threads, in no layout that gives findings."""
+    return [
+        f"The body of {each.author}'s review is not imported. Read it at {each.url}"
+        for each in bodies
+        if each.commit and not (each.by_bot or each.mine)
+    ]
 
 
 def _warnings(workspace: Workspace, heading: Heading) -> Iterator[str]:
