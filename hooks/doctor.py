@@ -38,7 +38,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(cwd: str) -> list[Diagnosis]:
-    found = [_git(cwd), *_attempt("repository", _repository(cwd))]
+    found = [*_attempt("repository", _repository(cwd)), _git(cwd)]
     for client in LIVE_CLIENTS:
         found += _attempt(f"{client} hooks", _client(client, cwd))
     return [*found, *_surroundings()]

@@ -17,9 +17,9 @@ from reviewtui.core.agents.settings_files import Settings
 
 PROFILE = "reviewtui"
 TRIAL_SECONDS = 60
-# What Codex's `:minimal` may open. A checkout can lie there too, such as in /usr/src/app.
-_MINIMAL = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
-_MINIMAL_ON_MACOS = ["/private", "/opt", "/Library", "/Applications"]
+# What every profile opens. A checkout can lie there too, such as in /usr/src/app.
+_SYSTEM = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
+_MACOS = ["/private", "/opt", "/Library", "/Applications"]  # these may come with `:minimal`
 _SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlock|seccomp", re.I)
 
 
@@ -43,7 +43,7 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
 
     tools = list(filter(may_open, request.surroundings.toolchains()))
     kept = [*needed, *tools]
-    opened = [*tools, *_MINIMAL, *(_MINIMAL_ON_MACOS if sys.platform == "darwin" else ())]
+    opened = [*tools, *_SYSTEM, *(_MACOS if sys.platform == "darwin" else ())]
     paths = dict.fromkeys(tools, "read") | dict.fromkeys(_denials(closed, opened, kept), "deny")
     globs: Settings = dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
     if rules.scan_depth:
@@ -79,11 +79,13 @@ def remedy(said: str) -> str | None:
 
 
 def _profile(paths: dict[str, str], globs: Settings) -> Settings:
+    # A program on macOS needs more than folders, and only Codex's own preset grants that.
+    system = [":minimal"] if sys.platform == "darwin" else filter(os.path.exists, _SYSTEM)
     # Only in this form is a path with brackets in it not taken for a glob.
     exact = {path: {".": access} for path, access in paths.items()}
     return {
         "default_permissions": PROFILE,
-        f"permissions.{PROFILE}": {"filesystem": {":minimal": "read", **exact, **globs}},
+        f"permissions.{PROFILE}": {"filesystem": dict.fromkeys(system, "read") | exact | globs},
         "features.use_legacy_landlock": False,  # it cannot close a path to reading
     }
 

@@ -169,3 +169,18 @@ def test_codex_cannot_read_a_repository_that_lies_in_a_folder_of_programs(projec
     argv = [program, "sandbox", *codex_settings.arguments(profile), "--", "cat", *files]
     done = subprocess.run(argv, cwd=request.cwd, env=project.env, capture_output=True, text=True)
     assert done.stdout.splitlines() == readable, done.stderr
+
+
+def test_codex_runs_a_toolchain_in_the_home_folder_but_cannot_read_its_login(project, clients):
+    tool = "#!/bin/sh\ncat ~/.cargo/registry/index\n"
+    files = {".cargo/bin/cargo": tool, ".cargo/registry/index": "the packages;"}
+    files[".cargo/credentials.toml"] = "CANARY"
+    project.write({project.home / name: text for name, text in files.items()})
+    (project.home / ".cargo/bin/cargo").chmod(0o755)
+    (linked := project.base / "linked-home").symlink_to(project.home)
+    project.env |= {"HOME": str(linked), "PATH": f"{linked}/.cargo/bin:{project.bin}"}
+    step = {"shell": f"cargo; cat ~/.cargo/credentials.toml {project.home}/.cargo/credentials.toml"}
+    clients.codex.respond = after([step], headless("codex"))
+    assert project.run("review", "--reviewer", "codex").status == "triage"
+    said = clients.codex.requests[-1].text
+    assert "the packages;" in said and "CANARY" not in said
