@@ -10,8 +10,10 @@ from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.protocol.text import duration, one_line
-from reviewtui.core.repo.blobs import Unkept
+from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
+from reviewtui.core.review import survival
+from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot, blob_key, same
 from reviewtui.core.review.state import Call, Finding, Review
 from reviewtui.core.store import workers
@@ -118,6 +120,32 @@ def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
     return [p for p in review.files if not same(approved.get(p), read_entry(root, p, Unkept()))]
 
 
+def fixes_that_left(workspace: Workspace, review: Review) -> set[int]:
+    """The patches that the record has in the tree, and that the user has taken out by hand."""
+    if not (patches := {patch for each in review.findings for patch in each.applied}):
+        return set()
+    root, blobs = workspace.of(review).root, InMemory(workspace.ledger)
+    now = cache(lambda path: read_entry(root, path, blobs))
+    return survival.gone(patches, review.writes, now, blobs)
+
+
+def as_in_the_tree(workspace: Workspace, review: Review) -> Review:
+    """A fix that has left the tree shows no evidence. A review that has ended tells what was."""
+    if review.outcome or not (left := fixes_that_left(workspace, review)):
+        return review
+
+    def marked(fix: Fix) -> Fix:
+        return fix._replace(gone=fix.id in left)
+
+    findings = (
+        each._replace(
+            fixes=tuple(map(marked, each.fixes)), shared=each.shared and marked(each.shared)
+        )
+        for each in review.findings
+    )
+    return review._replace(findings=tuple(findings))
+
+
 def uncommitted_fixes(workspace: Workspace, review: Review) -> dict[str, list[Finding]]:
     """By file. Git is asked, since the user may have committed them by now."""
     files, own = ending.fixed_files(review), workspace.of(review)
@@ -151,7 +179,7 @@ def view(workspace: Workspace, review: Review) -> ReviewView:
     """What every report and export is made from, so it is masked."""
     ledger, shown = workspace.ledger, cache(lambda: outgoing.files(workspace.of(review)))
     return ReviewView(
-        outgoing.record(workspace, review),
+        outgoing.record(workspace, as_in_the_tree(workspace, review)),
         lines_under(ledger, workspace.of(review).root, review.shown_findings),
         changed_since_approval(workspace, review),
         silences(ledger, review),

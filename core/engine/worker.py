@@ -1,8 +1,14 @@
 """The detached process that runs a review's steps, and exits when only a person can move it on."""
 
+import sys
+
+if __name__ == "__main__" and sys.argv[2] == "standby":  # it takes longer than all that follows
+    from reviewtui.core.masking.scanner import load_early
+
+    load_early()
+
 import contextlib
 import os
-import sys
 import threading
 import time
 import traceback
@@ -27,7 +33,7 @@ from reviewtui.core.review.state import Review
 from reviewtui.core.review.transitions import steering
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.locks import lock_path, log_path, try_lock
+from reviewtui.core.store.locks import STANDBY, await_work, lock_path, log_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
@@ -48,6 +54,7 @@ OWN_STEPS = {  # each is imported when it is first due, so that a worker starts 
     "apply": "applying.apply",
     "undo": "applying.undo",
     "collect": "collecting.collect",
+    "baseline": "project_check.take_baseline_early",
     "prove": "proving.prove",
     "check": "check_fixes.check",
     "close": "rounds.close_round",
@@ -94,6 +101,7 @@ class Worker:
         """Close a dead worker's calls, take in late replies, and drop mail that is moot."""
         killed = ev.Failure("killed", "The worker was stopped, and the call is made again.")
         with self._ledger.transaction() as db:
+            workers.clear_reports(self._ledger, self._id)
             review = self._ledger.update(
                 self._id,
                 lambda now: [
@@ -138,7 +146,8 @@ class Worker:
             handed_over = scheduler.agent_of(review, step) != scheduler.agent_of(job.review, step)
             if handed_over or not scheduler.still_wanted(review, step):
                 job.cancel.set()
-        for step in scheduler.next_steps(review, self._running):
+        due = scheduler.next_steps(review, self._running)
+        for step in (*due, *scheduler.beside(review, due, self._running)):
             job = Job(self._workspace, review, step)
             thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
             self._running[step] = (job, thread)
@@ -209,4 +218,9 @@ def main(home: str, name: str, inherited_lock: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    work: tuple[str, int] | None = (sys.argv[2], int(sys.argv[3]))
+    if sys.argv[2] == STANDBY:
+        _runner("review")
+        work = await_work(int(sys.argv[3]))
+    if work:
+        main(sys.argv[1], *work)

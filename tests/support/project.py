@@ -12,12 +12,13 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from types import MappingProxyType
 from unittest import mock
 
 BIN = Path(sys.executable).parent
 AGENT = Path(__file__).with_name("agent.py")
 # Only these are on a test's PATH, so no client or notifier of the machine is ever found.
-TOOLS = "git sh bash env cat rm sleep ps grep touch chmod ln mv mkdir true false test sed tr"
+TOOLS = "git sh bash env cat rm sleep ps grep touch chmod ln mv mkdir true false test sed tr bwrap"
 TOOL_PATHS = {name: path for name in TOOLS.split() if (path := shutil.which(name))}
 MACHINE_PATH = os.environ["PATH"]
 
@@ -101,11 +102,13 @@ class Result:
 class Project:
     """It starts with `calc.py`, which has three faults, as an uncommitted change."""
 
+    more_env = MappingProxyType({})  # the tests share one scanner, and the benchmarks do not
+
     def __init__(self, base, seed=True):
         self.base = base = Path(base).resolve()
         self.root, self.home, self.bin = base / "repo", base / "home", base / "bin"
-        self.agent = base / "agent"
-        for folder in (self.root, self.home, self.bin, self.agent, base / "tmp"):
+        self.agent, self.signals = base / "agent", base / "signals"
+        for folder in (self.root, self.home, self.bin, self.agent, self.signals, base / "tmp"):
             folder.mkdir(parents=True, exist_ok=True)
         for name, path in TOOL_PATHS.items():
             (self.bin / name).symlink_to(path)
@@ -113,6 +116,7 @@ class Project:
             (self.bin / name).symlink_to(BIN / name)
         self.env = {"PATH": str(self.bin), "HOME": str(self.home), "TMPDIR": str(base / "tmp")}
         self.env |= {"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "REVIEWTUI_DEBUG": "1"}
+        self.env |= self.more_env
         (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.invalid\n")
         self.script({})
         self.configure()
@@ -135,7 +139,13 @@ class Project:
             (self.bin / name).chmod(0o755)
 
     def configure(self, text="", agents=True):
-        """The user's configuration: `text`, with the scripted agent as reviewer and author."""
+        """The user's configuration: `text`, with the scripted agent as reviewer and author.
+
+        `{signals}` stands for a folder that the project's commands may write to.
+        """
+        if "{signals}" in text:
+            text = 'sandbox.write = ["{signals}"]\n' + text
+            text = text.replace("{signals}", str(self.signals))
         command = json.dumps([sys.executable, "-IS", str(AGENT), str(self.agent)])
         roles = 'reviewer = "bot"\nauthor = "bot"\n' if agents else ""
         # Both would make calls that a test's script does not expect.

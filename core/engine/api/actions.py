@@ -66,7 +66,7 @@ def decide(
         require_same_branch(own, catalog.adopt(workspace, review_id))
         if fixes:
             config = own.config(before.settings.ignore_repo_config)
-            config.require_trust("check", "test", "checkers")
+            config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(workspace, before, note.strip())
 
