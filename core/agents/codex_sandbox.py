@@ -17,7 +17,7 @@ from reviewtui.core.agents.settings_files import Settings
 
 PROFILE = "reviewtui"
 TRIAL_SECONDS = 60
-# What every profile opens. A checkout can lie there too, such as in /usr/src/app.
+# What Codex's `:minimal` opens. A checkout can lie there too, such as in /usr/src/app.
 _SYSTEM = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
 _MACOS = ["/private", "/opt", "/Library", "/Applications"]  # these may come with `:minimal`
 _SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlock|seccomp", re.I)
@@ -79,13 +79,11 @@ def remedy(said: str) -> str | None:
 
 
 def _profile(paths: dict[str, str], globs: Settings) -> Settings:
-    # A program on macOS needs more than folders, and only Codex's own preset grants that.
-    system = [":minimal"] if sys.platform == "darwin" else filter(os.path.exists, _SYSTEM)
     # Only in this form is a path with brackets in it not taken for a glob.
     exact = {path: {".": access} for path, access in paths.items()}
     return {
         "default_permissions": PROFILE,
-        f"permissions.{PROFILE}": {"filesystem": dict.fromkeys(system, "read") | exact | globs},
+        f"permissions.{PROFILE}": {"filesystem": {":minimal": "read", **exact, **globs}},
         "features.use_legacy_landlock": False,  # it cannot close a path to reading
     }
 
