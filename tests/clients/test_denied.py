@@ -88,11 +88,11 @@ def test_the_users_profile_lets_codex_write_no_more(project, clients):
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
-def test_settings_that_cannot_be_read_refuse_the_review(project, clients, client):
+def test_settings_that_cannot_be_read_fail_the_call(project, clients, client):
     name = ".codex/config.toml" if client == "codex" else ".claude/settings.local.json"
     project.write({name: "{"})
     done = project.run("review", "--reviewer", client)
-    assert done.code == 2 and f"{name} cannot be read" in done.status["message"]
+    assert done.status == "incomplete" and f"{name} cannot be read" in done.json["reason"]
     assert not getattr(clients, client).requests
 
 
