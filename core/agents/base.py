@@ -10,6 +10,7 @@ from reviewtui.core import process
 from reviewtui.core.agents import limits
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.review.events import Failure, Usage
+from reviewtui.core.review.masks import Masked
 
 
 class AgentSpec(NamedTuple):
@@ -24,12 +25,19 @@ class AgentSpec(NamedTuple):
     effort: str = ""
 
 
+class Surroundings(NamedTuple):
+    """What lies around a call, for a client that runs commands."""
+
+    toolchains: Callable[[], Sequence[str]] = tuple  # the paths that programs need to read
+    closed: tuple[str, ...] = ()  # besides the repository: the folder of all the copies
+
+
 class Request(NamedTuple):
     task: str
     role: str
     round: int
     findings: tuple[int, ...]
-    prompt: str
+    prompt: Masked
     schema: Mapping[str, Any] | None
     cwd: str
     attachments: str  # a folder that the agent may read, such as for the diff
@@ -39,10 +47,10 @@ class Request(NamedTuple):
     on_activity: Callable[[str], None]
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
-    denied: Callable[[], Sequence[str]] = tuple  # what it must not read; see `private_paths`
     files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
     syntax_error: Callable[[str], str | None] = lambda _: None
-    repo_config: bool = True  # whether the deny rules in the checkout's own settings count
+    repo_config: bool = True  # whether the client's settings files that git tracks count
+    surroundings: Surroundings = Surroundings()
 
 
 class Answer(NamedTuple):
@@ -56,13 +64,24 @@ class Agent(NamedTuple):
     """A kind of agent, and its traits."""
 
     call: Callable[[AgentSpec, Request], Answer]
-    confined: bool = False  # it can be kept from writing, so it may read the user's own tree
     install: str = ""  # the command that installs it
     login: str = ""  # how to log in
 
 
 # The clients give no error codes, only words. The first pattern that matches decides.
 _CAUSES = (
+    (
+        "not_logged_in",
+        r"(?:aws|google cloud|azure) credentials? (?:has |have )?expired|expiredtoken",
+        "has cloud credentials that have expired. Renew them with the cloud's own tool, and retry.",
+    ),
+    (
+        "not_logged_in",
+        r"(?:token|login|session|credentials?) (?:(?:has|have|is|was|been) )*(?:expired|revoked)"
+        r"|token_expired|token could not be refreshed|(?:sign|log) ?in again|re-?authenticate"
+        r"|login reached its time limit",
+        "has a login that has expired or was revoked. {login}, then retry.",
+    ),
     (
         "not_logged_in",
         r"\b40[13]\b|unauthorized|not logged in|authenticat|invalid api key|/login"
@@ -114,15 +133,18 @@ def launch(
     argv: Sequence[str],
     request: Request,
     on_line: Callable[[bytes], None],
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
 ) -> tuple[process.Finished, Failure | None]:
-    """Run an agent. The failure is set for the ways of failing that all agents share."""
+    """Run an agent. The failure is set for the ways of failing that all agents share.
+
+    A variable that is None in `env` is unset.
+    """
     if spec.client:
         if (program := find_client(spec.client)) is None:
             return process.Finished(127, b"", b""), not_installed(spec)
         argv = [program, *argv[1:]]
     environment = {
-        **client_environment(),
+        **client_environment(request.checkout),
         "PWD": request.cwd,
         "REVIEWTUI_TASK": request.task,
         "REVIEWTUI_ROUND": str(request.round),
@@ -136,7 +158,7 @@ def launch(
         request.cwd,
         request.timeout,
         prompt,
-        environment,
+        {name: value for name, value in environment.items() if value is not None},
         request.cancel,
         on_line,
         request.keep_fds,
