@@ -17,9 +17,9 @@ from reviewtui.core.agents.settings_files import Settings
 
 PROFILE = "reviewtui"
 TRIAL_SECONDS = 60
-# What Codex's `:minimal` may open. A checkout can lie there too, such as in /usr/src/app.
-_MINIMAL = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
-_MINIMAL_ON_MACOS = ["/private", "/opt", "/Library", "/Applications"]
+# What Codex's `:minimal` opens. A checkout can lie there too, such as in /usr/src/app.
+_SYSTEM = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/run/current-system"]
+_MACOS = ["/private", "/opt", "/Library", "/Applications"]  # these may come with `:minimal`
 _SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlock|seccomp", re.I)
 
 
@@ -43,7 +43,7 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
 
     tools = list(filter(may_open, request.surroundings.toolchains()))
     kept = [*needed, *tools]
-    opened = [*tools, *_MINIMAL, *(_MINIMAL_ON_MACOS if sys.platform == "darwin" else ())]
+    opened = [*tools, *_SYSTEM, *(_MACOS if sys.platform == "darwin" else ())]
     paths = dict.fromkeys(tools, "read") | dict.fromkeys(_denials(closed, opened, kept), "deny")
     globs: Settings = dict.fromkeys(_globs_reaching(rules.globs, opened), "deny")
     if rules.scan_depth:
