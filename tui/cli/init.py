@@ -30,7 +30,9 @@ def init(options: Namespace) -> int:
     if options.json:
         output.document(
             {
-                "proposed": [each._asdict() for each in offer.proposals],
+                "proposed": [
+                    {"key": e.key, "value": e.value, "reason": e.reason} for e in offer.proposals
+                ],
                 "kept": offer.kept,
                 "warnings": offer.warnings,
                 "written": written,

@@ -38,8 +38,7 @@ def offer(workspace: Workspace) -> Offer:
     before = read_bytes(root, _path(root))
     present = tomllib.loads(_text(before))
     found = [each for each in propose(root, workspace.git.files()) if each.key not in present]
-    commands = (c for each in found if isinstance(each.value, str) for c in each.value.split("&&"))
-    programs = dict.fromkeys(next(w for w in each.split() if "=" not in w) for each in commands)
+    programs = dict.fromkeys(name for each in found for name in each.programs)
     warnings = [
         f"`{name}` is not on PATH. Install it, or change the command in {SETTINGS_FILE}."
         for name in programs
