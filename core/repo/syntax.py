@@ -11,10 +11,12 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import PurePosixPath
 
 from reviewtui.core import process
 from reviewtui.core.repo.files import content, is_unread, read_bytes
 from reviewtui.core.repo.pool import temporary_folder
+from reviewtui.core.review import dialects, jsonc
 from reviewtui.core.review.patches import Blobs, Change, Check
 
 TIMEOUT = 30
@@ -26,15 +28,13 @@ _TOOLS: dict[tuple[str, ...], tuple[str, ...]] = {
     (".sh", ".bash"): ("bash", "-O", "extglob", "-n", "{file}"),
     (".zsh",): ("zsh", "-n", "{file}"),
     (".fish",): ("fish", "--no-execute", "{file}"),
-    (".mjs", ".cjs"): ("node", "--check", "{file}"),
     (".go",): ("gofmt", "-e", "-l", "{file}"),
-    (".rs",): ("rustfmt", "--edition", "2021"),
     (".rb",): ("ruby", "-c", "{file}"),
     (".php",): ("php", "-l", "{file}"),
     (".lua",): ("luac", "-p", "{file}"),
     (".swift",): ("swiftc", "-frontend", "-parse", "{file}"),
 }
-_SHEBANGS = {b"python": ".py", b"bash": ".sh", b"zsh": ".zsh", b"/sh": ".sh", b" sh": ".sh"}
+_RUST_EDITIONS = ("2021", "2024", "2015")
 # A launcher is there, but not what it would launch.
 _NOT_SET_UP = re.compile(rb"\A(error: rustup |error: .* is not installed|\S*env: )")
 
@@ -55,7 +55,10 @@ def check_syntax(
             raise Unchecked("the file is too large")
         checker = _checker(root, path, data, configured)
         errors = checker(path, data)
-        old = checker(path, content(change.before, blobs)) if errors and change.before else []
+        before = content(change.before, blobs) if errors and change.before else None
+        if errors and not path.endswith(tuple(configured)):
+            _require_known_dialect(checker, path, before, data)
+        old = [] if before is None else _older_errors(checker, path, before)
     except Unchecked as why:
         return Check("syntax", "unchecked", f"{path}: {why}")
     if not errors:
@@ -67,6 +70,23 @@ def check_syntax(
     return Check("syntax", "failed", f"{path}: {first}")
 
 
+def _require_known_dialect(checker: Checker, path: str, before: bytes | None, data: bytes) -> None:
+    """For a file that does not parse: refuses a verdict where it may not be meant to."""
+    if dialects.is_template(path, data, lambda filled: not checker(path, filled)):
+        raise Unchecked("it is a template")
+    if dialects.may_allow_comments(path, data) and not _parsed(_jsonc, path, data):
+        raise Unchecked("it has comments, which only some readers of JSON allow")
+    if dialects.is_fixture(path) and (before is None or checker(path, before)):
+        raise Unchecked("a test's data may be malformed on purpose")
+
+
+def _older_errors(checker: Checker, path: str, before: bytes) -> list[str]:
+    try:
+        return checker(path, before)
+    except Unchecked:  # the new text got a verdict, which stands
+        return []
+
+
 def _without_place(error: str) -> str:
     return re.sub(r"\d+", "0", error)
 
@@ -75,17 +95,16 @@ def _checker(root: str, path: str, data: bytes, configured: Mapping[str, Sequenc
     for ending, argv in configured.items():
         if path.endswith(ending):
             return partial(_tool, argv)
-    suffix = os.path.splitext(path)[1].lower()
-    if not suffix and data.startswith(b"#!"):
-        first = data.partition(b"\n")[0]
-        suffix = next((kind for word, kind in _SHEBANGS.items() if word in first), "")
+    suffix = dialects.kind_of(path, data)
     own: dict[tuple[str, ...], Checker] = {
         (".py", ".pyi"): partial(_python, root),
         (".json", ".ipynb"): partial(_parsed, _json),
+        (".jsonc",): partial(_parsed, _jsonc),
         (".toml",): partial(_parsed, _toml),
         (".yaml", ".yml"): partial(_parsed, _yaml),
         (".md", ".markdown", ".mdx"): partial(_parsed, _front_matter),
-        (".js",): _javascript,
+        (".js", ".mjs", ".cjs"): partial(_javascript, root),
+        (".rs",): _rust,
         (".ts", ".tsx", ".mts", ".cts", ".jsx"): _typescript,
         **{suffixes: partial(_tool, argv) for suffixes, argv in _TOOLS.items()},
     }
@@ -110,6 +129,10 @@ def _json(data: bytes) -> None:
     json.loads(data, parse_constant=refuse)
 
 
+def _jsonc(data: bytes) -> None:
+    _json(jsonc.plain(data.decode("utf-8-sig")).encode())
+
+
 def _toml(data: bytes) -> None:
     tomllib.loads(data.decode("utf-8-sig"))
 
@@ -117,8 +140,13 @@ def _toml(data: bytes) -> None:
 def _yaml(data: bytes) -> None:
     import yaml
 
+    anchors = set()
     try:
-        list(yaml.compose_all(io.BytesIO(data), yaml.SafeLoader))  # builds nothing, so tags pass
+        # Events only: building would refuse unknown tags, and an anchor that is set twice.
+        for event in yaml.parse(io.BytesIO(data), yaml.SafeLoader):
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                raise ValueError(f"the alias {event.anchor} has no anchor")
+            anchors.add(getattr(event, "anchor", None))
     except yaml.YAMLError as error:
         raise ValueError(error) from error
 
@@ -150,7 +178,7 @@ def _python(root: str, path: str, data: bytes) -> list[str]:
     base = [ruff_program(), "check", "--isolated", "--no-cache", "--output-format=json"]
     base += ["--select=E902,F404,F701,F702,F706,F707", "--ignore-noqa", "--stdin-filename"]
     base += ["file.pyi" if path.endswith(".pyi") else "file.py"]
-    version = python_version(root)
+    version = python_version(root, path)
     for target in (["--target-version", f"py3{version}"] if version else [], ["--preview"]):
         done = process.run([*base, *target, "-"], "/", TIMEOUT, source.encode())
         if done.code in (0, 1):  # otherwise the version is newer than this ruff's newest
@@ -159,16 +187,17 @@ def _python(root: str, path: str, data: bytes) -> list[str]:
     raise Unchecked(f"ruff could not parse it: {done.output.strip()[:200]}")
 
 
-def python_version(root: str) -> int | None:
-    """The oldest minor version of Python 3 that the project says it supports."""
+def python_version(root: str, path: str) -> int | None:
+    """The oldest minor version of Python 3 that the file's own package says it supports."""
     declared = (
         ("pyproject.toml", rb"""(?m)^(?:requires-)?python\s*=\s*["'][^"']*?[>~=^]=?\s*3\.(\d+)"""),
         ("setup.cfg", rb"python_requires\s*=\s*>=\s*3\.(\d+)"),
         (".python-version", rb"3\.(\d+)"),
     )
-    for name, pattern in declared:
-        if found := re.search(pattern, read_bytes(root, name) or b""):
-            return max(int(found[1]), 7)
+    for folder in PurePosixPath(path).parents:
+        for name, pattern in declared:
+            if found := re.search(pattern, read_bytes(root, str(folder / name)) or b""):
+                return max(int(found[1]), 7)
     return None
 
 
@@ -176,10 +205,13 @@ def _run_tool(argv: Sequence[str], path: str, data: bytes) -> tuple[int, str]:
     if not shutil.which(argv[0]):
         raise Unchecked(f"{argv[0]} is not installed")
     with temporary_folder() as folder:
-        name = "file" + os.path.splitext(path)[1]
+        name = "file" + dialects.ending(path)
         with open(os.path.join(folder, name), "wb") as file:
             file.write(data)
-        done = process.run([part.replace("{file}", name) for part in argv], folder, TIMEOUT, data)
+        # Go's tools count their runs in the user's settings folder, unless given another.
+        env = {**process.clean_environment(), "TEST_TELEMETRY_DIR": folder}
+        command = [part.replace("{file}", name) for part in argv]
+        done = process.run(command, folder, TIMEOUT, data, env)
     if done.timed_out:
         raise Unchecked(f"{argv[0]} timed out")
     if done.never_started or (done.code and _NOT_SET_UP.search(done.stderr)):
@@ -188,25 +220,52 @@ def _run_tool(argv: Sequence[str], path: str, data: bytes) -> tuple[int, str]:
 
 
 def _tool(argv: Sequence[str], path: str, data: bytes) -> list[str]:
-    code, output = _run_tool(argv, path, data)
+    return _errors(argv[0], *_run_tool(argv, path, data))
+
+
+def _errors(program: str, code: int, output: str) -> list[str]:
     if code == 0:
         return []
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     named = [line for line in lines if re.search(r"error|expected", line, re.IGNORECASE)]
-    return named or lines[:1] or [f"{argv[0]} exited {code}"]
+    return named or lines[:1] or [f"{program} exited {code}"]
 
 
-def _javascript(path: str, data: bytes) -> list[str]:
+def _rust(path: str, data: bytes) -> list[str]:
+    """A file need only be of one edition. A line that rustfmt cannot lay out is no error."""
+    found = []
+    for edition in _RUST_EDITIONS:
+        errors = _tool(("rustfmt", "--edition", edition), path, data)
+        if all("error[internal]" in each or "failed to format" in each for each in errors):
+            return []
+        found.append(errors)
+    return found[0]
+
+
+def _javascript(root: str, path: str, data: bytes) -> list[str]:
     """A .js file may be a module or a script, and need only be one of them."""
-    node = ("node", "--check", "{file}")
-    as_module = _tool(node, "file.mjs", data)
-    return as_module if as_module and _tool(node, "file.cjs", data) else []
+    runs = []
+    for name in ("file.mjs", "file.cjs") if path.lower().endswith(".js") else (path,):
+        runs.append(_run_tool(("node", "--check", "{file}"), name, data))
+        if runs[-1][0] == 0:
+            return []
+    if b"@flow" in data or read_bytes(root, ".flowconfig") is not None:
+        raise Unchecked("node cannot read Flow's types")
+    if not any(dialects.stops_at_an_extension(output) for _, output in runs):
+        return _errors("node", *runs[0])
+    if not shutil.which("tsc"):
+        raise Unchecked("node cannot read JSX or decorators, and tsc is not installed")
+    return _typescript("file.tsx", data)
 
 
 def _typescript(path: str, data: bytes) -> list[str]:
-    argv = ("tsc", "--noEmit", "--noResolve", "--target", "esnext", "--jsx", "preserve", "{file}")
-    code, output = _run_tool(argv, path, data)
-    if code and "error TS" not in output:
+    """Listing the files stops after the parser. Every later error depends on the settings."""
+    argv = ("tsc", "--listFilesOnly", "--noResolve", "--noLib", "--target", "esnext")
+    name = "file.tsx" if path.endswith(".jsx") else path  # which reads most of Flow too
+    code, output = _run_tool((*argv, "--jsx", "preserve", "{file}"), name, data)
+    errors = re.findall(r"(?m)^file\..*error TS\d+:.*$", output)
+    if code and not errors:
         raise Unchecked(f"tsc failed: {output.strip()[:200]}")
-    # Errors of syntax are numbered 1000 to 1999 and 17000 up; the rest need the whole project.
-    return re.findall(r"(?m)^.*error TS(?:1\d{3}|17\d{3}):.*$", output)
+    if errors and b"@flow" in data:
+        raise Unchecked("tsc cannot read Flow's types")
+    return errors

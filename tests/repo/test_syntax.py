@@ -97,3 +97,60 @@ def test_a_launcher_with_nothing_behind_it_leaves_the_file_unchecked(inside, che
 def test_a_checker_never_runs_the_file(inside, check):
     assert check("a.sh", f"touch {inside.base}/ran\n".encode()).result == "passed"
     assert not os.path.exists(inside.base / "ran")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "result"),
+    [
+        ("web/tsconfig.app.json", b'{"a": "//", /* b */ "c": [1,], // d\n}', "passed"),
+        (".vscode/settings.json", b'{"a": 1 // b\n', "failed"),
+        ("data.json", b'{"a": 1} // b\n', "unchecked"),
+        ("package.json", b'{"a": 1} // b\n', "failed"),
+        ("chart/a.yaml", b"{{- if .Values.a }}\na: 1\n{{- end }}\n", "unchecked"),
+        ("a.yml", b"a: {{ name }}-web\n", "unchecked"),
+        ("a.yml", b"a: '{{ name }}'\nb: [\n", "failed"),
+        ("a.yml", b"a: ${{ b }}\n c: d\n", "failed"),
+        ("a.yml", b"a: &x 1\nb: &x 2\nc: *x\n", "passed"),
+        ("a.yml", b"a: *x\n", "failed"),
+        ("templates/a.py", b"{% if a %}\nx = 1\n{% endif %}\n", "unchecked"),
+        ("testdata/bad.json", b"{", "unchecked"),
+        ("a.sh", b"#!/usr/bin/env ksh\nif\n", "unchecked"),
+    ],
+)
+def test_an_open_dialect_gets_no_verdict(check, path, text, result):
+    assert check(path, text).result == result
+
+
+@pytest.mark.parametrize(
+    ("tools", "path", "text", "result"),
+    [
+        ("node", "a.js", b"export const A = () => <p>Hello</p>;\n", "unchecked"),
+        ("node", "a.js", b"@sealed\nclass A {}\n", "unchecked"),
+        ("node", "a.js", b"if (a < ) {}\nconst b = '<p>';\n", "failed"),
+        ("node tsc", "a.js", b"export const A = () => <p>Hello</p>;\n", "passed"),
+        ("node tsc", "a.js", b"export const A = () => <p>Hello</b>;\n", "failed"),
+        ("node tsc", "a.ts", b"class S { constructor(@Inject('A') a: string) {} }\n", "passed"),
+        ("node tsc", "a.d.ts", b"export const version: string;\n", "passed"),
+        ("rustfmt", "a.rs", b"fn f() { let async = 1; }\n", "passed"),
+    ],
+)
+def test_a_dialect_is_no_error(inside, check, tools, path, text, result):
+    os.environ["RUSTUP_HOME"] = RUSTUP_HOME
+    for tool in tools.split():
+        if not shutil.which(tool, path=MACHINE_PATH):
+            pytest.skip(f"{tool} is not installed")
+        inside.tool(tool)
+    assert check(path, text).result == result
+
+
+def test_a_package_declares_its_own_python(inside, check):
+    declared = '[project]\nrequires-python = ">={}"\n'.format
+    inside.write({"pyproject.toml": declared("3.9"), "new/pyproject.toml": declared("3.12")})
+    assert check("new/a.py", b"type Id = int\n").result == "passed"
+
+
+@pytest.mark.skipif(not shutil.which("gofmt", path=MACHINE_PATH), reason="gofmt is not installed")
+def test_gofmt_writes_nothing_in_the_users_folders(inside, check):
+    inside.tool("gofmt")
+    assert check("a.go", b"package a\n").result == "passed"
+    assert not list(inside.base.rglob("telemetry"))
