@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import words
+from reviewtui.core.engine import queries
 from reviewtui.core.engine.job import Job
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
@@ -13,6 +14,8 @@ from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import fix_checks, masks, merge
+from reviewtui.core.review.harm.edited import Concern
+from reviewtui.core.review.harm.encoding import garbles
 from reviewtui.core.review.patches import Blobs, Change, Check, Entry, Patch
 from reviewtui.core.review.state import Finding, Review
 
@@ -59,8 +62,7 @@ def make_patch(
     checks = (
         *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
         *(Check("whole", "failed", why) for why in broken),
-        *(() if ready else fix_checks.wiping(files, review.files)),
-        *fix_checks.weakened_tests(files),
+        *fix_checks.harm(files, review.files, _concern(job, finding, files), ready),
         *(
             Check("tests", "unchecked", f"it rewrites an assertion in {path}, so it has no proof")
             for path in fix_checks.rewritten_tests(files)
@@ -70,6 +72,16 @@ def make_patch(
     )
     tests = fix_checks.tests_in(files) if config.test else ()
     return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+
+
+def _concern(job: Job, finding: Finding, files: Sequence[fix_checks.Edited]) -> Concern:
+    claim = finding.claim
+    before = next((each.before for each in files if each.path == claim.file), None)
+    line = queries.line_in(job.ledger, finding, before) if before else None
+    more = max((claim.end_line or 0) - (claim.line or 0), 0)
+    lines = range(line - 1, line + more) if line else range(0)
+    text = "\n".join((claim.title, claim.body, claim.suggestion, finding.note))
+    return Concern(claim.file, lines, text, claim.category)
 
 
 def _without_masks(job: Job, made: Made, in_place: bool, ready: bool) -> Made:
@@ -98,9 +110,14 @@ def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple
 
 
 def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:
-    """For what the project's check wrote: whether it would be flagged if an author had."""
-    wiped = fix_checks.wiping(_edited(tree, review.base, [change]), {change.path})
-    return any(each.result == "failed" for each in (*wiped, *stray_checks(tree, config, [change])))
+    """For what the project's check wrote: whether it would be flagged if an author had.
+
+    A formatter may rightly change line ends or a byte order mark.
+    """
+    files = _edited(tree, review.base, [change])
+    checks = [*fix_checks.harm(files, {change.path}, Concern()), *_syntax(tree, config, [change])]
+    faults = {each.name for each in checks if each.result == "failed"}
+    return bool(faults - {"encoding"}) or garbles(files[0])
 
 
 def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:

@@ -1,0 +1,106 @@
+"""Tests that a fix skips or removes, and assertions that it removes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reviewtui.core.review.harm.edited import IMPORT, PROSE, Edited, indent, is_test_path
+from reviewtui.core.review.patches import Check
+
+TEST = re.compile(
+    rb"\b(def|func|function|void|fun) +(test|Test)\w*|#\[(\w+::)?test\b|@Test\b|\[(Fact|Test)\]"
+    rb"|(?<![\w.])(it|test|specify)(\.(each|concurrent|skipIf|runIf)\b|\s*\(\s*['\"`]| +['\"])"
+    rb"|\bclass +Test|\bTestCase\)"
+)
+ASSERTION = re.compile(
+    rb"\b(assert\w*|XCTAssert\w*|expect|raises|should|require\.\w+|t\.(Error|Fatal|is|equal)\w*)\b"
+    rb"(?![ (!]*(True|true|1)[ );]*$)",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(rb"(?m)^[ \t]*(#(?!\[)|//(?!go:))[^\n]*|^[ \t]*/\*[\s\S]*?\*/")
+_STRING = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
+_INLINE_TEST = re.compile(rb"#\[(\w+::)?test\b")
+# These mean the same in any file, such as a test runner's settings.
+_SKIP_ANYWHERE = re.compile(
+    rb"\bcollect_ignore|\bpytest_(ignore_collect|collection_modifyitems)|__test__ *= *False"
+    rb"|--deselect\b|\btestPathIgnorePatterns\b|#\[ignore|\b(unittest|mark)\.skip\b"
+    rb"|(?<![\w.])(it|test|describe|suite)\.(skip|only|todo|failing|fails)(\.each)?\(\s*['\"`\[]"
+)
+_SKIP = re.compile(
+    rb"@skip\b|(?<![\w.])(xit|xtest|xdescribe|fdescribe)\(|@(Disabled|Ignore)\b|//go:build ignore"
+    rb"|(?<![\w.])(it|test|describe|suite)\.(skip|only|todo|fail|fixme)\b"
+)
+# A new test may rightly hold these, as when it is for one platform.
+_SKIP_IF = re.compile(
+    rb"\bskip(If|Unless|if|Test)\b|\bSkipTest\b|\bexpectedFailure\b|\bXCTSkip|\.runIf\b"
+    rb"|\b(mark|pytest)\.(xfail|importorskip)\b|\b(pytest|this|t|ctx)\.(skip|todo)\("
+    rb"|\b[tb]\.Skip(f|Now)?\(|^\s*skip\b(?!\s*[=:,.])|\b(skip|todo): *(true|['\"]).*(=>|function)"
+)
+_RETURN = re.compile(rb"\s*return;?\s*$")
+_FUNCTION = re.compile(rb"\b(def|func|function|fn|fun|void)\b|=>|\|.*\| *\{")
+
+
+def weakened_tests(files: Sequence[Edited]) -> list[Check]:
+    """Counted over the whole fix, so that a test may move to another file or get a new name."""
+    tests: Counter[str] = Counter()
+    assertions: Counter[str] = Counter()
+    skips: Counter[str] = Counter()
+    code = [
+        (path, *(_COMMENT.sub(b"", each or b"") for each in (before, after)))
+        for path, _, before, after in files
+        if not path.endswith(PROSE)
+    ]
+    for path, old, new in code:
+        if is_test_path(path) or _INLINE_TEST.search(old + new):
+            tests[path] = len(TEST.findall(new)) - len(TEST.findall(old))
+            assertions[path] = _assertions(new) - _assertions(old)
+    known = {line.strip() for _, old, _ in code for line in old.splitlines()}
+    for path, old, new in code:
+        skips[path] = len(_SKIP_ANYWHERE.findall(new)) - len(_SKIP_ANYWHERE.findall(old))
+        if path in tests:
+            older = known if tests.total() > 0 else None
+            skips[path] += _skips(new, older) - _skips(old, older)
+    is_moved = skips.total() <= 0 and any(not old or not new for _, old, new in code)
+    faults = [] if is_moved else [f"it skips a test in {path}" for path in +skips]
+    for name, by_file in (("a test", tests), ("an assertion", assertions)):
+        if by_file.total() < 0 and not faults:
+            faults += [f"it removes {name} from {path}" for path in -by_file]
+    return [Check("tests", "failed", each) for each in faults]
+
+
+def _assertions(code: bytes) -> int:
+    """The same words in a test's title or an import assert nothing."""
+    return len(ASSERTION.findall(_STRING.sub(b'""', IMPORT.sub(b"", code))))
+
+
+def _skips(code: bytes, older: set[bytes] | None) -> int:
+    """Given the `older` lines, a condition on a test that is not among them does not count."""
+    lines, count = code.splitlines(), len(_SKIP.findall(code))
+    for i, line in enumerate(lines):
+        if _SKIP_IF.search(line):
+            owner = _owner(lines, i)
+        elif _RETURN.match(line):  # in a helper or a callback it ends no test
+            owner = next(filter(_FUNCTION.search, _enclosing(lines, i)), b"")
+            if not (TEST.search(owner) or re.search(rb"\bfn\b", owner)):
+                continue
+        else:
+            continue
+        if older is None or not owner or owner.strip() in older:
+            count += 1
+    return count
+
+
+def _owner(lines: Sequence[bytes], i: int) -> bytes:
+    """The line that declares the test which line `i` belongs to, or nothing for the whole file."""
+    if lines[i].lstrip().startswith(b"@"):
+        return next((each for each in lines[i:] if re.match(rb"\s*(async|def|class) ", each)), b"")
+    return next(filter(TEST.search, [lines[i], *_enclosing(lines, i)]), b"")
+
+
+def _enclosing(lines: Sequence[bytes], i: int) -> Iterator[bytes]:
+    """The lines that open the blocks around line `i`, from the inside out."""
+    depth = indent(lines[i])
+    for line in reversed(lines[:i]):
+        if line.strip() and indent(line) < depth and not line.lstrip().startswith(b")"):
+            depth = indent(line)
+            yield line
