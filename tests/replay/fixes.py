@@ -1,6 +1,6 @@
 """Replays real commits as fixes, to count how many of them the built-in checks flag.
 
-    python -m tests.replay.fixes [--count N] [--skip N] [--any-subject] CLONE...
+    python -m tests.replay.fixes [--count N] [--skip N] [--any-subject] [--no-syntax] CLONE...
 
 From each clone it takes the newest commits of HEAD that have one parent, change at most ten files,
 change a source file, and have a word that begins with "fix" or "bug" in their subject. Each is
@@ -68,10 +68,12 @@ def commits(clone, any_subject):
                 yield commit, subject, paths
 
 
-def checks(clone, commit, paths):
+def checks(clone, commit, paths, parses):
     old, new = ([*read(clone, [f"{at}:{e}" for e in paths])] for at in (f"{commit}^", commit))
     files = [Edited(path, None, *sides) for path, *sides in zip(paths, old, new, strict=True)]
     yield from harm(files, paths, Concern())
+    if not parses:
+        return
     folders = {folder for path in paths for folder in PurePosixPath(path).parents}
     settings = [folder / name for folder in folders for name in SETTINGS]
     with tempfile.TemporaryDirectory() as root:
@@ -93,13 +95,14 @@ def main():
     parser.add_argument("--count", type=int, default=100, help="commits from each clone")
     parser.add_argument("--skip", type=int, default=0, help="newer commits to pass over first")
     parser.add_argument("--any-subject", action="store_true", help="features and refactors too")
+    parser.add_argument("--no-syntax", action="store_true", help="leave out the slow check")
     options = parser.parse_args()
     total, parsed = Counter(), Counter()
     for clone in options.clones:
         tally = Counter()
         found = commits(clone, options.any_subject)
         for commit, subject, paths in islice(found, options.skip, options.skip + options.count):
-            results = list(checks(clone, commit, paths))
+            results = list(checks(clone, commit, paths, not options.no_syntax))
             faults = [each for each in results if each.result == "failed"]
             parsed.update(each.result for each in results if each.name == "syntax")
             tally.update(commits=1, flagged=1 if faults else 0)

@@ -204,6 +204,7 @@ def test_a_mark_may_come_with_a_fix_or_be_narrowed(path, before, after):
 
 OLD_TEST = "def test_a():\n    assert a()\n"
 NEW_TEST = "def test_b():\n    assert b()\n"
+TABLE = "@pytest.mark.parametrize('f', [a, b])\ndef test_all(f):\n    assert f()\n"
 ON_WINDOWS = "@pytest.mark.skipif(WINDOWS, reason='no fork')\n"
 
 
@@ -221,6 +222,7 @@ ON_WINDOWS = "@pytest.mark.skipif(WINDOWS, reason='no fork')\n"
             OLD_TEST.replace(":\n", ":\n    if x:\n        return\n"),
             ["tests"],
         ),
+        ("test_a.py", OLD_TEST + NEW_TEST, TABLE, []),
         ("a.test.js", "it('should add', f)\n", "it('adds', f)\n", []),
     ],
 )

@@ -167,8 +167,12 @@ def _explained(
 
 def _block(lines: Sequence[bytes], start: int) -> range:
     """A line with all that is indented under it, and the brackets that close it."""
+    depth = 0
     for i in range(start + 1, len(lines)):
+        depth += lines[i - 1].count(b"{") - lines[i - 1].count(b"}")
         text = lines[i].strip()
+        if depth > 0 and lines[start].rstrip().endswith(b"{"):  # a long string is not indented
+            continue
         if text and indent(lines[i]) <= indent(lines[start]) and text[:1] not in b"{})]":
             return range(start, i)
     return range(start, len(lines))

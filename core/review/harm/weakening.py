@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reviewtui.core.review.harm.edited import IMPORT, PROSE, Edited, indent, is_test_path
+from reviewtui.core.review.harm.edited import IMPORT, PROSE, Edited, indent, is_test_path, lines_of
 from reviewtui.core.review.patches import Check
 
 TEST = re.compile(
@@ -36,6 +36,7 @@ _SKIP_IF = re.compile(
     rb"|\b(mark|pytest)\.(xfail|importorskip)\b|\b(pytest|this|t|ctx)\.(skip|todo)\("
     rb"|\b[tb]\.Skip(f|Now)?\(|^\s*skip\b(?!\s*[=:,.])|\b(skip|todo): *(true|['\"]).*(=>|function)"
 )
+_TABLE = re.compile(rb"\bparametrize\b|\.each\b|\[\]struct\b|#\[rstest|@ParameterizedTest|\[Theory")
 _RETURN = re.compile(rb"\s*return;?\s*$")
 _FUNCTION = re.compile(rb"\b(def|func|function|fn|fun|void)\b|=>|\|.*\| *\{")
 
@@ -54,6 +55,8 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
         if is_test_path(path) or _INLINE_TEST.search(old + new):
             tests[path] = len(TEST.findall(new)) - len(TEST.findall(old))
             assertions[path] = _assertions(new) - _assertions(old)
+            if _became_a_table(old, new):
+                tests[path], assertions[path] = max(tests[path], 0), max(assertions[path], 0)
     known = {line.strip() for _, old, _ in code for line in old.splitlines()}
     for path, old, new in code:
         skips[path] = len(_SKIP_ANYWHERE.findall(new)) - len(_SKIP_ANYWHERE.findall(old))
@@ -66,6 +69,16 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
         if by_file.total() < 0 and not faults:
             faults += [f"it removes {name} from {path}" for path in -by_file]
     return [Check("tests", "failed", each) for each in faults]
+
+
+def _became_a_table(old: bytes, new: bytes) -> bool:
+    """One test over a table of cases does the work of several, and keeps most of their values."""
+    if len(_TABLE.findall(new)) <= len(_TABLE.findall(old)):
+        return False
+    removed, added = lines_of(old) - lines_of(new), lines_of(new) - lines_of(old)
+    cases = b" ".join(line for line in removed if not TEST.search(line))
+    had, has = (set(re.findall(rb"\w+", each)) for each in (cases, b" ".join(added)))
+    return len(had & has) > len(had - has)
 
 
 def _assertions(code: bytes) -> int:
