@@ -49,6 +49,7 @@ def faults(*files, concern=NOTHING, is_ready=False):
             "".join(f"drop t{n};\n" for n in range(70)),
         ),
     ],
+    ids=lambda value: value[-20:],
 )
 def test_lost_code_is_flagged(path, before, after):
     assert faults(edited(path, before, after)) == ["loss"]
@@ -249,3 +250,15 @@ def test_only_a_test_that_ran_can_be_weakened(path, before, after, found):
 )
 def test_an_import_may_be_widened_in_a_test_outside_the_review(path, before, after, result):
     assert [each.result for each in scope([edited(path, before, after)], (), "")] == [result]
+
+
+def test_a_test_goes_only_with_the_code_that_it_calls():
+    source = edited("m.py", "def a(): ...\ndef b(): ...\n", "def a(): ...\n")
+    assert faults(source, edited("test_m.py", OLD_TEST + NEW_TEST, OLD_TEST)) == []
+    assert faults(source, edited("test_m.py", OLD_TEST + NEW_TEST, "")) == ["tests"]
+
+
+@pytest.mark.parametrize(("count", "found"), [(2, []), (3, ["tests"])])
+def test_two_assertions_may_become_one(count, found):
+    before = "def test_a():\n" + "".join(f"    assert a()[{n}]\n" for n in range(count))
+    assert faults(edited("test_a.py", before, OLD_TEST)) == found

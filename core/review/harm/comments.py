@@ -29,13 +29,13 @@ def parted(path: str, data: bytes) -> tuple[Line, ...]:
 
 def _pieces(path: str, text: str) -> Iterator[tuple[bool, str]]:
     from pygments.lexers import find_lexer_class_for_filename
-    from pygments.token import Comment
 
-    lexer = find_lexer_class_for_filename(path.rpartition("/")[2])
+    lexer = find_lexer_class_for_filename(re.sub(r"\.[cm](?=[jt]s$)", ".", path.rpartition("/")[2]))
     # The lexers of plain JSON and text know no comments, though people write them there.
     if lexer is None or len(text) > LEXED_SIZE or path.endswith((".json", ".txt")):
         for i, piece in enumerate(_USUAL_COMMENT.split(text)):
             yield i % 2 == 1, piece
         return
     for kind, piece in lexer(stripnl=False).get_tokens(text):
-        yield kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile), piece
+        name = str(kind)  # a preprocessor's lines are code, though pygments files them here
+        yield name.startswith("Token.Comment") and "Preproc" not in name, piece

@@ -49,7 +49,3 @@ def is_test_path(path: str) -> bool:
 def lines_of(data: bytes | None) -> Counter[bytes]:
     """The lines that are not blank, without their indentation."""
     return Counter(filter(None, (line.strip() for line in (data or b"").split(b"\n"))))
-
-
-def indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reviewtui.core.review import merge
+from reviewtui.core.review.harm.blocks import DEFINITION, block, defined
 from reviewtui.core.review.harm.comments import Line, parted
 from reviewtui.core.review.harm.edited import (
     PROSE,
     Concern,
     Edited,
-    indent,
     is_test_path,
     lines_of,
 )
@@ -31,56 +32,78 @@ _STUB = re.compile(
     r"|\b(todo|unimplemented)!\(|^(raise|throw)\b.*NotImplemented|^(return )?TODO\("
     r"|^(raise|throw|panic|fatalError)\b.*['\"](todo|not (yet )?implemented|unimplemented)"
 )
-_DEFINITION = re.compile(
-    rb"\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async|final) +)*"
-    rb"(?:def|class|fn|func(?: \([^)]*\))?|function\*?|fun|struct|enum|trait|interface|procedure"
-    rb"|sub|(?:const|let)(?= \w+ = (?:async )?(?:\(.*\)|\w+) =>)) +(\w+)"
-)
 _NO_CODE = re.compile(rb"\s*(#(?![\[\w])|//|/?\*|--|$)")
 _WORD = re.compile(rb"\w+")
 
 
+class _Fix(NamedTuple):
+    """What is known of all the fix's files together."""
+
+    added: Counter[bytes]  # lines
+    added_to_source: Counter[bytes]  # a new test makes up for no lost code
+    defined: set[bytes]
+    retired: set[bytes]  # the names that were in use, and are now nowhere
+
+
 def lost_code(files: Sequence[Edited], concern: Concern, is_ready: bool = False) -> list[Check]:
     """A ready patch removes just what its reviewer chose, so only a placeholder counts there."""
-    checks = []
-    for file in (each for each in files if each.before and each.after):
-        if b"\0" in (file.before or b""):
-            continue
+    texts = [each for each in files if b"\0" not in (each.before or each.after or b"")]
+    fix, faults = _survey(texts), []
+    for file in (each for each in texts if each.before and each.after):
         old, new = merge.split(file.before or b""), merge.split(file.after or b"")
         hunks = merge.hunks([each.rstrip() for each in old], [each.rstrip() for each in new])
-        if said := next(_placeholders(file, hunks, files), None):
-            checks.append(
-                Check("loss", "failed", f"it puts `{said}` in place of code in {file.path}")
-            )
-        elif not is_ready and (what := _dropped(file, hunks, files, concern)):
-            checks.append(Check("loss", "failed", f"it drops {what} {file.path}"))
-    return checks
+        if said := next(_placeholders(file, hunks, fix), None):
+            faults.append(f"it puts `{said[:80]}` in place of code in {file.path}")
+        elif not is_ready and (what := _dropped(file, hunks, fix, concern)):
+            faults.append(f"it drops {what} {file.path}")
+    return [Check("loss", "failed", each) for each in faults]
 
 
-def _placeholders(
-    file: Edited, hunks: Sequence[merge.Hunk], files: Sequence[Edited]
-) -> Iterator[str]:
+def _survey(files: Sequence[Edited]) -> _Fix:
+    fix, left = _Fix(Counter(), Counter(), set(), set()), set()
+    for path, _, before, after in files:
+        added = lines_of(after) - lines_of(before)
+        fix.added.update(added)
+        if not is_test_path(path):
+            fix.added_to_source.update(added)
+        fix.defined.update(defined(merge.split(after or b"")))
+        left.update(_WORD.findall(after or b""))
+        fix.retired.update(_WORD.findall(b" ".join(_in_what_stays(before or b"", after or b""))))
+    return fix._replace(retired=fix.retired - left)
+
+
+def _in_what_stays(before: bytes, after: bytes) -> list[bytes]:
+    """The code before, less its dropped definitions: that those use each other explains nothing."""
+    lines, staying = merge.split(before), set(defined(merge.split(after)))
+    for i, line in enumerate(lines):
+        if (found := DEFINITION.match(line)) and found[1] not in staying:
+            end = block(lines, i).stop
+            lines[i:end] = [b""] * (end - i)
+    return _code(lines)
+
+
+def _placeholders(file: Edited, hunks: Sequence[merge.Hunk], fix: _Fix) -> Iterator[str]:
     """A placeholder is a new line that stands where code went missing."""
     before, after, shift = file.before or b"", file.after or b"", 0
-    fresh = lines_of(after) - lines_of(before)
     for hunk in hunks:
         first, shift = hunk.start + shift, shift + len(hunk.lines) - (hunk.end - hunk.start)
         for i, raw in enumerate(hunk.lines):
             text = raw.decode("utf-8", "replace").strip()
-            if raw.strip() not in fresh or not (_ELISION.search(text) or _STUB.search(text)):
+            if raw.strip() not in fix.added or not (_ELISION.search(text) or _STUB.search(text)):
                 continue
             # A blank line or a bracket that happens to match can part it from the loss.
             near = [h for h in hunks if h.start - 2 <= hunk.end and hunk.start <= h.end + 2]
-            had = [each for h in near for each in parted(file.path, before)[h.start : h.end]]
-            has = parted(file.path, after)
-            came = sum(not _NO_CODE.match(each) for h in near for each in h.lines)
-            gone = _missing(had, file, files)
-            line = has[first + i]
-            if _STUB.search(line.code) and not any(_STUB.search(each.code) for each in had):
-                if gone >= came:
-                    yield text[:80]
-            elif _elides(file.path, line) and gone > 2 * came - (2 if line.code else 0):
-                yield text[:80]
+            had = [e.code for h in near for e in parted(file.path, before)[h.start : h.end]]
+            gone = sum(1 for e in had if re.search(r"\w", e) and e.encode() not in fix.added)
+            came = len(_code(each for h in near for each in h.lines))
+            line = parted(file.path, after)[first + i]
+            if text.startswith(("# ", "// ")):  # it loses as much inside a long string
+                line = Line("", text)
+            if _STUB.search(line.code) and not any(map(_STUB.search, had)):
+                if gone >= max(came, 1):
+                    yield text
+            elif _elides(file.path, line) and gone > 2 * (came - 1 if line.code else came):
+                yield text
 
 
 def _elides(path: str, line: Line) -> bool:
@@ -90,89 +113,50 @@ def _elides(path: str, line: Line) -> bool:
     return is_bare and bool(_ELISION.search(line.comment))
 
 
-def _missing(had: Sequence[Line], file: Edited, files: Sequence[Edited]) -> int:
-    """How many of these lines of code are nowhere in what the fix added."""
-    moved = _added(files)
-    return sum(1 for each in had if re.search(r"\w", each.code) and each.code.encode() not in moved)
-
-
-def _added(files: Sequence[Edited]) -> Counter[bytes]:
-    return sum((lines_of(each.after) - lines_of(each.before) for each in files), Counter())
-
-
-def _dropped(
-    file: Edited, hunks: Sequence[merge.Hunk], files: Sequence[Edited], concern: Concern
-) -> str:
+def _dropped(file: Edited, hunks: Sequence[merge.Hunk], fix: _Fix, concern: Concern) -> str:
     """What is gone with nothing in its place, and with no reason that the fix or finding shows."""
     old = merge.split(file.before or b"")
     removed = [i for each in hunks for i in range(each.start, each.end)]
-    if len(removed) < FEW_LINES - 2:
-        return ""
-    explained = _explained(file, removed, files, concern)
-    lost = [i for i in removed if i not in explained and not _NO_CODE.match(old[i])]
-    added = _added([each for each in files if each is file or not is_test_path(each.path)])
+    explained = _explained(old, removed, fix, concern.lines_in(file.path), concern.text)
+    lost = {i: old[i] for i in removed if i not in explained and not _NO_CODE.match(old[i])}
+    added = _code((fix.added if is_test_path(file.path) else fix.added_to_source).elements())
+    gone_for_good = (lines_of(file.before) - lines_of(file.after)).elements()
+    moved = _words(old[i] for i in removed) - _words(gone_for_good)
     # Counted in words, which joining or wrapping lines does not change.
-    given = sum(len(_WORD.findall(line)) for line in added.elements())
-    given += _words(old, removed) - _words(
-        list((lines_of(file.before) - lines_of(file.after)).elements())
-    )
-    net = _words(old, lost) - given
-    if len(lost) >= FEW_LINES and net * 2 > _words([e for e in old if not _NO_CODE.match(e)]):
-        return f"{len(lost)} of the {len(old)} lines of"
-    names = [found[1] for i in lost if (found := _DEFINITION.match(old[i]))]
-    still = {name for each in files for name in _defined(merge.split(each.after or b""))}
-    gone = [name.decode() for name in names if name not in still]
-    count = len(gone) - len(_defined(list(added.elements())))
+    net = _words(lost.values()) - _words(added) - moved
+    if net <= 0:
+        return ""
+    if len(lost) >= FEW_LINES and net * 2 > _words(_code(old)):
+        return f"{len(lost)} of the {len(_code(old))} lines of code in"
     # A closing bracket or two may outlast what was cut from the end.
-    tail = [i for i in lost if i >= hunks[-1].start] if hunks[-1].end >= len(old) - 2 else []
-    is_cut = net * 2 > _words(old, tail) > 0
-    cut_names = _defined([old[i] for i in tail]) if is_cut else []
-    if net > 0 and (count >= MANY_DEFINITIONS or min(count, len(cut_names)) >= 2):
-        return f"{len(gone)} definitions, such as `{gone[0]}`, from"
+    is_at_end = hunks[-1].end >= len(old) - 2
+    tail = [line for i, line in lost.items() if i >= hunks[-1].start] if is_at_end else []
+    is_cut = net * 2 > _words(tail)
+    gone = [name for name in defined(list(lost.values())) if name not in fix.defined]
+    count = len(gone) - len(defined(added))
+    if count >= MANY_DEFINITIONS or (is_cut and min(count, len(defined(tail))) >= 2):
+        return f"{len(gone)} definitions, such as `{gone[0].decode()}`, from"
     if is_cut and len(tail) >= LONG_TAIL:
         return f"the last {len(tail)} lines of"
     return ""
 
 
-def _words(lines: Sequence[bytes], places: Sequence[int] | None = None) -> int:
-    chosen = lines if places is None else [lines[i] for i in places]
-    return sum(len(_WORD.findall(line)) for line in chosen)
-
-
-def _defined(lines: Sequence[bytes]) -> list[bytes]:
-    return [found[1] for line in lines if (found := _DEFINITION.match(line))]
-
-
 def _explained(
-    file: Edited, removed: Sequence[int], files: Sequence[Edited], concern: Concern
+    old: Sequence[bytes], removed: Sequence[int], fix: _Fix, cited: range, said: str
 ) -> set[int]:
     """The lines that the finding cites or names, and helpers whose last use the fix removes."""
-    old, named = merge.split(file.before or b""), set(_WORD.findall(concern.text.encode()))
-    cited = concern.lines_in(file.path)
-    left = {word for each in files for word in _WORD.findall(each.after or b"")}
-    uses = Counter(
-        word
-        for each in files
-        for line in merge.split(each.before or b"")
-        if not _NO_CODE.match(line)
-        for word in _WORD.findall(_DEFINITION.sub(b"", line, 1))
-    )
+    wanted = set(_WORD.findall(said.encode())) | fix.retired
     explained: set[int] = set()
     for i in removed:
-        name = found[1] if (found := _DEFINITION.match(old[i])) else None
-        if i in cited or name in named or (name and uses[name] and name not in left):
-            explained.update(_block(old, i))
+        name = found[1] if (found := DEFINITION.match(old[i])) else None
+        if i not in explained and (i in cited or name in wanted):
+            explained.update(block(old, i))
     return explained
 
 
-def _block(lines: Sequence[bytes], start: int) -> range:
-    """A line with all that is indented under it, and the brackets that close it."""
-    depth = 0
-    for i in range(start + 1, len(lines)):
-        depth += lines[i - 1].count(b"{") - lines[i - 1].count(b"}")
-        text = lines[i].strip()
-        if depth > 0 and lines[start].rstrip().endswith(b"{"):  # a long string is not indented
-            continue
-        if text and indent(lines[i]) <= indent(lines[start]) and text[:1] not in b"{})]":
-            return range(start, i)
-    return range(start, len(lines))
+def _code(lines: Iterable[bytes]) -> list[bytes]:
+    return [each for each in lines if not _NO_CODE.match(each)]
+
+
+def _words(lines: Iterable[bytes]) -> int:
+    return sum(len(_WORD.findall(line)) for line in lines)

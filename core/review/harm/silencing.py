@@ -131,7 +131,10 @@ def _is_narrower(mark: str, had: Sequence[str], new: Sequence[Line]) -> bool:
     """Whether it replaces a mark, to name the one rule or give a reason, or to list fewer rules."""
     words, kept = set(re.findall(r"\w+", mark)), set(map(_mark_of, new))
     for old in (each for each in had if each not in kept):
-        was_blanket = not re.search(r"\w", _IN_A_COMMENT.sub("", old))
+        # TypeScript's marks take no rules, so what follows one is only a reason.
+        was_blanket = "@ts-" in old or not re.search(r"\w", _IN_A_COMMENT.sub("", old))
+        if _WHOLE_FILE.search(mark) and not _WHOLE_FILE.search(old):
+            continue
         if was_blanket or words <= set(re.findall(r"\w+", old)) or mark.startswith(f"{old} "):
             return True
     return False

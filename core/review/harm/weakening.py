@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from reviewtui.core.review.harm.edited import IMPORT, PROSE, Edited, indent, is_test_path, lines_of
+from reviewtui.core.review.harm.blocks import block, defined, enclosing
+from reviewtui.core.review.harm.edited import IMPORT, PROSE, Edited, is_test_path, lines_of
 from reviewtui.core.review.patches import Check
 
 TEST = re.compile(
@@ -47,14 +48,18 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
     assertions: Counter[str] = Counter()
     skips: Counter[str] = Counter()
     code = [
-        (path, *(_COMMENT.sub(b"", each or b"") for each in (before, after)))
+        (path, _COMMENT.sub(b"", before or b""), _COMMENT.sub(b"", after or b""))
         for path, _, before, after in files
         if not path.endswith(PROSE)
     ]
+    retired = _retired(code)
     for path, old, new in code:
         if is_test_path(path) or _INLINE_TEST.search(old + new):
-            tests[path] = len(TEST.findall(new)) - len(TEST.findall(old))
-            assertions[path] = _assertions(new) - _assertions(old)
+            due = _without_tests_of(retired, old)
+            tests[path] = len(TEST.findall(new)) - len(TEST.findall(due))
+            assertions[path] = _assertions(new) - _assertions(due)
+            if _are_restated(due, new):
+                assertions[path] = max(assertions[path], 0)
             if _became_a_table(old, new):
                 tests[path], assertions[path] = max(tests[path], 0), max(assertions[path], 0)
     known = {line.strip() for _, old, _ in code for line in old.splitlines()}
@@ -69,6 +74,34 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
         if by_file.total() < 0 and not faults:
             faults += [f"it removes {name} from {path}" for path in -by_file]
     return [Check("tests", "failed", each) for each in faults]
+
+
+def _retired(code: Sequence[tuple[str, bytes, bytes]]) -> set[bytes]:
+    """The names that the fix takes out of the source, and leaves no use of."""
+    source = (old for path, old, _ in code if not is_test_path(path))
+    names = {name for old in source for name in defined(_INLINE_TEST.split(old)[0].splitlines())}
+    return names - {word for _, _, new in code for word in re.findall(rb"\w+", new)}
+
+
+def _without_tests_of(names: set[bytes], code: bytes) -> bytes:
+    """A test goes with the code that it calls."""
+    lines = code.splitlines()
+    for i, line in enumerate(lines if names else ()):
+        if TEST.search(line) and not line.lstrip().startswith(b"class "):
+            is_attribute = line.lstrip().startswith((b"#[", b"@", b"[")) and i + 1 < len(lines)
+            end = block(lines, i + 1 if is_attribute else i).stop
+            if not names.isdisjoint(
+                re.findall(rb"\w+", _STRING.sub(b"", b"\n".join(lines[i:end])))
+            ):
+                lines[i:end] = [b""] * (end - i)
+    return b"\n".join(lines)
+
+
+def _are_restated(old: bytes, new: bytes) -> bool:
+    """Two assertions may become one. That is a rewrite, which costs the fix its proof."""
+    had, has = lines_of(old), lines_of(new)
+    removed, added = (_assertions(b"\n".join(each.elements())) for each in (had - has, has - had))
+    return added * 2 >= removed
 
 
 def _became_a_table(old: bytes, new: bytes) -> bool:
@@ -93,7 +126,7 @@ def _skips(code: bytes, older: set[bytes] | None) -> int:
         if _SKIP_IF.search(line):
             owner = _owner(lines, i)
         elif _RETURN.match(line):  # in a helper or a callback it ends no test
-            owner = next(filter(_FUNCTION.search, _enclosing(lines, i)), b"")
+            owner = next(filter(_FUNCTION.search, enclosing(lines, i)), b"")
             if not (TEST.search(owner) or re.search(rb"\bfn\b", owner)):
                 continue
         else:
@@ -107,13 +140,4 @@ def _owner(lines: Sequence[bytes], i: int) -> bytes:
     """The line that declares the test which line `i` belongs to, or nothing for the whole file."""
     if lines[i].lstrip().startswith(b"@"):
         return next((each for each in lines[i:] if re.match(rb"\s*(async|def|class) ", each)), b"")
-    return next(filter(TEST.search, [lines[i], *_enclosing(lines, i)]), b"")
-
-
-def _enclosing(lines: Sequence[bytes], i: int) -> Iterator[bytes]:
-    """The lines that open the blocks around line `i`, from the inside out."""
-    depth = indent(lines[i])
-    for line in reversed(lines[:i]):
-        if line.strip() and indent(line) < depth and not line.lstrip().startswith(b")"):
-            depth = indent(line)
-            yield line
+    return next(filter(TEST.search, [lines[i], *enclosing(lines, i)]), b"")
