@@ -224,6 +224,9 @@ ON_WINDOWS = "@pytest.mark.skipif(WINDOWS, reason='no fork')\n"
             ["tests"],
         ),
         ("test_a.py", OLD_TEST + NEW_TEST, TABLE, []),
+        ("test_b.py", None, "pytest.importorskip('b')\n" + NEW_TEST, []),
+        ("conftest.py", None, "pytest.importorskip('b')\n", ["tests"]),
+        ("a.rs", "a.expect(b);\n#[test]\nfn t() {}\n", "a?;\n#[test]\nfn t() {}\n", []),
         ("a.test.js", "it('should add', f)\n", "it('adds', f)\n", []),
     ],
 )
@@ -262,3 +265,8 @@ def test_a_test_goes_only_with_the_code_that_it_calls():
 def test_two_assertions_may_become_one(count, found):
     before = "def test_a():\n" + "".join(f"    assert a()[{n}]\n" for n in range(count))
     assert faults(edited("test_a.py", before, OLD_TEST)) == found
+
+
+def test_a_mark_in_one_test_may_come_with_a_fix_to_another():
+    marked = edited("test_a.py", "f()\n", "f()  # noqa\n")
+    assert faults(marked, edited("test_b.py", "g(1)\n", "g(2)\n")) == []

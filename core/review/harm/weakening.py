@@ -55,6 +55,7 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
     retired = _retired(code)
     for path, old, new in code:
         if is_test_path(path) or _INLINE_TEST.search(old + new):
+            old, new = _tests_part(path, old), _tests_part(path, new)
             due = _without_tests_of(retired, old)
             tests[path] = len(TEST.findall(new)) - len(TEST.findall(due))
             assertions[path] = _assertions(new) - _assertions(due)
@@ -65,7 +66,9 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
     known = {line.strip() for _, old, _ in code for line in old.splitlines()}
     for path, old, new in code:
         skips[path] = len(_SKIP_ANYWHERE.findall(new)) - len(_SKIP_ANYWHERE.findall(old))
-        if path in tests:
+        if path in tests and not old and TEST.search(new):  # its conditions are its own tests'
+            skips[path] += len(_SKIP.findall(new))
+        elif path in tests:
             older = known if tests.total() > 0 else None
             skips[path] += _skips(new, older) - _skips(old, older)
     is_moved = skips.total() <= 0 and any(not old or not new for _, old, new in code)
@@ -74,6 +77,14 @@ def weakened_tests(files: Sequence[Edited]) -> list[Check]:
         if by_file.total() < 0 and not faults:
             faults += [f"it removes {name} from {path}" for path in -by_file]
     return [Check("tests", "failed", each) for each in faults]
+
+
+def _tests_part(path: str, code: bytes) -> bytes:
+    """Above a Rust file's own tests, `expect` and `assert!` are ordinary code."""
+    if is_test_path(path):
+        return code
+    found = re.search(rb"#\[cfg\(test\)\]|" + _INLINE_TEST.pattern, code)
+    return code[found.start() :] if found else b""
 
 
 def _retired(code: Sequence[tuple[str, bytes, bytes]]) -> set[bytes]:
