@@ -61,12 +61,13 @@ def silenced(files: Sequence[Edited], concern: Concern) -> list[Check]:
     if not marks:
         return []
     others += [each for each in files if each.after is None]
-    # A new test is no fix of the source. Only where the marks are in tests can a test be one.
-    in_tests = all(is_test_path(each.path) for each in marks)
+    # A new test is no fix of the source. An edit to a test counts only beside marks in tests.
+    marked = {each.path for each in marks}
+    in_tests = all(map(is_test_path, marked))
     mends = any(
         _changes_code(each)
         for each in others
-        if in_tests or each.path == concern.path or not is_test_path(each.path)
+        if in_tests or each.path in (*marked, concern.path) or not is_test_path(each.path)
     )
     faults = {each.path: each.text for each in marks if each.hides_the_finding or not mends}
     return [
