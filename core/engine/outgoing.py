@@ -82,15 +82,19 @@ def study(workspace: Workspace, review: Review) -> None:
 def _study_round(
     workspace: Workspace, snapshot: str, paths: tuple[str, ...], sources: frozenset[str]
 ) -> None:
-    from reviewtui.core.repo.filters import Filters
-
+    note_encrypted_files(workspace)
     ledger = workspace.ledger
     entries = Snapshot.load(snapshot, ledger).entries if snapshot else {}
     for key in {*sources, *(entry.blob for path in paths if (entry := entries.get(path)))}:
         if ledger.holds(key):
             ledger.masker.learn(ledger.get(key))
+
+
+def note_encrypted_files(workspace: Workspace) -> None:
+    from reviewtui.core.repo.filters import Filters
+
     for path in Filters(workspace.git).encrypted():
-        ledger.masker.learn_values(path, read_bytes(workspace.root, path) or b"")
+        workspace.ledger.masker.learn_values(path, read_bytes(workspace.root, path) or b"")
 
 
 def learn_sides(

@@ -31,6 +31,7 @@ class Masker:
         self._lock = threading.RLock()
         self._surveys: dict[str, Survey] = {}
         self._private, self._next_look = Exact({}), 0.0
+        self._more: dict[str, dict[str, str]] = {}  # by path: the values in further files
         self._learnt: dict[bytes, str] = {}
         self._learnt_index: Exact | None = None
 
@@ -63,7 +64,8 @@ class Masker:
 
     def learn_values(self, path: str, data: bytes) -> None:
         """Treat one more file as a file of secrets."""
-        self._add({_bytes(value): kind for value, kind in values_of(path, data).items()})
+        with self._lock:
+            self._more[path], self._next_look = values_of(path, data), 0
 
     def look_again(self) -> None:
         """A file of secrets may have changed, so the next text must not wait for the next look."""
@@ -115,6 +117,8 @@ class Masker:
                 record = os.path.join(self._folder, f"folders-{self.tag(os.fsencode(root))}")
                 self._surveys[root] = Survey(root, record)
             found = self._surveys[root].values() | found
+        for values in self._more.values():
+            found = values | found
         # A project's name is no secret, and a prompt must be able to give the paths of our files.
         ours = "\n".join([self._home, *self._surveys, os.environ.get("HOME", "")])
         return {_bytes(value): kind for value, kind in found.items() if value not in ours}

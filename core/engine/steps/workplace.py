@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import rounds
 from reviewtui.core.repo import scratch
@@ -38,6 +38,8 @@ def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | No
         _add_docs(job, taken)
         return taken
 
+    outgoing.note_encrypted_files(job.workspace)
+    job.ledger.masker.look_again()
     use = scratch.Use(
         agent_choice.spec(job.config, agent).client,
         denied,
