@@ -6,6 +6,7 @@ from collections.abc import Callable
 from reviewtui.core.protocol.decoding import plain
 from reviewtui.core.protocol.readers import limits
 from reviewtui.core.protocol.readers.coderabbit import read_coderabbit
+from reviewtui.core.protocol.readers.coderabbit_stream import read_stream
 from reviewtui.core.protocol.readers.codex import read_codex, read_codex_json
 from reviewtui.core.protocol.readers.freeform.guess import Known, guess
 from reviewtui.core.protocol.readers.github.rest import read_review_comments
@@ -24,11 +25,13 @@ from reviewtui.core.protocol.readers.tools import (
     sarif,
     unsupported,
 )
+from reviewtui.core.protocol.readers.tools.data_shapes import bare_json
 from reviewtui.core.protocol.readers.verdicts import VERDICT_LINE, amended, stated_verdict
 from reviewtui.core.review.claims import Claim, Reading, at_least
 
 # Each gives None for what is not its format. The first that answers is believed.
 FORMATS: tuple[Callable[[Source], Reading | None], ...] = (
+    read_stream,
     read_own_json,
     lambda source: sarif.read_sarif(source.value),
     lambda source: rdjson.read_rdjson(source.value),
@@ -107,13 +110,26 @@ def _read(text: str, from_agent: bool, depth: int) -> Reading:
         if reading := exact("", values):
             return reading
         reading = guess(text, known)
-        return unsupported.vetted_json(reading, values) if may_refuse else reading
+        return unsupported.vetted_json(reading, values, known.value) if may_refuse else reading
     if may_refuse:
         unsupported.refuse_text(text)
     if not (reading := exact(text, [])):
-        reading = guess(text, known)
-        reading = unsupported.vetted_text(reading, text) if may_refuse else reading
+        reading = _guessed_import(text, known) if may_refuse else guess(text, known)
     return _with_closing_lines(reading, text)
+
+
+def _guessed_import(text: str, known: Known) -> Reading:
+    """A title or a notice beside data does not make it prose."""
+    unsupported.refuse_data(text)
+    data, broken = bare_json(text)
+    alone = _read(data, False, 0) if data else _UNREADABLE  # refuses an unknown shape
+    reading = guess(text, known)
+    if not data:
+        return unsupported.vetted_text(reading, text)
+    if broken or reading.outcome == "cut_off":
+        return Reading("cut_off", claims=max(reading.claims, alone.claims, key=len))
+    # The words beside it may add findings, or show that a pass is only an example.
+    return alone if alone.paths_from and len(alone.claims) >= len(reading.claims) > 0 else reading
 
 
 def _with_closing_lines(reading: Reading, text: str) -> Reading:
