@@ -263,7 +263,7 @@ class EngineClient:
         self._anticipated = (review.id, review.seq)
         if review.phase != "deciding":
             return
-        config = self.reader.config(review.settings.ignore_repo_config)
+        config = self.reader.config_of(review)
         if dashboard.is_to_anticipate(self.reader, review, config):
             ask = partial(actions.anticipate, self.writer, review.id, config.advice, config.prepare)
             self.act("asking for advice", ask)

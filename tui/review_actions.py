@@ -94,7 +94,7 @@ class ReviewActions:
             yield from pen.prose("Hand a part to another agent, and retry what failed.", "bold")
             yield from pen.prose("All that was answered or decided stays.")
 
-        ways = hand_overs(self._client.reader.config(review.settings.ignore_repo_config), review)
+        ways = hand_overs(self._client.reader.config_of(review), review)
         options = {words: partial(hand, *names) for words, names in ways.items()}
         return choose(self._notice.app, self._drawing, question, options)
 

@@ -11,6 +11,7 @@ from reviewtui.core.agents import limits
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.review.events import Failure, Usage
 from reviewtui.core.review.masks import Masked
+from reviewtui.core.review.patches import Check
 
 
 class AgentSpec(NamedTuple):
@@ -47,8 +48,9 @@ class Request(NamedTuple):
     on_activity: Callable[[str], None]
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
-    files: Callable[[], dict[str, bytes]] = dict  # those under review, for a tool
-    syntax_error: Callable[[str], str | None] = lambda _: None
+    files: tuple[str, ...] = ()  # those under review, for a tool
+    is_only_reader: bool = True  # no AI reviews beside the tool
+    syntax: Callable[[str], Check | None] = lambda _: None
     repo_config: bool = True  # whether the client's settings files that git tracks count
     surroundings: Surroundings = Surroundings()
 

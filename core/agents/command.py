@@ -2,6 +2,7 @@
 
 import os
 
+from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import (
     Agent,
     AgentSpec,
@@ -28,13 +29,17 @@ def call(spec: AgentSpec, request: Request) -> Answer:
     if failure is None and done.code:
         said = (done.stderr or done.stdout).decode("utf-8", "replace")
         failure = diagnose(spec, f"{said[-500:]} (exit {done.code})")
+    reply = done.stdout.decode("utf-8", "replace")
+    unfinished = (
+        not limit_notice.has_verdict(reply) if request.task == "review" else not reply.strip()
+    )
+    if failure is None and unfinished:  # otherwise stderr only tells of a try that was repeated
+        failure = limit_notice.failure(spec.name, done.stderr.decode("utf-8", "replace"))
     usage = None
     if isinstance(used := json_object(done.stdout).get("usage"), dict):
         tokens = count(used.get("input_tokens")), count(used.get("output_tokens"))
         usage = Usage(*tokens, amount(used.get("cost_usd")), partial=failure is not None)
-    return Answer(
-        done.output if failure else done.stdout.decode("utf-8", "replace"), usage, failure
-    )
+    return Answer(done.output if failure else reply, usage, failure, reply if failure else "")
 
 
 AGENT = Agent(call)

@@ -33,6 +33,10 @@ _IN = re.compile(r"(?:try again|resets?) in ((?:[\d.]+ ?[dhms][a-z]*[ ,]*)+)", r
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
+def is_limit(said: str) -> bool:
+    return bool(_CREDITS.search(said) or _LIMIT.search(said))
+
+
 def failure(agent: str, said: str, now: datetime) -> Failure | None:
     """Both stop further calls to the agent and offer a hand-over, so they are of one kind."""
     spent = _CREDITS.search(said)

@@ -8,8 +8,10 @@ from typing import Any
 
 from reviewtui.core import process
 from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
+from reviewtui.core.protocol.decoding import source_text
 from reviewtui.core.review.claims import Claim, Edit
 from reviewtui.core.review.events import Failure
+from reviewtui.core.review.file_kinds import is_prose, is_secret
 
 NOTICE = (
     "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers, "
@@ -20,6 +22,7 @@ _MAJOR = re.compile(r"F(?!541)\d|B\d|BLE|E7(1[1-4]|22)|S\d|ASYNC|PLW|W605|DTZ|RU
 _MARKERS = re.compile(rb"(?m)^(<{7}|={7}|>{7})(?: .*)?\r?$")
 TIMEOUT = 30
 _BATCH = 200
+_LONGEST = 32 << 20
 _CHECK = (
     "check",
     "--no-cache",
@@ -35,27 +38,74 @@ Finding = dict[str, Any]
 def review(spec: AgentSpec, request: Request) -> Answer:
     """Answers in the same JSON as any other reviewer."""
     findings: list[Finding] = []
-    python = []
-    for path, data in ((p, d) for p, d in request.files().items() if b"\0" not in d):
+    python, others, unread = [], [], []
+    for path in request.files:
         request.on_activity(f"checking {path}")
-        if conflicts := _conflicts(path, data):
+        if (data := _content(request.cwd, path)) is None:
+            unread.append(path)
+        elif source_text(data) in (None, ""):  # a picture, or nothing is left of it
+            continue
+        elif conflicts := _conflicts(path, data):
             findings += conflicts
         elif path.endswith((".py", ".pyi")) and _is_utf8(data):
             python.append(path)
-        elif error := request.syntax_error(path):
-            line = re.search(r"(?:line |:)(\d+)", error)
-            findings.append(
-                _finding("critical", path, int(line[1]) if line else None, "Syntax error", error)
-            )
+        else:
+            others.append(path)
     for start in range(0, len(python), _BATCH):
-        argv = [*spec.command, *_CHECK, "--", *python[start : start + _BATCH]]
-        done = process.run(argv, request.cwd, request.timeout, cancel=request.cancel)
+        batch = python[start : start + _BATCH]
+        done, listed = (_ruff(spec, request, batch, *more) for more in ((), ("--show-files",)))
         if done.code not in (0, 1):
             cause = f"ruff failed. Mend the project's ruff settings. It said: {done.output[:600]}"
             return Answer(done.output, failure=Failure("failed", cause))
         findings += _from_ruff(json.loads(done.stdout or b"[]"), request.cwd, python)
-    reply = {"verdict": "findings" if findings else "approved", "summary": NOTICE}
-    return Answer(json.dumps({**reply, "findings": findings}, indent=1))
+        # What the project's settings keep from ruff is still parsed.
+        taken = set(os.fsdecode(listed.stdout).splitlines())
+        others += [path for path in batch if os.path.join(request.cwd, path) not in taken]
+    for path in others:
+        check = request.syntax(path)
+        if check and check.result == "failed":
+            error = check.detail.removeprefix(f"{path}: ")
+            line = re.search(r"(?:line |:)(\d+)", error)
+            findings.append(
+                _finding("critical", path, int(line[1]) if line else None, "Syntax error", error)
+            )
+        elif not (check and check.result == "passed") and not is_prose(path):
+            unread.append(path)
+    return Answer(
+        json.dumps(_reply(findings, sorted(unread) if request.is_only_reader else []), indent=1)
+    )
+
+
+def _reply(findings: list[Finding], unread: list[str]) -> dict[str, Any]:
+    reply: dict[str, Any] = {"summary": NOTICE, "findings": findings}
+    if not unread:
+        return {"verdict": "findings" if findings else "approved", **reply}
+    more = f" and {len(unread) - 5} more" if unread[5:] else ""
+    reply["not_examined"] = (
+        f"lint has no checker for {', '.join(unread[:5])}{more}, so it cannot approve. Name an AI "
+        "reviewer with --reviewer, or install or configure a checker."
+    )
+    # With no verdict its findings can be fixed as usual, and still nothing leads to an approval.
+    return reply if findings else {"complete": False, **reply}
+
+
+def _content(cwd: str, path: str) -> bytes | None:
+    """Empty for a link or a removed file. None for what cannot be read, such as a submodule."""
+    full = os.path.join(cwd, path)
+    if is_secret(path):
+        return None
+    if os.path.islink(full) or not os.path.exists(full):
+        return b""
+    try:
+        with open(full, "rb") as file:
+            return file.read(_LONGEST)
+    except OSError:
+        return None
+
+
+def _ruff(spec: AgentSpec, request: Request, paths: list[str], *more: str) -> process.Finished:
+    argv = [*spec.command, *_CHECK, *more, "--", *paths]
+    return process.run(argv, request.cwd, request.timeout, cancel=request.cancel)
 
 
 def replacement(

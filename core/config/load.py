@@ -1,20 +1,22 @@
 """Configuration: the user's file, then the repository's, whose commands need trust."""
 
-import hashlib
 import json
 import os
 import tomllib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from reviewtui.core.config import trusted
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review import terms
 from reviewtui.core.review.patches import SETTINGS_FILE
 from reviewtui.core.review.workflows import BUILT_IN
-from reviewtui.core.store.paths import folder, write_private
 
 Table = dict[str, Any]
+# Until they are trusted these count for nothing, wherever they come from.
+_GUARDED = ("check", "test", "checkers", "exclude", "sandbox")
 
 
 class Config(NamedTuple):
@@ -46,6 +48,9 @@ class Config(NamedTuple):
     workflows: Table = {}  # noqa: RUF012
     untrusted: Table = {}  # noqa: RUF012  # the repository's commands, by key, until trusted
     root: str = ""  # the repository whose own criteria and prompts count, if any
+    held: Mapping[str, terms.Versions] = {}  # those that a change may not set
+    stated: Collection[str] = ()  # the keys in the repository's file
+    overruled: bool = False  # the base's settings are in force in place of some of those
 
     def require_trust(self, *keys: str) -> None:
         """Refuse if one of these keys, or one under them, holds an untrusted command."""
@@ -75,36 +80,62 @@ def _user_table() -> Table:
         raise UserError("bad_config", f"Cannot read {user_file()}: {error.strerror}.") from error
 
 
-def load(root: str, home: str, ignore_repo_config: bool = False) -> Config:
-    mine = _user_table()
-    theirs = {} if ignore_repo_config else _repository_table(root)
+def load(
+    root: str,
+    home: str,
+    ignore_repo_config: bool = False,
+    held: Mapping[str, terms.Versions] | None = None,
+) -> Config:
+    """`held` are the files that the commits under review change without the user's trust."""
+    mine, held = _user_table(), held or {}
+    data = None if ignore_repo_config else _repository_file(root)
+    stated = theirs = _repository_table(data, os.path.join(root, SETTINGS_FILE))
+    if (versions := held.get(SETTINGS_FILE)) and not trusted.has(
+        home, trusted.version(SETTINGS_FILE, data, versions.base)
+    ):
+        theirs = _in_force(versions, stated, mine, home)
+    overruled = theirs != stated
     commands = dict(_commands(theirs, mine))
-    untrusted = {} if os.path.exists(_trust_path(home, commands)) else commands
+    untrusted = {} if trusted.has(home, commands) else commands
     if untrusted:
         agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
-        theirs = {**theirs, "agents": agents}
-        held_back = ("check", "test", "checkers", "exclude", "sandbox")
-        theirs = {k: v for k, v in theirs.items() if k not in held_back}
-    merged = {**mine, **theirs, "exclude": (*mine.get("exclude", ()), *theirs.get("exclude", ()))}
-    for key in (key for key, value in merged.items() if isinstance(value, dict)):
-        merged[key] = {**mine.get(key, {}), **theirs.get(key, {})}
+        theirs = {k: v for k, v in theirs.items() if k not in _GUARDED} | {"agents": agents}
+    merged = terms.merged(mine, theirs)
+    merged["exclude"] = (*mine.get("exclude", ()), *theirs.get("exclude", ()))
     if isinstance(merged.get("reviewer"), list):
         merged["reviewer"] = ",".join(merged["reviewer"])
-    return Config(**merged, untrusted=untrusted, root="" if ignore_repo_config else root)
+    return Config(
+        **merged,
+        untrusted=untrusted,
+        root="" if ignore_repo_config else root,
+        held=held,
+        stated=tuple(stated),
+        overruled=overruled,
+    )
+
+
+def _in_force(versions: terms.Versions, now: Table, mine: Table, home: str) -> Table:
+    commands = dict(_commands(now, mine))
+    exempt = [*_GUARDED, *(commands if trusted.has(home, commands) else ())]
+    try:
+        base = _repository_table(versions.base, f"The base's {SETTINGS_FILE}")
+    except UserError as error:
+        remedy = "To use this branch's instead, read it and run `reviewtui trust`."
+        raise UserError(error.code, f"{error.message} {remedy}") from error
+    try:
+        head = _parse(versions.head or b"", SETTINGS_FILE)
+    except UserError:  # the user has mended it since, and nothing tells whose each key is
+        head = now
+    return terms.table_in_force(base, head, now, exempt)
 
 
 def trust(root: str, home: str) -> Table:
     """Allow the repository's commands as they are now, and return them."""
-    commands = dict(_commands(_repository_table(root), _user_table()))
+    table = _repository_table(_repository_file(root), os.path.join(root, SETTINGS_FILE))
+    commands = dict(_commands(table, _user_table()))
     if commands:
-        folder(home, "trusted")
-        write_private(_trust_path(home, commands), json.dumps(commands).encode())
+        trusted.add(home, commands)
     return commands
-
-
-def _trust_path(home: str, commands: Table) -> str:
-    digest = hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
-    return os.path.join(home, "trusted", digest)
 
 
 def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
@@ -126,11 +157,15 @@ def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
             yield f"workflows.{name}.{key}", own[key]
 
 
-def _repository_table(root: str) -> Table:
+def _repository_file(root: str) -> bytes | None:
     path = os.path.join(root, SETTINGS_FILE)
     data = read_bytes(root, os.path.relpath(os.path.realpath(path), root))
     if data is None and os.path.lexists(path):
         raise UserError("bad_config", f"{path} must be a readable file inside the repository.")
+    return data
+
+
+def _repository_table(data: bytes | None, path: str) -> Table:
     table = _parse(data or b"", path)
     if "keys" in table:  # or a branch could make `j` mean "fix all"
         raise UserError("bad_config", f"{path} cannot set [keys]. Move them to {user_file()}.")

@@ -11,6 +11,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.patches import OWN_TEXTS
+from reviewtui.core.review.terms import text_in_force
 from reviewtui.core.review.workflows import BUILT_IN, Reviewer, Workflow, contradiction
 
 PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(protocol.__file__)), "data")
@@ -19,22 +20,33 @@ PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(protocol.__file__))
 def text(config: Config, name: str) -> str:
     """`name` is such as "criteria/code" or "prompts/fix"."""
     path = f"{OWN_TEXTS}/{name}.md"
-    if config.root and (own := read_bytes(config.root, path)) is not None:
+    if (own := _own_text(config, path)) is not None:
         return decode(own, path)
     if (shipped := read_bytes(PACKAGE_DATA, f"{name}.md")) is None:
         raise UserError("bad_workflow", f"There is no prompt `{name}`. Write it in {path}.")
     return shipped.decode()
 
 
+def _own_text(config: Config, path: str) -> bytes | None:
+    if not config.root:
+        return None
+    now = read_bytes(config.root, path)
+    # Where the disk ignores case, a file in another spelling is read under this name too.
+    held = next((each for name, each in config.held.items() if name.lower() == path.lower()), None)
+    return text_in_force(held, now) if held else now
+
+
 def replaced(config: Config) -> list[str]:
-    """The texts that the repository supplies itself."""
+    """The texts in force that the repository supplies itself."""
     root, folders = config.root, (f"{OWN_TEXTS}/{each}" for each in ("criteria", "prompts"))
-    return [
+    present = [
         f"{folder}/{name}"
         for folder in folders
         if root and os.path.isdir(os.path.join(root, folder))
-        for name in sorted(os.listdir(os.path.join(root, folder)))
+        for name in os.listdir(os.path.join(root, folder))
     ]
+    held = (path for path in config.held if path.startswith(f"{OWN_TEXTS}/"))
+    return sorted(path for path in {*present, *held} if _own_text(config, path) is not None)
 
 
 def workflow_names(config: Config) -> list[str]:

@@ -32,7 +32,7 @@ class Job:
 
     @cached_property
     def config(self) -> Config:
-        return self.workspace.config(self.review.settings.ignore_repo_config)
+        return self.workspace.config_of(self.review)
 
     @cached_property
     def tree(self) -> Tree:

@@ -97,7 +97,7 @@ def learn_sides(
     workspace: Workspace, tree: Tree, base: str | None, commit: str | None, diff: str
 ) -> None:
     """A hunk may show only the middle of a key, which the whole file reveals as one."""
-    from reviewtui.core.repo.diffs import paths_in
+    from reviewtui.core.repo.git_diffs import paths_in
 
     tree = tree._replace(blobs=InMemory(tree.blobs))
     sections = re.split(r"(?m)^(?=diff --git )", diff)[1:]

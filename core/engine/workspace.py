@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from reviewtui.core.config.load import Config
     from reviewtui.core.repo.git import Git
     from reviewtui.core.repo.snapshots import Tree
+    from reviewtui.core.review.terms import HeldTerms, Versions
     from reviewtui.core.runner.runner import Runner
 
 
@@ -72,8 +73,7 @@ class Workspace:
 
     def tree_of(self, review: Review) -> Tree:
         """What was excluded at the review's start stays so, and more can be added."""
-        config = self.config(review.settings.ignore_repo_config)
-        return self.tree([*review.settings.exclude, *config.exclude])
+        return self.tree([*review.settings.exclude, *self.config_of(review).exclude])
 
     def runner(self, config: Config, tree: Tree, cancel: threading.Event) -> Runner:
         from reviewtui.core.runner.reach import Sandbox
@@ -98,10 +98,25 @@ class Workspace:
 
         return Git(self.root)
 
-    def config(self, ignore_repo_config: bool = False) -> Config:
+    def config(self, ignore_repo_config: bool = False, held: HeldTerms | None = None) -> Config:
         from reviewtui.core.config.load import load
+        from reviewtui.core.review.terms import is_own_setting
 
-        return load(self.root, self.home, ignore_repo_config)
+        paths = tuple(filter(is_own_setting, held.paths if held and not ignore_repo_config else ()))
+        versions = self.versions(held._replace(paths=paths)) if held and paths else {}
+        return load(self.root, self.home, ignore_repo_config, versions)
+
+    def config_of(self, review: Review) -> Config:
+        """The settings in force for a review's current round."""
+        held = review.round.opened.held if review.rounds and os.path.isdir(self.root) else None
+        return self.config(review.settings.ignore_repo_config, held)
+
+    def versions(self, held: HeldTerms) -> dict[str, Versions]:
+        from reviewtui.core.repo.versions import in_commit
+        from reviewtui.core.review.terms import Versions
+
+        sides = (in_commit(self.git, commit, held.paths) for commit in (held.base, held.head))
+        return dict(zip(held.paths, map(Versions, *sides), strict=True))
 
     def revive(self) -> list[str]:
         """Start a worker wherever there is work and none is running, as after a kill."""

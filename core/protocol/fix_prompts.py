@@ -30,7 +30,7 @@ def fix_prompt(review: Review, finding: Finding, context: Context) -> str:
         note and f"The user's instruction for this fix: {note}",
         _neighbours(review, findings, context),
         "The review's files:\n" + fence("files", prompts.listing(review.files)),
-        prompts.docs(review),
+        prompts.docs(context),
     )
 
 

@@ -1,32 +1,28 @@
 """The change that a round reviews: every line of its source, and the names of what stays out."""
 
-import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from reviewtui.core.protocol import abridging
 from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.patch_text import unified
+from reviewtui.core.protocol.patch_text import counts, unified
 from reviewtui.core.repo import attributes
 from reviewtui.core.repo.blobs import InMemory
-from reviewtui.core.repo.files import content, is_unread, locate
+from reviewtui.core.repo.files import content, is_unread, locate, read_bytes
 from reviewtui.core.repo.filters import Filters
-from reviewtui.core.repo.git import Git, Status, pathspec
+from reviewtui.core.repo.git import Git, Status
+from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule_moves, unquoted
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.file_kinds import is_lock, nothing_denied
-from reviewtui.core.review.patches import Entry, Snapshot
+from reviewtui.core.review.file_kinds import SECRET, is_lock, is_script, nothing_denied
+from reviewtui.core.review.patches import SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.settings import Target
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
 _CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
 SAMPLE_BYTES = 1 << 16
-# Plumbing ignores most of a user's diff settings; these pin the rest.
-_PLAIN = (
-    "-r", "-M", "-p", "-U3", "--text", "--full-index", "--no-ext-diff", "--no-textconv",
-    "--no-color", "--ignore-submodules=all", "--src-prefix=a/", "--dst-prefix=b/",
-)  # fmt: skip
 
 
 class Reviewed(NamedTuple):
@@ -67,12 +63,12 @@ def collect(
     nested |= set(status.nested if follows_tree else ())
     private = {path: why for path in paths if (why := tree.private(path))}
     paths -= {*private, *nested}
-    out = dict.fromkeys(attributes.generated(git, target.base, paths), "generated or vendored")
-    out |= dict.fromkeys(filter(is_lock, paths), "lock file")
-    if whole_files and paths <= out.keys():
-        out = {}  # they are what was asked for
+    bulk = dict.fromkeys(attributes.generated(git, target.base, paths), "generated or vendored")
+    bulk |= dict.fromkeys(filter(is_lock, paths), "lock file")
+    if whole_files and paths <= bulk.keys():
+        bulk = {}  # they are what was asked for
     closed = sorted(filter(denied, paths))
-    out |= dict.fromkeys(closed, DENIED)
+    out = dict.fromkeys(closed, DENIED)
     memory = tree._replace(blobs=InMemory(tree.blobs))
     filters = Filters(git)
     filtered = filters.among(paths - out.keys())
@@ -91,23 +87,37 @@ def collect(
         elif is_unread(entry):
             unsent.append(path)
         else:
-            texts[path] = _Source(text, data) if entry else None
+            texts[path] = Source(text, data) if entry else None
+    moves: dict[str, str] = {}
     if whole_files:
         sections = {p: _section(p, None, each) for p, each in texts.items() if each}
     else:
         trees = [target.base or git.empty_tree(), *filter(None, [commit])]
         untracked = set(() if commit else status.untracked)
         sections = _against(memory, trees, texts, untracked, out, filtered)
-    unsent += _over_the_limit(sections)
+        # A submodule that is not checked out has no `.git`, and no content.
+        empty = {path for path, each in texts.items() if each is None} - sections.keys()
+        moves = submodule_moves(git, trees, {p for p in nested | empty if not denied(p)})
+    cut = _abridge(memory, None if whole_files else target.base, sections, bulk)
+    secret = {path for path in private if private[path] == SECRET and not denied(path)}
+    scripts, unscanned = _scripts(memory, commit, secret)
+    sections |= moves | scripts
+    unsent += [*unscanned, *_over_the_limit(sections)]
+    out |= cut
     files = {*sections, *unsent, *out}
+    if follows_tree and files == {SETTINGS_FILE} and SETTINGS_FILE not in committed:
+        files, sections = set(), {}  # such as `init` writes; it must not stand in for the work
     apart = set(status.staged_apart if not commit else ())
-    out |= dict.fromkeys(unsent, "source, but too large to send") | private
+    out |= dict.fromkeys(unsent, "source, but too large to send")
+    out |= {path: why for path, why in private.items() if path not in scripts}
     out |= dict.fromkeys(nested, "submodule or nested repository")
+    out |= dict.fromkeys(moves, "submodule: its move is sent, and not its files")
     if follows_tree:
         out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
     # A change that edits the client's settings could deny the reviewer its own worst part.
     unsent += closed if not sections or any(map(_CLIENT_SETTINGS.search, paths)) else []
-    kept = sections.keys() - unsent - filtered  # what a filter takes out is not stored either
+    # What a filter takes out is not stored either.
+    kept = (sections.keys() & texts.keys()) - {*unsent, *filtered, *cut, *moves}
     snapshot = tree.snapshot(kept, status)
     if not commit:  # it is the bytes in the diff that count, should a file have been saved since
         for path in kept:
@@ -127,11 +137,6 @@ def collect(
     )
 
 
-class _Source(NamedTuple):
-    text: str
-    data: bytes
-
-
 def _sample(git: Git, path: str) -> bytes:
     """The start of a file that is too large to read. One that cannot be opened may be source."""
     try:
@@ -141,14 +146,14 @@ def _sample(git: Git, path: str) -> bytes:
         return b""
 
 
-def _section(path: str, old: str | None, new: _Source | None) -> str:
+def _section(path: str, old: str | None, new: Source | None) -> str:
     return unified(path, old, new.text if new else None)
 
 
 def _against(
     tree: Tree,
     trees: list[str],
-    texts: dict[str, _Source | None],
+    texts: dict[str, Source | None],
     untracked: set[str],
     out: dict[str, str],
     filtered: set[str],
@@ -156,9 +161,9 @@ def _against(
     """Each file's diff: git's where that shows the very text, and our own where it does not."""
     sections = {p: _section(p, None, texts[p]) for p in untracked & texts.keys()}
     own, tracked = set(), texts.keys() - untracked
-    for path, section in _git_sections(tree.git, trees, tracked).items():
+    for path, section in git_sections(tree.git, trees, tracked).items():
         renamed = re.search(rb"(?m)^rename from (.*)$", section.partition(b"\n@@")[0])
-        if _shows(section, texts[path]) and (not renamed or _unquoted(renamed[1]) in texts):
+        if shows(section, texts[path]) and (not renamed or unquoted(renamed[1]) in texts):
             sections[path] = section.decode()
         else:
             own.add(path)
@@ -175,28 +180,39 @@ def _against(
     return sections
 
 
-def _git_sections(git: Git, trees: list[str], paths: set[str]) -> dict[str, bytes]:
-    command = "diff-tree" if trees[1:] else "diff-index"
-    patch = git.run(command, *_PLAIN, *trees, *pathspec(paths)) if paths else b""
-    sections: dict[str, bytes] = {}
-    for text in re.split(rb"(?m)^(?=diff --git )", patch)[1:]:
-        if (path := _new_path(text)) in paths:  # a file that became a link has two sections
-            sections[path] = sections.get(path, b"") + text
-    return sections
-
-
-def _shows(section: bytes, source: _Source | None) -> bool:
-    """Not if the file is in another encoding, or a filter such as LFS stands in between."""
-    if b"\0" in section or section.decode("utf-8", "ignore").encode() != section:
-        return False
-    named = re.findall(rb"(?m)^index \w+\.\.(\w+)", section)
-    if source is None or not named:
-        return True
-    digest = hashlib.sha1 if len(named[-1]) == 40 else hashlib.sha256
-    return source.text.encode() == source.data.removeprefix(b"\xef\xbb\xbf") and any(
-        digest(b"blob %d\0%s" % (len(data), data)).hexdigest().encode() == named[-1]
-        for data in (source.data, source.data.replace(b"\r\n", b"\n"))
+def _abridge(
+    tree: Tree, base: str | None, sections: dict[str, str], bulk: dict[str, str]
+) -> dict[str, str]:
+    """Cut down the large diffs among `bulk`, and return why each is not whole."""
+    source = sum(len(text) for path, text in sections.items() if path not in bulk)
+    large = abridging.too_large(
+        {p: sections[p] for p in bulk.keys() & sections}, TOTAL_LIMIT - source
     )
+    before, reasons = tree.committed(base, large), {}
+    for path in large:
+        added, removed = counts(sections[path])
+        reasons[path] = f"{bulk[path]}, +{added} -{removed} lines: only new hosts are sent"
+        old = source_text(content(before.get(path), tree.blobs)) or ""
+        sections[path] = abridging.abridged(sections[path], old)
+    return reasons
+
+
+def _scripts(tree: Tree, commit: str | None, paths: set[str]) -> tuple[dict[str, str], list[str]]:
+    """The programs among files with a secret's name: those that can be sent, and the others.
+
+    Only the values in the work tree's files of secrets are masked, so no other version is sent.
+    """
+    sections, unsent = {}, []
+    committed = tree._replace(private=lambda _: "").committed(commit, paths)
+    for path in paths:
+        now = read_bytes(tree.git.root, path) or b""
+        data = content(committed.get(path), tree.blobs) if commit else now
+        if is_script(path, text := source_text(data) or ""):
+            if data == now and not Filters(tree.git).among([path]):
+                sections[path] = unified(path, None, text)
+            else:
+                unsent.append(path)
+    return sections, unsent
 
 
 def _over_the_limit(sections: dict[str, str]) -> Iterable[str]:
@@ -206,24 +222,3 @@ def _over_the_limit(sections: dict[str, str]) -> Iterable[str]:
         size += len(sections[path])
         if size > TOTAL_LIMIT:
             yield path
-
-
-def paths_in(section: str) -> set[str]:
-    """The file that a section of a diff is about, under its old name too."""
-    head = os.fsencode(section.partition("\n@@")[0])
-    old = re.findall(rb"(?m)^rename from (.*)$", head)
-    return {_new_path(head), *map(_unquoted, old)}
-
-
-def _new_path(section: bytes) -> str:
-    head = section.partition(b"\n@@")[0]
-    if renamed := re.search(rb"(?m)^rename to (.*)$", head):
-        return _unquoted(renamed[1])
-    both = head.partition(b"\n")[0].removeprefix(b"diff --git ")
-    return _unquoted(both[len(both) // 2 + 1 :]).removeprefix("b/")
-
-
-def _unquoted(name: bytes) -> str:
-    if name.startswith(b'"'):
-        name = name[1:-1].decode("unicode_escape").encode("latin-1")
-    return os.fsdecode(name)

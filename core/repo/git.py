@@ -104,7 +104,8 @@ class Git:
         if old == new:
             return []
         trees = (old or self.empty_tree(), new or self.empty_tree())
-        return fields(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", *trees))
+        how = ("-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+        return fields(self.run("diff-tree", *how, *trees))
 
     def status(self, ignored: bool = False) -> Status:
         output = self.run(

@@ -11,6 +11,8 @@ from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.review.settings import Target
 
 USUAL_BASES = ("develop", "main", "master")
+DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+_PLACES = ("refs/remotes/origin", "refs/heads")
 GH_TIMEOUT = 10
 
 
@@ -72,6 +74,20 @@ def branch_target(git: Git, status: Status, base: str | None, fallback: bool) ->
     else:
         cause = f"No base branch: none of {', '.join(USUAL_BASES)} exists. Name one with --base."
     raise UserError("bad_base", cause)
+
+
+def default_tip(git: Git) -> str | None:
+    """The newest commit of the default branch, as far as it is known without the network."""
+    names = [f"{place}/{name}" for name in DEFAULT_BRANCHES for place in _PLACES]
+    refs = ["refs/remotes/origin/HEAD", *names]
+    rows = (git.ask("for-each-ref", "--format=%(refname) %(objectname)", *refs) or "").splitlines()
+    tips = dict(row.split(" ") for row in rows)
+    return next((tips[ref] for ref in refs if ref in tips), None)
+
+
+def default_fork_point(git: Git) -> str | None:
+    tip = default_tip(git)
+    return tip and git.ask("merge-base", "HEAD", tip)
 
 
 def _hosted_base(git: Git) -> str | None:

@@ -35,7 +35,7 @@ def obstacle(review: Review) -> str:
         return EMPTY
     if opened.unsent:
         return (
-            "The change is too large to send whole, or the client's settings deny a part of it, "
+            "The change is too large to send whole, or a part of it may not be sent, "
             f"so nobody reviewed {_some(opened.unsent)}. "
             "Review it in pieces with --files, or list what needs no review under `exclude`."
         )

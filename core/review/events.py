@@ -10,6 +10,7 @@ from reviewtui.core.review.claims import Advice, Claim, Verdict
 from reviewtui.core.review.patches import Change, Check, Patch, Preview, Proof
 from reviewtui.core.review.settings import Limits, Settings
 from reviewtui.core.review.tasks import Extra, Todo
+from reviewtui.core.review.terms import HeldTerms
 from reviewtui.core.review.transitions.table import Act, Phase, State
 from reviewtui.core.review.workflows import Workflow
 
@@ -60,6 +61,7 @@ class RoundOpened(NamedTuple):
     staged_apart: tuple[str, ...] = ()  # files whose staged version is not the one reviewed
     empty: bool = False
     since: str = ""  # a blob: the diff from the round before
+    held: HeldTerms | None = None  # the terms that are the base's in this round
 
 
 class CallStarted(NamedTuple):

@@ -1,9 +1,10 @@
-"""The files that stay out of a review because of their names."""
+"""What a file's name says about how it is reviewed."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
+SECRET = "secrets"  # the reason that such a file is given
 SECRETS = (
     ".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".netrc", ".npmrc", ".pypirc", ".pgpass",
     ".htpasswd", ".git-credentials", "credentials", "credentials.json", "client_secret*.json",
@@ -18,6 +19,17 @@ _NO_SECRET = re.compile(
 )
 _CODE: tuple[str, ...] = (".pub", ".py", ".rb", ".go", ".rs", ".php", ".md")
 _CODE += tuple(f".{a}{b}s{c}" for a in ("", "c", "m") for b in "jt" for c in ("", "x"))
+_SCRIPTS = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".pl", ".lua")
+_NO_COMMAND = re.compile(
+    r"""(?m)^[ \t]*(?:#.*|set [-+]\w+|(?:export[ \t]+|set[ \t]+|\$env:)?\w+[ \t]*=[ \t]*"""
+    r"""(?:"(?:[^"`$]|\$(?!\())*"|'[^']*'|(?:[^\s`$;&|"']|\$(?!\())*)[ \t]*(?:#.*)?)$"""
+)
+_PROSE = re.compile(
+    r"(?!cmakelists|.*(requirements|constraints)).*\.(txt|text|rst|adoc|csv|tsv)"
+    r"|(readme|licen[cs]e(-\w+)?|copying|notice|authors|changelog|changes|news|todo|version)"
+    r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed",
+    re.IGNORECASE,
+)
 LOCK_FILES = frozenset(
     """package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
     uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml conda-lock.yml Cargo.lock go.sum
@@ -38,6 +50,20 @@ def is_secret(path: str) -> bool:
     return bool(_secret().fullmatch(name)) and not _NO_SECRET.search(name)
 
 
+def is_script(path: str, text: str) -> bool:
+    """Whether a file with a secret's name is a program. One that only sets variables is not."""
+    name = path.rpartition("/")[2].lower()
+    # `.envrc` and its like are where people keep secrets, whatever else is in them.
+    if not (name.endswith(_SCRIPTS) or (text.startswith("#!") and not name.startswith("."))):
+        return False
+    return bool(_NO_COMMAND.sub("", text.replace("\r\n", "\n")).strip())
+
+
+def is_prose(path: str) -> bool:
+    """Whether it is in no language that a program runs or builds from."""
+    return bool(_PROSE.fullmatch(path.rpartition("/")[2]))
+
+
 def is_lock(path: str) -> bool:
     return path.rpartition("/")[2] in LOCK_FILES
 
@@ -50,9 +76,9 @@ def nothing_denied(path: str) -> bool:
 def privacy(exclude: Sequence[str]) -> Callable[[str], str]:
     """A test for what must be neither sent nor stored. It gives the reason, or nothing."""
     if not exclude:
-        return lambda path: "secrets" if is_secret(path) else ""
+        return lambda path: SECRET if is_secret(path) else ""
     excluded = _matcher(exclude)
-    return lambda path: "secrets" if is_secret(path) else "excluded" if excluded(path) else ""
+    return lambda path: "excluded" if excluded(path) else SECRET if is_secret(path) else ""
 
 
 def _matcher(globs: Sequence[str]) -> Callable[[str], bool]:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from reviewtui.core.protocol.text import flowed, one_line, place, plural
-from reviewtui.core.review import round_stats, status
+from reviewtui.core.review import round_stats, status, terms
 from reviewtui.core.review.approval import stands
 from reviewtui.core.review.events import PERSON
 from reviewtui.core.review.fixes import Fix
@@ -198,6 +198,8 @@ def _names(paths: Sequence[str]) -> str:
 
 def _notes(review: Review) -> list[str]:
     found = [*review.settings.notes, *round_stats.warnings(review)]
+    if review.rounds and (held := review.round.opened.held) and terms.notice(held) not in found:
+        found.append(terms.notice(held))
     if review.rounds and (apart := review.round.opened.staged_apart):
         found.append(
             f"The staged version of {_names(apart)} is not the one that was reviewed. "

@@ -58,7 +58,8 @@ def test_a_fault_names_its_file_and_its_key(read, text, said):
 
 
 def test_every_key_of_a_file_has_a_default():
-    assert set(shape.File.__struct_fields__) == set(load.Config._fields) - {"untrusted", "root"}
+    derived = {"untrusted", "root", "held", "stated", "overruled"}
+    assert set(shape.File.__struct_fields__) == set(load.Config._fields) - derived
 
 
 @pytest.mark.parametrize("given", ['"codex,claude"', '["codex", "claude"]'])

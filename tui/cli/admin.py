@@ -10,13 +10,13 @@ from reviewtui.core.agents.base import not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
 from reviewtui.core.agents.registry import client_spec
 from reviewtui.core.config import load
+from reviewtui.core.engine import holding
 from reviewtui.core.engine.api import catalog, checking, prune
 from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
-from reviewtui.core.protocol.text import plural
-from reviewtui.core.review.patches import SETTINGS_FILE
+from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import completion, output
@@ -61,16 +61,17 @@ def prune_reviews(options: Namespace) -> int:
 
 def trust(options: Namespace) -> int:
     workspace = Workspace.open(os.getcwd())
-    commands = load.trust(workspace.root, workspace.home)
+    commands, files = holding.trust(workspace)
     if options.json:
-        output.document({"trusted": commands})
-    elif commands:
-        lines = (
-            f"  {key} = {json.dumps(value, ensure_ascii=False)}" for key, value in commands.items()
-        )
-        output.result("\n".join(["Trusted, until any of them changes:", *lines]))
+        output.document({"trusted": commands, "files": files})
+    elif commands or files:
+        lines = [
+            f"{key} = {json.dumps(each, ensure_ascii=False)}" for key, each in commands.items()
+        ]
+        lines += map(one_line, files)
+        output.result("\n  ".join(["Trusted, until any of them changes:", *lines]))
     else:
-        output.result(f"{SETTINGS_FILE} sets no commands, so there is nothing to trust.")
+        output.result("The repository sets no commands or terms, so there is nothing to trust.")
     return 0
 
 

@@ -281,7 +281,7 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),
     "init": ("propose a configuration for this project", "--yes", (_init,)),
     "check": ("run the project's check as a fix would get it", "--json", ()),
-    "trust": ("allow the commands in .reviewtui.toml", "", ()),
+    "trust": ("allow the repository's commands and review terms", "", ()),
     "setup": ("install the hooks and skills for live sessions", "--remove", (_setup,)),
     "doctor": ("check the set-up", "--json", ()),
     "pane": ("open the dashboard in a cmux or tmux split", "--reviewer", (_pane,)),

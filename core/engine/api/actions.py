@@ -65,7 +65,7 @@ def decide(
         own = workspace.of(before)
         require_same_branch(own, catalog.adopt(workspace, review_id))
         if fixes:
-            config = own.config(before.settings.ignore_repo_config)
+            config = own.config_of(before)
             config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(workspace, before, note.strip())
@@ -140,7 +140,7 @@ def hand_over(
 
     review = catalog.adopt(workspace, review_id)
     own = workspace.of(review)
-    casting = Casting(own, own.config(review.settings.ignore_repo_config), caller)
+    casting = Casting(own, own.config_of(review), caller)
     cast = casting.successors(review, reviewer, author)
     reviewers = cast.reviewer.split(",") if cast.reviewer else []
     _act(workspace, review_id, lambda now: handover.hand_over(now, reviewers, cast.author))

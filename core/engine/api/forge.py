@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import start
 from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.steps.rounds import stored_event
@@ -96,7 +96,8 @@ class ForgeThreads:
         scope, tree = forge.scope(messages[0].body, workspace.root), workspace.tree(config.exclude)
         target = Target("diff", status.head)
         if thread.kind == "branch":
-            target = targets.branch_target(git, status, scope.base or config.base, False)[0]
+            usual = workspace.config(False, holding.against_default_branch(workspace, status.head))
+            target = targets.branch_target(git, status, scope.base or usual.base, False)[0]
         elif scope.paths:
             target = targets.files_target(git, status.head, scope.paths, workspace.root)
         change = diffs.collect(tree, target, status, True)
@@ -113,12 +114,14 @@ class ForgeThreads:
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
             asker=session.agent if session else None,
         )
+        held = holding.held(workspace, target, status.head, False)
+        config = workspace.config(False, held)
         settings = start.settings_for(workspace, tree, config, asked, ROUNDTRIP, target, status)
-        settings = start.with_rules(settings, config, change.files)
+        settings = start.with_rules(settings, config, change.files, held)
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )
-        now = stored_event(workspace, tree, 0, change)
+        now = stored_event(workspace, tree, 0, change)._replace(held=held)
         if not unanswered(seen) and _edited_since(workspace, now.files, messages[-1].sent_at):
             now = now._replace(snapshot="")  # its reviewer has not seen this tree
         story.tell(messages, now)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from reviewtui.core.config import templates
-from reviewtui.core.engine import outgoing
+from reviewtui.core.engine import holding, outgoing
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.steps.calls import call_key
@@ -43,12 +43,14 @@ def beginning(
     workspace: Workspace, asked: start.Asked, located: Sequence[Located], pull: str = ""
 ) -> list[tuple[float, ev.Event]]:
     """The first events of a review of the files that these findings name."""
-    config, status = workspace.config(asked.ignore_repo_config), workspace.git.status()
-    tree = workspace.tree(config.exclude)
+    status = workspace.git.status()
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
     target = Target("import", status.head, files=files, pull=pull)
+    held = holding.held(workspace, target, status.head, asked.ignore_repo_config)
+    config = workspace.config(asked.ignore_repo_config, held)
+    tree = workspace.tree(config.exclude)
     workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
         start.settings_for, workspace, tree, config, workflow=workflow, target=target, status=status
@@ -58,10 +60,10 @@ def beginning(
         # The usual reviewer can still split a text up, but an import must not depend on it.
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
-    settings = start.with_rules(settings, config, files)
+    settings = start.with_rules(settings, config, files, held)
     opened = stored_event(workspace, tree, 1, diffs.collect(tree, target, status, True))
     now = time.time()
-    return [(now, ev.Started(settings)), (now, opened)]
+    return [(now, ev.Started(settings)), (now, opened._replace(held=held))]
 
 
 def start_from(workspace: Workspace, asked: start.Asked, text: str) -> Review:

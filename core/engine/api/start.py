@@ -5,26 +5,29 @@ import re
 import time
 from collections.abc import Iterable
 from itertools import filterfalse
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, holding
+from reviewtui.core.engine.api import aiming
+from reviewtui.core.engine.api.aiming import Asked as Asked
 from reviewtui.core.engine.job import Decide
 from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.text import one_line, plural
-from reviewtui.core.repo import diffs, specs, targets
+from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
+from reviewtui.core.review import terms
 from reviewtui.core.review.agent_names import LINT, named
 from reviewtui.core.review.file_kinds import privacy
 from reviewtui.core.review.settings import Limits, Settings, Target
 from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import Mode, Workflow, gate_for
+from reviewtui.core.review.workflows import Workflow, gate_for
 from reviewtui.core.store import unscanned
 from reviewtui.core.store.locks import start_worker
 
@@ -34,33 +37,6 @@ NO_CHECK = (
     "No `check` is set, so a fix that breaks your tests will not be caught. "
     "`reviewtui init` proposes one for this project."
 )
-RULE_FILES = ("AGENTS.md", "CLAUDE.md")
-
-
-class Asked(NamedTuple):
-    """A request for a review. None leaves the choice to the configuration or the workflow."""
-
-    kind: str = "code"
-    target: Literal["diff", "branch", "files", "commit"] | None = None
-    files: tuple[str, ...] = ()
-    commit: str = ""
-    base: str | None = None
-    mode: Mode | None = None
-    workflow: str | None = None
-    max_rounds: int | None = None
-    reviewer: str | None = None
-    author: str | None = None
-    verifier: str | None = None
-    docs: tuple[str, ...] = ()
-    spec: str | None = None
-    purpose: str = ""
-    focus: str = ""
-    timeout: float | None = None
-    max_minutes: float | None = None
-    max_cost: float | None = None
-    ignore_repo_config: bool = False
-    cwd: str | None = None  # what relative paths start from; by default the checkout's root
-    asker: str | None = None
 
 
 class Plan(NamedTuple):
@@ -102,20 +78,21 @@ def _some(names: tuple[str, ...], most: int = 12) -> str:
 
 def plan(workspace: Workspace, asked: Asked) -> Plan:
     """Check everything that can be checked. No agent is called."""
-    config = workspace.config(asked.ignore_repo_config)
+    status = workspace.git.status()
+    target, target_notes = aiming.target(workspace, asked, status)
+    held = holding.held(workspace, target, status.head, asked.ignore_repo_config)
+    config = workspace.config(asked.ignore_repo_config, held)
     workflow = templates.workflow(config, asked.workflow or config.workflow)
     if asked.mode is None and workflow.mode.startswith("auto"):
         config.require_trust(
             f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
         )
-    status = workspace.git.status()
-    target, note = _target(workspace, config, asked, workflow, status)
     tree = workspace.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
     settings = settings_for(workspace, tree, config, asked, workflow, target, status)
     reviewers = {each.agent or settings.reviewer or "" for each in settings.workflow.reviewers}
     denied = agent_choice.denied_to_all(config, settings, workspace.root, reviewers)
     change = diffs.collect(tree, target, status, first=True, denied=denied)
-    opened = opened_event(blobs, 1, change, unscanned.key_of(change.diff))
+    opened = opened_event(blobs, 1, change, unscanned.key_of(change.diff))._replace(held=held)
     if not change.files:
         raise _nothing_to_review(target, change.left_out)
     frozen = workflow.frozen and not target.commit
@@ -128,7 +105,7 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
         opened.added + opened.removed > LARGE_CHANGE_LINES or len(change.files) > LARGE_CHANGE_FILES
     )
     notes = (
-        note,
+        *target_notes,
         "This is a very large change, and a review of it may miss things." if large else "",
         "A merge is in progress, and some files have conflicts." if status.unmerged else "",
     )
@@ -136,12 +113,13 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
     first = unchecked and not workspace.ledger.newest(workspace.root, workspace.git_folder)
     hints = (NO_CHECK,) if first else ()
-    return Plan(with_rules(settings, config, change.files), opened, blobs, change.diff, hints)
+    settings = with_rules(settings, config, change.files, held)
+    return Plan(settings, opened, blobs, change.diff, hints)
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
     why = (
-        "nothing is uncommitted."
+        "nothing is uncommitted, apart from any settings."
         if target.kind == "diff"
         else f"no changes in {target.describe()}."
     )
@@ -256,22 +234,6 @@ def _locale() -> str:
     return found[0] if found else ""
 
 
-def _target(
-    workspace: Workspace, config: Config, asked: Asked, workflow: Workflow, status: Status
-) -> tuple[Target, str]:
-    git, kind = workspace.git, asked.target or ("branch" if asked.base else workflow.target)
-    if kind == "branch":
-        return targets.branch_target(git, status, asked.base or config.base, workflow.base_fallback)
-    note = f"--base is ignored with --{kind}." if asked.base else ""
-    if kind == "commit":
-        return targets.commit_target(git, asked.commit), note
-    if kind == "files":
-        return targets.files_target(
-            git, status.head, asked.files, asked.cwd or workspace.root
-        ), note
-    return Target("diff", status.head), note
-
-
 def _named_doc(root: str, cwd: str, name: str) -> str:
     full = os.path.realpath(os.path.join(cwd, name))
     if not os.path.exists(full):
@@ -279,15 +241,24 @@ def _named_doc(root: str, cwd: str, name: str) -> str:
     return os.path.relpath(full, root) if full.startswith(f"{root}/") else full
 
 
-def with_rules(settings: Settings, config: Config, files: Iterable[str]) -> Settings:
-    """Adds the rule files on the way to the changed files, and what the configured globs match."""
-    root, folders = settings.checkout, {""}
-    for folder in files:
-        while (folder := os.path.dirname(folder)) and folder not in folders:
-            folders.add(folder)
-    paths = [os.path.join(folder, name) for folder in sorted(folders) for name in RULE_FILES]
-    paths += matching(root, config.docs)
-    real = {path: os.path.realpath(os.path.join(root, path)) for path in paths}
-    rules = (p for p, full in real.items() if full.startswith(f"{root}/") and os.path.isfile(full))
-    docs = filterfalse(privacy(config.exclude), dict.fromkeys([*rules, *settings.docs]))
-    return settings._replace(docs=tuple(docs))
+def with_rules(
+    settings: Settings, config: Config, files: Iterable[str], held: terms.HeldTerms | None = None
+) -> Settings:
+    """Adds the rule files on the way to the changed files, and what the configured globs match.
+
+    A held one counts even where the change removes it.
+    """
+    root, kept = settings.checkout, held.paths if held else ()
+    paths = [*terms.rule_files(files), *matching(root, config.docs)]
+    if kept and config.docs:
+        paths += filter(holding.doc_test(config.docs), kept)
+
+    def is_there(path: str) -> bool:
+        full = os.path.realpath(os.path.join(root, path))
+        return path in kept or (full.startswith(f"{root}/") and os.path.isfile(full))
+
+    rules = dict.fromkeys([*filter(is_there, paths), *settings.docs])
+    return settings._replace(
+        docs=tuple(filterfalse(privacy(config.exclude), rules)),
+        notes=(*settings.notes, terms.notice(held)) if held else settings.notes,
+    )

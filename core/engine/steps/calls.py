@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from reviewtui.core.agents import registry
+from reviewtui.core.agents import limit_notice, registry
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.job import Job, work_folder
@@ -19,12 +19,12 @@ from reviewtui.core.protocol import prompts
 from reviewtui.core.protocol.schemas import SCHEMAS
 from reviewtui.core.protocol.text import duration, flowed
 from reviewtui.core.repo.blobs import InMemory
-from reviewtui.core.repo.files import read_bytes, read_entry
+from reviewtui.core.repo.files import read_entry
 from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import scheduler
-from reviewtui.core.review.patches import Change
+from reviewtui.core.review.patches import Change, Check
 from reviewtui.core.review.scheduler import Step
 from reviewtui.core.review.state import Review
 from reviewtui.core.review.tasks import TASKS
@@ -84,8 +84,9 @@ def ask(
             on_activity=_reporter(job, key),
             checkout=job.workspace.root,
             repo_config=not review.settings.ignore_repo_config,
-            files=lambda: {p: data for p in review.files if (data := read_bytes(cwd, p))},
-            syntax_error=partial(_syntax_error, job, cwd),
+            files=review.files,
+            is_only_reader=all(each.is_tool for each in review.reviewers if each),
+            syntax=partial(_syntax, job, cwd),
             surroundings=surroundings.of(job),
             keep_fds=(scratch.lock,) if scratch else (),
         )
@@ -107,6 +108,7 @@ def ask(
             else delivery.wait(job, mail, key, on_delivery)
         )
         answer = job.ledger.masker.record(answer)  # before a reader can cut a token in two
+        answer = limit_notice.heeded(agent.label, answer)
         said = Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
         if scratch and task == "fix":
             return said._replace(made=scratch.made())
@@ -175,10 +177,9 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
     return report
 
 
-def _syntax_error(job: Job, cwd: str, path: str) -> str | None:
+def _syntax(job: Job, cwd: str, path: str) -> Check | None:
     change = Change(path, None, read_entry(cwd, path, blobs := InMemory(job.ledger)))
-    check = check_syntax(job.workspace.root, change, blobs, checkers(job.config))
-    return check.detail.removeprefix(f"{path}: ") if check and check.result == "failed" else None
+    return check_syntax(job.workspace.root, change, blobs, checkers(job.config))
 
 
 def _with_timeout_explained(review: Review, answer: Answer) -> Answer:

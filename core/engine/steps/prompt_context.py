@@ -5,12 +5,11 @@ import re
 from collections.abc import Callable
 
 from reviewtui.core.config import templates
-from reviewtui.core.engine import outgoing, queries
+from reviewtui.core.engine import holding, outgoing, queries
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.protocol import patch_text, prompts
-from reviewtui.core.protocol.text import one_line
-from reviewtui.core.repo.diffs import paths_in
 from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.repo.git_diffs import paths_in
 from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.patches import Patch, blob_key
 from reviewtui.core.store.paths import folder, write_private
@@ -36,11 +35,24 @@ def prompt(job: Job, cwd: str, denied: Denied, write: Callable[[prompts.Context]
         lambda patch: _patch_diff(job, patch, denied),
         lambda: masker.text(_commit_messages(job)),
         proves=bool(job.config.test),
+        docs=_docs(job, denied),
     )
-    text = write(context)
-    for doc in () if job.agent.is_live else filter(os.path.isabs, review.settings.docs):
-        text = text.replace(f"\n{one_line(doc)}\n", f"\n{_attached_doc(job, doc)}\n")
-    return masker.text(text)
+    return masker.text(write(context))
+
+
+def _docs(job: Job, denied: Denied) -> list[str]:
+    """Where the agent finds each of the rules and specs, in the version that is in force."""
+    held, paths = holding.texts(job.workspace, job.review.round.opened.held), []
+    for doc in job.review.settings.docs:
+        if doc not in held:
+            is_outside = os.path.isabs(doc) and not job.agent.is_live
+            paths.append(_attached_doc(job, doc) if is_outside else doc)
+        elif (text := held[doc]) is not None and not denied(doc):
+            copy = os.path.join(attachments(job), "rules", doc)
+            os.makedirs(os.path.dirname(copy), 0o700, exist_ok=True)
+            _attach(job, copy, job.ledger.masker.file(text))
+            paths.append(copy)
+    return paths
 
 
 def readable_diff(job: Job, key: str, denied: Denied) -> Masked:

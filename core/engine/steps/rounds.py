@@ -1,6 +1,6 @@
 """The steps that open, seal and close a round."""
 
-from reviewtui.core.engine import agent_choice, outgoing, queries
+from reviewtui.core.engine import agent_choice, holding, outgoing, queries
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
@@ -15,6 +15,7 @@ from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Blobs, Change, Snapshot, same, unaccounted
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.terms import HeldTerms
 from reviewtui.core.review.transitions import fixing, steering
 
 
@@ -83,7 +84,20 @@ def open_round(job: Job) -> None:
         since = _since_last_round(job, change) if number > 1 else ""
     commit = review.settings.target.commit if number == 1 else None
     opened = stored_event(job.workspace, job.tree, number, change, commit)
-    _if_still_due(job, opened._replace(empty=not change.files, since=since))
+    held = _held(job, change)
+    _if_still_due(job, opened._replace(empty=not change.files, since=since, held=held))
+
+
+def _held(job: Job, change: diffs.Reviewed) -> HeldTerms | None:
+    """Commits that came in since the last round may change the terms too."""
+    settings, first = job.review.settings, job.review.rounds[0].opened
+    began = Snapshot.load(first.snapshot, job.ledger) if first.snapshot else Snapshot(None, {})
+    # The snapshot has the committed files under review too, and those that were held stay so.
+    own = {
+        p: each for p, each in began.entries.items() if not (first.held and p in first.held.paths)
+    }
+    target, head = settings.target._replace(base=change.base), change.snapshot.head
+    return holding.held(job.workspace, target, head, settings.ignore_repo_config, own)
 
 
 def _since_last_round(job: Job, change: diffs.Reviewed) -> str:

@@ -4,14 +4,15 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.job import Job
 from reviewtui.core.engine.steps import rounds
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review import scheduler
-from reviewtui.core.review.patches import Snapshot, same
+from reviewtui.core.review.patches import Entry, Snapshot, same
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.terms import instructs_agents
 
 
 def about(job: Job) -> list[Finding]:
@@ -36,6 +37,8 @@ def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | No
     def snapshot() -> Snapshot:
         taken = rounds.reviewed_snapshot(job.tree, review) if as_sent else _as_it_is(job)
         _add_docs(job, taken)
+        if task not in ("fix", "preview") and not agent.is_tool:
+            _hold_instructions(job, taken)
         return taken
 
     use = scratch.Use(
@@ -71,6 +74,13 @@ def _as_it_is(job: Job) -> Snapshot:
     unlisted = {*paths, *job.review.files} - snapshot.entries.keys()
     snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
     return snapshot
+
+
+def _hold_instructions(job: Job, snapshot: Snapshot) -> None:
+    """An agent obeys the rule files that it finds, so those in its copy are the ones in force."""
+    for path, text in holding.texts(job.workspace, job.review.round.opened.held).items():
+        if instructs_agents(path) and not job.tree.private(path):
+            snapshot.entries[path] = None if text is None else Entry(0o100644, job.ledger.put(text))
 
 
 def _add_docs(job: Job, snapshot: Snapshot) -> None:

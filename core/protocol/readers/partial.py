@@ -1,8 +1,9 @@
-"""The findings in a reply that broke off. Only whole ones in our own JSON count."""
+"""The findings in a reply that broke off, in JSON or in prose."""
 
 import json
 from collections.abc import Iterator
 
+from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.readers.reply import read_reply
 from reviewtui.core.review.claims import Claim
 
@@ -11,9 +12,21 @@ _MOST_FALSE_STARTS = 500
 
 
 def read_partial(text: str) -> tuple[Claim, ...]:
-    found = [each for each in _objects(text[-_LONGEST:]) if "severity" in each and "title" in each]
+    text = text[-_LONGEST:]
+    found = [each for each in _objects(text) if "severity" in each and "title" in each]
     reply = json.dumps({"verdict": "findings", "findings": found})
-    return tuple(dict.fromkeys(read_reply(reply).claims)) if found else ()
+    whole = read_reply(reply).claims if found else ()
+    titles = {claim.title for claim in whole}
+    return tuple(dict.fromkeys([*whole, *(c for c in _in_prose(text) if c.title not in titles)]))
+
+
+def _in_prose(text: str) -> list[Claim]:
+    """What has neither a severity nor a place is the reviewer thinking aloud."""
+    try:
+        claims = read_reply(text).claims
+    except UserError:  # too large to be a review
+        return []
+    return [each for each in claims if each.file or each.severity != "unclassified"]
 
 
 def _objects(text: str) -> Iterator[dict[str, object]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.job import Decide, Job
 from reviewtui.core.engine.steps import calls, locate_findings
@@ -48,7 +49,8 @@ def _salvaging(job: Job, answer: Answer, read: locate_findings.Reader) -> Decide
         return lambda _: []
     from reviewtui.core.protocol.readers.partial import read_partial
 
-    reading = Reading("cut_off", claims=read_partial(answer.so_far or answer.text))
+    before_the_notice = limit_notice.split(answer.so_far or answer.text)[0]
+    reading = Reading("cut_off", claims=read_partial(before_the_notice))
     return admitting(job.workspace, job.review, job.step.role, reading, read)
 
 

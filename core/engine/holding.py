@@ -1,0 +1,112 @@
+"""Holding back what the commits under review do to its terms, until the user trusts that."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+
+from reviewtui.core.config import load, trusted
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.repo import targets, versions
+from reviewtui.core.repo.git import matching
+from reviewtui.core.review import terms
+from reviewtui.core.review.patches import SETTINGS_FILE, Entry, blob_key
+from reviewtui.core.review.settings import Target
+from reviewtui.core.review.terms import HeldTerms
+
+
+def held(
+    workspace: Workspace,
+    target: Target,
+    head: str | None,
+    ignore_repo_config: bool,
+    own: Mapping[str, Entry | None] | None = None,
+) -> HeldTerms | None:
+    """`own` are the files that were uncommitted as the review began. A commit keeps them so."""
+    git, base, tip = workspace.git, target.base, target.commit or head
+    if target.pull:
+        base = targets.default_fork_point(git)
+    elif target.kind in ("files", "import"):
+        return None  # no commit is under review
+    if base == tip:
+        return None
+    changed = git.changed_between(base, tip)
+
+    def untrusted(paths: Collection[str]) -> list[str]:
+        listed = sorted(paths)
+        sides = zip(listed, *(versions.in_commit(git, c, listed) for c in (base, tip)), strict=True)
+        return [
+            path
+            for path, old, new in sides
+            if old != new
+            and not trusted.has(workspace.home, trusted.version(path, new, old))
+            and not (own and path in own and _is_entry(new, own[path]))
+        ]
+
+    paths: list[str] = []
+    if not ignore_repo_config:
+        links = [SETTINGS_FILE] if _is_link(workspace, SETTINGS_FILE) else []
+        paths = untrusted({*filter(terms.is_own_setting, changed), *links})
+    config = workspace.config(ignore_repo_config, HeldTerms(tuple(paths), base, head))
+    if SETTINGS_FILE in paths and not config.overruled:
+        paths.remove(SETTINGS_FILE)
+    is_rule = _rule_test(config.docs)
+    # A rule file that has not changed may be a link to a file that has.
+    applying = {*terms.rule_files(changed), *matching(workspace.root, config.docs)}
+    rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(workspace, path))}
+    paths += untrusted(rules - {*filter(terms.is_own_setting, rules)})
+    return HeldTerms(tuple(paths), base, head) if paths else None
+
+
+def against_default_branch(workspace: Workspace, head: str | None) -> HeldTerms:
+    """For the settings that choose the base, and so cannot be taken from it."""
+    return HeldTerms((SETTINGS_FILE,), targets.default_tip(workspace.git), head)
+
+
+def texts(workspace: Workspace, held: HeldTerms | None) -> dict[str, bytes | None]:
+    """What is in force for each held rule file. None is no such file."""
+    if held is None:
+        return {}
+    paths = tuple(path for path in held.paths if not terms.is_own_setting(path))
+    sides = workspace.versions(held._replace(paths=paths))
+    return {path: terms.text_in_force(each, _now(workspace, path)) for path, each in sides.items()}
+
+
+def trust(workspace: Workspace) -> tuple[load.Table, list[str]]:
+    """Trust the commands and the files of terms as they are now. Returns both."""
+    git, commands = workspace.git, load.trust(workspace.root, workspace.home)
+    head, is_rule = git.commit("HEAD"), _rule_test(workspace.config().docs)
+    base = targets.default_fork_point(git)
+    known = {*git.files(), *git.changed_between(base, head)}
+    paths = tuple(sorted(path for path in known if terms.is_own_setting(path) or is_rule(path)))
+    sides = workspace.versions(HeldTerms(paths, base, head))
+    for path, (old, committed) in sides.items():
+        for data in {committed, _now(workspace, path)}:
+            trusted.add(workspace.home, trusted.version(path, data, old))
+    return commands, list(paths)
+
+
+def _rule_test(globs: Collection[str]) -> Callable[[str], bool]:
+    if not globs:
+        return terms.instructs_agents
+    matches = doc_test(globs)
+    return lambda path: terms.instructs_agents(path) or matches(path)
+
+
+def doc_test(globs: Collection[str]) -> Callable[[str], bool]:
+    """As git reads the globs of `docs`, but for files that may be gone too."""
+    from wcmatch import glob
+
+    plain = [os.path.normpath(each) for each in globs]
+    patterns = [*plain, *(f"{each}/**" for each in plain if not glob.is_magic(each))]
+    return glob.compile(patterns, flags=glob.GLOBSTAR | glob.DOTGLOB).match
+
+
+def _now(workspace: Workspace, path: str) -> bytes | None:
+    return workspace.tree(()).read(versions.real_path(workspace.root, path))
+
+
+def _is_link(workspace: Workspace, path: str) -> bool:
+    return os.path.islink(os.path.join(workspace.root, path))
+
+
+def _is_entry(data: bytes | None, entry: Entry | None) -> bool:
+    return (entry and entry.blob) == (None if data is None else blob_key(data))
