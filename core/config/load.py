@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewtui.core.config import trusted
+from reviewtui.core.config.values import words
 from reviewtui.core.errors import UserError
 from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
@@ -112,6 +113,22 @@ def load(
         stated=tuple(stated),
         overruled=overruled,
     )
+
+
+def programs(config: Config) -> dict[str, str]:
+    """Each word of an agent's command that may be a file of the repository, with that agent."""
+    commands = {name: each["command"] for name, each in config.agents.items() if "command" in each}
+    return {os.path.normpath(word): name for name in commands for word in words(commands[name])}
+
+
+def without_programs(config: Config, changed: Collection[str]) -> Config:
+    """An agent whose script the commits under review change cannot run until that is trusted."""
+    blocked = {
+        f"agents.{name}": f"{path}, which the commits under review change"
+        for path, name in programs(config).items()
+        if path in changed
+    }
+    return config._replace(untrusted=config.untrusted | blocked)
 
 
 def _in_force(versions: terms.Versions, now: Table, mine: Table, home: str) -> Table:

@@ -48,7 +48,7 @@ def held(
     config = workspace.config(ignore_repo_config, HeldTerms(tuple(paths), base, head))
     if SETTINGS_FILE in paths and not config.overruled:
         paths.remove(SETTINGS_FILE)
-    is_rule = _rule_test(config.docs)
+    is_rule = _rule_test(config)
     # A rule file that has not changed may be a link to a file that has.
     applying = {*terms.rule_files(changed), *matching(workspace.root, config.docs)}
     rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(workspace, path))}
@@ -73,7 +73,7 @@ def texts(workspace: Workspace, held: HeldTerms | None) -> dict[str, bytes | Non
 def trust(workspace: Workspace) -> tuple[load.Table, list[str]]:
     """Trust the commands and the files of terms as they are now. Returns both."""
     git, commands = workspace.git, load.trust(workspace.root, workspace.home)
-    head, is_rule = git.commit("HEAD"), _rule_test(workspace.config().docs)
+    head, is_rule = git.commit("HEAD"), _rule_test(workspace.config())
     base = targets.default_fork_point(git)
     known = {*git.files(), *git.changed_between(base, head)}
     paths = tuple(sorted(path for path in known if terms.is_own_setting(path) or is_rule(path)))
@@ -84,11 +84,12 @@ def trust(workspace: Workspace) -> tuple[load.Table, list[str]]:
     return commands, list(paths)
 
 
-def _rule_test(globs: Collection[str]) -> Callable[[str], bool]:
-    if not globs:
-        return terms.instructs_agents
-    matches = doc_test(globs)
-    return lambda path: terms.instructs_agents(path) or matches(path)
+def _rule_test(config: load.Config) -> Callable[[str], bool]:
+    """The files besides our own that say how a change is reviewed."""
+    programs, matches = load.programs(config), doc_test(config.docs) if config.docs else None
+    return lambda path: (
+        terms.instructs_agents(path) or path in programs or bool(matches and matches(path))
+    )
 
 
 def doc_test(globs: Collection[str]) -> Callable[[str], bool]:

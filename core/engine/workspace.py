@@ -99,12 +99,13 @@ class Workspace:
         return Git(self.root)
 
     def config(self, ignore_repo_config: bool = False, held: HeldTerms | None = None) -> Config:
-        from reviewtui.core.config.load import load
+        from reviewtui.core.config.load import load, without_programs
         from reviewtui.core.review.terms import is_own_setting
 
         paths = tuple(filter(is_own_setting, held.paths if held and not ignore_repo_config else ()))
         versions = self.versions(held._replace(paths=paths)) if held and paths else {}
-        return load(self.root, self.home, ignore_repo_config, versions)
+        config = load(self.root, self.home, ignore_repo_config, versions)
+        return without_programs(config, held.paths) if held else config
 
     def config_of(self, review: Review) -> Config:
         """The settings in force for a review's current round."""

@@ -40,7 +40,8 @@ def abridged(section: str, old: str) -> str:
         if hosts(line) <= known:
             continue
         if len(line) > LONG_LINE:  # minified; it is cut between words, so no token is cut in two
-            words = re.findall(r"""["']?[^\s"']+["']?""", line)
+            spans = (each.span() for each in re.finditer(r"""[^\s"']+""", line))
+            words = (line[max(start - 1, 0) : end + 1] for start, end in spans)
             line = " … ".join(dict.fromkeys(word for word in words if hosts(word) - known))
         found.append(f"@@ -0,0 +{number} @@\n+{line}\n")
     heading = section.partition("\n@@")[0].rstrip("\n")

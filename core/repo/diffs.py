@@ -97,7 +97,9 @@ def collect(
         sections = _against(memory, trees, texts, untracked, out, filtered)
         # A submodule that is not checked out has no `.git`, and no content.
         empty = {path for path, each in texts.items() if each is None} - sections.keys()
-        moves = submodule_moves(git, trees, {p for p in nested | empty if not denied(p)})
+        moves = submodule_moves(
+            git, trees, {p for p in nested | empty if not (p in private or denied(p))}
+        )
     cut = _abridge(memory, None if whole_files else target.base, sections, bulk)
     secret = {path for path in private if private[path] == SECRET and not denied(path)}
     scripts, unscanned = _scripts(memory, commit, secret)

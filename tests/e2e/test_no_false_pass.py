@@ -144,3 +144,26 @@ def test_a_staged_change_that_the_work_tree_takes_back_is_named(project):
     project.write({"calc.py": ""})
     done = project.run("review")
     assert done.code == 5 and "calc.py (staged, but" in done.json["error"]["message"]
+
+
+def test_lint_approves_no_language_that_it_did_not_read(project):
+    project.write({"Main.java": "class Main {\n", "notes.txt": "Prose.\n"})
+    alone = project.run("review", "--reviewer", "lint")
+    assert alone.status == "incomplete" and "no checker for Main.java, so" in alone.json["reason"]
+    assert project.run("review", "--reviewer", "lint,bot").status == "approved"
+    project.write({"calc.py": "import os\n"})
+    assert project.run("review", "--reviewer", "lint").states == ["open"]
+
+
+@pytest.mark.parametrize("stream", ["reply", "stderr"])
+def test_a_limit_with_exit_0_is_no_review_and_keeps_the_findings_in_prose(project, stream):
+    step = {"reply": "1. [major] `calc.py:2` add subtracts\n", "stderr": ""}
+    step[stream] += "You've hit your usage limit."
+    project.script({"review": step})
+    done = project.run("review")
+    assert (done.status, done.finding(1)["partial"], len(project.calls())) == (
+        "incomplete",
+        True,
+        1,
+    )
+    assert "usage limit" in done.json["reason"] and "limit" not in done.finding(1)["body"]

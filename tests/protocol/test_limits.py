@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from reviewtui.core.agents import limits
+from reviewtui.core.agents import limit_notice, limits
 from reviewtui.core.agents.base import diagnose
 from reviewtui.core.agents.registry import client_spec
+from reviewtui.core.protocol.readers.partial import read_partial
 
 NOW = datetime(2026, 12, 30, 22, 0, tzinfo=UTC)
 
@@ -64,3 +65,29 @@ EXPIRED = ("not_logged_in", "has expired")
 def test_a_limit_spent_credits_and_an_expired_login_each_have_their_remedy(client, said, expected):
     failure = diagnose(client_spec(client, client), said)
     assert failure.kind == expected[0] and expected[1] in failure.message.partition("It said")[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_limit"),
+    [
+        ("You’ve hit your usage limit. Try again at 11:03 AM.", True),
+        ("1. [major] `a.py:1` Wrong\n\nClaude AI usage limit reached|1767000000", True),
+        ('{"verdict": "approved", "findings": []}\nAPI Error: 429 rate_limit_error', True),
+        ("■ 5-hour limit reached ∙ resets 3am\n/upgrade to go on", True),
+        ('{"is_error": true, "result": "You\'re out of extra usage"}', True),
+        ('{"error": {"message": "Rate limit reached for requests"}}', True),
+        ("1. [major] `a.py:1` Rate limit exceeded is not handled", False),
+        ("Error handling for a rate limit exceeded is in place now.", False),
+        ("It prints:\n```\nYou've hit your usage limit.\n```", False),
+        ("Error: 429 Too Many Requests\nREVIEW_RESULT: approved", False),
+    ],
+)
+def test_only_a_closing_notice_makes_an_answer_a_limit(reply, is_limit):
+    assert bool(limit_notice.failure("bot", reply)) == is_limit
+
+
+def test_findings_in_prose_and_in_json_outlast_a_limit():
+    prose = "I have read it.\n\n1. [major] `a.py:3` The total skips a price\n   It slices.\n"
+    record = '{"severity": "minor", "file": "b.py", "line": 1, "title": "A typo"}\n'
+    assert sorted(each.file for each in read_partial(record + prose)) == ["a.py", "b.py"]
+    assert read_partial("I will read the diff first.") == ()

@@ -35,9 +35,45 @@ def test_source_that_git_takes_for_binary_or_garbles_is_sent(inside, data, track
 def test_only_the_base_can_call_a_file_generated(inside):
     inside.commit({".gitattributes": "made.py linguist-generated\n", "mine.py": "admin = False\n"})
     hiding = "made.py linguist-generated\nmine.py linguist-generated -diff\n"
-    inside.write({".gitattributes": hiding, "made.py": "x = 1\n", "mine.py": "admin = True\n"})
+    large = "x = 1\n" * 5000
+    inside.write({".gitattributes": hiding, "made.py": large, "mine.py": f"{large}admin = True\n"})
     opened, diff, _ = planned(inside)
-    assert opened.left_out == ("made.py (generated or vendored)",) and "+admin = True" in diff
+    assert [each.partition(",")[0] for each in opened.left_out] == [
+        "made.py (generated or vendored"
+    ]
+    assert "+admin = True" in diff
+
+
+def test_a_lock_file_goes_whole_if_it_is_small_and_else_by_its_new_hosts(inside):
+    old = "".join(f'  resolved "https://usual.invalid/{n}"\n' for n in range(2000))
+    inside.commit({"yarn.lock": old})
+    new = old.replace("/1", "/v2/1") + '  resolved "https://other.invalid/x"\n'
+    inside.write({"yarn.lock": new, "uv.lock": "version = 2\n"})
+    opened, diff, stored = planned(inside)
+    assert "+version = 2" in diff and '+2001 @@\n+  resolved "https://other.invalid/x"' in diff
+    assert b"usual.invalid" not in stored and "+1112 -1111 lines" in opened.left_out[0]
+
+
+@pytest.mark.parametrize("target", ["branch", "commit"])
+def test_a_submodules_move_is_sent_even_if_it_is_ignored_and_not_checked_out(inside, target):
+    inside.commit({".gitmodules": '[submodule "a"]\npath = a\nurl = ./a\nignore = all\n'})
+    (inside.root / "a").mkdir()
+    for digit in "12":
+        inside.git("checkout", "-qB", "topic" if digit == "2" else "main")
+        inside.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},a")
+        inside.git("commit", "-qm", "Move it")
+    opened, diff, _ = planned(inside, target=target, commit="HEAD")
+    assert opened.files == ("a",) and diff.count(f"+Subproject commit {'2' * 40}") == 1
+
+
+def test_a_script_with_a_secrets_name_is_sent_unless_it_is_excluded(inside):
+    inside.configure('exclude = ["/private"]')
+    script, values = "#!/bin/sh\necho {}\n", f"#!/bin/sh\nexport KEY={SECRET}\n"
+    inside.write({"bin/credentials": script.format("one"), "prod.env": values})
+    inside.write({"private/credentials": script.format(SECRET)})
+    opened, diff, stored = planned(inside)
+    assert "+echo one" in diff and SECRET.encode() not in stored
+    assert opened.left_out == ("private/credentials (excluded)", "prod.env (secrets)")
 
 
 def test_lock_files_and_pictures_are_named_and_take_no_room_from_source(inside, monkeypatch):
@@ -45,7 +81,10 @@ def test_lock_files_and_pictures_are_named_and_take_no_room_from_source(inside, 
     picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
     inside.write({"a/yarn.lock": "package\n" * 900, "logo.png": picture})
     opened, diff, _ = planned(inside)
-    assert opened.left_out == ("a/yarn.lock (lock file)", "logo.png (binary)")
+    assert opened.left_out == (
+        "a/yarn.lock (lock file, +900 -0 lines: only new hosts are sent)",
+        "logo.png (binary)",
+    )
     assert not opened.unsent and "+def mean(values):" in diff
     inside.write({"big.py": "x = 1\n" * 900})
     assert planned(inside)[0].unsent == ("big.py",)

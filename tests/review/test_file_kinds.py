@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.review.file_kinds import is_lock, privacy
+from reviewtui.core.review.file_kinds import is_lock, is_prose, is_script, privacy
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,26 @@ def test_templates_public_keys_and_code_are_reviewed(path):
 )
 def test_exclude_reads_as_gitignore_does(glob, out, reviewed):
     assert [*map(privacy([glob]), (out, reviewed))] == ["excluded", ""]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("bin/credentials", "#!/usr/bin/env python3\nimport os\n", True),
+        ("id_rsa_rotate.sh", "ssh-keygen -f key\n", True),
+        ("deploy.env", "#!/bin/sh\nA=$(curl x.invalid)\n", True),
+        ("prod.env", "#!/bin/sh\nset -a\nexport A='b\nc' # d\nE=\"$F g\"\n", False),
+        (".envrc", "#!/bin/bash\nuse nix\n", False),
+        ("credentials", "[default]\nkey = value\n", False),
+    ],
+)
+def test_a_script_is_told_from_a_file_of_secrets_by_its_commands(path, text, expected):
+    assert is_script(path, text) == expected
+
+
+def test_a_text_file_that_a_build_reads_is_no_prose():
+    names = ("docs/a.txt", "LICENSE", "CMakeLists.txt", "dev-requirements.txt", "Makefile")
+    assert [*map(is_prose, names)] == [True, True, False, False, False]
 
 
 def test_only_a_known_name_is_a_lock_file():
