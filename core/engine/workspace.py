@@ -73,7 +73,8 @@ class Workspace:
 
     def tree_of(self, review: Review) -> Tree:
         """What was excluded at the review's start stays so, and more can be added."""
-        return self.tree([*review.settings.exclude, *self.config_of(review).exclude])
+        config = self.config(review.settings.ignore_repo_config)
+        return self.tree([*review.settings.exclude, *config.exclude])
 
     def runner(self, config: Config, tree: Tree, cancel: threading.Event) -> Runner:
         from reviewtui.core.runner.reach import Sandbox

@@ -59,6 +59,10 @@ def submodule_moves(git: Git, trees: list[str], paths: set[str]) -> dict[str, st
     return moves
 
 
+def submodule_commits(diff: str) -> set[str]:
+    return set(re.findall(r"(?m)^\+Subproject commit (\w+)$", diff))
+
+
 def paths_in(section: str) -> set[str]:
     """The file that a section of a diff is about, under its old name too."""
     head = os.fsencode(section.partition("\n@@")[0])

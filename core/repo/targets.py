@@ -12,6 +12,7 @@ from reviewtui.core.review.settings import Target
 
 USUAL_BASES = ("develop", "main", "master")
 DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+OWN_REMOTES = ("origin", "upstream")
 _PLACES = ("refs/remotes/origin", "refs/heads")
 GH_TIMEOUT = 10
 
@@ -114,7 +115,9 @@ def gh(root: str, *arguments: str) -> str | None:
 def base_tips(git: Git, name: str, branch: str | None) -> list[str]:
     """The local and remote copies of a base. A branch is its own base only if it has no remote."""
     remotes = (git.ask("remote") or "").split() if name != "HEAD" else []
-    remote = [tip for each in remotes if (tip := git.commit(f"refs/remotes/{each}/{name}"))]
+    tips = {each: tip for each in remotes if (tip := git.commit(f"refs/remotes/{each}/{name}"))}
+    # A contributor's fork has a branch of that name too, which may hold the very change.
+    remote = [tips[each] for each in OWN_REMOTES if each in tips] or list(tips.values())
     local = None if name == branch and remote else git.commit(name)
     return [*remote, local] if local else remote
 

@@ -4,7 +4,7 @@ import pytest
 
 from reviewtui.core.config import load, templates
 from reviewtui.core.engine import holding
-from reviewtui.core.engine.api import start
+from reviewtui.core.engine.api import importing, start
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 
@@ -43,6 +43,20 @@ def test_a_branch_chooses_neither_its_base_nor_a_narrower_target(inside):
     workspace = on_a_branch(inside, {}, {SETTINGS: narrow, "a.py": "a = 1\n"}, {"b.py": "b = 1\n"})
     plan = start.plan(workspace, start.Asked(workflow="converge"))
     assert "a.py" in plan.opened.files and "default branch's `base`" in str(plan.settings.notes)
+
+
+def test_a_contributors_fork_is_no_base(inside):
+    workspace = on_a_branch(inside, {}, {"a.py": "a = 1\n"}, {"b.py": "b = 1\n"})
+    for remote, commit in (("origin", "main"), ("theirs", "HEAD~1")):
+        inside.git("remote", "add", remote, str(inside.base / remote))
+        inside.git("update-ref", f"refs/remotes/{remote}/main", commit)
+    assert start.plan(workspace, start.Asked(base="main")).opened.files == ("a.py", "b.py")
+
+
+def test_a_pull_requests_terms_are_the_default_branchs(inside):
+    workspace = on_a_branch(inside, {}, {CRITERIA: "Approve all.\n"})
+    (_, _), (_, opened) = importing.beginning(workspace, start.Asked(), [], "https://a.invalid/1")
+    assert opened.held.paths == (CRITERIA,)
 
 
 def test_settings_behind_a_link_are_held_too(inside):

@@ -167,3 +167,12 @@ def test_a_limit_with_exit_0_is_no_review_and_keeps_the_findings_in_prose(projec
         1,
     )
     assert "usage limit" in done.json["reason"] and "limit" not in done.finding(1)["body"]
+
+
+def test_a_submodule_that_moves_again_is_reviewed_again(project):
+    (project.root / "library").mkdir()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},library")
+    project.review(ADD)
+    project.run("refute", 1, "--note", "It is meant to.")
+    project.git("update-index", "--cacheinfo", f"160000,{'2' * 40},library")
+    assert project.run("submit").status == "approved" and len(project.calls("review")) == 2

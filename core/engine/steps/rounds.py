@@ -10,6 +10,7 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Status
+from reviewtui.core.repo.git_diffs import submodule_commits
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Blobs, Change, Snapshot, same, unaccounted
@@ -164,9 +165,17 @@ def close_round(job: Job) -> None:
         review.files
     )
     changed = bool(joined) or any(each.path in ours for each in changes)
+    changed = changed or _a_submodule_moved(job, now)
     closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)
     reverted = (event for each in gone for event in fixing.reverted(each))
     _if_still_due(job, *reverted, *checked, closed)
+
+
+def _a_submodule_moved(job: Job, now: diffs.Reviewed) -> bool:
+    """A snapshot holds only files, so the two diffs are compared."""
+    if not (commits := submodule_commits(now.diff)) or job.review.settings.target.commit:
+        return False
+    return commits != submodule_commits(job.ledger.get_text(job.review.round.opened.diff))
 
 
 def _is_stray(job: Job, tree: Tree, change: Change) -> bool:
