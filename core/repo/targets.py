@@ -11,6 +11,9 @@ from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.review.settings import Target
 
 USUAL_BASES = ("develop", "main", "master")
+DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+OWN_REMOTES = ("origin", "upstream")
+_PLACES = ("refs/remotes/origin", "refs/heads")
 GH_TIMEOUT = 10
 
 
@@ -74,6 +77,20 @@ def branch_target(git: Git, status: Status, base: str | None, fallback: bool) ->
     raise UserError("bad_base", cause)
 
 
+def default_tip(git: Git) -> str | None:
+    """The newest commit of the default branch, as far as it is known without the network."""
+    names = [f"{place}/{name}" for name in DEFAULT_BRANCHES for place in _PLACES]
+    refs = ["refs/remotes/origin/HEAD", *names]
+    rows = (git.ask("for-each-ref", "--format=%(refname) %(objectname)", *refs) or "").splitlines()
+    tips = dict(row.split(" ") for row in rows)
+    return next((tips[ref] for ref in refs if ref in tips), None)
+
+
+def default_fork_point(git: Git) -> str | None:
+    tip = default_tip(git)
+    return tip and git.ask("merge-base", "HEAD", tip)
+
+
 def _hosted_base(git: Git) -> str | None:
     if git.ask("remote"):
         queries = (
@@ -98,7 +115,9 @@ def gh(root: str, *arguments: str) -> str | None:
 def base_tips(git: Git, name: str, branch: str | None) -> list[str]:
     """The local and remote copies of a base. A branch is its own base only if it has no remote."""
     remotes = (git.ask("remote") or "").split() if name != "HEAD" else []
-    remote = [tip for each in remotes if (tip := git.commit(f"refs/remotes/{each}/{name}"))]
+    tips = {each: tip for each in remotes if (tip := git.commit(f"refs/remotes/{each}/{name}"))}
+    # A contributor's fork has a branch of that name too, which may hold the very change.
+    remote = [tips[each] for each in OWN_REMOTES if each in tips] or list(tips.values())
     local = None if name == branch and remote else git.commit(name)
     return [*remote, local] if local else remote
 

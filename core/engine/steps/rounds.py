@@ -1,6 +1,6 @@
 """The steps that open, seal and close a round."""
 
-from reviewtui.core.engine import agent_choice, outgoing, queries
+from reviewtui.core.engine import agent_choice, holding, outgoing, queries
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
@@ -10,11 +10,13 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Status
+from reviewtui.core.repo.git_diffs import submodule_commits
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.patches import Blobs, Change, Snapshot, same, unaccounted
 from reviewtui.core.review.scheduler import pending
 from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.terms import HeldTerms
 from reviewtui.core.review.transitions import fixing, steering
 
 
@@ -83,7 +85,20 @@ def open_round(job: Job) -> None:
         since = _since_last_round(job, change) if number > 1 else ""
     commit = review.settings.target.commit if number == 1 else None
     opened = stored_event(job.workspace, job.tree, number, change, commit)
-    _if_still_due(job, opened._replace(empty=not change.files, since=since))
+    held = _held(job, change)
+    _if_still_due(job, opened._replace(empty=not change.files, since=since, held=held))
+
+
+def _held(job: Job, change: diffs.Reviewed) -> HeldTerms | None:
+    """Commits that came in since the last round may change the terms too."""
+    settings, first = job.review.settings, job.review.rounds[0].opened
+    began = Snapshot.load(first.snapshot, job.ledger) if first.snapshot else Snapshot(None, {})
+    # The snapshot has the committed files under review too, and those that were held stay so.
+    own = {
+        p: each for p, each in began.entries.items() if not (first.held and p in first.held.paths)
+    }
+    target, head = settings.target._replace(base=change.base), change.snapshot.head
+    return holding.held(job.workspace, target, head, settings.ignore_repo_config, own)
 
 
 def _since_last_round(job: Job, change: diffs.Reviewed) -> str:
@@ -150,9 +165,17 @@ def close_round(job: Job) -> None:
         review.files
     )
     changed = bool(joined) or any(each.path in ours for each in changes)
+    changed = changed or _a_submodule_moved(job, now)
     closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)
     reverted = (event for each in gone for event in fixing.reverted(each))
     _if_still_due(job, *reverted, *checked, closed)
+
+
+def _a_submodule_moved(job: Job, now: diffs.Reviewed) -> bool:
+    """A snapshot holds only files, so the two diffs are compared."""
+    if not (commits := submodule_commits(now.diff)) or job.review.settings.target.commit:
+        return False
+    return commits != submodule_commits(job.ledger.get_text(job.review.round.opened.diff))
 
 
 def _is_stray(job: Job, tree: Tree, change: Change) -> bool:
