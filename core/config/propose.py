@@ -34,8 +34,6 @@ _RUNS_ALL = re.compile(
 )
 _RUNS_SOME = re.compile(r"\s(--filter|-F|--scope|--since|--affected|--projects|--include)\b")
 _SCRIPTS = ("*.[jt]s", "*.[jt]sx", "*.[cm][jt]s")
-_VENDORED = ("vendor", "third_party", "node_modules")
-_BUILT = (".min.js", ".min.css", ".js.map", ".css.map")
 
 
 class Proposal(NamedTuple):
@@ -69,8 +67,6 @@ def propose(root: str, files: Sequence[str]) -> list[Proposal]:
         found.append(_proposal("check", check, whole))
     if single := [each for each in suites if each.test]:
         found.append(_proposal("test", _by_file(single), single))
-    if globs := _not_ours(files):
-        found.append(Proposal("exclude", globs, "these hold copied or built code"))
     return found
 
 
@@ -184,11 +180,3 @@ def _make(root: str) -> Iterator[_Suite]:
             if re.search(rf"(?m)^([\w.-]+ +)*{target}( +[\w.-]+)* *:(?!:?=)", text(root, name)):
                 yield _Suite(f"{name} has a `{target}` target", "make", f"make {target}")
                 return
-
-
-def _not_ours(files: Sequence[str]) -> list[str]:
-    """Only folders at the top: deeper down, `vendor` is as likely the project's own word."""
-    tops = {path.partition("/")[0] for path in files if "/" in path}
-    folders = [f"/{name}/" for name in _VENDORED if name in tops]
-    rest = [path for path in files if path.partition("/")[0] not in _VENDORED]
-    return folders + [f"*{end}" for end in _BUILT if any(path.endswith(end) for path in rest)]

@@ -31,8 +31,7 @@ def package(script):
         ({"Cargo.toml": "", "go.mod": ""}, "check", "cargo test -q && go test ./..."),
         ({**PYTEST, "Makefile": "all test: build\n\tpytest\n"}, "check", "make test"),
         ({"Makefile": "test := 1\n.PHONY: test\npretest:\n"}, "check", None),
-        ({"vendor/a.min.css": "", "web/a.min.js": ""}, "exclude", ["/vendor/", "*.min.js"]),
-        ({"shop/vendor/prices.py": ""}, "exclude", None),
+        ({"vendor/a.min.css": "", "web/a.min.js": ""}, "exclude", None),
     ],
 )
 def test_a_project_is_offered_its_own_commands(tmp_path, files, key, value):

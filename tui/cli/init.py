@@ -14,7 +14,6 @@ LAST_LINES = 15
 _PURPOSES = {
     "check": "Runs after each fix",
     "test": "Runs a fix's own test without the fix and with it",
-    "exclude": "Never sent to an agent",
 }
 
 

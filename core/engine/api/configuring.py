@@ -44,7 +44,7 @@ def offer(workspace: Workspace) -> Offer:
         for name in programs
         if not shutil.which(os.path.join(root, name) if "/" in name else name)
     ]
-    kept = [key for key in present if key in ("check", "test", "exclude")]
+    kept = [key for key in present if key in ("check", "test")]
     return Offer(found, kept, warnings, before)
 
 
