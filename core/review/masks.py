@@ -21,7 +21,7 @@ MASK = re.compile(rb"MASKED_(?:[a-z0-9]+_){1,8}_([0-9a-f]{8})")
 PROSE = frozenset(
     """alternatives body code detail evidence examined explanation focus kept label message
     not_examined note output plan purpose quoted reason suggestion summary text title
-    with_fix without wordings words category""".split()  # noqa: SIM905
+    with_fix without wordings words category snippet""".split()  # noqa: SIM905
 )
 _KEY_RUN = re.compile(rb"\\[nrt]|\+*([A-Za-z0-9/][A-Za-z0-9+/]*=*)")  # a diff adds the first +
 _LAST_KEY_LINE = re.compile(rb"(?:\\[nrt]|[\s\"'`,+\\#])*(?:=\w{4}\W*)?-----END")
