@@ -71,6 +71,7 @@ def run(
 
     `on_output` is called many times a second, with all of the stream that was last written to.
     """
+    deadline = time.monotonic() + timeout
     watched, lifeline = os.pipe()
     # Python would find the folder by writing a file there, which a kill could leave behind.
     folder = next(filter(os.path.isdir, (os.environ.get("TMPDIR", ""), "/tmp")), None)
@@ -90,7 +91,7 @@ def run(
             )
         with process:
             try:
-                return _collect(process, time.monotonic() + timeout, cancel, on_line, on_output)
+                return _collect(process, deadline, cancel, on_line, on_output)
             finally:
                 _end_group(process)
     finally:

@@ -49,6 +49,7 @@ class Request(NamedTuple):
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
     keep_fds: tuple[int, ...] = ()
     files: tuple[str, ...] = ()  # those under review, for a tool
+    own_rules: tuple[str, ...] = ()  # the tool's settings that the commits under review change
     is_only_reader: bool = True  # no AI reviews beside the tool
     syntax: Callable[[str], Check | None] = lambda _: None
     repo_config: bool = True  # whether the client's settings files that git tracks count

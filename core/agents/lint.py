@@ -71,20 +71,26 @@ def review(spec: AgentSpec, request: Request) -> Answer:
             )
         elif not (check and check.result == "passed") and not is_prose(path):
             unread.append(path)
-    return Answer(
-        json.dumps(_reply(findings, sorted(unread) if request.is_only_reader else []), indent=1)
-    )
+    gap = _gap(sorted(unread), request.own_rules) if request.is_only_reader else ""
+    return Answer(json.dumps(_reply(findings, gap), indent=1))
 
 
-def _reply(findings: list[Finding], unread: list[str]) -> dict[str, Any]:
-    reply: dict[str, Any] = {"summary": NOTICE, "findings": findings}
+def _gap(unread: list[str], own_rules: tuple[str, ...]) -> str:
+    """Why lint cannot approve, if it cannot."""
+    remedy = "so it cannot approve. Name an AI reviewer with --reviewer"
+    if own_rules:
+        return f"The commits change lint's own rules in {own_rules[0]}, {remedy}."
     if not unread:
+        return ""
+    names = ", ".join(unread[:5]) + (f" and {len(unread) - 5} more" if unread[5:] else "")
+    return f"lint has no checker for {names}, {remedy}, or install or configure a checker."
+
+
+def _reply(findings: list[Finding], gap: str) -> dict[str, Any]:
+    reply: dict[str, Any] = {"summary": NOTICE, "findings": findings}
+    if not gap:
         return {"verdict": "findings" if findings else "approved", **reply}
-    more = f" and {len(unread) - 5} more" if unread[5:] else ""
-    reply["not_examined"] = (
-        f"lint has no checker for {', '.join(unread[:5])}{more}, so it cannot approve. Name an AI "
-        "reviewer with --reviewer, or install or configure a checker."
-    )
+    reply["not_examined"] = gap
     # With no verdict its findings can be fixed as usual, and still nothing leads to an approval.
     return reply if findings else {"complete": False, **reply}
 

@@ -10,6 +10,7 @@ from reviewtui.core.repo.git import matching
 from reviewtui.core.review import terms
 from reviewtui.core.review.patches import SETTINGS_FILE, Entry, blob_key
 from reviewtui.core.review.settings import Target
+from reviewtui.core.review.state import Review
 from reviewtui.core.review.terms import HeldTerms
 
 
@@ -54,6 +55,17 @@ def held(
     rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(workspace, path))}
     paths += untrusted(rules - {*filter(terms.is_own_setting, rules)})
     return HeldTerms(tuple(paths), base, head) if paths else None
+
+
+def lint_settings(workspace: Workspace, review: Review) -> tuple[str, ...]:
+    """The files in which the commits under review change the settings of ruff."""
+    git, target = workspace.git, review.settings.target
+    paths = list(filter(terms.may_set_lint, review.files))
+    if not (paths and target.kind in ("branch", "commit")):
+        return ()
+    commits = (review.base, target.commit or git.commit("HEAD"))
+    sides = zip(paths, *(versions.in_commit(git, each, paths) for each in commits), strict=True)
+    return tuple(p for p, old, new in sides if terms.lint_rules(p, old) != terms.lint_rules(p, new))
 
 
 def against_default_branch(workspace: Workspace, head: str | None) -> HeldTerms:

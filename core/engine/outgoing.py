@@ -16,6 +16,7 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, read_bytes
+from reviewtui.core.review.file_kinds import is_secret
 from reviewtui.core.review.patches import Entry, Snapshot
 from reviewtui.core.review.state import Review
 from reviewtui.core.store import unscanned
@@ -72,6 +73,7 @@ def study(workspace: Workspace, review: Review) -> None:
     if os.path.isdir(own.root):
         sources = {each.anchor.source for each in review.findings} - {""}
         _study_round(own, opened.snapshot, opened.files, frozenset(sources))
+        note_old_secrets(own, review.base, opened.left_out)
     if diff is not None:
         with contextlib.suppress(UserError):  # the checkout or its commits are gone
             learn_sides(own, own.tree(()), review.base, review.settings.target.commit, diff)
@@ -88,6 +90,36 @@ def _study_round(
     for key in {*sources, *(entry.blob for path in paths if (entry := entries.get(path)))}:
         if ledger.holds(key):
             ledger.masker.learn(ledger.get(key))
+
+
+@lru_cache(maxsize=8)
+def note_old_secrets(workspace: Workspace, base: str | None, left_out: tuple[str, ...]) -> None:
+    """A password that the change replaces in a file of secrets may stand in a removed line too."""
+    for path in filter(is_secret, (each.rpartition(" (")[0] for each in left_out)) if base else ():
+        with contextlib.suppress(UserError):  # the base lacks it
+            old = workspace.git.run("cat-file", "blob", f"{base}:{path}")
+            workspace.ledger.masker.learn_values(f"{base}/{path}", old)
+
+
+def study_for_a_run(workspace: Workspace) -> None:
+    """A run sees every file in the clear, and may print a value without its telling name."""
+    from reviewtui.core.repo import scratch
+
+    note_encrypted_files(workspace)
+    for path in scratch.masked_files(workspace.root):
+        workspace.ledger.masker.learn(read_bytes(workspace.root, path) or b"")
+
+
+def stored_diff(workspace: Workspace, review: Review, key: str) -> str:
+    """A review that came in unmasked also holds its filtered files in the clear."""
+    from reviewtui.core.repo.filters import Filters
+    from reviewtui.core.repo.git_diffs import only_named
+
+    diff, own = workspace.ledger.get_text(key), workspace.of(review)
+    if workspace.ledger.was_masked(review.id, review.created) or not os.path.isdir(own.root):
+        return diff
+    filters = Filters(own.git)
+    return only_named(diff, lambda path: bool(filters.among([path])), "git filters this file")
 
 
 def note_encrypted_files(workspace: Workspace) -> None:

@@ -37,7 +37,7 @@ class Masker:
 
     def text(self, text: str) -> Masked:
         data = text.encode("utf-8", "surrogatepass")
-        masked = self._mask(data, self._known(), {})
+        masked = self._mask(masks.CUT_HEADING.sub(rb"\1", data), self._known(), {})
         return Masked(text if masked is data else masked.decode("utf-8", "surrogatepass"))
 
     def record(self, record: T) -> T:

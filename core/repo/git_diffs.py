@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewtui.core.repo.git import Git, pathspec
@@ -68,6 +69,16 @@ def paths_in(section: str) -> set[str]:
     head = os.fsencode(section.partition("\n@@")[0])
     old = re.findall(rb"(?m)^rename from (.*)$", head)
     return {_new_path(head), *map(unquoted, old)}
+
+
+def only_named(diff: str, is_withheld: Callable[[str], bool], why: str) -> str:
+    def shown(section: str) -> str:
+        if not any(map(is_withheld, paths_in(section))):
+            return section
+        return section.partition("\n")[0] + f"\nLeft out: {why}.\n"
+
+    before, *sections = re.split(r"(?m)^(?=diff --git )", diff)
+    return before + "".join(map(shown, sections))
 
 
 def _new_path(section: bytes) -> str:

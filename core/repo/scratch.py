@@ -41,6 +41,7 @@ class Made(NamedTuple):
     ignored: tuple[str, ...] = ()  # those of the changes that git ignores
     lost: tuple[str, ...] = ()  # what cannot be brought into the user's tree
     garbled: tuple[str, ...] = ()  # nor can these, in which a mask was altered or made up
+    spread: tuple[str, ...] = ()  # those that get a masked value which they did not have
 
 
 class Scratch:
@@ -140,7 +141,18 @@ class Scratch:
             self._originals |= self._in_commit()
         real = {each.path: self._unmasked(each) for each in whole}
         garbled = tuple(path for path, each in real.items() if each is None)
-        return Made(tuple(filter(None, real.values())), tuple(ignored), tuple(lost), garbled)
+        kept = tuple(filter(None, real.values()))
+        spread = self._spread([each for each in whole if real[each.path]])
+        return Made(kept, tuple(ignored), tuple(lost), garbled, spread)
+
+    def _spread(self, changes: list[Change]) -> tuple[str, ...]:
+        """An author takes a mask for a placeholder, and may put it into an example or a test."""
+
+        def held(entry: Entry | None) -> set[bytes]:
+            return masks.masks_in(content(entry, self._blobs))
+
+        renamed = {mask for each in changes if not each.after for mask in held(each.before)}
+        return tuple(p for p, old, new in changes if held(new) - (held(old) if old else renamed))
 
     def _real(self, snapshot: Snapshot) -> dict[str, Entry | None]:
         """The ledger holds only the files under review. The others come as they are now."""
@@ -214,6 +226,12 @@ def _name(root: str, client: str) -> str:
 
 def exists(root: str) -> bool:
     return os.path.isdir(pool.folder_of(root, "copy"))
+
+
+def masked_files(root: str) -> tuple[str, ...]:
+    """The committed files in which the checkout's copy has masked something."""
+    contents = Contents.of(os.path.join(pool.folder_of(root, "copy"), "copy-1"))
+    return contents.masked if contents else ()
 
 
 class Use(NamedTuple):

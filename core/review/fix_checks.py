@@ -112,9 +112,7 @@ def _imports(data: bytes | None) -> Counter[bytes]:
 
 
 def tests_in(files: Sequence[Edited]) -> tuple[str, ...]:
-    """The test files that a fix brings. Where it changes nothing else, they could prove nothing."""
-    if all(is_test_path(each.path) for each in files) or rewritten_tests(files):
-        return ()
+    """The test files that a fix brings or changes."""
     return tuple(
         path
         for path, _, _, after in files

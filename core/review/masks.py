@@ -26,6 +26,8 @@ PROSE = frozenset(
 _KEY_RUN = re.compile(rb"\\[nrt]|\+*([A-Za-z0-9/][A-Za-z0-9+/]*=*)")  # a diff adds the first +
 _LAST_KEY_LINE = re.compile(rb"(?:\\[nrt]|[\s\"'`,+\\#])*(?:=\w{4}\W*)?-----END")
 _PIECE = re.compile(rb"\\.|([^\s\"\\][^\r\n\"\\]*(?<!\s))")
+# Git cuts the line that it quotes after a hunk's numbers at 80 bytes, which may be within a value.
+CUT_HEADING = re.compile(rb"(?m)^(@@ -[\d,]+ \+[\d,]+ @@) .{77,}$")
 _WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 

@@ -11,9 +11,18 @@ from reviewtui.core.review import merge
 from reviewtui.core.review.source_tokens import tokens
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# Lexers do not mark every definition, such as a method in JavaScript or a function in a shell.
+_DEFINITION = re.compile(
+    r"(?m)^[ \t]*(?:(?:async|static|function|get|set) +)*"
+    r"(?!(?:if|for|while|switch|catch|with|function)\b)(\w+) *\([^()\n]*\) *\{"
+)
+_SIGNATURE = re.compile(
+    r"(\w+)(?: *[=:] *(?:async +)?(?:function *)?)?\(([^()]*)\)\s*(?:=>|->|[{:])"
+)
 _PLAIN = "abcdefghijklmnopqrstuvwxyz"
 _OTHER = "qzxjkvwybfgmpuhdlrcsntoaie"
 _DISGUISE = str.maketrans(_PLAIN + _PLAIN.upper(), _OTHER + _OTHER.upper())
+_ANY_NUMBER = 1000
 Files = dict[str, bytes | None]
 
 
@@ -37,15 +46,61 @@ class Versions(NamedTuple):
 class Introduced(NamedTuple):
     defined: set[str]  # as a function, a class or a file, so they are surely the fix's own
     other: set[str]  # the fix's own, or a library's that the file had not used before
+    again: set[str]  # those of `defined` that the old code defines too, so they may override
 
 
 def introduced(sources: Sequence[Versions]) -> Introduced:
-    found = Introduced({_stem(each.path) for each in sources if each.before is None}, set())
+    found = Introduced({_stem(each.path) for each in sources if each.before is None}, set(), set())
     for each in sources:
         old, new = (list(_names(each.path, data or b"")) for data in (each.before, each.after))
         found.other.update({name for _, _, name in new} - {name for _, _, name in old})
         found.defined.update(_definitions(new) - _definitions(old))
-    return Introduced(found.defined, found.other - found.defined)
+        found.again.update(_definitions(old))
+    return Introduced(found.defined, found.other - found.defined, found.again & found.defined)
+
+
+def widened(sources: Sequence[Versions], tests: Sequence[Versions]) -> list[str]:
+    """The functions that the test gives an argument for which the fix adds the parameter."""
+    written = "".join(
+        (each.after or b"")[at.start : at.stop].decode("latin-1")
+        for each in tests
+        for at in each.added()
+    )
+    found = []
+    for each in sources:
+        old, new = _most_parameters(each.before), _most_parameters(each.after)
+        for name in (name for name in old if new.get(name, 0) > old[name]):
+            calls = re.finditer(rf"\b{name}\(", written)
+            if any(_count_items(written[call.end() :]) > old[name] for call in calls):
+                found.append(name)
+    return found
+
+
+def _most_parameters(data: bytes | None) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for name, listed in _SIGNATURE.findall((data or b"").decode("latin-1")):
+        own = re.sub(r"^\s*(self|cls)\b,?", "", listed)
+        count = _ANY_NUMBER if re.search(r"\*\w|\.\.\.", own) else _count_items(f"{own})")
+        counts[name] = max(counts.get(name, 0), count)
+    return counts
+
+
+def _count_items(text: str) -> int:
+    """Of a list that is separated by commas, up to the bracket that closes it."""
+    depth, items = 0, [""]
+    for character in re.sub(r"""(["'`])(?:\\.|(?!\1).)*\1""", "s", text[:4000]):
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0:
+            break
+        if character == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += character
+    return sum(1 for each in items if each.strip())
+
+
+def disguised(name: str) -> str:
+    return name.translate(_DISGUISE)
 
 
 def used_by(tests: Sequence[Versions]) -> set[str]:
@@ -63,11 +118,11 @@ def renamed(files: Sequence[Versions], names: Collection[str], in_strings: bool)
         places |= {(at, name) for at, _, name in _names(each.path, bytes(data))}
         for at, name in _written(each, places):
             if name in names:
-                data[at : at + len(name)] = name.translate(_DISGUISE).encode()
+                data[at : at + len(name)] = disguised(name).encode()
         result[each.path] = bytes(data)
         if each.before is None and (stem := _stem(each.path)) in stems:
             start, _, end = each.path.rpartition(stem)
-            result |= {each.path: None, start + stem.translate(_DISGUISE) + end: bytes(data)}
+            result |= {each.path: None, start + disguised(stem) + end: bytes(data)}
     return result
 
 
@@ -83,10 +138,13 @@ def _words(data: bytes) -> Iterator[tuple[int, str]]:
 
 
 def _names(path: str, data: bytes) -> Iterator[tuple[int, Any, str]]:
-    found = tokens(path, data)
-    for at, kind, text in [(0, Name, data.decode("latin-1"))] if found is None else found:
+    found, whole = tokens(path, data), data.decode("latin-1")
+    defined = {each.start(1): each[1] for each in _DEFINITION.finditer(whole)}
+    yield from ((at, Name.Function, name) for at, name in defined.items())
+    for at, kind, text in [(0, Name, whole)] if found is None else found:
         if kind in Name and kind not in Name.Builtin and kind not in Name.Exception:
-            yield from ((at + each.start(), kind, each[0]) for each in _WORD.finditer(text))
+            words = ((at + each.start(), kind, each[0]) for each in _WORD.finditer(text))
+            yield from (each for each in words if each[0] not in defined)
 
 
 def _definitions(names: Iterable[tuple[int, Any, str]]) -> Counter[str]:

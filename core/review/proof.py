@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from reviewtui.core.review import new_names
 from reviewtui.core.review.check_runs import SHOWN_OUTPUT, Run, fails_alike, read
-from reviewtui.core.review.fix_checks import is_test_path
+from reviewtui.core.review.fix_checks import Edited, is_test_path, rewritten_tests
 from reviewtui.core.review.new_names import Files, Versions
 from reviewtui.core.review.patches import Proof
-from reviewtui.core.review.source_tokens import with_comment
+from reviewtui.core.review.source_tokens import with_changes_as_comments, with_comment
 
 MOST_NAMES = 8  # that are tried one by one. Further ones are taken for the fix's own.
 # How test runners report that they never got to the tests.
@@ -24,8 +24,6 @@ _NOT_LOADED = re.compile(
 _NONE_RAN = re.compile(
     r"(?i)no tests? (ran|found|files|to run|were run)|\bRan 0 tests|collected 0 items"
 )
-# A parameter can be passed by its position, so no other name for it would show that it is new.
-_TOO_MANY_ARGUMENTS = re.compile(r"takes .{1,20} positional arguments? but")
 _GIBBERISH = b"\n)(][}{'\"\n"
 _ONLY_TEXT = "The test only reads the source as text, so it never ran the fault."
 
@@ -43,6 +41,7 @@ def prove(files: Sequence[Versions], run: Trials) -> Proof:
     without, with_fix = run.unfixed("without the fix", {}), run.fixed("with the fix", {})
     why = (
         _doubt_of_pass(without, with_fix)
+        or _doubt_of_files(sources, tests)
         or _doubt_of_failure(without)
         or _doubt_of_text(sources, run)
         or _doubt_of_names(sources, tests, without, run)
@@ -68,6 +67,14 @@ def _doubt_of_pass(without: Run, with_fix: Run) -> str:
         counted and after.executed < before.executed
     ):
         return "Fewer tests ran with the fix than without it."
+    return ""
+
+
+def _doubt_of_files(sources: Sequence[Versions], tests: Sequence[Versions]) -> str:
+    if not sources:
+        return "The fix changes nothing but tests."
+    if rewritten_tests([Edited(path, None, before, after) for path, before, after in tests]):
+        return "The fix rewrites an assertion, which may now expect what is wrong."
     return ""
 
 
@@ -99,7 +106,8 @@ def _doubt_of_text(sources: Sequence[Versions], run: Trials) -> str:
     new_code: Files = {}
     for path, before, after in sources:
         if before is not None and after is not None:
-            old, new = with_comment(path, before, after), with_comment(path, after, before)
+            old = with_comment(path, with_changes_as_comments(path, before, after), after)
+            new = with_comment(path, after, before)
             if old and new:
                 old_code[path], new_code[path] = old, new
     # This is also the second failure, which tells a fault from chance or a warm-up.
@@ -134,11 +142,19 @@ def _doubt_of_names(
         files = new_names.renamed([*sources, *tests], {name}, in_strings=True)
         return run.fixed(f"with another name for {name}", files).code == 0
 
-    defined, other = new_names.introduced(sources)
-    if other and _TOO_MANY_ARGUMENTS.search(without.output):
-        return "The test passes an argument that the fix adds, so it never met the fault."
+    def overrides(name: str) -> bool:
+        """Without the fix, a name that was there already fails otherwise than a missing one."""
+        missing = run.unfixed(f"with no {name}", new_names.renamed(tests, {name}, in_strings=True))
+        output = missing.output.replace(new_names.disguised(name), name)
+        return not fails_alike(without, missing._replace(output=output))
+
+    if wider := new_names.widened(sources, tests):
+        added = f"an argument that the fix adds to `{wider[0]}`"
+        return f"The test passes {added}, so it never met the fault."
+    defined, other, again = new_names.introduced(sources)
     used = new_names.used_by(tests)
     own, unsure = defined & used, sorted(other & used)
+    own -= {name for name in sorted(own & again)[:MOST_NAMES] if overrides(name)}
     if not (own or unsure) or (hidden := hiding({*own, *unsure})).code == 0:
         return ""
     own |= {*filter(is_the_fixs_own, unsure[:MOST_NAMES]), *unsure[MOST_NAMES:]}

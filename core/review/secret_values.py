@@ -31,6 +31,11 @@ _PASSWORD = re.compile(
 )
 _PLACE = re.compile(r"\w[\w+:]*://\S*|[~.]*/\S*|[\w.+@-]+\.[A-Za-z]{2,}(:\d+)?|[\d.:]+")
 _REFERENCE = re.compile(r"\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<.*>|\{\{.*\}\}")
+# The names of settings whose values, such as `ap-southeast-2`, also stand in code and in paths.
+_SETTING = re.compile(
+    r"(?i)(^|[_.-])(region|zone|model|version|collation|charset|locale|image|tag|branch|bucket"
+    r"|(sort|partition|primary|range|cache)[_.-]key)$"
+)
 _RUN = re.compile(r"[A-Za-z0-9]{8,}")
 
 
@@ -67,7 +72,9 @@ def _named(file: str, text: str) -> Iterator[Named]:
         # A value that is commented out is a credential all the same.
         text = re.sub(r"(?m)^[ \t]*#+[ \t]*", "", text)
         yield from map(_assigned, _ASSIGNMENT.finditer(text))
-        rest = _ASSIGNMENT.sub(lambda found: found["bare"] or "", text)
+        rest = _ASSIGNMENT.sub(
+            lambda found: "" if _SETTING.search(found["name"]) else found["bare"] or "", text
+        )
         yield from (("", word) for word in re.findall(r"[^\s\"',\[\]]+", rest))
 
 
@@ -107,6 +114,8 @@ def _secret_parts(name: str, value: str) -> Iterator[str]:
     yield from (each for each in (*passwords, *map(unquote, passwords)) if not is_ordinary(each))
     random = [run for run in _RUN.findall(value) if _is_random(run)]
     last_word = re.split(r"[_.-]", name)[-1]
+    if _SETTING.search(name) and not any(len(run) >= 12 for run in random):
+        return
     if passwords and ("://" in value or ";" in value):
         return  # the rest of a connection string helps to read an error
     if _PLACE.fullmatch(value) and not (holds_credential(last_word, "") and "/" not in value):
@@ -145,8 +154,9 @@ def _is_random(run: str) -> bool:
 def _spellings(value: str) -> set[str]:
     """As programs print a value: plain, in JSON, in Python's `repr`, in an address, in base64."""
     data = value.encode("utf-8", "replace")
-    encoded = base64.b64encode(data).decode().rstrip("=")
-    return {value, json.dumps(value)[1:-1], repr(value)[1:-1], encoded} | {
-        quote(data, safe=""),
-        quote_plus(data),
-    }
+    plain = {value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(data, ""), quote_plus(data)}
+    encoded = {base64.b64encode(data).decode().rstrip("=")}
+    # Within a longer text, as in a Basic header, the groups of three bytes may begin anywhere.
+    for part in (data[start:] for start in range(3) if len(data) >= 12):
+        encoded.add(base64.b64encode(part[: len(part) // 3 * 3]).decode())
+    return plain | encoded

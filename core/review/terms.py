@@ -45,6 +45,20 @@ def is_own_setting(path: str) -> bool:
     return bool(_OWN.fullmatch(path))
 
 
+def may_set_lint(path: str) -> bool:
+    return os.path.basename(path) in ("ruff.toml", ".ruff.toml", "pyproject.toml")
+
+
+def lint_rules(path: str, data: bytes | None) -> object:
+    import tomllib
+
+    try:
+        table = tomllib.loads((data or b"").decode("utf-8-sig"))
+    except ValueError:
+        return data
+    return table.get("tool", {}).get("ruff", {}) if path.endswith("pyproject.toml") else table
+
+
 def rule_files(changed: Iterable[str]) -> list[str]:
     """Where a rule file may lie on the way to these files."""
     folders = {""}

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reviewtui.tui.cli import wait
+from reviewtui.tui.cli import output
 from reviewtui.tui.cli.main import main
 from tests.support.project import ADD, CALC, alive, findings, until
 
@@ -129,7 +129,7 @@ def test_progress_comes_every_ten_seconds_off_a_terminal(inside, monkeypatch, ca
             inside.release()
         return now
 
-    monkeypatch.setattr(wait, "time", SimpleNamespace(monotonic=clock))
+    monkeypatch.setattr(output, "time", SimpleNamespace(monotonic=clock))
     monkeypatch.setattr(sys, "argv", ["reviewtui", "review", "--json"])
     with pytest.raises(SystemExit, match="0"):
         main()

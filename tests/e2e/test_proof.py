@@ -58,6 +58,13 @@ def test_a_fix_whose_own_test_fails_is_repaired_and_then_flagged(project):
     assert (project.run("undo", 1).code, project.read()) == (0, CALC)
 
 
+def test_a_repair_may_not_take_the_failing_test_away(project):
+    wrong = {**FIX_ADD, "write": {"test_calc.py": "def test_add():\n    assert 0\ntest_add()\n"}}
+    project.configure(f"test = {json.dumps([sys.executable, '{files}'])}\nrepairs = 1")
+    project.review(ADD, script={"fix": [wrong, {"write": {"test_calc.py": None}}]})
+    assert project.run("fix", 1).states == ["flagged"]
+
+
 def test_a_proof_does_not_depend_on_the_next_fix(project):
     project.configure(f"test = {json.dumps([sys.executable, '{files}'])}")
     first = {**FIX_ADD, "write": {"test_calc.py": "import calc\nassert calc.add(2, 3) == 5\n"}}

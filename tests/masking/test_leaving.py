@@ -273,3 +273,36 @@ def test_a_large_checkout_keeps_its_copy_and_mends_it_before_a_fix(project):
         scratch.expire()
         pool.clear_orphans()
     assert not project.scratch_copies()
+
+
+def test_a_value_that_git_cuts_short_in_a_hunks_heading_is_not_sent(project):
+    text = f"client = Client(retry=True, timeout=30, retries=3, auth='{TOKEN}',\n" + "  a=1,\n" * 9
+    project.commit({"client.py": text + ")\n"})
+    project.write({"client.py": text + "  b=2)\n"})
+    project.script({"review": {"shell": keeping(project)}})
+    project.run("review")
+    assert "b=2" in seen(project) and TOKEN[4:16] not in seen(project) + exports(project)
+
+
+def test_a_replaced_password_is_masked_in_the_line_that_is_removed(project):
+    project.commit({"prod.env": f"DB_PASSWORD={PASSWORD}\n", "db.py": f"connect('{PASSWORD}')\n"})
+    project.write({"prod.env": f"DB_PASSWORD={password(7)}\n", "db.py": "connect(env())\n"})
+    project.script({"review": {"shell": keeping(project)}})
+    project.run("review")
+    assert "-connect(" in seen(project) and PASSWORD not in seen(project) + exports(project)
+
+
+def test_a_fix_that_copies_a_mask_into_another_file_is_flagged(project):
+    project.write({"client.py": CLIENT, ".env.example": "DEBUG=1\n"})
+    project.review(FEW, script={"fix": {"shell": "grep MASKED client.py >> .env.example"}})
+    done = project.run("fix", 1)
+    assert done.states == ["flagged"] and "real credential" in done.finding(1)["reason"]
+
+
+def test_a_committed_key_that_a_check_prints_without_its_name_is_masked(project):
+    project.commit({"conf.ini": f"aws_secret_access_key = {(key := password(1, 40))}\n"})
+    project.write({"client.py": CLIENT})
+    project.configure("check = \"grep -q 'return 1' client.py || ! sed 's/.*= //' conf.ini\"")
+    project.review(FEW, script={"fix": MORE})
+    assert project.run("fix", 1).states == ["flagged"]
+    assert key not in stored(project) + exports(project)

@@ -195,3 +195,12 @@ def test_every_text_field_of_an_event_is_masked_or_known_to_be_a_name():
                 yield from texts(each, name)
 
     assert set(texts(events.Event)) - masks.PROSE - set(names.split()) == set()
+
+
+def test_a_password_is_masked_in_a_basic_header_and_a_region_is_not_masked(masker, root):
+    (root / ".env").write_text(
+        f"PASSWORD={PASSWORD}\nAWS_REGION=ap-southeast-2\nSORT_KEY=methods\n"
+    )
+    assert masker.text("ap-southeast-2 methods") == "ap-southeast-2 methods"
+    for user in ("a", "ab", "abc"):
+        assert "MASKED" in masker.text(base64.b64encode(f"{user}:{PASSWORD}".encode()).decode())

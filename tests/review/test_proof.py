@@ -16,6 +16,8 @@ CART = "class Cart:\n    def total(self, prices):\n        return sum(prices[1:]
 FIXED = CART.replace("[1:]", "")
 METHOD = "\n    def count(self):\n        return 'count'\n"
 RUNS = "assert shop.Cart().total([1, 2]) == 3"
+LABEL = "def fmt(n):\n    return n\ndef label():\n    return fmt(1, 2)\n"
+SALE = CART + "class Sale(Cart):\n    pass\n"
 JS = "exports.total = (prices) => prices.slice(1).length;\n"
 
 
@@ -58,8 +60,12 @@ def shop(prove, new, test, old=CART, **more):
          CART.replace("sum(prices[1:])", "self.add(prices)")
          + "    add = staticmethod(sum)\n", RUNS),
         (CART.replace("return", "import maths; return"), FIXED, RUNS),
+        (LABEL, LABEL.replace("fmt(n):", "fmt(n, places):"), "assert shop.label() == 1"),
+        (SALE, SALE.replace("pass", "def total(self, prices): return 3"),
+         "assert shop.Sale().total([1, 2]) == 3"),
     ],
-    ids=["plain", "a new local", "a library's name", "an AttributeError", "an ImportError"],
+    ids=["plain", "a new local", "a library's name", "an AttributeError", "an ImportError",
+         "a missing parameter", "an override"],
 )  # fmt: skip
 def test_a_test_that_runs_into_the_fault_proves_its_fix(prove, old, new, test):
     found = shop(prove, new, test, old)
@@ -70,6 +76,7 @@ def test_a_test_that_runs_into_the_fault_proves_its_fix(prove, old, new, test):
     ("new", "test"),
     [
         (CART + "# every price\n", "assert 'every price' in open('shop.py').read()"),
+        (FIXED, "import inspect; assert 'sum(prices)' in inspect.getsource(shop.Cart.total)"),
         (FIXED, "assert '[1:]' not in open(shop.__file__).read()"),
         (FIXED, "assert 'prices):\\n        return sum(prices)' in open('shop.py').read()"),
         (FIXED, f"assert open('shop.py').read() == {FIXED!r}"),
@@ -93,6 +100,7 @@ def test_a_data_file_is_proven_by_loading_it_and_not_by_reading_it(prove):
         (CART + "LIMIT = 1\n", "from shop import LIMIT"),
         (CART.replace("prices):", "prices, strict=0):"), "shop.Cart().total([], strict=1)"),
         (CART.replace("prices):", "prices, strict=0):"), "shop.Cart().total([], 1)"),
+        (CART + "class Till:\n    def total(self): pass\n", "shop.Till().total()"),
         (CART + "# A note.\n", "import rates"),
     ],
 )
@@ -116,6 +124,12 @@ def test_a_test_of_the_fault_counts_beside_one_of_a_new_name(prove):
     [
         (JS.replace(".slice(1)", ""), "ok(shop.total([1]) === 1)", True),
         (JS + "exports.checked = () => true;\n", "ok(shop.checked())", False),
+        (JS + "exports.a = {\n  length() { return 1; } };\n", "ok(shop['a'].length())", False),
+        (
+            JS.replace("(prices)", "(prices, n = 0)").replace(";", " + n;"),
+            "ok(shop.total([], 1))",
+            False,
+        ),
         (JS + "// all\n", "ok(/all/.test(require('fs').readFileSync('shop.js', 'utf8')))", False),
     ],
 )
@@ -123,6 +137,16 @@ def test_the_same_holds_in_javascript(prove, new, test, proven):
     test = f"const ok = require('assert'), shop = require('./shop');\n{test}\n"
     argv = [shutil.which("node"), "a.test.js"]
     assert prove({"shop.js": JS}, {"shop.js": new}, test, argv, "a.test.js").proven == proven
+
+
+def test_a_new_function_of_a_shell_script_proves_nothing(prove):
+    old, argv = {"a.sh": "total() { echo 1; }\n"}, ["sh", "test_a.sh"]
+    for new, test, proven in (
+        ("total() { echo 2; }\n", "total", True),
+        ("greet() { echo 2; }\n", "greet", False),
+    ):
+        found = prove(old, {"a.sh": new}, f'. ./a.sh\ntest "$({test})" = 2\n', argv, argv[1])
+        assert found.proven == proven
 
 
 def test_only_a_new_test_that_fails_is_a_fault_of_the_fix(prove):
@@ -134,7 +158,7 @@ def test_only_a_new_test_that_fails_is_a_fault_of_the_fix(prove):
     ("path", "text", "starts"),
     [
         ("a.go", "x := 1\n", "/*"),
-        ("a.go", "/* a */ x\n", "//"),
+        ("a.go", "/* a */ x ✅\n", "//"),
         ("a.rs", 'let all = "/*";\n', "//"),
         ("a.py", "'''A.'''\n", 'r"""'),
         ("a.rb", "x = 1\n", "=begin"),

@@ -80,7 +80,8 @@ def show(options: Namespace) -> int:
 def _transcript(workspace: Workspace, review: Review) -> str:
     read, parts = workspace.ledger.get_text, [f"Review {review.id}"]
     for each in review.rounds:
-        parts.append(f"######## Round {each.number}: diff\n{read(each.opened.diff)}")
+        diff = outgoing.stored_diff(workspace, review, each.opened.diff)
+        parts.append(f"######## Round {each.number}: diff\n{diff}")
         for call in (call for call in review.calls if call.round == each.number):
             asked, result = call.request, call.result
             about = f"Round {each.number}: {asked.task}, {asked.role} ({named(asked.agent).label})"

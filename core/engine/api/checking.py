@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
-from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.snapshots import Tree
@@ -48,7 +48,8 @@ def check(workspace: Workspace, on_line: Callable[[str], None] = lambda _: None)
     runner = workspace.runner(config, tree, threading.Event())
     snapshot = tree.snapshot(status.dirty, status)
     scanner.load_early()
-    masker = Masker(workspace.home, [workspace.root])  # this command opens no ledger
+    outgoing.study_for_a_run(workspace)
+    masker = workspace.ledger.masker
     done, _ = runner.run(
         config.check, snapshot, on_output=lambda said: on_line(masker.text(last_line(said)))
     )

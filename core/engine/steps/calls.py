@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import limit_notice, registry
 from reviewtui.core.agents.base import Answer, Request
-from reviewtui.core.engine import agent_choice, outgoing
+from reviewtui.core.engine import agent_choice, holding, outgoing
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live import delivery
 from reviewtui.core.engine.steps import prompt_context, rounds, surroundings, workplace
@@ -85,6 +85,7 @@ def ask(
             checkout=job.workspace.root,
             repo_config=not review.settings.ignore_repo_config,
             files=review.files,
+            own_rules=holding.lint_settings(job.workspace, review) if agent.is_tool else (),
             is_only_reader=all(each.is_tool for each in review.reviewers if each),
             syntax=partial(_syntax, job, cwd),
             surroundings=surroundings.of(job),

@@ -60,6 +60,9 @@ def resolver(workspace: Workspace, known: Sequence[str] = ()) -> Callable[[str],
     def resolve(written: str) -> str:
         if written.startswith(f"{cache_folder()}/"):  # a path in a scratch copy
             written = written.removeprefix(cache_folder()).split("/", 3)[-1]
+        if masks.masks_in(os.fsencode(written)):  # a folder may be named like a private value
+            real = (each for each in known if workspace.ledger.masker.text(each) == written)
+            written = next(real, written)
         return written if written in exact else locator().resolve(written) or written
 
     return resolve

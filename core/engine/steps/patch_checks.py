@@ -14,6 +14,7 @@ from reviewtui.core.repo.scratch import Made
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review import fix_checks, masks, merge
+from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.harm.edited import Concern
 from reviewtui.core.review.harm.encoding import garbles
 from reviewtui.core.review.patches import Blobs, Change, Check, Entry, Patch
@@ -21,6 +22,7 @@ from reviewtui.core.review.state import Finding, Review
 
 PARSED_FILES = 200  # a fix touches a few; a branch merged in mid-round may bring thousands
 EXPLANATION_LIMIT = 4000
+_SPREAD = "it copies a mask into {}, which puts the real credential there"
 
 
 def checkers(config: Config) -> dict[str, tuple[str, ...]]:
@@ -62,16 +64,24 @@ def make_patch(
     checks = (
         *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
         *(Check("whole", "failed", why) for why in broken),
+        *(Check("credential", "failed", _SPREAD.format(path)) for path in made.spread),
         *fix_checks.harm(files, review.files, _concern(job, finding, files), ready),
         *(
             Check("tests", "unchecked", f"it rewrites an assertion in {path}, so it has no proof")
             for path in fix_checks.rewritten_tests(files)
         ),
+        *_dropped_tests(tree, base, step),
         *_syntax(tree, config, changes),
         *_reversals(tree.blobs, review, changes, but=base.id if base else 0),
     )
     tests = fix_checks.tests_in(files) if config.test else ()
     return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+
+
+def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:
+    """A fix whose own test failed is not mended by taking that test away."""
+    failed = base and base.proof and base.proof.failing
+    return fix_checks.weakened_tests(_edited(tree, None, step)) if failed else []
 
 
 def _concern(job: Job, finding: Finding, files: Sequence[fix_checks.Edited]) -> Concern:

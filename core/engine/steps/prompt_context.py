@@ -1,7 +1,6 @@
 """What a prompt needs from the files, from git and from the ledger. All of it is masked."""
 
 import os
-import re
 from collections.abc import Callable
 
 from reviewtui.core.config import templates
@@ -9,7 +8,7 @@ from reviewtui.core.engine import holding, outgoing, queries
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.protocol import patch_text, prompts
 from reviewtui.core.repo.files import read_bytes
-from reviewtui.core.repo.git_diffs import paths_in
+from reviewtui.core.repo.git_diffs import only_named
 from reviewtui.core.review.masks import Masked
 from reviewtui.core.review.patches import Patch, blob_key
 from reviewtui.core.store.paths import folder, write_private
@@ -57,15 +56,10 @@ def _docs(job: Job, denied: Denied) -> list[str]:
 
 def readable_diff(job: Job, key: str, denied: Denied) -> Masked:
     """A stored diff, in which the files that are denied to the agent are only named."""
-
-    def readable(section: str) -> str:
-        if not any(map(denied, paths_in(section))):
-            return section
-        heading = section.partition("\n")[0]
-        return f"{heading}\nLeft out: the user's settings deny you this file.\n"
-
-    sections = re.split(r"(?m)^(?=diff --git )", job.ledger.get_text(key))[1:]
-    return job.ledger.masker.text("".join(map(readable, sections)))
+    diff = outgoing.stored_diff(job.workspace, job.review, key)
+    return job.ledger.masker.text(
+        only_named(diff, denied, "the user's settings deny you this file")
+    )
 
 
 def _patch_diff(job: Job, patch: Patch, denied: Denied) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.repo import patching
@@ -99,6 +100,7 @@ def run(
     job: Job, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
 ) -> tuple[Run, list[Change]]:
     """`what` names the run to the person, who sees its time and its last line meanwhile."""
+    outgoing.study_for_a_run(job.workspace)
     runner = job.workspace.runner(job.config, code.tree, job.cancel)
     shown = workers.RunReport(job.step.task, job.step.findings, what, "", time.time())
     due = 0.0

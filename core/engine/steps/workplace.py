@@ -42,6 +42,7 @@ def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | No
         return taken
 
     outgoing.note_encrypted_files(job.workspace)
+    outgoing.note_old_secrets(job.workspace, review.base, review.round.opened.left_out)
     job.ledger.masker.look_again()
     use = scratch.Use(
         agent_choice.spec(job.config, agent).client,

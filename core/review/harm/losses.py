@@ -27,6 +27,11 @@ _ELISION = re.compile(
     r"|\b(same|stays?|remains?) (as|the same)\b|\bas before\b|\bbrevity\b|\btruncated\b"
     r"|\b(goes|code|logic|implementation) here\b|\bTODO\W+(re)?implement|^\W*(TODO|FIXME)\W*$"
 )
+# These say that code was left out, however much else the fix wrote beside them.
+_SURE_ELISION = re.compile(
+    r"(?i)^\W*(\.\.\.|…) ?\w+ \w|\b(rest|remainder) of\b.*\b(unchanged|same|before|as[ -]is)\b"
+)
+_DOES_NOTHING = re.compile(r"(pass|return( (None|null|nil|undefined))?);?")
 _STUB = re.compile(
     r"(?i)^\W*(\.\.\.|…)\W*$|^[\[(<]?(\.\.\.|…) ?\w+ [\w ]+(\.\.\.|…)?[\])>]?$"
     r"|\b(todo|unimplemented)!\(|^(raise|throw)\b.*NotImplemented|^(return )?TODO\("
@@ -100,10 +105,14 @@ def _placeholders(file: Edited, hunks: Sequence[merge.Hunk], fix: _Fix) -> Itera
             if text.startswith(("# ", "// ")):  # it loses as much inside a long string
                 line = Line("", text)
             if _STUB.search(line.code) and not any(map(_STUB.search, had)):
-                if gone >= max(came, 1):
+                if gone >= max(came, 1) and not all(
+                    map(_DOES_NOTHING.fullmatch, filter(None, had))
+                ):
                     yield text
-            elif _elides(file.path, line) and gone > 2 * (came - 1 if line.code else came):
-                yield text
+            elif _elides(file.path, line):
+                written = came - 1 if line.code else came
+                if gone > (1 if _SURE_ELISION.search(line.comment) and written else 2 * written):
+                    yield text
 
 
 def _elides(path: str, line: Line) -> bool:
