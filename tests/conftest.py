@@ -1,3 +1,6 @@
+import os
+from unittest import mock
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,6 +17,13 @@ settings.load_profile("untimed")
 def one_scanner():
     with shared_scanner.serving() as folder:
         Project.more_env = {"PYTHONPATH": folder}
+        yield
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """Fixtures that each put the environment back may do so in the wrong order."""
+    with mock.patch.dict(os.environ):
         yield
 
 

@@ -143,6 +143,8 @@ def test_blocks_of_code_stay_code_in_markdown_and_read_back(project):
 
 
 def test_markdown_keeps_inline_code_and_no_other_markup(project):
-    project.review(finding(title="`a[i] < b` and **[x](y)** ``<b>`"))
-    heading = r"`a[i] < b` and \*\*\[x\](y)\*\* \`\`\<b\>\`"
-    assert heading in project.text("show", "--format", "markdown").out
+    stray = finding(title="`c < d` and ``<b>`", line=2)
+    project.review(finding(title="`a[i] < b` and **[x](y)** <b>"), stray)
+    page = project.text("show", "--format", "markdown").out
+    assert r"`a[i] < b` and \*\*\[x\](y)\*\* \<b\>" in page
+    assert r"<code>c &#60; d</code> and \`\`\<b\>\`" in page

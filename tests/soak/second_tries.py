@@ -5,14 +5,14 @@ import json
 from tests.soak.episode import Episode
 from tests.support.project import finding, findings, until
 
-FILES = {1: "one.txt", 2: "two.txt", 3: "own.txt", 4: "pair.txt"}
+FILES = {1: "one.sh", 2: "two.sh", 3: "own.sh", 4: "pair.sh"}
 TITLES = ("alpha", "bravo", "charlie", "delta", "echo")
 STEPS = 12
-PLAIN = "echo fix_{n} >> {file}; echo fix_{n} > test_{n}.py"
+PLAIN = "echo echo fix_{n} >> {file}; echo fix_{n} > test_{n}.py"
 # The first attempt fails the check, and the next one mends that.
 BROKEN_FIRST = (
     "if grep -q BROKEN {file}; then grep -v BROKEN {file} > kept; mv kept {file}; "
-    f"else {PLAIN}; echo BROKEN >> {{file}}; fi"
+    f"else {PLAIN}; echo echo BROKEN >> {{file}}; fi"
 )
 
 
@@ -21,10 +21,11 @@ class SecondTries(Episode):
 
     def prepare(self):
         project = self.project
-        check, test = "sleep 0.05; ! grep BROKEN *.txt", "sleep 0.05; grep -qFf {files} *.txt"
+        check = "sleep 0.05; ! grep BROKEN *.sh"
+        test = "sleep 0.05; cat *.sh | sh | grep -qFf {files}"
         project.configure(f'check = "{check}"\ntest = "{test}"\nrepairs = 1')
         project.commit(dict.fromkeys(FILES.values(), ""))
-        project.write(dict.fromkeys(FILES.values(), "mine\n"))
+        project.write(dict.fromkeys(FILES.values(), "echo mine\n"))
         self.git_state = project.git_state()
         claims = (finding(file=FILES[min(n, 4)], line=1, title=t) for n, t in enumerate(TITLES, 1))
         script = {"review/1": findings(*claims)}
@@ -47,7 +48,7 @@ class SecondTries(Episode):
             choices = ["done"] if n == 3 else ["fix", "fix", "preview"]
             action = "undo" if n in fixed else rng.choice(choices + ["redo"] * 2 * (n in undone))
             if action == "done":
-                project.write({FILES[3]: "mine\nfix_3\n"})
+                project.write({FILES[3]: "echo mine\necho fix_3\n"})
             known, self.doing = len(self.decided()), f", in {action}"
             arguments = ["fix", n, "--preview"] if action == "preview" else [action, n]
             acknowledged = self.disturb(arguments)
@@ -73,7 +74,7 @@ class SecondTries(Episode):
         wanted = ["fixed" if min(n, 4) in fixed else "open" for n in range(1, 6)]
         assert review.states == wanted, review
         for n, path in FILES.items():
-            assert project.read(path) == "mine\n" + f"fix_{n}\n" * (n in fixed)
+            assert project.read(path) == "echo mine\n" + f"echo fix_{n}\n" * (n in fixed)
             assert (project.root / f"test_{n}.py").exists() == (n in fixed and n != 3)
             if n in fixed:
                 assert review.finding(n)["fix"]["evidence"] == ("checked" if n == 3 else "proven")

@@ -56,7 +56,7 @@ def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
     from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
 
     for each in diagnose(workspace.root):
-        if each.status == "ok" and each.name in ("repository", "configuration", "ledger"):
+        if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]
         spans = [(each.name, "bold"), (f" {each.detail}", "")]
