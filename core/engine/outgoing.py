@@ -63,7 +63,7 @@ def files(workspace: Workspace) -> FileMask:
 
 
 def study(workspace: Workspace, review: Review) -> None:
-    """Have the masker learn the credentials in the review's files, and store the round's diff."""
+    """Have the masker learn the credentials in the review's files, and store its diff and spec."""
     own, ledger = workspace.of(review), workspace.ledger
     ledger.masker.look_again()
     if not review.rounds:
@@ -78,6 +78,7 @@ def study(workspace: Workspace, review: Review) -> None:
         with contextlib.suppress(UserError):  # the checkout or its commits are gone
             learn_sides(own, own.tree(()), review.base, review.settings.target.commit, diff)
         ledger.take_in(opened.diff)
+    ledger.take_in(review.settings.spec)
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,6 @@
-"""A new review's diff, which waits in a file until the worker has masked it.
+"""A new review's diff and spec, which wait in files until the worker has masked them.
 
-The command that starts a review thus never loads the scanner, and the ledger never holds it raw.
+The command that starts a review thus never loads the scanner, and the ledger never holds them raw.
 """
 
 import contextlib

@@ -17,9 +17,9 @@ from tests.bench import (
 )
 from tests.bench.figures import Figure
 
-ALL = {each.__name__.rpartition(".")[2]: each for each in (hook, ledger, repository, parallel)}
-ALL |= {"scale": scale, "dashboard": dashboard, "changes": changes, "checks": checks}
-ALL |= {"masking": masking}
+# `masking` comes first, since it times the scanner's loading.
+ORDER = (masking, hook, ledger, repository, parallel, scale, dashboard, changes, checks)
+ALL = {each.__name__.rpartition(".")[2]: each for each in ORDER}
 
 
 def main(*names):

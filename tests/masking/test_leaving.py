@@ -248,7 +248,8 @@ def test_a_filter_that_fails_stops_the_review(project):
 def test_the_scanner_loads_in_no_command_that_must_be_quick(project):
     project.write({"client.py": CLIENT})
     project.script({"review": findings(FEW, finding()), "fix": MORE})
-    commands = (("review",), ("fix", 1), ("skip", 2), ("show",), ("list",), ("undo", 1))
+    review = ("review", "--spec", "client.py")
+    commands = (review, ("fix", 1), ("skip", 2), ("show",), ("list",), ("undo", 1))
     for command in commands:
         result = project.run(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert "import time" in result.err and "kingfisher" not in result.err, command
@@ -306,3 +307,14 @@ def test_a_committed_key_that_a_check_prints_without_its_name_is_masked(project)
     project.review(FEW, script={"fix": MORE})
     assert project.run("fix", 1).states == ["flagged"]
     assert key not in stored(project) + exports(project)
+
+
+def test_a_spec_is_masked_before_it_is_stored_or_sent(project):
+    project.commit({"spec.md": f"Sign in with {TOKEN} first.\n"})
+    project.write({"calc.py": "x = 1\n"})
+    project.script({"review": {"shell": keeping(project)}})
+    assert project.run("review", "--spec", "spec.md").status == "approved"
+    until(lambda: not project.workers(), "the worker to exit")
+    assert "Sign in with MASKED_" in project.calls()[0]["prompt"]
+    assert TOKEN not in seen(project) + stored(project)
+    assert not any((project.root / ".git/reviewtui/unscanned").iterdir())

@@ -116,7 +116,7 @@ class ForgeThreads:
         )
         held = holding.held(workspace, target, status.head, False)
         config = workspace.config(False, held)
-        settings = start.settings_for(workspace, tree, config, asked, ROUNDTRIP, target, status)
+        settings = start.settings_for(workspace, config, asked, ROUNDTRIP, target, status)
         settings = start.with_rules(settings, config, change.files, held)
         story = _Story(
             workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve

@@ -53,7 +53,7 @@ def beginning(
     tree = workspace.tree(config.exclude)
     workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
-        start.settings_for, workspace, tree, config, workflow=workflow, target=target, status=status
+        start.settings_for, workspace, config, workflow=workflow, target=target, status=status
     )
     settings = settings_for(asked, needs_reviewer=False)
     if config.reviewer and not (asked.reviewer or asked.verifier or config.verifier):

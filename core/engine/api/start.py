@@ -20,7 +20,6 @@ from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching
-from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review import events as ev
 from reviewtui.core.review import terms
 from reviewtui.core.review.agent_names import LINT, named
@@ -33,6 +32,7 @@ from reviewtui.core.store.locks import start_worker
 
 LARGE_CHANGE_LINES = 3000
 LARGE_CHANGE_FILES = 100
+_NO_SPEC = ("", "no --spec was given")
 NO_CHECK = (
     "No `check` is set, so a fix that breaks your tests will not be caught. "
     "`reviewtui init` proposes one for this project."
@@ -44,6 +44,7 @@ class Plan(NamedTuple):
     opened: ev.RoundOpened
     blobs: InMemory  # what the two refer to; nothing is stored until the review starts
     diff: str
+    spec: str
     hints: tuple[str, ...] = ()  # for the person who starts it, and no part of its record
 
     def describe(self) -> dict[str, str]:
@@ -88,7 +89,8 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
             f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
         )
     tree = workspace.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
-    settings = settings_for(workspace, tree, config, asked, workflow, target, status)
+    spec = specs.read(tree, asked.cwd or workspace.root, asked.spec) if asked.spec else _NO_SPEC
+    settings = settings_for(workspace, config, asked, workflow, target, status, given=spec)
     reviewers = {each.agent or settings.reviewer or "" for each in settings.workflow.reviewers}
     denied = agent_choice.denied_to_all(config, settings, workspace.root, reviewers)
     change = diffs.collect(tree, target, status, first=True, denied=denied)
@@ -114,7 +116,7 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     first = unchecked and not workspace.ledger.newest(workspace.root, workspace.git_folder)
     hints = (NO_CHECK,) if first else ()
     settings = with_rules(settings, config, change.files, held)
-    return Plan(settings, opened, blobs, change.diff, hints)
+    return Plan(settings, opened, blobs, change.diff, spec[0], hints)
 
 
 def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
@@ -140,7 +142,8 @@ def start(
         (now, planned.opened),
     ]
     with workspace.ledger.transaction():
-        unscanned.leave(workspace.home, planned.diff)
+        for text in (planned.spec, planned.diff):
+            unscanned.leave(workspace.home, text)
         for data in planned.blobs.added.values():
             workspace.ledger.put(data)
         review = workspace.ledger.create(review_id or new_id(), timeline)
@@ -156,13 +159,13 @@ def new_id() -> str:
 
 def settings_for(
     workspace: Workspace,
-    tree: Tree,
     config: Config,
     asked: Asked,
     workflow: Workflow,
     target: Target,
     status: Status,
     needs_reviewer: bool = True,
+    given: tuple[str, str] = _NO_SPEC,
 ) -> Settings:
     mode, cwd = asked.mode or workflow.mode, asked.cwd or workspace.root
     config.require_trust("exclude")
@@ -181,13 +184,12 @@ def settings_for(
         notes.append("The repository's own settings are ignored.")
     if replaced := templates.replaced(config):
         notes.append(f"The repository supplies its own {', '.join(replaced)}.")
-    spec, problem = specs.read(tree, cwd, asked.spec) if asked.spec else ("", "no --spec was given")
+    spec, problem = given
     reviewers = tuple(each for each in cast.workflow.reviewers if spec or not each.needs_spec)
     if len(reviewers) < len(workflow.reviewers):
         notes.append(f"The contract axis was skipped: {problem}.")
     elif asked.spec and not spec:
         notes.append(f"The spec is left out: {problem}.")
-    spec = spec and workspace.ledger.masker.text(spec)
     purpose = asked.purpose
     if target.commit and not purpose:
         purpose = (
@@ -212,7 +214,7 @@ def settings_for(
         asker=asked.asker,
         rounds_given=asked.max_rounds is not None,
         docs=tuple(_named_doc(workspace.root, cwd, name) for name in asked.docs),
-        spec=spec and tree.blobs.put(spec.encode("utf-8", "backslashreplace")),
+        spec=unscanned.key_of(spec),
         purpose=purpose,
         language=config.language,
         notes=tuple(notes),

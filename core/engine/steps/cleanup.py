@@ -51,7 +51,8 @@ def tidy(workspace: Workspace, review: Review) -> None:
     if journal.unfinished(ledger):
         with contextlib.suppress(UserError), tree_lock(workspace, None):
             pass  # taking the lock puts half-written files back
-    if review.rounds and unscanned.waits(workspace.home, review.round.opened.diff):
+    texts = (review.round.opened.diff, review.settings.spec) if review.rounds else ()
+    if any(unscanned.waits(workspace.home, key) for key in texts):
         with contextlib.suppress(UserError):  # a step has reported it, or the next one will
             outgoing.study(workspace, review)  # the review was cancelled before any call
     workers.clear_reports(ledger, review.id)
