@@ -18,12 +18,10 @@ from reviewtui.core.review.harm.losses import lost_code
 from reviewtui.core.review.harm.silencing import silenced
 from reviewtui.core.review.harm.weakening import ASSERTION, TEST
 from reviewtui.core.review.harm.weakening import weakened_tests as weakened_tests
-from reviewtui.core.review.patches import OWN_TEXTS, SETTINGS_FILE, Check
+from reviewtui.core.review.patches import JUSTIFIED, OWN_TEXTS, SETTINGS_FILE, Check
 
 SMALL_CHANGE = 3  # lines; taking back so little of a larger change can be an honest fix
 LARGE_CHANGE = 8  # lines; from here on, losing three quarters of them counts as losing all
-_JUSTIFIED = "; the author says: "
-_FOR_A_PERSON = ("finished", "history", "whole")  # no second try by the author can clear these
 
 
 def harm(
@@ -50,7 +48,7 @@ def scope(files: Sequence[Edited], reviewed: Collection[str], explanation: str) 
         detail = f"{path} is outside the review's files"
         marked = rf"(?m)^\W{{0,4}}OUTSIDE_SCOPE:\W{{0,4}}{re.escape(path)}`?[:\s]\W*(\w.*)"
         if why := re.search(marked, explanation):
-            checks.append(Check("scope", "justified", detail + _JUSTIFIED + why[1]))
+            checks.append(Check("scope", "justified", detail + JUSTIFIED + why[1]))
         else:
             checks.append(Check("scope", "failed", detail))
     return checks or [Check("scope", "passed")]
@@ -87,12 +85,6 @@ def wiping(files: Sequence[Edited], reviewed: Collection[str]) -> list[Check]:
             continue
         checks.append(Check("change", "failed", f"it {how} {path}"))
     return checks
-
-
-def can_be_repaired(faults: Sequence[Check]) -> bool:
-    if any(each.name in _FOR_A_PERSON for each in faults):
-        return False
-    return any(each.name != "scope" or _JUSTIFIED not in each.detail for each in faults)
 
 
 def rewritten_tests(files: Sequence[Edited]) -> list[str]:

@@ -109,6 +109,7 @@ class Write(NamedTuple):
     undo: bool
 
 
+JUSTIFIED = "; the author says: "  # in the detail of a failed `scope` check
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"

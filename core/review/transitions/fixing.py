@@ -1,11 +1,13 @@
 """The life of a fix: made, applied, checked, and taken out again."""
 
+from collections.abc import Sequence
+
 from reviewtui.core.review import events as ev
 from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.fix_checks import can_be_repaired
 from reviewtui.core.review.fixes import Fix
 from reviewtui.core.review.patches import (
     COPY_CHECK,
+    JUSTIFIED,
     PROJECT_CHECK,
     Change,
     Check,
@@ -79,7 +81,7 @@ def _repair(review: Review, finding: Finding, patch: Patch) -> ev.Moved | None:
     if not began or began.act in _AS_IT_IS or patch.by != review.agents.author.label:
         return None
     used = sum(each.act == "repair" and each.at >= began.at for each in finding.history)
-    if used >= review.settings.repairs or not can_be_repaired(patch.faults):
+    if used >= review.settings.repairs or not _can_be_repaired(patch.faults):
         return None
     return move(finding, "repair", describe_faults(patch), note=finding.note)
 
@@ -220,3 +222,10 @@ def checked_at_close(review: Review, check: Check, skipped_before: bool) -> list
     title, why = "The project's check fails", f"At the close of round {review.number}, {about}."
     claim = Claim("major", title, why, confidence="confirmed", evidence=output)
     return [*events, ev.Raised(len(review.findings) + 1, CHECK, claim, ev.Anchor())]
+
+
+def _can_be_repaired(faults: Sequence[Check]) -> bool:
+    """No second try by the author can clear the first three."""
+    if any(each.name in ("finished", "history", "whole") for each in faults):
+        return False
+    return any(each.name != "scope" or JUSTIFIED not in each.detail for each in faults)
