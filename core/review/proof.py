@@ -44,6 +44,7 @@ def prove(files: Sequence[Versions], run: Trials) -> Proof:
         or _doubt_of_files(sources, tests)
         or _doubt_of_failure(without)
         or _doubt_of_text(sources, run)
+        or _doubt_of_arguments(sources, tests, run)
         or _doubt_of_names(sources, tests, without, run)
     )
     shown = [f"{each.about}\n{each.output[-SHOWN_OUTPUT:]}".strip() for each in (without, with_fix)]
@@ -129,6 +130,23 @@ def _doubt_of_text(sources: Sequence[Versions], run: Trials) -> str:
     return _ONLY_TEXT if run.unfixed("with only its data", as_they_are).code == 0 else ""
 
 
+def _doubt_of_arguments(sources: Sequence[Versions], tests: Sequence[Versions], run: Trials) -> str:
+    """Tests that pass a new parameter are set aside. Those in other files may prove the fix."""
+    wider = {each: names for each in tests if (names := new_names.widened(sources, [each]))}
+    if not wider:
+        return ""
+    aside: Files = {each.path: each.before or b"" for each in wider}
+    what = "but not the tests of its new parameters"
+    if (
+        len(wider) < len(tests)
+        and not _doubt_of_failure(run.unfixed(f"without the fix, {what}", aside))
+        and run.fixed(f"with the fix, {what}", aside).code == 0
+    ):
+        return ""
+    added = f"an argument that the fix adds to `{min(wider.values())[0]}`"
+    return f"The test passes {added}, so it never met the fault."
+
+
 def _doubt_of_names(
     sources: Sequence[Versions], tests: Sequence[Versions], without: Run, run: Trials
 ) -> str:
@@ -148,9 +166,6 @@ def _doubt_of_names(
         output = missing.output.replace(new_names.disguised(name), name)
         return not fails_alike(without, missing._replace(output=output))
 
-    if wider := new_names.widened(sources, tests):
-        added = f"an argument that the fix adds to `{wider[0]}`"
-        return f"The test passes {added}, so it never met the fault."
     defined, other, again = new_names.introduced(sources)
     used = new_names.used_by(tests)
     own, unsure = defined & used, sorted(other & used)

@@ -139,6 +139,14 @@ def test_the_same_holds_in_javascript(prove, new, test, proven):
     assert prove({"shop.js": JS}, {"shop.js": new}, test, argv, "a.test.js").proven == proven
 
 
+@pytest.mark.parametrize(("other", "proven"), [(RUNS, True), ("shop.Cart()", False)])
+def test_beside_a_test_of_a_new_parameter_another_file_may_prove_the_fix(prove, other, proven):
+    new = FIXED.replace("prices):", "prices, tax=0):")
+    after = {"shop.py": new, "test_tax.py": "import shop\nshop.Cart().total([], 1)\n"}
+    test = f"import shop\n{other}\nimport test_tax\n"
+    assert prove({"shop.py": CART}, after, test).proven == proven
+
+
 def test_a_new_function_of_a_shell_script_proves_nothing(prove):
     old, argv = {"a.sh": "total() { echo 1; }\n"}, ["sh", "test_a.sh"]
     for new, test, proven in (
