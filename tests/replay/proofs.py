@@ -36,7 +36,8 @@ def replay(project, program, commit, sources, tests):
     """The fix's proof, or its state where it got none."""
     project.git("checkout", "-qf", f"{commit}^")
     project.git("clean", "-qfd")
-    shutil.rmtree(project.ledger_file.parent, ignore_errors=True)
+    for kept in (project.ledger_file.parent, Path(project.env["HOME"], ".cache/reviewtui")):
+        shutil.rmtree(kept, ignore_errors=True)  # an older build cannot read a newer one's
     files = [each for each in sources if (project.root / each).exists()]
     patch = project.base / "fix.patch"
     project.git("show", f"--output={patch}", commit, "--", *sources, *tests)
