@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.repo.git import Git
 
 
@@ -37,7 +36,3 @@ def _next_answer(said: io.BytesIO) -> tuple[bytes, bytes]:
 
 def real_path(root: str, path: str) -> str:
     return os.path.relpath(os.path.realpath(os.path.join(root, path)), root)
-
-
-def in_work_tree(root: str, path: str) -> bytes | None:
-    return read_bytes(root, real_path(root, path))
