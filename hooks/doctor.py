@@ -20,11 +20,11 @@ from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
-from reviewtui.core.protocol.schemas import json_object
-from reviewtui.core.protocol.text import plural
+from reviewtui.core.prompts.schemas import json_object
 from reviewtui.core.repo import pool
-from reviewtui.core.review.agent_names import LIVE_CLIENTS
+from reviewtui.core.review.model.agent_names import LIVE_CLIENTS
 from reviewtui.core.store.paths import find_checkout
+from reviewtui.core.text.safe import plural
 from reviewtui.hooks import setup
 
 TIMEOUT = 10

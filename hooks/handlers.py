@@ -3,7 +3,7 @@
 import os
 import zlib
 
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import database, mailbox, sessions
 from reviewtui.core.store.paths import (
     bell_path,

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import database, mailbox, requests, sessions, tokens
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import renew_nonce

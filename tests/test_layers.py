@@ -7,11 +7,11 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import get_args
 
-from reviewtui.core.review import events
+from reviewtui.core.review.model import events
 
 ROOT = Path(__file__).parent.parent
-EVENTS = "reviewtui.core.review.events"
-TRANSITIONS = "reviewtui.core.review.transitions."
+EVENTS = "reviewtui.core.review.model.events"
+TRANSITIONS = "reviewtui.core.review.rules."
 # These say what a step saw or did, and choose no state, phase or outcome. The fold and the
 # transitions draw the conclusions. Any event that is not listed here counts as a move.
 RECORDS = {
@@ -85,7 +85,7 @@ def test_there_is_no_import_circle_not_even_through_a_lazy_import():
 
 
 def test_only_the_masker_makes_masked_text_and_only_a_persons_actions_skip_its_scan():
-    makers = {module for module, _ in callers({"reviewtui.core.review.masks.Masked"})}
+    makers = {module for module, _ in callers({"reviewtui.core.review.model.masks.Masked"})}
     assert makers == {"reviewtui.core.masking.masker"}
 
     def skips(node):
@@ -97,11 +97,11 @@ def test_only_the_masker_makes_masked_text_and_only_a_persons_actions_skip_its_s
 
 def test_no_new_place_writes_the_files_of_a_tree():
     writers = {module for module, _ in callers({"reviewtui.core.repo.files.write_all"})}
-    assert "reviewtui.core.engine.steps.tree_writer" in writers
+    assert "reviewtui.core.engine.effects.tree_writer" in writers
     assert writers <= {
-        "reviewtui.core.engine.steps.tree_writer",
+        "reviewtui.core.engine.effects.tree_writer",
         "reviewtui.core.engine.api.configuring",  # `init` adds to .reviewtui.toml, after a yes
-        "reviewtui.core.engine.steps.calls",  # these three write only in copies
+        "reviewtui.core.engine.effects.calls",  # these three write only in copies
         "reviewtui.core.runner.copies",
         "reviewtui.core.repo.scratch",
     }

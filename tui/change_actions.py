@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from reviewtui.core.errors import Refused
-from reviewtui.core.protocol.text import place
-from reviewtui.core.review.claims import SEVERITIES, Claim
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.claim import SEVERITIES, Claim
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.safe import place
 from reviewtui.tui import editing
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.changes import CONTEXTS, Changes

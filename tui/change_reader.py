@@ -13,7 +13,7 @@ from typing import NamedTuple
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import changes
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.changes import FileView, Line
 from reviewtui.core.views.sheet import Row, rows_of
 from reviewtui.tui.engine_client import explain

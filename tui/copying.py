@@ -7,9 +7,9 @@ from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.panes import clipboard
-from reviewtui.core.protocol.text import safe
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.store.paths import write_private
+from reviewtui.core.text.safe import safe
 from reviewtui.core.views import ending, thread
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice

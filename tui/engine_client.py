@@ -21,8 +21,8 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.status import WORKING
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.status import WORKING
 from reviewtui.core.store import drafts
 
 T = TypeVar("T")

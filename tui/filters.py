@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reviewtui.core.review.claims import SEVERITIES
-from reviewtui.core.review.state import Finding
+from reviewtui.core.review.model.claim import SEVERITIES
+from reviewtui.core.review.model.review import Finding
 
 _STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
 ORDERS: dict[str, Callable[[Finding], Any]] = {

@@ -5,13 +5,13 @@ from functools import partial
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
-from reviewtui.core.protocol.text import flowed, plural
-from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.status import reason, status
-from reviewtui.core.review.transitions import wishes
-from reviewtui.core.review.transitions.decisions import last_decided
+from reviewtui.core.review.model.events import PERSON
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import advising
+from reviewtui.core.review.rules.decisions import last_decided
+from reviewtui.core.review.rules.status import reason, status
 from reviewtui.core.store import drafts
+from reviewtui.core.text.safe import flowed, plural
 from reviewtui.tui import editing
 from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.context import Context
@@ -190,7 +190,7 @@ class FindingActions:
 
     def _advise(self) -> None:
         """For the marked findings, or else all that have none, or else this one again."""
-        lacking = [] if self._findings.marked else wishes.unadvised(self._foreseen)
+        lacking = [] if self._findings.marked else advising.unadvised(self._foreseen)
         if lacking and not self._objection("advise", lacking):
             self._decide(ACTIONS["advise"], lacking)
         else:

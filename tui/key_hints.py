@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.api.dashboard import Picture
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions.decisions import last_decided
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.decisions import last_decided
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.widgets.bars import Offer

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.text import Text
 from textual.strip import Strip
 
-from reviewtui.core.protocol.text import safe
+from reviewtui.core.text.safe import safe
 from reviewtui.tui.theme import Ink
 
 Span = tuple[str, str]  # text, and its roles

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.screens.choice import Choice
@@ -16,8 +16,8 @@ from reviewtui.tui.widgets.notice import Notice
 
 if TYPE_CHECKING:  # these are slow to import, so each is imported in the thread that needs it
     from reviewtui.core.engine.api.pull_requests import Imported
-    from reviewtui.core.review.publishing import Published
-    from reviewtui.core.review.pull_request import Heading
+    from reviewtui.core.pulls.publishing import Published
+    from reviewtui.core.pulls.pull_request import Heading
 
 
 def offer(workspace: Workspace, cancel: threading.Event) -> Heading | None:

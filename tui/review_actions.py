@@ -6,7 +6,7 @@ from functools import partial
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.views import ending
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying

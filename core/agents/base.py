@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from reviewtui.core import process
 from reviewtui.core.agents import limits
 from reviewtui.core.agents.installed import client_environment, find_client
-from reviewtui.core.review.events import Failure, Usage
-from reviewtui.core.review.masks import Masked
-from reviewtui.core.review.patches import Check
+from reviewtui.core.review.model.events import Failure, Usage
+from reviewtui.core.review.model.masks import Masked
+from reviewtui.core.review.model.patch import Check
 
 
 class AgentSpec(NamedTuple):

@@ -15,8 +15,8 @@ from reviewtui.core.agents.base import (
     launch,
 )
 from reviewtui.core.agents.claude_settings import API_KEY, is_declined, settings_for
-from reviewtui.core.protocol.schemas import json_object, lenient
-from reviewtui.core.review.events import Failure, Usage
+from reviewtui.core.prompts.schemas import json_object, lenient
+from reviewtui.core.review.model.events import Failure, Usage
 
 _FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens")
 

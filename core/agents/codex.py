@@ -17,8 +17,8 @@ from reviewtui.core.agents.base import (
 )
 from reviewtui.core.agents.installed import find_client
 from reviewtui.core.agents.settings_files import Settings
-from reviewtui.core.protocol.schemas import json_object
-from reviewtui.core.review.events import Failure, Usage
+from reviewtui.core.prompts.schemas import json_object
+from reviewtui.core.review.model.events import Failure, Usage
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:

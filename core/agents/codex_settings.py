@@ -8,7 +8,7 @@ from reviewtui.core.agents.checkouts import main_checkout
 from reviewtui.core.agents.codex_files import PROJECT_FILE, Configs
 from reviewtui.core.agents.installed import client_environment
 from reviewtui.core.agents.settings_files import Settings, merged, redirected, table
-from reviewtui.core.review.variables import is_withheld
+from reviewtui.core.masking.variables import is_withheld
 
 # What a trusted project's file says of the account and the model. Codex itself takes no endpoint
 # from such a file.

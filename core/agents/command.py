@@ -13,8 +13,8 @@ from reviewtui.core.agents.base import (
     diagnose,
     launch,
 )
-from reviewtui.core.protocol.schemas import json_object
-from reviewtui.core.review.events import Usage
+from reviewtui.core.prompts.schemas import json_object
+from reviewtui.core.review.model.events import Usage
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:

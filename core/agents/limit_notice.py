@@ -8,8 +8,8 @@ from datetime import datetime
 
 from reviewtui.core.agents import limits
 from reviewtui.core.agents.base import Answer
-from reviewtui.core.protocol.schemas import json_object
-from reviewtui.core.review.events import Failure
+from reviewtui.core.prompts.schemas import json_object
+from reviewtui.core.review.model.events import Failure
 
 _NOTICE = re.compile(
     r"(?:[^\w\s*#>`\"'|-]{1,2} ?)?"

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from reviewtui.core.review.events import Failure
+from reviewtui.core.review.model.events import Failure
 
 # The services' own phrases. An agent that only talks of code about limits must not match.
 _LIMIT = re.compile(

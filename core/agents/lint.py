@@ -8,10 +8,11 @@ from typing import Any
 
 from reviewtui.core import process
 from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
-from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.review.claims import Claim, Edit
-from reviewtui.core.review.events import Failure
 from reviewtui.core.review.file_kinds import is_prose, is_secret
+from reviewtui.core.review.model.claim import Claim
+from reviewtui.core.review.model.events import Failure
+from reviewtui.core.text.decode import source_text
+from reviewtui.core.text.edit import Edit
 
 NOTICE = (
     "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers, "

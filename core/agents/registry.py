@@ -2,7 +2,7 @@
 
 from reviewtui.core.agents import claude, codex, command, lint
 from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
-from reviewtui.core.review.agent_names import LINT
+from reviewtui.core.review.model.agent_names import LINT
 
 # With none named, the first that is installed reviews.
 CLIENTS = {"codex": codex.AGENT, "claude": claude.AGENT}

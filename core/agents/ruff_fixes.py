@@ -4,8 +4,9 @@ import json
 from collections.abc import Collection
 
 from reviewtui.core import process
-from reviewtui.core.protocol.readers.tools.linter_json import ruff_edit
-from reviewtui.core.review.claims import Claim, Edit
+from reviewtui.core.formats.tools.linter_json import ruff_edit
+from reviewtui.core.review.model.claim import Claim
+from reviewtui.core.text.edit import Edit
 
 Offer = tuple[str, str, tuple[Edit | None, ...]]  # the rule, the message and the edits
 TIMEOUT = 30

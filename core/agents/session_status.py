@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from reviewtui.core.protocol.schemas import json_object
+from reviewtui.core.prompts.schemas import json_object
 
 TAIL_BYTES = 1 << 18
 SETTLE_SECONDS = 2.0  # Claude Code writes its transcript, and runs StopFailure, a little late

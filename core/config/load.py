@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from reviewtui.core.config import trusted
 from reviewtui.core.config.values import words
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
-from reviewtui.core.review import terms
-from reviewtui.core.review.patches import SETTINGS_FILE
-from reviewtui.core.review.workflows import BUILT_IN
+from reviewtui.core.review.model import terms
+from reviewtui.core.review.model.patch import SETTINGS_FILE
+from reviewtui.core.review.model.workflows import BUILT_IN
+from reviewtui.core.text.decode import decode
 
 Table = dict[str, Any]
 # Until they are trusted these count for nothing, wherever they come from.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config import workspaces
 from reviewtui.core.config.workspaces import text
-from reviewtui.core.protocol.schemas import json_object
+from reviewtui.core.prompts.schemas import json_object
 
 _PYTEST_SIGNS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements-dev.txt")
 _PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$")

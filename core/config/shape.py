@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from reviewtui.core.config.values import nearest, words
-from reviewtui.core.review.workflows import Mode
+from reviewtui.core.review.model.workflows import Mode
 
 
 class Command:

@@ -4,17 +4,17 @@ import os
 import re
 import tomllib
 
-from reviewtui.core import protocol
+from reviewtui.core import prompts
 from reviewtui.core.config.load import Config, Table
 from reviewtui.core.config.values import nearest
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.files import read_bytes
-from reviewtui.core.review.patches import OWN_TEXTS
-from reviewtui.core.review.terms import text_in_force
-from reviewtui.core.review.workflows import BUILT_IN, Reviewer, Workflow, contradiction
+from reviewtui.core.review.model.patch import OWN_TEXTS
+from reviewtui.core.review.model.terms import text_in_force
+from reviewtui.core.review.model.workflows import BUILT_IN, Reviewer, Workflow, contradiction
+from reviewtui.core.text.decode import decode
 
-PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(protocol.__file__)), "data")
+PACKAGE_DATA = os.path.join(os.path.dirname(os.path.realpath(prompts.__file__)), "data")
 
 
 def text(config: Config, name: str) -> str:

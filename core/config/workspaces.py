@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wcmatch import glob
 
-from reviewtui.core.protocol.schemas import json_object
+from reviewtui.core.prompts.schemas import json_object
 from reviewtui.core.repo.files import read_bytes
 
 _NOT_A_PACKAGE = re.compile(r"(^|/)(vendor|third_party|node_modules|testdata|fixtures|[._][^/]*)/")

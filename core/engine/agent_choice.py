@@ -15,11 +15,11 @@ from reviewtui.core.config.values import nearest, words
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program
-from reviewtui.core.review.agent_names import LINT, LIVE_CLIENTS, named
 from reviewtui.core.review.file_kinds import nothing_denied
-from reviewtui.core.review.settings import Settings
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import Workflow, with_panel
+from reviewtui.core.review.model.agent_names import LINT, LIVE_CLIENTS, named
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import Settings
+from reviewtui.core.review.model.workflows import Workflow, with_panel
 from reviewtui.core.store import sessions
 
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")

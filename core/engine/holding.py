@@ -7,11 +7,11 @@ from reviewtui.core.config import load, trusted
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import targets, versions
 from reviewtui.core.repo.git import matching
-from reviewtui.core.review import terms
-from reviewtui.core.review.patches import SETTINGS_FILE, Entry, blob_key
-from reviewtui.core.review.settings import Target
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.terms import HeldTerms
+from reviewtui.core.review.model import terms
+from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, blob_key
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import Target
+from reviewtui.core.review.model.terms import HeldTerms
 
 
 def held(

@@ -9,13 +9,13 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.agent_names import AgentName
-from reviewtui.core.review.fold import after
-from reviewtui.core.review.patches import Snapshot
-from reviewtui.core.review.scheduler import Step, agent_of, current
-from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.agent_names import AgentName
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.patch import Snapshot
+from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.rules.scheduler import Step, agent_of, current
 from reviewtui.core.store.paths import find_checkout, folder
 
 PAUSED = "branch_switched"

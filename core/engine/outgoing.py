@@ -17,14 +17,14 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, read_bytes
 from reviewtui.core.review.file_kinds import is_secret
-from reviewtui.core.review.patches import Entry, Snapshot
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.patch import Entry, Snapshot
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import unscanned
 from reviewtui.core.views.json_output import Document
 
 if TYPE_CHECKING:
     from reviewtui.core.repo.snapshots import Tree
-    from reviewtui.core.review.masks import Masked
+    from reviewtui.core.review.model.masks import Masked
 
 FileMask = Callable[[str, bytes], bytes]
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.text import duration, one_line
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
-from reviewtui.core.review import survival
-from reviewtui.core.review.fixes import Fix
-from reviewtui.core.review.patches import Change, Entry, Patch, Snapshot, blob_key, same
-from reviewtui.core.review.state import Call, Finding, Review
+from reviewtui.core.review.checks import survival
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.patch import Change, Entry, Patch, Snapshot, blob_key, same
+from reviewtui.core.review.model.review import Call, Finding, Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
+from reviewtui.core.text.decode import source_text
+from reviewtui.core.text.safe import duration, one_line
 from reviewtui.core.views import ending, json_output, report
 from reviewtui.core.views.models import ReviewView
 
@@ -40,7 +40,7 @@ class Activity(NamedTuple):
 def _follower(ledger: Ledger, source: str, now: bytes) -> Callable[[int], int]:
     if blob_key(now) == source:
         return lambda line: line
-    from reviewtui.core.review import merge
+    from reviewtui.core.text import merge
 
     changes = merge.hunks(merge.split(ledger.get(source)), merge.split(now))
     return lambda line: merge.follow(changes, line)
@@ -85,7 +85,7 @@ def changes_diff(
     ledger: Ledger, changes: Iterable[Change], shown: outgoing.FileMask, context: int = 3
 ) -> str:
     """A diff in git's layout. The text is raw: make it safe before showing it."""
-    from reviewtui.core.protocol.patch_text import unified
+    from reviewtui.core.text.patch_text import unified
 
     parts = []
     for path, *sides in changes:

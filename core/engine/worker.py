@@ -15,22 +15,18 @@ import traceback
 from collections.abc import Callable
 from importlib import import_module
 
-from reviewtui.core.engine import outgoing, steps
+from reviewtui.core.engine import outgoing
+from reviewtui.core.engine.effects import cleanup, notifications
+from reviewtui.core.engine.effects.calls import call_key
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.steps import (
-    cleanup,
-    notifications,
-)
-from reviewtui.core.engine.steps.calls import call_key
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
-from reviewtui.core.protocol.live_messages import NOTHING
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import scheduler
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import steering
+from reviewtui.core.prompts.live_messages import NOTHING
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import review_actions, scheduler
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import STANDBY, await_work, lock_path, log_path, try_lock
@@ -44,7 +40,7 @@ def _pause(job: Job) -> None:
     while time.time() < job.ledger.load(job.review.id).retry_at:
         if job.cancel.wait(1):
             raise Cancelled
-    job.record(lambda now: steering.retry(now) if now.retry_at else [])
+    job.record(lambda now: review_actions.retry(now) if now.retry_at else [])
 
 
 OWN_STEPS = {  # each is imported when it is first due, so that a worker starts quickly
@@ -63,11 +59,13 @@ OWN_STEPS = {  # each is imported when it is first due, so that a worker starts 
 
 def _runner(task: str) -> Callable[[Job], None]:
     """An agent's task has a file of its own name."""
-    module, _, function = OWN_STEPS.get(task, f"tasks.{task}.run").rpartition(".")
+    module, _, function = (
+        f"effects.{OWN_STEPS[task]}" if task in OWN_STEPS else f"tasks.{task}.run"
+    ).rpartition(".")
     return (
         _pause
         if task == "pause"
-        else getattr(import_module(f"{steps.__name__}.{module}"), function)
+        else getattr(import_module(f"reviewtui.core.engine.{module}"), function)
     )
 
 
@@ -114,7 +112,7 @@ class Worker:
                 if each.failure.kind == "timeout" and not review.abandoned
             }
             if timed_out.intersection(workers.unread_replies(self._ledger, self._id)):
-                review = self._ledger.update(self._id, lambda _: steering.late_reply())
+                review = self._ledger.update(self._id, lambda _: review_actions.late_reply())
             due = (*scheduler.pending(review), *scheduler.extras(review))
             wanted = timed_out | {call_key(review, step) for step in due}
             for mail in (
@@ -189,7 +187,7 @@ def _give_up(job: Job, failure: ev.Failure) -> None:
         ended: list[ev.Event] = [ev.CallEnded(key, failure=failure) for _ in open_calls[:1]]
         if failure.kind == "cancelled" or not scheduler.still_wanted(review, step):
             return ended
-        return ended + steering.step_failed(review, step, failure)
+        return ended + review_actions.step_failed(review, step, failure)
 
     with job.ledger.transaction() as db:
         job.record(events)

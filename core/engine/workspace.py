@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from reviewtui.core.config.load import Config
     from reviewtui.core.repo.git import Git
     from reviewtui.core.repo.snapshots import Tree
-    from reviewtui.core.review.terms import HeldTerms, Versions
+    from reviewtui.core.review.model.terms import HeldTerms, Versions
     from reviewtui.core.runner.runner import Runner
 
 
@@ -101,7 +101,7 @@ class Workspace:
 
     def config(self, ignore_repo_config: bool = False, held: HeldTerms | None = None) -> Config:
         from reviewtui.core.config.load import load, without_programs
-        from reviewtui.core.review.terms import is_own_setting
+        from reviewtui.core.review.model.terms import is_own_setting
 
         paths = tuple(filter(is_own_setting, held.paths if held and not ignore_repo_config else ()))
         versions = self.versions(held._replace(paths=paths)) if held and paths else {}
@@ -115,7 +115,7 @@ class Workspace:
 
     def versions(self, held: HeldTerms) -> dict[str, Versions]:
         from reviewtui.core.repo.versions import in_commit
-        from reviewtui.core.review.terms import Versions
+        from reviewtui.core.review.model.terms import Versions
 
         sides = (in_commit(self.git, commit, held.paths) for commit in (held.base, held.head))
         return dict(zip(held.paths, map(Versions, *sides), strict=True))

@@ -11,8 +11,8 @@ from typing import TypeVar
 from reviewtui.core.errors import UserError
 from reviewtui.core.github import schema
 from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, failure, parsed
-from reviewtui.core.review.masks import Masked
-from reviewtui.core.review.pull_request import Heading, PullRequest, Remark, Span, Thread
+from reviewtui.core.pulls.pull_request import Heading, PullRequest, Remark, Span, Thread
+from reviewtui.core.review.model.masks import Masked
 
 T = TypeVar("T")
 _URL = re.compile(r"https?://([^/]+)/([^/]+)/([^/]+)/pull/(\d+)")

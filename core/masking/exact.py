@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from reviewtui.core.review.masks import Span
+from reviewtui.core.review.model.masks import Span
 
 _FEW = 100  # up to this many, a search for each is quicker than a look at each word
 _WHOLE_WORD_BELOW = 12  # a shorter value may be a part of an innocent word

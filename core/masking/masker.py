@@ -8,11 +8,12 @@ import time
 from collections.abc import Collection
 from typing import TypeVar
 
+from reviewtui.core.masking import secret_values
 from reviewtui.core.masking.exact import Exact
 from reviewtui.core.masking.scans import Scans
 from reviewtui.core.masking.survey import Survey, values_of
-from reviewtui.core.review import masks, secret_values
-from reviewtui.core.review.masks import Masked
+from reviewtui.core.review.model import masks
+from reviewtui.core.review.model.masks import Masked
 
 T = TypeVar("T")
 _KEY_BYTES = 32

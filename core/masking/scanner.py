@@ -9,7 +9,7 @@ from importlib import util
 from typing import TYPE_CHECKING
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.masks import Span
+from reviewtui.core.review.model.masks import Span
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner

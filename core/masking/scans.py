@@ -9,9 +9,9 @@ import json
 import os
 
 from reviewtui.core.masking import scanner
-from reviewtui.core.review import masks
-from reviewtui.core.review.masks import Span
-from reviewtui.core.review.secret_values import is_ordinary
+from reviewtui.core.masking.secret_values import is_ordinary
+from reviewtui.core.review.model import masks
+from reviewtui.core.review.model.masks import Span
 
 _LARGEST_FILE = 1 << 18  # each of the 256 starts afresh at this size
 _RULES = b"1"  # raise it when `masks.pieces` or `is_ordinary` changes

@@ -7,7 +7,7 @@ import stat
 import time
 from typing import NamedTuple
 
-from reviewtui.core.review import secret_values
+from reviewtui.core.masking import secret_values
 from reviewtui.core.review.file_kinds import is_secret
 
 SIZE_LIMIT = 8 << 20

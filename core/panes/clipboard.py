@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 
-from reviewtui.core.review.masks import Masked
+from reviewtui.core.review.model.masks import Masked
 
 TIMEOUT = 3
 _SYSTEM = "the clipboard"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from reviewtui.core import process
 from reviewtui.core.panes.multiplexers import Pane, inside_cmux
-from reviewtui.core.review.masks import Masked
+from reviewtui.core.review.model.masks import Masked
 
 TIMEOUT = 3
 TITLE = "reviewtui"

@@ -4,7 +4,7 @@ import time
 from typing import Literal, NamedTuple
 
 from reviewtui.core.panes import multiplexers, prompt_detection
-from reviewtui.core.protocol.live_messages import NUDGE
+from reviewtui.core.prompts.live_messages import NUDGE
 
 PAUSE_BEFORE_ENTER = 0.4  # both clients take a quicker Enter as part of a paste
 

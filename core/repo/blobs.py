@@ -2,7 +2,7 @@
 
 import os
 
-from reviewtui.core.review.patches import Blobs, blob_key
+from reviewtui.core.review.model.patch import Blobs, blob_key
 
 
 class Unkept:

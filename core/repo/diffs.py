@@ -5,9 +5,6 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from reviewtui.core.protocol import abridging
-from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.protocol.patch_text import counts, unified
 from reviewtui.core.repo import attributes
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread, locate, read_bytes
@@ -16,8 +13,11 @@ from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule_moves, unquoted
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.file_kinds import SECRET, is_lock, is_script, nothing_denied
-from reviewtui.core.review.patches import SETTINGS_FILE, Entry, Snapshot
-from reviewtui.core.review.settings import Target
+from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
+from reviewtui.core.review.model.settings import Target
+from reviewtui.core.text import abridging
+from reviewtui.core.text.decode import source_text
+from reviewtui.core.text.patch_text import counts, unified
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"

@@ -8,7 +8,7 @@ import stat
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from reviewtui.core.review.patches import Blobs, Entry, is_inside
+from reviewtui.core.review.model.patch import Blobs, Entry, is_inside
 
 SIZE_LIMIT = 32 << 20
 UNREAD = "unread:"  # in place of a blob key, for a file too large to keep

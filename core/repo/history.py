@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewtui.core.repo.git import Git, fields
 from reviewtui.core.repo.targets import base_tips
-from reviewtui.core.review.settings import Target
+from reviewtui.core.review.model.settings import Target
 
 MOST_MOVES = 5000
 _MADE = re.compile(r"(commit|cherry-pick|revert|am)\b")

@@ -4,7 +4,7 @@ import os
 
 from reviewtui.core.repo.git import Git
 from reviewtui.core.repo.pool import temporary_folder
-from reviewtui.core.review import merge
+from reviewtui.core.text import merge
 
 # The user's conflict style also decides what git takes for a conflict.
 _NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from reviewtui.core.repo import merging
 from reviewtui.core.repo.files import content, is_unread, obstacle, read_entry
-from reviewtui.core.review.merge import Conflict
-from reviewtui.core.review.patches import Blobs, Change, Entry, Write, same
-from reviewtui.core.review.weave import Weave
+from reviewtui.core.review.model.patch import Blobs, Change, Entry, Write, same
+from reviewtui.core.text.merge import Conflict
+from reviewtui.core.text.weave import Weave
 
 _REMEMBERED_FILES = 16
 Files = Callable[[str], Entry | None]  # a tree's or a snapshot's, by path

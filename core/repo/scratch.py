@@ -20,9 +20,9 @@ from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.masked_commit import Builder, Contents, Withheld, leads_into
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review import masks
 from reviewtui.core.review.file_kinds import SECRETS, nothing_denied
-from reviewtui.core.review.patches import Change, Entry, Snapshot
+from reviewtui.core.review.model import masks
+from reviewtui.core.review.model.patch import Change, Entry, Snapshot
 
 # What building and testing leave behind. Where git ignores these, they are no part of a fix.
 _BUILD_OUTPUT = re.compile(

@@ -12,7 +12,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import UNREAD, is_unread, locate, read_bytes, read_entry
 from reviewtui.core.repo.git import Git, Status, fields, pathspec
-from reviewtui.core.review.patches import Blobs, Change, Entry, Snapshot, blob_key, same
+from reviewtui.core.review.model.patch import Blobs, Change, Entry, Snapshot, blob_key, same
 
 
 class Tree(NamedTuple):

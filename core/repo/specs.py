@@ -4,9 +4,9 @@ import os
 import re
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.targets import gh
+from reviewtui.core.text.decode import decode
 
 NAMED_SPECS = ".mjun/specs"
 SIZE_LIMIT = 600_000  # with the rest of a prompt, the most that Codex accepts

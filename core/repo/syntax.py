@@ -16,8 +16,9 @@ from pathlib import PurePosixPath
 from reviewtui.core import process
 from reviewtui.core.repo.files import content, is_unread, read_bytes
 from reviewtui.core.repo.pool import temporary_folder
-from reviewtui.core.review import dialects, jsonc
-from reviewtui.core.review.patches import Blobs, Change, Check
+from reviewtui.core.review.checks import dialects
+from reviewtui.core.review.model.patch import Blobs, Change, Check
+from reviewtui.core.text import jsonc
 
 TIMEOUT = 30
 _finding_ruff = threading.Lock()

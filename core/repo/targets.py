@@ -8,7 +8,7 @@ from reviewtui.core import process
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.files import locate
 from reviewtui.core.repo.git import Git, Status
-from reviewtui.core.review.settings import Target
+from reviewtui.core.review.model.settings import Target
 
 USUAL_BASES = ("develop", "main", "master")
 DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")

@@ -16,7 +16,7 @@ from reviewtui.core.repo.blobs import Unkept
 from reviewtui.core.repo.files import is_unread, read_entry, write_all
 from reviewtui.core.repo.git import Git, fields
 from reviewtui.core.repo.snapshots import Tree, with_folders
-from reviewtui.core.review.patches import Snapshot, same
+from reviewtui.core.review.model.patch import Snapshot, same
 from reviewtui.core.runner import mirror, own_git, relocation
 
 # An ignored folder beyond either of these is not copied, where an overlay can show it instead.

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Collection, Mapping
 
 from reviewtui.core import process
+from reviewtui.core.masking.variables import is_withheld
 from reviewtui.core.repo import pool
-from reviewtui.core.review.variables import is_withheld
 from reviewtui.core.runner import relocation, toolchains
 from reviewtui.core.runner.copies import Copy
 from reviewtui.core.runner.reach import Reach, Sandbox, home, is_within

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from reviewtui.core import process
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import plain
-from reviewtui.core.protocol.text import duration
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import read_entry
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.check_runs import Run
-from reviewtui.core.review.patches import Change, Snapshot, same
+from reviewtui.core.review.checks.check_runs import Run
+from reviewtui.core.review.model.patch import Change, Snapshot, same
 from reviewtui.core.runner import copies, levels
 from reviewtui.core.runner.launching import STARTED, launch
 from reviewtui.core.runner.reach import Places, Sandbox
+from reviewtui.core.text.decode import plain
+from reviewtui.core.text.safe import duration
 
 KEPT_OUTPUT = 1 << 20
 MOST_COPIES = 3  # of one checkout

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review import events as ev
+from reviewtui.core.review.model import events as ev
 
 T = TypeVar("T")
 _EVENT_TYPES: dict[str, type[ev.Event]] = {

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.live_messages import read_header
+from reviewtui.core.prompts.live_messages import read_header
 
 DATABASE = ".claude/.temp/msg-sys/messages.db"
 CHAIN_LIMIT = 20  # forge holds a message that is this many replies deep

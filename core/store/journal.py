@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from reviewtui.core.review.patches import Change
+from reviewtui.core.review.model.patch import Change
 from reviewtui.core.store import codec
 from reviewtui.core.store.ledger import Ledger
 

@@ -11,13 +11,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold
-from reviewtui.core.review.masks import with_prose
-from reviewtui.core.review.patches import blob_key
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions.advance import settle
-from reviewtui.core.review.transitions.numbering import Memory, worth_remembering
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.masks import with_prose
+from reviewtui.core.review.model.patch import blob_key
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.advance import settle
+from reviewtui.core.review.rules.intake import Memory, worth_remembering
 from reviewtui.core.store import codec, database, unscanned
 from reviewtui.core.store.paths import folder, write_private
 from reviewtui.core.views.json_output import review_summary

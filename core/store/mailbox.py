@@ -8,12 +8,12 @@ came in between, so that the next answer may be to something else; then `answere
 import sqlite3
 import time
 
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store.paths import bell_path, write_private
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
 if TYPE_CHECKING:
-    from reviewtui.core.review.masks import Masked
+    from reviewtui.core.review.model.masks import Masked
 
 OUT = ("claimed", "sent", "mixed")
 MOST_DELIVERIES = 10

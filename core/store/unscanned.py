@@ -6,7 +6,7 @@ The command that starts a review thus never loads the scanner, and the ledger ne
 import contextlib
 import os
 
-from reviewtui.core.review.patches import blob_key
+from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.store.paths import folder, write_private
 
 

@@ -4,8 +4,8 @@ import stat
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.protocol.decoding import source_text
-from reviewtui.core.review import merge
+from reviewtui.core.text import merge
+from reviewtui.core.text.decode import source_text
 
 UNKNOWN = -1  # in place of a finding's number: no fix accounts for the line
 _Origin = tuple[int | None, int]  # a line's index in the old version, and whose fix wrote it

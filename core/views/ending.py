@@ -4,11 +4,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from reviewtui.core.protocol.text import flowed, plural
-from reviewtui.core.review import approval
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.state import SETTLED, Finding, Review
-from reviewtui.core.review.transitions.advance import if_submitted
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import SETTLED, Finding, Review
+from reviewtui.core.review.rules import approval
+from reviewtui.core.review.rules.advance import if_submitted
+from reviewtui.core.text.safe import flowed, plural
 
 SUBJECT = 72
 

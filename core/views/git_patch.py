@@ -8,7 +8,7 @@ import stat
 import zlib
 from collections.abc import Iterator
 
-from reviewtui.core.protocol.patch_text import hunk_text
+from reviewtui.core.text.patch_text import hunk_text
 from reviewtui.core.views.changes import FileChange, Version
 
 _BINARY_ROW = 52

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from reviewtui.core.review import round_stats, status
-from reviewtui.core.review.claims import SEVERITIES
-from reviewtui.core.review.patches import Check, Patch
-from reviewtui.core.review.spending import Spending, spending
-from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Review
-from reviewtui.core.review.transitions.handover import resets_at
-from reviewtui.core.views import report
+from reviewtui.core.review.model.claim import SEVERITIES
+from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.review import RULINGS, SKEPTIC_VERDICTS, Review
+from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.review.rules import status
+from reviewtui.core.review.rules.handover import resets_at
+from reviewtui.core.views import report, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
 
 SCHEMA = 1

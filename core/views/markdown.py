@@ -4,11 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from reviewtui.core.protocol import prose
-from reviewtui.core.protocol.text import flowed, one_line, plural, safe
-from reviewtui.core.review import round_stats
-from reviewtui.core.review.harmless import LONGEST_COMMENT, as_code, as_fence, harmless
-from reviewtui.core.views import report
+from reviewtui.core.pulls.harmless import LONGEST_COMMENT, as_code, as_fence, harmless
+from reviewtui.core.text import prose
+from reviewtui.core.text.safe import flowed, one_line, plural, safe
+from reviewtui.core.views import report, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
 
 _MARKUP = re.compile(

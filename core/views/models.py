@@ -6,15 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from reviewtui.core.protocol.text import flowed, one_line, place, plural
-from reviewtui.core.review import round_stats, status, terms
-from reviewtui.core.review.approval import stands
-from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.fixes import Fix
-from reviewtui.core.review.patches import Patch
-from reviewtui.core.review.settings import CHECK
-from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.review.transitions.handover import resets_at
+from reviewtui.core.review.model import terms
+from reviewtui.core.review.model.events import PERSON
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.patch import Patch
+from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.settings import CHECK
+from reviewtui.core.review.rules import status
+from reviewtui.core.review.rules.approval import stands
+from reviewtui.core.review.rules.handover import resets_at
+from reviewtui.core.text.safe import flowed, one_line, place, plural
+from reviewtui.core.views import round_stats
 
 Lines = Mapping[int, int | None]  # by finding: where its code is now
 
@@ -212,7 +214,7 @@ def _notes(review: Review) -> list[str]:
         elif review.round.checks and review.round.checked_writes == len(review.writes):
             found.append("The project's check fails, but it did so before the latest fix too.")
     if runs and runs[-1].result != "passed" and runs[-1].sandbox and review.fails_unfixed:
-        from reviewtui.core.review.check_runs import no_evidence  # `show` seldom needs it
+        from reviewtui.core.review.checks.check_runs import no_evidence  # `show` seldom needs it
 
         found.append(no_evidence(runs[-1].sandbox))
     for each in review.rounds:

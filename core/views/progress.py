@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reviewtui.core.protocol.text import plural
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.text.safe import plural
 from reviewtui.core.views.models import ReviewView
 
 _SEVERITIES = ("critical", "major", "minor", "unclassified")

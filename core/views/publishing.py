@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reviewtui.core.protocol.text import one_line, place, plural, safe
-from reviewtui.core.review.publishing import Answer, Outcome, Published
+from reviewtui.core.pulls.publishing import Answer, Outcome, Published
+from reviewtui.core.text.safe import one_line, place, plural, safe
 from reviewtui.core.views.json_output import Document
 
 

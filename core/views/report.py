@@ -1,10 +1,10 @@
 """A review told in plain text: its outcome, rounds, fixes, and what was not fixed and why."""
 
-from reviewtui.core.protocol.text import duration, flowed, one_line, plural, safe
-from reviewtui.core.review import round_stats
-from reviewtui.core.review.claims import Advice
-from reviewtui.core.review.spending import Spending, spending
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.text.safe import duration, flowed, one_line, plural, safe
+from reviewtui.core.views import round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
 
 

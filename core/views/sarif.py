@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from urllib.parse import quote
 
-from reviewtui.core.review.state import Finding
+from reviewtui.core.review.model.review import Finding
 from reviewtui.core.views.json_output import Document
 from reviewtui.core.views.models import ReviewView
 

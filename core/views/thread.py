@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewtui.core.protocol.text import plural
-from reviewtui.core.review.agent_names import named
-from reviewtui.core.review.state import Call, Finding, HistoryEntry, Review
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.review.model.agent_names import named
+from reviewtui.core.review.model.review import Call, Finding, HistoryEntry, Review
+from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.text.safe import plural
 
 
 class Message(NamedTuple):

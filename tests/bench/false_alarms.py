@@ -7,8 +7,8 @@ from collections import Counter
 
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo.git import Git, fields
-from reviewtui.core.review import masks
 from reviewtui.core.review.file_kinds import is_secret
+from reviewtui.core.review.model import masks
 
 
 def files(git):

@@ -8,7 +8,7 @@ import tempfile
 import time
 from contextlib import closing
 
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import database, mailbox
 from tests.support.project import BIN, Project
 

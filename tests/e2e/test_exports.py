@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from reviewtui.core.engine.api import importing, start
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.readers.reply import read_reply
-from reviewtui.core.review.claims import SEVERITIES
+from reviewtui.core.formats.reply import read_reply
+from reviewtui.core.review.model.claim import SEVERITIES
 from reviewtui.core.views import json_output, markdown, sarif
 from reviewtui.core.views.models import ReviewView
 from tests.support.project import ADD, DIVIDE, finding

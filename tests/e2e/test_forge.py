@@ -10,8 +10,8 @@ import pytest
 
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import forge_reports
-from reviewtui.core.review.claims import Claim
+from reviewtui.core.formats import forge_reports
+from reviewtui.core.review.model.claim import Claim
 from tests.hooks.sessions import APPROVED, rows
 from tests.support.project import ADD, CALC, FIX_ADD, FIX_DIVIDE
 

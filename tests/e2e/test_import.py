@@ -7,7 +7,7 @@ import pytest
 
 from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.readers import limits
+from reviewtui.core.formats import limits
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings
 
 REVIEW = """\

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewtui.core.github.gh import failure
-from reviewtui.core.review.pull_request import Heading
+from reviewtui.core.pulls.pull_request import Heading
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import uuid
 from contextlib import closing
 from datetime import UTC, datetime
 
-from reviewtui.core.protocol.live_messages import NUDGE
+from reviewtui.core.prompts.live_messages import NUDGE
 from tests.support.project import BIN, TOOL_PATHS, until
 
 APPROVED = "REVIEW_RESULT: approved"

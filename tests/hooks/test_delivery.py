@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.live import delivery
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
 from tests.support.project import CALC, finding, findings, until

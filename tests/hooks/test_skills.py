@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.hooks.setup import SKILLS
 from reviewtui.tui.cli import wait
 from reviewtui.tui.cli.parser import command_parser

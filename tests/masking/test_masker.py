@@ -10,10 +10,10 @@ from unittest import mock
 import pytest
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.masking import scanner
+from reviewtui.core.masking import scanner, secret_values
 from reviewtui.core.masking.masker import Masker
-from reviewtui.core.review import events, masks, secret_values
-from reviewtui.core.review.claims import LINE_END, Edit
+from reviewtui.core.review.model import events, masks
+from reviewtui.core.text.edit import LINE_END, Edit
 from tests.support.credentials import github_token, key_lines, password, private_key
 
 TOKEN, PASSWORD, KEY = github_token(), password(), private_key()

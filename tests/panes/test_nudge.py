@@ -9,7 +9,7 @@ import pytest
 
 from reviewtui.core.panes import prompt_detection, wake_by_typing
 from reviewtui.core.panes.wake_by_typing import nudge
-from reviewtui.core.protocol.live_messages import NUDGE
+from reviewtui.core.prompts.live_messages import NUDGE
 from tests.hooks.sessions import APPROVED, Session, ask_for_review, progress
 from tests.panes.conftest import HERE, SCREENS
 from tests.support.project import until

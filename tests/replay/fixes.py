@@ -17,9 +17,9 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from reviewtui.core.repo.syntax import check_syntax
-from reviewtui.core.review.fix_checks import Edited, harm
-from reviewtui.core.review.harm.edited import Concern
-from reviewtui.core.review.patches import Change, Entry, blob_key
+from reviewtui.core.review.checks.fix_checks import Edited, harm
+from reviewtui.core.review.checks.harm.edited import Concern
+from reviewtui.core.review.model.patch import Change, Entry, blob_key
 
 MOST_FILES = 10
 SOURCE = (".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".go", ".rs", ".rb", ".php", ".java", ".c")

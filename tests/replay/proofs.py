@@ -16,7 +16,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from reviewtui.core.review.fix_checks import is_test_path
+from reviewtui.core.review.checks.fix_checks import is_test_path
 from tests.support.project import BIN, MACHINE_PATH, Project, finding, findings, until
 
 SOURCE = (".py", ".js", ".ts", ".go", ".rs")

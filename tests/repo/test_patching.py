@@ -6,7 +6,7 @@ import pytest
 
 from reviewtui.core.repo import merging
 from reviewtui.core.repo.patching import PatchConflict
-from reviewtui.core.review.merge import BOM, Conflict
+from reviewtui.core.text.merge import BOM, Conflict
 from tests.repo.trees import LINK, SCRIPT, fill, listing
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo.syntax import check_syntax
-from reviewtui.core.review.patches import Change, Entry
+from reviewtui.core.review.model.patch import Change, Entry
 from tests.support.project import MACHINE_PATH
 
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")

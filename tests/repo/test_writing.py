@@ -9,11 +9,11 @@ import sys
 
 import pytest
 
-from reviewtui.core.engine.steps import tree_writer
+from reviewtui.core.engine.effects import tree_writer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import files, merging, pool
 from reviewtui.core.repo.patching import PatchConflict
-from reviewtui.core.review.patches import Change, Entry
+from reviewtui.core.review.model.patch import Change, Entry
 from reviewtui.core.store import codec
 from reviewtui.core.store.ledger import Ledger
 from tests.repo.test_patching import BYSTANDER, KINDS, SWAPS, text

@@ -5,7 +5,7 @@ import os
 import stat
 
 from reviewtui.core.repo import files, patching
-from reviewtui.core.review.patches import Change, Entry, Write
+from reviewtui.core.review.model.patch import Change, Entry, Write
 
 FILE, SCRIPT, LINK = 0o100644, 0o100750, stat.S_IFLNK
 

@@ -3,15 +3,23 @@
 Every event goes through `settle`, as the ledger's do, so it is checked against the tables.
 """
 
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, scheduler
-from reviewtui.core.review.claims import Claim, Edit, Reading
-from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch
-from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.status import status
-from reviewtui.core.review.transitions import answers, decisions, fixing, numbering, steering
-from reviewtui.core.review.transitions.advance import settle
-from reviewtui.core.review.workflows import ROUNDTRIP, gate_for
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.claim import Claim, Reading
+from reviewtui.core.review.model.patch import PROJECT_CHECK, Change, Check, Entry, Patch
+from reviewtui.core.review.model.settings import Limits, Settings, Target
+from reviewtui.core.review.model.workflows import ROUNDTRIP, gate_for
+from reviewtui.core.review.rules import (
+    answers,
+    decisions,
+    fixing,
+    intake,
+    review_actions,
+    scheduler,
+)
+from reviewtui.core.review.rules.advance import settle
+from reviewtui.core.review.rules.status import status
+from reviewtui.core.text.edit import Edit
 
 FILES = ("a.py", "b.py")
 CHANGES = (Change("a.py", Entry(0o100644, "before"), Entry(0o100644, "after")),)
@@ -29,7 +37,7 @@ UNRATED = Claim("unclassified", "Something feels off here", file="b.py", line=80
 
 
 def located(claim):
-    return numbering.Located(claim, ev.Anchor("source", f"the code at line {claim.line}"))
+    return intake.Located(claim, ev.Anchor("source", f"the code at line {claim.line}"))
 
 
 class Story:
@@ -94,7 +102,7 @@ class Story:
         """The next reviewer answers. With no claims, it approves."""
         role = role or scheduler.unanswered(self.review)[0]
         arrivals = [located(each) for each in claims]
-        events = numbering.admit(self.review, role, arrivals, lambda f: f.claim.line, memories)
+        events = intake.admit(self.review, role, arrivals, lambda f: f.claim.line, memories)
         reading = Reading("findings", "findings", resolved=resolved)
         if approves or not claims:
             outcome = "approved_with_findings" if claims else "clean"
@@ -108,7 +116,7 @@ class Story:
         return self.record(ev.CallEnded(key, **result)) if result else self
 
     def fail(self, task, failure=TIMEOUT):
-        return self.apply(steering.step_failed, self.step(task), failure)
+        return self.apply(review_actions.step_failed, self.step(task), failure)
 
     def propose(self, n, *checks, changes=CHANGES, **more):
         step = changes if self[n].revised else ()
@@ -131,7 +139,7 @@ class Story:
         return self.record(*fixing.undone(self[n], CHANGES))
 
     def close(self, changed=True, files=FILES, **more):
-        return self.apply(steering.submit).record(ev.RoundClosed(changed, files, **more))
+        return self.apply(review_actions.submit).record(ev.RoundClosed(changed, files, **more))
 
     def next_round(self):
         self.close()

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reviewtui.core.review.claims import Reading
-from reviewtui.core.review.transitions import answers, numbering
-from reviewtui.core.review.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
+from reviewtui.core.review.model.claim import Reading
+from reviewtui.core.review.model.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
+from reviewtui.core.review.rules import answers, intake
 from tests.review.story import (
     BAD_REPLY,
     CRASH,
@@ -131,7 +131,7 @@ def test_a_question_changes_no_decision_whether_it_is_answered_or_not():
 )
 def test_a_text_gives_way_only_to_its_parts(parts, states):
     story = triage(UNRATED).decide("split", 1)
-    arrivals = numbering.admit(story.review, "reviewer", list(map(located, parts)), lambda _: None)
+    arrivals = intake.admit(story.review, "reviewer", list(map(located, parts)), lambda _: None)
     story.record(*answers.split_up(story[1], "skeptic", arrivals))
     assert story.states == states and not any(each.todo for each in story.review.findings)
 

@@ -7,34 +7,36 @@ from collections import Counter
 import pytest
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold, scheduler, status
-from reviewtui.core.review.claims import SEVERITIES, Advice, Claim, Reading
-from reviewtui.core.review.patches import PROJECT_CHECK, Change, Check, Entry, Patch, Proof
-from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.transitions import (
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.claim import SEVERITIES, Advice, Claim, Reading
+from reviewtui.core.review.model.patch import PROJECT_CHECK, Change, Check, Entry, Patch, Proof
+from reviewtui.core.review.model.settings import Limits, Settings, Target
+from reviewtui.core.review.model.workflows import BUILT_IN, Reviewer, gate_for
+from reviewtui.core.review.rules import (
+    advising,
     answers,
     decisions,
     fixing,
     groups,
-    numbering,
-    steering,
-    wishes,
+    intake,
+    review_actions,
+    scheduler,
+    status,
 )
-from reviewtui.core.review.transitions.advance import settle
-from reviewtui.core.review.workflows import BUILT_IN, Reviewer, gate_for
+from reviewtui.core.review.rules.advance import settle
 
 FILES = ("a.py", "b.py")
 FAILURES = [ev.Failure(kind, kind) for kind in ("bad_reply", "limit", "timeout")]
 MOST_MOVES = 3000
 ON_REVIEW = {
-    steering.submit: 12,
-    steering.retry: 6,
-    lambda review: steering.resume(review, None): 4,
-    lambda review: wishes.anticipate(review, True, True): 3,
+    review_actions.submit: 12,
+    review_actions.retry: 6,
+    lambda review: review_actions.resume(review, None): 4,
+    lambda review: advising.anticipate(review, True, True): 3,
     lambda review: groups.join(review, [each.n for each in review.findings[-2:]]): 3,
-    steering.end: 0.5,
-    steering.cancel: 0.1,
+    review_actions.end: 0.5,
+    review_actions.cancel: 0.1,
 }
 
 
@@ -108,7 +110,7 @@ class World:
         if step.task == "review":
             return self.reply(step.role)
         if fails:
-            return steering.step_failed(now, step, FAILURES[1])
+            return review_actions.step_failed(now, step, FAILURES[1])
         if step.findings:
             return [e for each in scheduler.current(now, step) for e in self.move(step.task, each)]
         if step not in scheduler.pending(now):
@@ -126,8 +128,8 @@ class World:
 
         claims = [claim(k) for k in self.rng.sample(range(8), count)]
         self.raised |= {each.title for each in claims}
-        located = [numbering.Located(each, ev.Anchor("source", each.title)) for each in claims]
-        return numbering.admit(self.review, role, located, lambda each: each.claim.line)
+        located = [intake.Located(each, ev.Anchor("source", each.title)) for each in claims]
+        return intake.admit(self.review, role, located, lambda each: each.claim.line)
 
     def reply(self, role):
         count = self.rng.choice([0, 0, 0, 1, 2, 4])
@@ -161,10 +163,10 @@ class World:
                 return (fixing.proposed if task == "fix" else fixing.collected)(now, finding, patch)
             case "advise":
                 word = pick(["agree", "disagree", "compromise", "ignore"])
-                return wishes.advised(now, finding, Advice(word, "why"), pick([0, 0, 1, 2]))
+                return advising.advised(now, finding, Advice(word, "why"), pick([0, 0, 1, 2]))
             case "preview":
-                made = wishes.previewed(finding, Patch(changes, "bot"), (finding.n,))
-                return [*made, *wishes.preview_checked(finding, None)]
+                made = advising.previewed(finding, Patch(changes, "bot"), (finding.n,))
+                return [*made, *advising.preview_checked(finding, None)]
             case "prove":
                 return fixing.proved(
                     now, finding, Proof(outcome == "passed", "why", failing=outcome == "failed")

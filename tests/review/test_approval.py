@@ -2,14 +2,14 @@
 
 import pytest
 
-from reviewtui.core.protocol.readers.reply import read_reply
-from reviewtui.core.review import approval, fold
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import Claim, Reading
-from reviewtui.core.review.patches import PROJECT_CHECK, Check
-from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.transitions import answers, fixing
-from reviewtui.core.review.workflows import BUILT_IN, Reviewer
+from reviewtui.core.formats.reply import read_reply
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.claim import Claim, Reading
+from reviewtui.core.review.model.patch import PROJECT_CHECK, Check
+from reviewtui.core.review.model.settings import Limits, Settings, Target
+from reviewtui.core.review.model.workflows import BUILT_IN, Reviewer
+from reviewtui.core.review.rules import answers, approval, fixing
 
 OPENED = ev.RoundOpened(1, "snapshot", ("a.py",))
 APPROVALS = [ev.Reviewed(role, "approved") for role in "xy"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.review.check_runs import Run, verdict
+from reviewtui.core.review.checks.check_runs import Run, verdict
 
 PYTEST = """test_a.py:12: in test_old
 FAILED test_a.py::test_old - ImportError

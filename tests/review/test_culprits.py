@@ -4,8 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from reviewtui.core.review import culprits
-from reviewtui.core.review.check_runs import Run
+from reviewtui.core.review.checks import culprits
+from reviewtui.core.review.checks.check_runs import Run
 
 FIXES = range(1, 9)
 PASSED, FAILED, HUNG = Run(0, "", ""), Run(1, "", "1 failed"), Run(None, "", "")

@@ -3,9 +3,9 @@
 import pytest
 
 from reviewtui.core.errors import Refused
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import Advice
-from reviewtui.core.review.transitions import answers, decisions, fixing, moves, steering
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.rules import answers, decisions, fixing, moves, review_actions
 from tests.review.story import (
     BAD_SYNTAX,
     CRASH,
@@ -170,7 +170,7 @@ def test_a_fix_takes_an_approved_review_back_to_triage():
 
 
 def test_a_cancelled_review_allows_only_undoing():
-    review = triage(CRASH).fix(1).apply(steering.cancel).review
+    review = triage(CRASH).fix(1).apply(review_actions.cancel).review
     decisions.require_active(review, "undo")
     with pytest.raises(Refused, match="cancelled"):
         decisions.require_active(review, "fix")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.review.fix_checks import Edited, scope, weakened_tests, wiping
+from reviewtui.core.review.checks.fix_checks import Edited, scope, weakened_tests, wiping
 
 BASE = "def total(items):\n    return sum(items)\n"
 STEPS = [f"def step{i}(items):\n    return total(items) + {i}\n" for i in range(10)]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reviewtui.core.review.patches import Check, Patch, Proof
-from reviewtui.core.review.transitions import fixing, steering
-from reviewtui.core.review.workflows import CONVERGE
+from reviewtui.core.review.model.patch import Check, Patch, Proof
+from reviewtui.core.review.model.workflows import CONVERGE
+from reviewtui.core.review.rules import fixing, review_actions
 from tests.review.story import BAD_SYNTAX, CHANGES, CRASH, LIMIT, TIMEOUT, Story, triage
 
 OUT_OF_SCOPE = Check("scope", "failed", "c.py is outside the review")
@@ -133,7 +133,7 @@ def test_a_fix_whose_check_never_ran_is_not_fixed_by_a_revision_that_comes_to_no
         "flagged"
     ]
     assert unchecked().decide("fix", 1).fail("fix").states == ["flagged"]
-    assert unchecked().apply(steering.retry).check(1).states == ["fixed"]
+    assert unchecked().apply(review_actions.retry).check(1).states == ["fixed"]
 
 
 def test_a_conflict_is_redone_once():

@@ -3,9 +3,9 @@
 import pytest
 
 from reviewtui.core.errors import Refused
-from reviewtui.core.review.patches import Patch
-from reviewtui.core.review.transitions import answers, decisions, fixing, groups
-from reviewtui.core.review.workflows import ROUNDTRIP, with_panel
+from reviewtui.core.review.model.patch import Patch
+from reviewtui.core.review.model.workflows import ROUNDTRIP, with_panel
+from reviewtui.core.review.rules import answers, decisions, fixing, groups
 from tests.review.story import CHANGES, CRASH, LEAK, RACE, REPLACEMENT, Story, triage
 
 

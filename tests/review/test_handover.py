@@ -3,9 +3,8 @@
 import pytest
 
 from reviewtui.core.errors import Refused
-from reviewtui.core.review import scheduler
-from reviewtui.core.review.transitions import handover, steering
-from reviewtui.core.review.workflows import ROUNDTRIP, with_panel
+from reviewtui.core.review.model.workflows import ROUNDTRIP, with_panel
+from reviewtui.core.review.rules import handover, review_actions, scheduler
 from tests.review.story import CRASH, LEAK, LIMIT, REPLACEMENT, Story, triage
 
 PANEL = with_panel(ROUNDTRIP, ["x", "y"])
@@ -18,7 +17,7 @@ def limited(second=LEAK):
 def test_a_limit_fails_the_waiting_work_with_no_call_and_another_author_takes_it_up():
     story = limited()
     assert (story.status, story[2].failure, len(story.review.calls)) == ("incomplete", LIMIT, 1)
-    story.apply(handover.hand_over, [], "other").apply(steering.retry)
+    story.apply(handover.hand_over, [], "other").apply(review_actions.retry)
     assert story.due == ["fix 1", "fix 2"]
     assert scheduler.agent_of(story.review, story.step("fix")) == "other"
 
@@ -44,14 +43,14 @@ def test_a_reviewer_that_was_also_the_skeptic_hands_over_both(new, verifier):
 def test_one_name_replaces_the_reviewer_that_is_stuck_whose_verdict_is_still_needed():
     story = Story(PANEL).reply(role="x").fail("review").apply(handover.hand_over, ["z"], None)
     assert (story.review.reviewers, story.status) == (("x", "z"), "incomplete")
-    assert story.apply(steering.retry).reply().status == "approved"
+    assert story.apply(review_actions.retry).reply().status == "approved"
 
 
 def test_a_hand_over_that_is_unclear_or_too_late_is_refused():
     with pytest.raises(Refused, match="2 reviewers"):
         Story(PANEL).apply(handover.hand_over, ["z"], None)
     with pytest.raises(Refused, match="cancelled"):
-        Story().apply(steering.cancel).apply(handover.hand_over, [], "other")
+        Story().apply(review_actions.cancel).apply(handover.hand_over, [], "other")
 
 
 def test_naming_the_same_agents_changes_nothing():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reviewtui.core.review.fix_checks import Edited, harm, scope
-from reviewtui.core.review.harm.edited import Concern
-from reviewtui.core.review.harm.encoding import garbles
+from reviewtui.core.review.checks.fix_checks import Edited, harm, scope
+from reviewtui.core.review.checks.harm.edited import Concern
+from reviewtui.core.review.checks.harm.encoding import garbles
 
 BOM = b"\xef\xbb\xbf"
 BANDS = [f"def band_{n}(pay):\n    return pay * {n}\n\n\n" for n in range(30)]

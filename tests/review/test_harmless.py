@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reviewtui.core.protocol.readers.reply import read_import
-from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.harmless import harmless
-from reviewtui.core.review.publishing import _worded
+from reviewtui.core.formats.reply import read_import
+from reviewtui.core.pulls.harmless import harmless
+from reviewtui.core.pulls.publishing import _worded
+from reviewtui.core.review.model.claim import Claim
 from reviewtui.core.views.markdown import markdown
 from reviewtui.core.views.models import ReviewView
 from tests.review.story import triage

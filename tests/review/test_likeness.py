@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.likeness import same_causes
+from reviewtui.core.review.matching.groups import same_causes
+from reviewtui.core.review.model.claim import Claim
 
 PAIRS = json.loads((Path(__file__).parent / "data" / "finding-pairs.json").read_text("utf-8"))
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.matching import Sighting, match
+from reviewtui.core.review.matching.repeats import Sighting, match
+from reviewtui.core.review.model.claim import Claim
 
 PAIRS = json.loads((Path(__file__).parent / "data" / "finding-pairs.json").read_text("utf-8"))
 

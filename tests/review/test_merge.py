@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.review import merge
-from reviewtui.core.review.claims import Edit
-from reviewtui.core.review.weave import Weave
+from reviewtui.core.text import merge
+from reviewtui.core.text.edit import Edit
+from reviewtui.core.text.weave import Weave
 
 SEEDED = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 SIZE = 8
@@ -77,7 +77,7 @@ def test_no_more_than_a_window_of_lines_is_ever_compared_at_once(monkeypatch):
 
 def test_a_simple_edit_imports_no_library():
     code = (
-        "import sys; from reviewtui.core.review.merge import hunks;"
+        "import sys; from reviewtui.core.text.merge import hunks;"
         "assert hunks([b'a', b'b', b'c'], [b'a', b'B', b'c']); sys.exit('rapidfuzz' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

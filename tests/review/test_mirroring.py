@@ -2,19 +2,21 @@
 
 import pytest
 
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.claims import Posting
-from reviewtui.core.review.transitions import adoption, mirroring
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.claim import Posting
+from reviewtui.core.review.rules import forge_threads, thread_sync
 from tests.review.story import CRASH, FILES, LEAK, TYPO, Story, located, triage
 
 
 def thread(claim=CRASH, heard=("first",)):
     posting = Posting(claim.title, "url", "someone", True, heard, "open")
-    return mirroring.Open(located(claim._replace(posting=posting)), {m: f"{m} said" for m in heard})
+    return thread_sync.Open(
+        located(claim._replace(posting=posting)), {m: f"{m} said" for m in heard}
+    )
 
 
 def update(story, *standing, resolved=()):
-    return story.apply(mirroring.mirrored, standing, frozenset(resolved))
+    return story.apply(thread_sync.mirrored, standing, frozenset(resolved))
 
 
 def imported():
@@ -22,7 +24,7 @@ def imported():
 
 
 def test_the_same_threads_change_nothing():
-    assert mirroring.mirrored(imported().review, [thread()], frozenset()) == []
+    assert thread_sync.mirrored(imported().review, [thread()], frozenset()) == []
 
 
 def test_a_reply_goes_below_the_words_and_leaves_the_decision():
@@ -51,13 +53,15 @@ def test_a_closed_thread_overrides_no_work_and_no_decision():
 
 def test_what_forge_reported_as_done_is_fixed_with_no_evidence():
     story = triage(CRASH, LEAK)
-    story.record(adoption.reported(story[1], True, ""), adoption.reported(story[2], False, ""))
+    story.record(
+        forge_threads.reported(story[1], True, ""), forge_threads.reported(story[2], False, "")
+    )
     assert (story.states, story[1].evidence) == (["fixed", "skipped"], None)
 
 
 def test_a_request_of_forges_is_held_or_opens_the_next_round():
-    assert triage(CRASH).apply(adoption.held).review.hold.cause == "rounds"
-    story = triage(CRASH).record(*adoption.requested(ev.RoundOpened(2, "", FILES)))
+    assert triage(CRASH).apply(forge_threads.held).review.hold.cause == "rounds"
+    story = triage(CRASH).record(*forge_threads.requested(ev.RoundOpened(2, "", FILES)))
     assert (story.review.number, story.due) == (2, ["review reviewer"])
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from reviewtui.core.review.transitions import answers, fixing, numbering
-from reviewtui.core.review.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
+from reviewtui.core.review.model.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
+from reviewtui.core.review.rules import answers, fixing, intake
 from tests.review.story import CRASH, LEAK, RACE, TYPO, UNRATED, Story, located, triage
 
 
@@ -97,11 +97,11 @@ def test_finders_on_one_line_make_one_candidate_with_the_words_of_both():
 )
 def test_what_is_remembered_for_later_reviews(action, note, kept):
     story = triage(LEAK).decide(action, 1, note=note)
-    assert bool(numbering.worth_remembering(story.review, story[1])) == kept
+    assert bool(intake.worth_remembering(story.review, story[1])) == kept
 
 
 def test_a_memory_covers_its_own_claim_only_and_approves_nothing():
-    memories = [(numbering.Memory("older:1", *located(LEAK), "refuted", "No."), LEAK.line)]
+    memories = [(intake.Memory("older:1", *located(LEAK), "refuted", "No."), LEAK.line)]
     story = Story().reply(LEAK, memories=memories)
     assert (story.states, story[1].reason) == (["refuted"], "Remembered from review older:1: No.")
     assert story.close(changed=False).status == "unresolved"

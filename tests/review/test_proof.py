@@ -7,10 +7,10 @@ from functools import partial
 
 import pytest
 
-from reviewtui.core.review import proof
-from reviewtui.core.review.check_runs import Run
-from reviewtui.core.review.new_names import Versions
-from reviewtui.core.review.source_tokens import with_comment
+from reviewtui.core.review.checks import proof
+from reviewtui.core.review.checks.check_runs import Run
+from reviewtui.core.review.checks.new_names import Versions
+from reviewtui.core.review.checks.source_tokens import with_comment
 
 CART = "class Cart:\n    def total(self, prices):\n        return sum(prices[1:])\n"
 FIXED = CART.replace("[1:]", "")

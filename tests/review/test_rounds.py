@@ -3,10 +3,9 @@
 import pytest
 
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.settings import Limits
-from reviewtui.core.review.transitions import answers, own_findings, steering
-from reviewtui.core.review.workflows import (
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.settings import Limits
+from reviewtui.core.review.model.workflows import (
     ADVERSARIAL,
     CONVERGE,
     LOOP,
@@ -14,6 +13,7 @@ from reviewtui.core.review.workflows import (
     SWEEP,
     with_panel,
 )
+from reviewtui.core.review.rules import answers, own_findings, review_actions
 from tests.review.story import (
     CRASH,
     FILES,
@@ -111,16 +111,16 @@ def test_fixes_with_no_reviewer_to_see_them_end_unresolved():
         (Story, "still under way"),
         (lambda: Story().fail("review"), "no complete review"),
         (lambda: triage(CRASH).fix(1, result="failed"), "flagged fix first: 1"),
-        (lambda: triage(CRASH).apply(steering.cancel), "Start a new review"),
+        (lambda: triage(CRASH).apply(review_actions.cancel), "Start a new review"),
     ],
 )
 def test_when_submit_is_refused(story, said):
     with pytest.raises(UserError, match=said):
-        story().apply(steering.submit)
+        story().apply(review_actions.submit)
 
 
 def test_submit_waits_for_a_fix_and_stops_if_it_is_flagged():
-    story = triage(CRASH).decide("fix", 1).apply(steering.submit)
+    story = triage(CRASH).decide("fix", 1).apply(review_actions.submit)
     assert story.due == ["fix 1"]
     story.land(1, result="failed").record(ev.RoundClosed(True, FILES))
     assert (story.status, story.review.reason) == (
@@ -130,7 +130,7 @@ def test_submit_waits_for_a_fix_and_stops_if_it_is_flagged():
 
 
 def test_submit_gives_up_on_failed_work_and_leaves_its_finding_open():
-    story = triage(CRASH).decide("fix", 1).fail("fix").apply(steering.submit)
+    story = triage(CRASH).decide("fix", 1).fail("fix").apply(review_actions.submit)
     assert (story.states, story.due) == (["open"], ["close"])
 
 
@@ -142,15 +142,15 @@ def held():
 def test_the_round_limit_holds_and_resuming_keeps_every_decision(more, limit):
     story = held()
     assert (story.status, story.review.hold.cause) == ("held", "rounds")
-    story.apply(steering.resume, more)
+    story.apply(review_actions.resume, more)
     assert (story.review.limits.rounds, story.due) == (limit, ["close"])
     assert story.states == ["fixed", "skipped"]
 
 
 def test_only_a_held_review_can_be_ended_and_it_is_not_approved():
-    assert held().apply(steering.end).status == "unresolved"
+    assert held().apply(review_actions.end).status == "unresolved"
     with pytest.raises(Refused, match="Only a held review"):
-        triage(CRASH).apply(steering.end)
+        triage(CRASH).apply(review_actions.end)
 
 
 @pytest.mark.parametrize(
@@ -163,14 +163,17 @@ def test_only_a_held_review_can_be_ended_and_it_is_not_approved():
 def test_a_spent_budget_holds_unattended_work_and_resuming_extends_it(limits, cause, grown):
     story = Story(mode="auto", limits=limits).call("review", usage=ev.Usage(cost=3)).reply(CRASH)
     assert (story.status, story.review.hold.cause) == ("held", cause)
-    assert (story.apply(steering.resume, None).review.limits, story.due) == (grown, ["judge 1"])
+    assert (story.apply(review_actions.resume, None).review.limits, story.due) == (
+        grown,
+        ["judge 1"],
+    )
 
 
 def test_a_drift_of_scope_holds_until_it_is_accepted():
     wider = (*FILES, "c.py")
     story = Story(LOOP).reply(CRASH).on(1, answers.judged, "w", "agree", "").land(1)
     assert story.close(files=wider).review.hold.cause == "scope"
-    assert story.apply(steering.resume, None).close(files=wider).due == ["open"]
+    assert story.apply(review_actions.resume, None).close(files=wider).due == ["open"]
 
 
 def test_a_threshold_converges_past_minor_findings():
@@ -203,31 +206,31 @@ def test_a_secondary_candidate_that_repeats_a_confirmed_one_is_dropped():
 def test_a_frozen_review_counts_only_if_the_code_is_unchanged(unchanged, status):
     story = Story(ADVERSARIAL).reply().reply().reply().reply()
     assert story.due == ["seal"]
-    assert story.record(steering.sealed(unchanged)).status == status
+    assert story.record(review_actions.sealed(unchanged)).status == status
 
 
 def test_retry_asks_only_the_reviewer_that_failed():
     story = Story(CONVERGE).reply().fail("review")
     assert story.status == "incomplete"
-    assert story.apply(steering.retry).due == ["review design"]
+    assert story.apply(review_actions.retry).due == ["review design"]
 
 
 def test_retry_takes_a_new_snapshot_if_nobody_has_answered_and_a_late_reply_does_not():
-    assert Story().fail("review").apply(steering.retry).due == ["open"]
-    assert Story().fail("review").record(*steering.late_reply()).due == ["review reviewer"]
+    assert Story().fail("review").apply(review_actions.retry).due == ["open"]
+    assert Story().fail("review").record(*review_actions.late_reply()).due == ["review reviewer"]
 
 
 def test_retry_takes_up_failed_work_with_its_note_or_only_one_kind_of_failure():
     story = triage(CRASH, LEAK).decide("fix", 1, 2, note="Gently.").fail("fix").fail("fix", LIMIT)
-    assert story.apply(steering.retry, "limit").due == ["fix 2"]
-    assert story.apply(steering.retry).due == ["fix 1", "fix 2"]
+    assert story.apply(review_actions.retry, "limit").due == ["fix 2"]
+    assert story.apply(review_actions.retry).due == ["fix 1", "fix 2"]
     assert (story[1].note, story[1].requested) == ("Gently.", True)
 
 
 def test_a_failure_of_our_own_stalls_until_a_retry():
-    story = triage(CRASH).apply(steering.submit).fail("close")
+    story = triage(CRASH).apply(review_actions.submit).fail("close")
     assert (story.status, story.review.stall) == ("incomplete", TIMEOUT)
-    assert story.apply(steering.retry).due == ["close"]
+    assert story.apply(review_actions.retry).due == ["close"]
 
 
 def test_an_edit_that_cannot_be_measured_is_no_fix_and_is_not_tried_again():
@@ -236,10 +239,10 @@ def test_an_edit_that_cannot_be_measured_is_no_fix_and_is_not_tried_again():
 
 
 def test_cancel_stops_all_work_and_flags_a_fix_that_was_not_checked():
-    story = triage(CRASH, LEAK).decide("fix", 1, 2).propose(1).write(1).apply(steering.cancel)
+    story = triage(CRASH, LEAK).decide("fix", 1, 2).propose(1).write(1).apply(review_actions.cancel)
     assert (story.status, story.states, story.due) == ("cancelled", ["flagged", "open"], [])
     with pytest.raises(Refused, match="already ended"):
-        Story().reply().apply(steering.cancel)
+        Story().reply().apply(review_actions.cancel)
 
 
 def test_a_finding_of_ones_own_reopens_an_approval_and_is_never_a_repeat():
@@ -263,10 +266,14 @@ def test_a_panel_that_a_person_takes_over_keeps_its_agents():
 
 def test_ending_a_review_that_a_budget_holds_in_mid_round_cancels_it():
     story = Story(mode="auto", limits=Limits(9, None, 1)).call("review", usage=ev.Usage(cost=2))
-    assert story.apply(steering.end).status == "cancelled"
+    assert story.apply(review_actions.end).status == "cancelled"
 
 
 def test_a_command_that_has_nothing_to_do_records_nothing():
-    cancelled = triage(CRASH).apply(steering.cancel).review
-    assert steering.retry(cancelled) == steering.cancel(cancelled) == []
-    assert steering.resume(triage(CRASH).review, None) == steering.submit(held().review) == []
+    cancelled = triage(CRASH).apply(review_actions.cancel).review
+    assert review_actions.retry(cancelled) == review_actions.cancel(cancelled) == []
+    assert (
+        review_actions.resume(triage(CRASH).review, None)
+        == review_actions.submit(held().review)
+        == []
+    )

@@ -1,11 +1,9 @@
 """Which work a state calls for, what may run side by side, and what is no longer wanted."""
 
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import scheduler
-from reviewtui.core.review.claims import Advice
-from reviewtui.core.review.settings import Limits
-from reviewtui.core.review.transitions import answers, fixing, groups, steering
-from reviewtui.core.review.workflows import (
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.model.settings import Limits
+from reviewtui.core.review.model.workflows import (
     ADVERSARIAL,
     CONVERGE,
     LOOP,
@@ -13,6 +11,7 @@ from reviewtui.core.review.workflows import (
     SWEEP,
     with_panel,
 )
+from reviewtui.core.review.rules import answers, fixing, groups, review_actions, scheduler
 from tests.review.story import CRASH, LEAK, RACE, REPLACEMENT, Story, names, triage
 
 LIVE = "claude-live:1"
@@ -56,7 +55,7 @@ def test_nothing_else_writes_while_an_edit_in_place_is_watched():
 
 def test_an_edit_in_place_is_measured_even_after_a_cancel():
     story = triage(CRASH, author=LIVE).decide("fix", 1).record(ev.Watching(1, "snapshot"))
-    assert story.apply(steering.cancel).due == ["measure 1"]
+    assert story.apply(review_actions.cancel).due == ["measure 1"]
     assert scheduler.still_wanted(story.review, story.step("measure"))
 
 
@@ -79,7 +78,7 @@ def test_the_baseline_starts_with_the_first_fix_and_only_the_check_waits_for_it(
 
 
 def test_the_newest_fix_comes_out_first_even_in_a_cancelled_review():
-    story = triage(CRASH, LEAK).fix(1).fix(2).apply(steering.cancel).decide("undo", 1, 2)
+    story = triage(CRASH, LEAK).fix(1).fix(2).apply(review_actions.cancel).decide("undo", 1, 2)
     assert story.due == ["undo 2", "undo 1"]
 
 
@@ -118,7 +117,7 @@ def test_a_failed_reviewer_holds_up_the_skeptic_except_in_a_sweep():
 def test_a_fix_waits_for_the_seal_of_a_frozen_review():
     story = Story(ADVERSARIAL).reply(CRASH).reply().reply().reply().decide("fix", 1)
     assert story.due == ["seal"]
-    assert story.record(steering.sealed(True)).due == ["fix 1"]
+    assert story.record(review_actions.sealed(True)).due == ["fix 1"]
 
 
 def spent():
@@ -160,7 +159,7 @@ def test_advice_is_not_wanted_once_all_is_decided_or_the_round_is_sent():
 
     assert wanted(lambda story: story.decide("skip", 1))
     assert not wanted(lambda story: story.decide("skip", 1, 2))
-    assert not wanted(lambda story: story.apply(steering.submit))
+    assert not wanted(lambda story: story.apply(review_actions.submit))
 
 
 def test_a_late_result_is_not_taken_even_if_the_same_work_is_due_again():
@@ -174,7 +173,7 @@ def test_a_late_result_is_not_taken_even_if_the_same_work_is_due_again():
 
 def test_a_review_is_wanted_until_it_is_answered_or_cancelled():
     step = Story().step("review")
-    stories = Story(), Story().reply(), Story().apply(steering.cancel)
+    stories = Story(), Story().reply(), Story().apply(review_actions.cancel)
     assert [scheduler.still_wanted(each.review, step) for each in stories] == [True, False, False]
 
 
@@ -198,7 +197,7 @@ def test_a_ready_replacement_is_used_unless_something_speaks_against_it():
 
 
 def test_a_stale_review_calls_for_nothing():
-    story = Story(ADVERSARIAL).reply(CRASH).record(steering.sealed(False))
+    story = Story(ADVERSARIAL).reply(CRASH).record(review_actions.sealed(False))
     assert (story.due, starts(story)) == ([], [])
 
 
@@ -218,5 +217,5 @@ def test_a_pause_is_wanted_until_the_retry_and_a_proof_until_its_fix_moves():
     story = triage(CRASH).fix(1, tests=("test_a.py",)).record(ev.RetryPlanned(5000))
     steps = story.step("pause"), story.step("prove")
     assert [scheduler.still_wanted(story.review, each) for each in steps] == [True, True]
-    story.apply(steering.retry).decide("undo", 1)
+    story.apply(review_actions.retry).decide("undo", 1)
     assert [scheduler.still_wanted(story.review, each) for each in steps] == [False, False]

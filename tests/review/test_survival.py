@@ -3,8 +3,8 @@
 import pytest
 
 from reviewtui.core.repo.blobs import InMemory, Unkept
-from reviewtui.core.review import survival
-from reviewtui.core.review.patches import Change, Entry, Write
+from reviewtui.core.review.checks import survival
+from reviewtui.core.review.model.patch import Change, Entry, Write
 
 
 def gone(*versions):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.review.terms import Versions, merged, table_in_force, text_in_force
+from reviewtui.core.review.model.terms import Versions, merged, table_in_force, text_in_force
 
 
 def test_tables_merge_at_every_depth():

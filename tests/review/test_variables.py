@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.review.variables import holds_credential, is_withheld
+from reviewtui.core.masking.variables import holds_credential, is_withheld
 
 CREDENTIALS = """DEPLOY_TOKEN AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID OPENAI_API_KEY PGPASSWORD
 MYSQL_PWD DB_PASS GH_PAT SENTRY_DSN npm_config__authToken OP_SESSION_work SLACK_WEBHOOK_URL

@@ -2,10 +2,9 @@
 
 import pytest
 
-from reviewtui.core.review import scheduler
-from reviewtui.core.review.claims import Advice
-from reviewtui.core.review.patches import COPY_CHECK, Check, Patch
-from reviewtui.core.review.transitions import answers, fixing, groups, steering, wishes
+from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.model.patch import COPY_CHECK, Check, Patch
+from reviewtui.core.review.rules import advising, answers, fixing, groups, review_actions, scheduler
 from tests.review.story import (
     BAD_SYNTAX,
     CHANGES,
@@ -28,29 +27,29 @@ def extras(story):
 
 def previewed(*checks, in_copy=None):
     story = triage(CRASH, LEAK).decide("preview", 1)
-    story.record(*wishes.previewed(story[1], Patch(CHANGES, "writer", checks=checks), (1,)))
-    return story.record(*wishes.preview_checked(story[1], in_copy))
+    story.record(*advising.previewed(story[1], Patch(CHANGES, "writer", checks=checks), (1,)))
+    return story.record(*advising.preview_checked(story[1], in_copy))
 
 
 def test_advice_is_one_call_and_changes_no_state():
     story = triage(CRASH, LEAK).decide("advise", 1, 2)
     assert (extras(story), story.status) == (["advise 1 2"], "triage")
-    story.on(1, wishes.advised, IGNORE, 2).record(wishes.not_advised(story[2], TIMEOUT))
+    story.on(1, advising.advised, IGNORE, 2).record(advising.not_advised(story[2], TIMEOUT))
     assert (extras(story), story.status, story.states) == ([], "triage", ["open", "open"])
-    assert (story[1].advice, story[2].group, wishes.unadvised(story.review)) == (IGNORE, 1, [2])
+    assert (story[1].advice, story[2].group, advising.unadvised(story.review)) == (IGNORE, 1, [2])
 
 
 @pytest.mark.parametrize("task", ["advise", "preview"])
 def test_a_wish_is_made_once_and_its_failure_stops_nothing(task):
     story = triage(CRASH).decide(task, 1)
-    assert getattr(wishes, task)(story.review, story[1], "") == []
+    assert getattr(advising, task)(story.review, story[1], "") == []
     assert (story.fail(task).status, story[1].wish(task).failure) == ("triage", TIMEOUT)
 
 
 @pytest.mark.parametrize("task", ["advise", "preview"])
 def test_when_a_wish_is_refused(task):
     assert "No author" in triage(CRASH, author=None).refusal(task, 1)
-    assert "being sent" in triage(CRASH).apply(steering.submit).refusal(task, 1)
+    assert "being sent" in triage(CRASH).apply(review_actions.submit).refusal(task, 1)
     assert triage(CRASH).call("fix", failure=LIMIT).refusal(task, 1) == LIMIT.message
 
 
@@ -83,24 +82,24 @@ def test_a_preview_that_conflicts_is_stale_and_calls_no_author():
 
 def test_no_change_is_no_preview():
     story = triage(CRASH).decide("preview", 1)
-    story.record(*wishes.previewed(story[1], Patch((), "writer"), (1,)))
+    story.record(*advising.previewed(story[1], Patch((), "writer"), (1,)))
     assert (story[1].preview, story[1].wish("preview").failure.kind) == (None, "no_change")
 
 
 def test_advice_and_a_preview_lapse_when_the_reviewer_restates():
-    story = previewed().on(1, wishes.advised, AGREE, 0).decide("refute", 1, note="No.")
+    story = previewed().on(1, advising.advised, AGREE, 0).decide("refute", 1, note="No.")
     story.record(answers.ruled(story[1], "critic", "restate", "Yes.", ""))
     assert (story[1].advice, story[1].preview) == (None, None)
 
 
 def test_the_dashboard_asks_for_advice_once_a_round_and_never_in_an_unattended_run():
-    story = triage(TYPO, CRASH, LEAK).decide("skip", 3).apply(wishes.anticipate, True, False)
+    story = triage(TYPO, CRASH, LEAK).decide("skip", 3).apply(advising.anticipate, True, False)
     assert extras(story) == ["advise 1 2"]
-    assert wishes.anticipate(story.decide("undo", 3).review, True, False) == []
-    assert wishes.anticipate(triage(CRASH, TYPO, mode="auto").review, True, True) == []
+    assert advising.anticipate(story.decide("undo", 3).review, True, False) == []
+    assert advising.anticipate(triage(CRASH, TYPO, mode="auto").review, True, True) == []
 
 
 def test_the_dashboard_prepares_one_preview_for_each_group_that_is_advised_a_fix():
-    story = triage(CRASH, LEAK, RACE).on(1, wishes.advised, AGREE, 2)
-    story.on(2, wishes.advised, AGREE, 0).on(3, wishes.advised, IGNORE, 0)
-    assert extras(story.apply(wishes.anticipate, False, True)) == ["preview 1"]
+    story = triage(CRASH, LEAK, RACE).on(1, advising.advised, AGREE, 2)
+    story.on(2, advising.advised, AGREE, 0).on(3, advising.advised, IGNORE, 0)
+    assert extras(story.apply(advising.anticipate, False, True)) == ["preview 1"]

@@ -7,8 +7,8 @@ import typing
 from pathlib import Path
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.events import Event
-from reviewtui.core.review.transitions.numbering import Memory
+from reviewtui.core.review.model.events import Event
+from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.store import database, drafts
 from tests.support.project import (
     ADD,

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.events import Event
-from reviewtui.core.review.transitions.numbering import Memory
+from reviewtui.core.review.model.events import Event
+from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.store import database, drafts
 from tests.store.make_fixture import DATA, stored_names
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings, until

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review import events as ev
+from reviewtui.core.review.model import events as ev
 from reviewtui.core.store import codec
 from reviewtui.core.store.locks import lock_path, try_lock
 from reviewtui.tui.app import ReviewApp

@@ -16,7 +16,7 @@ from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
-from reviewtui.core.protocol.text import one_line, plural
+from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import completion, output

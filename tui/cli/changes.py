@@ -10,10 +10,10 @@ from functools import partial
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, changes
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import one_line, place
 from reviewtui.core.repo.targets import repository_path
-from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.masks import masks_in
+from reviewtui.core.review.model.claim import Claim
+from reviewtui.core.review.model.masks import masks_in
+from reviewtui.core.text.safe import one_line, place
 from reviewtui.core.views import git_patch
 from reviewtui.core.views.changes import FileChange
 from reviewtui.tui.cli import output

@@ -7,7 +7,7 @@ from argparse import Namespace
 from reviewtui.core.engine.api import checking
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.check_runs import remedy
+from reviewtui.core.review.checks.check_runs import remedy
 from reviewtui.core.views.json_output import Document
 from reviewtui.tui.cli import output
 

@@ -4,7 +4,7 @@ from argparse import Action
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine.agent_choice import agent_names
-from reviewtui.core.review.workflows import BUILT_IN
+from reviewtui.core.review.model.workflows import BUILT_IN
 from reviewtui.tui.cli.parser import COMMANDS, command_parser
 
 

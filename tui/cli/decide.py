@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice, outgoing, queries
-from reviewtui.core.engine.api import actions, catalog, following
+from reviewtui.core.engine.api import actions, catalog, waiting
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import flowed
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions, wishes
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import advising, decisions
+from reviewtui.core.text.safe import flowed
 from reviewtui.core.views import report
 from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.cli import output, sandbox, wait
@@ -24,7 +24,7 @@ def on_findings(options: Namespace) -> int:
     variant = next((v for v in ("overrule", "preview") if getattr(options, v, False)), None)
     action, before = ACTIONS[variant or options.command].rule, catalog.load(workspace, review_id)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
-    asked = options.numbers or wishes.unadvised(before)
+    asked = options.numbers or advising.unadvised(before)
     review, refusals = actions.decide(workspace, review_id, action, asked, options.note)
     for refusal in refusals.values():
         output.progress(refusal)
@@ -98,7 +98,7 @@ def _hand_over(workspace: Workspace, review_id: str, options: Namespace) -> bool
 
 def wait_for_review(options: Namespace) -> int:
     workspace, review_id = _chosen(options)
-    if (until := options.until_round) or following.may_only_read(workspace):
+    if (until := options.until_round) or waiting.may_only_read(workspace):
         return wait.follow(workspace, review_id, options, until, options.timeout, bool(until))
     review = wait.settle(workspace, review_id, options.timeout)
     print_review(workspace, review, options.json)

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from reviewtui.core.engine.api import configuring
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.patches import SETTINGS_FILE
+from reviewtui.core.review.model.patch import SETTINGS_FILE
 from reviewtui.tui.cli import check, output
 from reviewtui.tui.cli.dashboard import on_terminal
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import duration, one_line, safe
+from reviewtui.core.text.safe import duration, one_line, safe
 from reviewtui.core.views.json_output import SCHEMA, Document
 
 LOG_INTERVAL = 10

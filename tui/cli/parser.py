@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.settings import KINDS
+from reviewtui.core.review.model.settings import KINDS
 from reviewtui.tui import actions
 
 _EXAMPLES = """\

@@ -9,9 +9,9 @@ from argparse import Namespace
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import age, one_line
-from reviewtui.core.review.agent_names import named
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.agent_names import named
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.safe import age, one_line
 from reviewtui.tui.cli import output
 
 

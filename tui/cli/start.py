@@ -8,8 +8,8 @@ from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import decode
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.decode import decode
 from reviewtui.tui.cli import dashboard, output, sandbox, wait
 from reviewtui.tui.cli.show import open_workspace, print_review
 

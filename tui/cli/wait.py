@@ -4,13 +4,13 @@ import time
 from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice, queries
-from reviewtui.core.engine.api import actions, following
+from reviewtui.core.engine.api import actions, waiting
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import live_messages
-from reviewtui.core.protocol.text import duration
-from reviewtui.core.review import status
-from reviewtui.core.review.state import Review
+from reviewtui.core.prompts import live_messages
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import status
 from reviewtui.core.store import mailbox, workers
+from reviewtui.core.text.safe import duration
 from reviewtui.core.views import progress
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import print_review
@@ -85,14 +85,14 @@ def follow(
 
     def on_tick(review: Review) -> None:
         nonlocal told
-        if status.status(review) in status.WORKING and not following.may_only_read(workspace):
+        if status.status(review) in status.WORKING and not waiting.may_only_read(workspace):
             line.show(lambda: _doing(workspace, review))
         while told < progress.rounds_reviewed(review):
             line.clear()
             output.progress(progress.round_line(review, told := told + 1))
 
     try:
-        left = following.wait(workspace, review_id, until_round, timeout, on_tick, through_triage)
+        left = waiting.wait(workspace, review_id, until_round, timeout, on_tick, through_triage)
     finally:
         line.end()
     if left.why == "stopped" or options.json:

@@ -7,12 +7,12 @@ from textual.strip import Strip
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import flowed
-from reviewtui.core.review.events import PERSON
-from reviewtui.core.review.settings import CHECK, IMPORTED
-from reviewtui.core.review.state import RULINGS, SKEPTIC_VERDICTS, Finding, Review
-from reviewtui.core.review.tasks import TASKS
-from reviewtui.core.review.transitions.wishes import ready_preview
+from reviewtui.core.review.model.events import PERSON
+from reviewtui.core.review.model.review import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.model.settings import CHECK, IMPORTED
+from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.rules.advising import ready_preview
+from reviewtui.core.text.safe import flowed
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen, Span, tail, width_of

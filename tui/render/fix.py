@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.fixes import Fix
-from reviewtui.core.review.patches import Check, Patch, Proof
-from reviewtui.core.review.state import Finding
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.patch import Check, Patch, Proof
+from reviewtui.core.review.model.review import Finding
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.render import code, markdown

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from textual.strip import Strip
 
 from reviewtui.core.engine.api.dashboard import Picture, Work
-from reviewtui.core.protocol.text import age, duration, flowed, plural
-from reviewtui.core.review import status
-from reviewtui.core.review.settings import IMPORTED, Settings
-from reviewtui.core.review.spending import spending
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions.handover import resets_at
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import IMPORTED, Settings
+from reviewtui.core.review.model.spending import spending
+from reviewtui.core.review.rules import status
+from reviewtui.core.review.rules.handover import resets_at
+from reviewtui.core.text.safe import age, duration, flowed, plural
 from reviewtui.core.views import ending, report
 from reviewtui.core.views.json_output import Document
 from reviewtui.core.views.models import ReviewView

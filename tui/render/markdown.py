@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reviewtui.core.protocol import prose
-from reviewtui.core.protocol.text import safe
+from reviewtui.core.text import prose
+from reviewtui.core.text.safe import safe
 from reviewtui.tui.layout import BULLET, Lines, Pen, Span, Spans, width_of
 from reviewtui.tui.render import code
 

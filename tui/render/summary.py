@@ -2,11 +2,11 @@
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol.text import flowed, place
-from reviewtui.core.review import round_stats, status
-from reviewtui.core.review.spending import Spending, spending
-from reviewtui.core.review.state import Finding, Review
-from reviewtui.core.views import ending, report
+from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.review.rules import status
+from reviewtui.core.text.safe import flowed, place
+from reviewtui.core.views import ending, report, round_stats
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen

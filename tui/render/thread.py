@@ -3,8 +3,8 @@
 from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.spending import spending
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.spending import spending
 from reviewtui.core.views import report, thread
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, Pen

@@ -11,7 +11,7 @@ from textual.screen import Screen
 
 from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused
-from reviewtui.core.review.status import WORKING
+from reviewtui.core.review.rules.status import WORKING
 from reviewtui.tui import finding_actions, key_hints
 from reviewtui.tui.change_actions import ChangeActions
 from reviewtui.tui.context import Context
@@ -31,7 +31,7 @@ from reviewtui.tui.widgets.reviews import Reviews
 from reviewtui.tui.widgets.thread import Thread
 
 if TYPE_CHECKING:
-    from reviewtui.core.review.pull_request import Heading
+    from reviewtui.core.pulls.pull_request import Heading
 
 IDLE_SECONDS = 10  # after this, a finished review gives way to one that starts
 SHORT = 20

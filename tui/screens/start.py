@@ -17,9 +17,9 @@ from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import start
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import one_line
-from reviewtui.core.review.agent_names import LINT
-from reviewtui.core.review.settings import KINDS
+from reviewtui.core.review.model.agent_names import LINT
+from reviewtui.core.review.model.settings import KINDS
+from reviewtui.core.text.safe import one_line
 from reviewtui.tui import pull_request
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
@@ -28,7 +28,7 @@ from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
 
 if TYPE_CHECKING:
-    from reviewtui.core.review.pull_request import Heading
+    from reviewtui.core.pulls.pull_request import Heading
 
 PULL_REQUEST = "pull request"  # what the form answers with in place of a review's id
 TYPING_PAUSE = 0.25

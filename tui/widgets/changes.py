@@ -9,8 +9,8 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reviewtui.core.protocol.text import plural
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.safe import plural
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Pen, tail
 from reviewtui.tui.widgets.findings import Findings

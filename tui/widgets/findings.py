@@ -5,7 +5,7 @@ from collections.abc import Collection
 from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Finding, Review
+from reviewtui.core.review.model.review import Finding, Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.filters import Listing, Members, on_rows
 from reviewtui.tui.layout import Pen

@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Pen
 from reviewtui.tui.widgets.page import Page

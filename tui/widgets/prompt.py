@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from reviewtui.core.protocol.text import safe
+from reviewtui.core.text.safe import safe
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Lines, Pen
 from reviewtui.tui.widgets.notice import MOST_LINES

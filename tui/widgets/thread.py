@@ -3,7 +3,7 @@
 from textual.strip import Strip
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.views import thread
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Pen

@@ -10,11 +10,17 @@ from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import gate
-from reviewtui.core.review.scheduler import extras, pending
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions, groups, handover, steering, wishes
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import (
+    advising,
+    auto_fix_threshold,
+    decisions,
+    groups,
+    handover,
+    review_actions,
+)
+from reviewtui.core.review.rules.scheduler import extras, pending
 from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
@@ -38,7 +44,7 @@ def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
 
 def is_back(workspace: Workspace, review: Review) -> bool:
     """Whether a switch of branch has stopped some work, and the user has switched back."""
-    if steering.retry(review, only=PAUSED):
+    if review_actions.retry(review, only=PAUSED):
         with contextlib.suppress(UserError):
             require_same_branch(workspace.of(review), review, fixing=False)
             return True
@@ -47,7 +53,7 @@ def is_back(workspace: Workspace, review: Review) -> bool:
 
 def unpause(workspace: Workspace, review: Review) -> None:
     if is_back(workspace, review):
-        workspace.ledger.update(review.id, lambda now: steering.retry(now, only=PAUSED))
+        workspace.ledger.update(review.id, lambda now: review_actions.retry(now, only=PAUSED))
         workspace.revive()
 
 
@@ -95,7 +101,9 @@ def objection(review: Review, action: str, n: int, note: str = "") -> str | None
 def admitted(review: Review) -> list[int]:
     """The undecided findings that the gate would let an automatic mode fix."""
     return [
-        f.n for f in review.findings if f.state == "open" and not f.todo and gate.admits(review, f)
+        f.n
+        for f in review.findings
+        if f.state == "open" and not f.todo and auto_fix_threshold.admits(review, f)
     ]
 
 
@@ -109,19 +117,19 @@ def submit(workspace: Workspace, review_id: str) -> Review:
     review = catalog.adopt(workspace, review_id)
     if not (review.abandoned or (review.settings.target.commit and not review.writes)):
         require_same_branch(workspace.of(review), review, fixing=False)
-    return _act(workspace, review_id, steering.submit)
+    return _act(workspace, review_id, review_actions.submit)
 
 
 def resume(workspace: Workspace, review_id: str, rounds: int | None = None) -> Review:
-    return _act(workspace, review_id, lambda review: steering.resume(review, rounds))
+    return _act(workspace, review_id, lambda review: review_actions.resume(review, rounds))
 
 
 def end(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, steering.end)
+    return _act(workspace, review_id, review_actions.end)
 
 
 def retry(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, steering.retry)
+    return _act(workspace, review_id, review_actions.retry)
 
 
 def retry_at_reset(workspace: Workspace, review_id: str) -> Review:
@@ -157,11 +165,11 @@ def join(workspace: Workspace, review_id: str, numbers: Sequence[int]) -> Review
 
 def anticipate(workspace: Workspace, review_id: str, advice: bool, prepare: bool) -> Review:
     """Ask for what a person at the dashboard will want next."""
-    return _act(workspace, review_id, lambda now: wishes.anticipate(now, advice, prepare))
+    return _act(workspace, review_id, lambda now: advising.anticipate(now, advice, prepare))
 
 
 def cancel(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, steering.cancel)
+    return _act(workspace, review_id, review_actions.cancel)
 
 
 def wake(workspace: Workspace, review_id: str) -> Review:

@@ -1,17 +1,17 @@
 """Raising a finding of one's own, in the review that is open or in a new one."""
 
 from reviewtui.core.engine.api import catalog, start
+from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.job import origin_of, require_same_branch
-from reviewtui.core.engine.steps import locate_findings
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.claims import Claim
-from reviewtui.core.review.patches import Snapshot
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import own_findings
-from reviewtui.core.review.transitions.numbering import Located
+from reviewtui.core.review.model.claim import Claim
+from reviewtui.core.review.model.patch import Snapshot
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import own_findings
+from reviewtui.core.review.rules.intake import Located
 
 
 def open_review(workspace: Workspace) -> str | None:

@@ -9,9 +9,9 @@ from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import targets
 from reviewtui.core.repo.git import Status
-from reviewtui.core.review.patches import SETTINGS_FILE
-from reviewtui.core.review.settings import Target
-from reviewtui.core.review.workflows import Mode, Workflow
+from reviewtui.core.review.model.patch import SETTINGS_FILE
+from reviewtui.core.review.model.settings import Target
+from reviewtui.core.review.model.workflows import Mode, Workflow
 
 OTHER_BASE = (
     f"This branch's {SETTINGS_FILE} does not have the default branch's `base`, which is in force. "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import forge
 from reviewtui.core.views.json_output import Document
 

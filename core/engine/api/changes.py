@@ -9,16 +9,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.engine.effects.rounds import reviews_commit
 from reviewtui.core.engine.job import origin_of
-from reviewtui.core.engine.steps.rounds import reviews_commit
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree, with_folders
-from reviewtui.core.review.patches import Blobs, Entry, Snapshot
-from reviewtui.core.review.state import Review
+from reviewtui.core.review.model.patch import Blobs, Entry, Snapshot
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.changes import UNKNOWN, FileChange, Revision, Version
 
 BATCH = 40

@@ -12,7 +12,7 @@ from reviewtui.core.masking import scanner
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.check_runs import Run
+from reviewtui.core.review.checks.check_runs import Run
 from reviewtui.core.review.file_kinds import privacy
 from reviewtui.core.runner import bubblewrap, levels
 from reviewtui.core.runner.levels import Level

@@ -11,10 +11,10 @@ from reviewtui.core.config import load
 from reviewtui.core.config.propose import Proposal, propose
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.decoding import decode
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import read_bytes, write_all
-from reviewtui.core.review.patches import SETTINGS_FILE, Entry
+from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry
+from reviewtui.core.text.decode import decode
 
 
 class Offer(NamedTuple):

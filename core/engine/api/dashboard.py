@@ -10,14 +10,14 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import plural
-from reviewtui.core.review import fold, scheduler, status
-from reviewtui.core.review.agent_names import named
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.tasks import TASKS
-from reviewtui.core.review.transitions import decisions, steering, wishes
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.agent_names import named
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
+from reviewtui.core.text.safe import plural
 from reviewtui.core.views.json_output import Document
 
 _READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
@@ -101,14 +101,14 @@ def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
 
 def may_submit(review: Review) -> bool:
     try:
-        return bool(steering.submit(review))
+        return bool(review_actions.submit(review))
     except UserError:
         return False
 
 
 def is_to_anticipate(workspace: Workspace, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
-    wanted = wishes.anticipate(review, config.advice, config.prepare)
+    wanted = advising.anticipate(review, config.advice, config.prepare)
     return bool(wanted) and workspace.ledger.has(review.id)
 
 

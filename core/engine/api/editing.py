@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterator
 
 from reviewtui.core.engine import queries
+from reviewtui.core.engine.effects.in_place import measured, watch
+from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.steps.in_place import measured, watch
-from reviewtui.core.engine.steps.tree_writer import tree_lock
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.repo.files import locate, read_bytes
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.scheduler import Step
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import decisions, fixing
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import decisions, fixing
+from reviewtui.core.review.rules.scheduler import Step
 from reviewtui.core.store.locks import start_worker
 
 

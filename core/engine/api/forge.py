@@ -8,22 +8,22 @@ from functools import cache
 
 from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import start
-from reviewtui.core.engine.steps import locate_findings
-from reviewtui.core.engine.steps.rounds import stored_event
-from reviewtui.core.engine.steps.tasks.review import usable_reading
+from reviewtui.core.engine.effects import locate_findings
+from reviewtui.core.engine.effects.rounds import stored_event
+from reviewtui.core.engine.tasks.review import usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol import forge_reports
+from reviewtui.core.formats import forge_reports
 from reviewtui.core.repo import diffs, targets
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import fold
-from reviewtui.core.review.scheduler import Step, unanswered
-from reviewtui.core.review.settings import KINDS, Limits, Settings, Target
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import adoption, answers, steering
-from reviewtui.core.review.transitions.advance import settle
-from reviewtui.core.review.transitions.numbering import admit
-from reviewtui.core.review.workflows import ROUNDTRIP
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import KINDS, Limits, Settings, Target
+from reviewtui.core.review.model.workflows import ROUNDTRIP
+from reviewtui.core.review.rules import answers, forge_threads, review_actions
+from reviewtui.core.review.rules.advance import settle
+from reviewtui.core.review.rules.intake import admit
+from reviewtui.core.review.rules.scheduler import Step, unanswered
 from reviewtui.core.store import forge
 from reviewtui.core.views.json_output import Document, review_summary
 
@@ -195,14 +195,14 @@ class _Story:
         if review.rounds and not resend:
             self._add(at, *self._reported(message.body))
         if message.held and review.rounds and not resend:
-            self._add(at, *adoption.held(review))
+            self._add(at, *forge_threads.held(review))
             return
         number = review.number + (not resend)
         opened = now._replace(number=number) if now else ev.RoundOpened(number, "", files)
         unanswered_calls = (ev.CallEnded(c.request.key) for c in review.calls if not c.result)
         prompt = self._workspace.ledger.put_text(message.body)
         call = ev.CallStarted(message.id, "review", ROLE, message.recipient, prompt=prompt)
-        self._add(at, *unanswered_calls, *adoption.requested(opened), call)
+        self._add(at, *unanswered_calls, *forge_threads.requested(opened), call)
 
     def _reported(self, report: str) -> list[ev.Event]:
         waiting = [
@@ -210,7 +210,7 @@ class _Story:
         ]
         said = forge_reports.outcomes(report, [each.claim for each in waiting])
         return [
-            adoption.reported(waiting[index], done, f"Reported in forge: {words}")
+            forge_threads.reported(waiting[index], done, f"Reported in forge: {words}")
             for index, (done, words) in said.items()
         ]
 
@@ -222,7 +222,7 @@ class _Story:
         call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]
         events: list[ev.Event] = [*call, ev.CallEnded(key or message.id, reply)]
         if isinstance(reading, ev.Failure):
-            events += steering.step_failed(review, Step("review", role=ROLE), reading) * len(
+            events += review_actions.step_failed(review, Step("review", role=ROLE), reading) * len(
                 unanswered(review)
             )
         elif review.phase == "reviewing":
@@ -230,7 +230,9 @@ class _Story:
             if reading.verdict == "approved":
                 # forge kept no state for a finding; that its reviewer approved is all there is.
                 why = "forge recorded no outcome for it, and its reviewer approved afterwards."
-                events += [adoption.reported(f, False, why) for f in review.findings if f.remains]
+                events += [
+                    forge_threads.reported(f, False, why) for f in review.findings if f.remains
+                ]
             events += admit(review, ROLE, located, lambda finding: finding.claim.line)
             events.append(answers.reviewed(review, ROLE, reading))
         self._add(message.sent_at, *events)

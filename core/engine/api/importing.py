@@ -8,20 +8,20 @@ from functools import cache, partial
 from reviewtui.core.config import templates
 from reviewtui.core.engine import holding, outgoing
 from reviewtui.core.engine.api import catalog, start
-from reviewtui.core.engine.steps import locate_findings
-from reviewtui.core.engine.steps.calls import call_key
-from reviewtui.core.engine.steps.rounds import stored_event
-from reviewtui.core.engine.steps.tasks.review import taking_reply, usable_reading
+from reviewtui.core.engine.effects import locate_findings
+from reviewtui.core.engine.effects.calls import call_key
+from reviewtui.core.engine.effects.rounds import stored_event
+from reviewtui.core.engine.tasks.review import taking_reply, usable_reading
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.readers.reply import read_import
+from reviewtui.core.formats.reply import read_import
 from reviewtui.core.repo import diffs
-from reviewtui.core.review import events as ev
-from reviewtui.core.review.scheduler import Step, unanswered
-from reviewtui.core.review.settings import IMPORTED, Target
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import answers
-from reviewtui.core.review.transitions.numbering import Located
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import IMPORTED, Target
+from reviewtui.core.review.rules import answers
+from reviewtui.core.review.rules.intake import Located
+from reviewtui.core.review.rules.scheduler import Step, unanswered
 
 
 def recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:

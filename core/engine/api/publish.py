@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, pull_requests
-from reviewtui.core.engine.steps.commit_files import CommitFiles
+from reviewtui.core.engine.effects.commit_files import CommitFiles
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.github.gh import Gh, Limited, Rejected, Unanswered
 from reviewtui.core.github.pulls import Remote
+from reviewtui.core.pulls import fix_in_commit, publishing
+from reviewtui.core.pulls.publishing import Answer, Outcome, Plan, Published
+from reviewtui.core.pulls.pull_request import PullRequest
 from reviewtui.core.repo import merging
-from reviewtui.core.review import presence, publishing
-from reviewtui.core.review.masks import Masked
-from reviewtui.core.review.publishing import Answer, Outcome, Plan, Published
-from reviewtui.core.review.pull_request import PullRequest
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions.mirroring import noted_closed
+from reviewtui.core.review.model.masks import Masked
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.thread_sync import noted_closed
 from reviewtui.core.store.pulls import Outbox, outbox
 
 PAUSE = 1.0  # between writes, as GitHub asks
@@ -103,12 +103,12 @@ def _look(workspace: Workspace, review: Review, remote: Remote) -> _Look:
         for each in review.findings
         if each.state == "fixed" and each.claim.posting and each.claim.posting.key in unresolved
     ]
-    paths = {path for each in fixed for path in presence.paths_of(review, each)}
+    paths = {path for each in fixed for path in fix_in_commit.paths_of(review, each)}
     head = commits.entries(pull.heading.head, paths)
     in_head = [
         each.n
         for each in fixed
-        if presence.holds_fix(review, each, head, commits.blobs, merging.merged)
+        if fix_in_commit.holds_fix(review, each, head, commits.blobs, merging.merged)
     ]
     return _Look(
         pull, publishing.plan(review, pull, in_head, partial(outgoing.text, workspace, review))

@@ -6,27 +6,27 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.api import importing, start
+from reviewtui.core.engine.effects import locate_findings
+from reviewtui.core.engine.effects.commit_files import CommitFiles
 from reviewtui.core.engine.job import origin_of
-from reviewtui.core.engine.steps import locate_findings
-from reviewtui.core.engine.steps.commit_files import CommitFiles
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
+from reviewtui.core.formats.github.threads import Said, placed_claim, read_pull_request
 from reviewtui.core.github import pulls
 from reviewtui.core.github.gh import Gh
 from reviewtui.core.process import Cancelled
-from reviewtui.core.protocol.readers.github.threads import Said, placed_claim, read_pull_request
-from reviewtui.core.protocol.text import place, plural
+from reviewtui.core.pulls.pull_request import Heading, Remark
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import placing
-from reviewtui.core.review.claims import Claim, Reading
-from reviewtui.core.review.pull_request import Heading, Remark
-from reviewtui.core.review.settings import IMPORTED
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.transitions import answers
-from reviewtui.core.review.transitions.mirroring import Open, mirrored
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.claim import Claim, Reading
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import IMPORTED
+from reviewtui.core.review.rules import answers
+from reviewtui.core.review.rules.thread_sync import Open, mirrored
 from reviewtui.core.store import pulls as stored
+from reviewtui.core.text import placing
+from reviewtui.core.text.safe import place, plural
 
 _SETTINGS = ("mode", "reviewer", "author", "verifier", "docs", "timeout", "ignore_repo_config")
 _LIMITS = ("max_rounds", "max_minutes", "max_cost")

@@ -10,7 +10,7 @@ from reviewtui.core.engine.api import actions, catalog, start
 from reviewtui.core.engine.live import wake
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, requests, sessions, tokens
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.paths import note_waiting

@@ -11,9 +11,9 @@ from msgspec import Meta
 
 from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.agent_names import LINT
-from reviewtui.core.review.patches import is_inside
-from reviewtui.core.review.settings import KINDS
+from reviewtui.core.review.model.agent_names import LINT
+from reviewtui.core.review.model.patch import is_inside
+from reviewtui.core.review.model.settings import KINDS
 
 _Text = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
 _Name = Annotated[str, Meta(pattern=r"\A(?!-)[^\0]*\Z")]  # git would take a dash for an option

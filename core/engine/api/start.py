@@ -12,23 +12,23 @@ from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import aiming
 from reviewtui.core.engine.api.aiming import Asked as Asked
+from reviewtui.core.engine.effects.rounds import opened_event
 from reviewtui.core.engine.job import Decide
-from reviewtui.core.engine.steps.rounds import opened_event
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
-from reviewtui.core.protocol.text import one_line, plural
 from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.git import Status, matching
-from reviewtui.core.review import events as ev
-from reviewtui.core.review import terms
-from reviewtui.core.review.agent_names import LINT, named
 from reviewtui.core.review.file_kinds import privacy
-from reviewtui.core.review.settings import Limits, Settings, Target
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.workflows import Workflow, gate_for
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model import terms
+from reviewtui.core.review.model.agent_names import LINT, named
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.settings import Limits, Settings, Target
+from reviewtui.core.review.model.workflows import Workflow, gate_for
 from reviewtui.core.store import unscanned
 from reviewtui.core.store.locks import start_worker
+from reviewtui.core.text.safe import one_line, plural
 
 LARGE_CHANGE_LINES = 3000
 LARGE_CHANGE_FILES = 100

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.review.spending import spending
+from reviewtui.core.review.model.spending import spending
 
 
 def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:

@@ -11,12 +11,12 @@ from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live.wake import Waker
 from reviewtui.core.engine.workspace import Workspace
-from reviewtui.core.protocol import live_messages
-from reviewtui.core.review.agent_names import AgentName
-from reviewtui.core.review.events import Failure
-from reviewtui.core.review.masks import Masked
-from reviewtui.core.review.state import Review
-from reviewtui.core.review.tasks import TASKS
+from reviewtui.core.prompts import live_messages
+from reviewtui.core.review.model.agent_names import AgentName
+from reviewtui.core.review.model.events import Failure
+from reviewtui.core.review.model.masks import Masked
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import TASKS
 from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import write_private

@@ -7,7 +7,7 @@ from reviewtui.core.agents import session_status
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.panes.wake_by_typing import Wake, nudge
-from reviewtui.core.protocol import live_messages
+from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, sessions
 
 TRIES = 3

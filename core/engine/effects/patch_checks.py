@@ -1,0 +1,181 @@
+"""Turning measured changes into a patch with the checks that need no run of the project."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from reviewtui.core.config.load import Config
+from reviewtui.core.config.values import words
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.job import Job
+from reviewtui.core.repo import patching
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.files import content, is_unread
+from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.repo.syntax import check_syntax
+from reviewtui.core.review.checks import fix_checks
+from reviewtui.core.review.checks.harm.edited import Concern
+from reviewtui.core.review.checks.harm.encoding import garbles
+from reviewtui.core.review.model import masks
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.patch import Blobs, Change, Check, Entry, Patch
+from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.text import merge
+
+PARSED_FILES = 200  # a fix touches a few; a branch merged in mid-round may bring thousands
+EXPLANATION_LIMIT = 4000
+_SPREAD = "it copies a mask into {}, which puts the real credential there"
+
+
+def checkers(config: Config) -> dict[str, tuple[str, ...]]:
+    return {ending: words(command) for ending, command in config.checkers.items()}
+
+
+def make_patch(
+    job: Job,
+    finding: Finding,
+    made: Made,
+    by: str,
+    said: str = "",
+    in_place: bool = False,
+    ready: bool = False,
+) -> Patch:
+    """Every fix comes through here, whoever made it. A `ready` one is the finding's own edit.
+
+    A revision is checked together with the attempt that it builds on.
+    """
+    tree, config, review, base = job.tree, job.config, job.review, finding.revised
+    made = _without_masks(job, made, in_place, ready)
+    said = job.ledger.masker.text(said)  # before it is cut short
+    changes, step, said = made.changes, made.changes if base else (), said.strip()
+    broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
+    fate = "undone" if in_place else "brought into your tree"
+    broken += [f"its change to {path} cannot be {fate}" for path in made.lost]
+    held = "is in your tree" if in_place else "was left out"
+    broken += [
+        f"its change to {p} writes a mask for a credential, and {held}" for p in made.garbled
+    ]
+    if base and step:
+        changes = tuple(patching.composed(base.patch.changes, step, tree.blobs))
+        kept = (c.detail for c in base.patch.faults if c.name == "whole" and base.patch.in_place)
+        broken += kept
+        broken += ["the revision takes the whole fix back"] * (not changes)
+    has_base = review.settings.target.kind not in ("files", "import") and not ready
+    files = _edited(tree, review.base if has_base else None, changes)
+    reasons = f"{base.patch.explanation}\n{said}" if base else said
+    checks = (
+        *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
+        *(Check("whole", "failed", why) for why in broken),
+        *(Check("credential", "failed", _SPREAD.format(path)) for path in made.spread),
+        *fix_checks.harm(files, review.files, _concern(job, finding, files), ready),
+        *(
+            Check("tests", "unchecked", f"it rewrites an assertion in {path}, so it has no proof")
+            for path in fix_checks.rewritten_tests(files)
+        ),
+        *_dropped_tests(tree, base, step),
+        *_syntax(tree, config, changes),
+        *_reversals(tree.blobs, review, changes, but=base.id if base else 0),
+    )
+    tests = fix_checks.tests_in(files) if config.test else ()
+    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+
+
+def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:
+    """A fix whose own test failed is not mended by taking that test away."""
+    failed = base and base.proof and base.proof.failing
+    return fix_checks.weakened_tests(_edited(tree, None, step)) if failed else []
+
+
+def _concern(job: Job, finding: Finding, files: Sequence[fix_checks.Edited]) -> Concern:
+    claim = finding.claim
+    before = next((each.before for each in files if each.path == claim.file), None)
+    line = queries.line_in(job.ledger, finding, before) if before else None
+    more = max((claim.end_line or 0) - (claim.line or 0), 0)
+    lines = range(line - 1, line + more) if line else range(0)
+    text = "\n".join((claim.title, claim.body, claim.suggestion, finding.note))
+    return Concern(claim.file, lines, text, claim.category)
+
+
+def _without_masks(job: Job, made: Made, in_place: bool, ready: bool) -> Made:
+    """A ready patch gets the real values back. A change that still writes a mask is dropped."""
+    ledger, changes, garbled = job.ledger, [], list(made.garbled)
+    for change in made.changes:
+        old, new = (content(side, ledger) for side in change[1:])
+        originals: dict[bytes, bytes] = {}
+        given = masks.masks_in(ledger.masker.file(old, originals)) - masks.masks_in(old)
+        if ready and change.after:
+            quoted = {each[-8:] for each in masks.masks_in(old)}
+            new = masks.restored(new, {t: v for t, v in originals.items() if t not in quoted})
+            change = change._replace(after=change.after._replace(blob=ledger.put(new)))
+        ledger.masker.learn(new)  # now, so that `show` finds it scanned
+        if masks.gains_a_mask(old, new, given):
+            garbled.append(change.path)
+        if in_place or change.path not in garbled:
+            changes.append(change)
+    return made._replace(changes=tuple(changes), garbled=tuple(garbled))
+
+
+def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
+    """For what changed in a round by no fix. Only what is known of both sides is judged."""
+    known = [each for each in changes if not is_unread(each.before)]
+    return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
+
+
+def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:
+    """For what the project's check wrote: whether it would be flagged if an author had.
+
+    A formatter may rightly change line ends or a byte order mark.
+    """
+    files = _edited(tree, review.base, [change])
+    checks = [*fix_checks.harm(files, {change.path}, Concern()), *_syntax(tree, config, [change])]
+    faults = {each.name for each in checks if each.result == "failed"}
+    return bool(faults - {"encoding"}) or garbles(files[0])
+
+
+def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
+    tree = tree._replace(blobs=InMemory(tree.blobs))
+    committed = tree.committed(base, {each.path for each in changes})
+
+    def read(entry: Entry | None) -> bytes | None:
+        return content(entry, tree.blobs) if entry else None
+
+    return [
+        fix_checks.Edited(path, read(committed.get(path)), read(before), read(after))
+        for path, before, after in changes
+    ]
+
+
+def _syntax(tree: Tree, config: Config, changes: Sequence[Change]) -> Iterator[Check]:
+    for change in changes[:PARSED_FILES]:
+        if check := check_syntax(tree.git.root, change, tree.blobs, checkers(config)):
+            yield check
+    if len(changes) > PARSED_FILES:
+        yield Check("syntax", "unchecked", f"{len(changes) - PARSED_FILES} more files")
+
+
+@lru_cache(maxsize=4096)
+def _lines_swapped(blobs: Blobs, change: Change) -> tuple[frozenset[bytes], frozenset[bytes]]:
+    """The lines that a change removes and adds. Kept, as each fix is compared with all others."""
+    old, new = (merge.split(content(each, blobs)) for each in (change.before, change.after))
+    hunks = merge.hunks(old, new)
+    removed = frozenset(line for each in hunks for line in old[each.start : each.end])
+    return removed, frozenset(line for each in hunks for line in each.lines)
+
+
+def _reversals(
+    blobs: Blobs, review: Review, changes: Sequence[Change], but: int
+) -> Iterator[Check]:
+    """A fix that takes back an earlier one means that the reviewer is going round in circles."""
+
+    def pair(change: Change) -> tuple[bytes, bytes]:
+        return content(change.before, blobs), content(change.after, blobs)
+
+    in_tree = {patch for finding in review.findings for patch in finding.applied} - {but}
+    by_path = {each.path: each for each in changes}
+    for write in (each for each in review.writes if each.patch in in_tree):
+        for old in (each for each in write.changes if each.path in by_path):
+            new = by_path[old.path]
+            (took, gave), (takes, gives) = _lines_swapped(blobs, old), _lines_swapped(blobs, new)
+            if (takes & gave or gives & took) and merge.reverses(pair(old), pair(new)):
+                why = f"needs a person: it takes back in {new.path} the fix of finding {write.n}"
+                yield Check("history", "failed", why)

@@ -1,0 +1,119 @@
+"""A step's runs of the project's commands: the code that they get, and how they are shown."""
+
+import contextlib
+import os
+import time
+from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+from reviewtui.core.engine import outgoing
+from reviewtui.core.engine.effects.tree_writer import tree_lock
+from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.repo import patching
+from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.snapshots import Tree
+from reviewtui.core.review.checks import survival
+from reviewtui.core.review.checks.check_runs import Run
+from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.runner.runner import last_line
+from reviewtui.core.store import workers
+
+SHOWN_EVERY = 0.25  # seconds
+_MOST_UNTRACKED = 64 << 20  # bytes
+_PLAIN_FILE = 0o100644
+
+
+class Code(NamedTuple):
+    """The user's tree at one moment, as a value. Patches go in and out of it in memory."""
+
+    tree: Tree  # whose blobs hold the bytes
+    snapshot: Snapshot
+    writes: tuple[Write, ...]  # the review's, up to that moment
+
+    def changed(self, changes: Iterable[Change]) -> "Code":
+        entries = self.snapshot.entries | {each.path: each.after for each in changes}
+        return self._replace(snapshot=self.snapshot._replace(entries=entries))
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Code":
+        changes = []
+        for path, data in files.items():
+            mode = (self.snapshot.entries.get(path) or Entry(_PLAIN_FILE, "")).mode
+            after = None if data is None else Entry(mode, self.tree.blobs.put(data))
+            changes.append(Change(path, None, after))
+        return self.changed(changes)
+
+    def with_patch(self, changes: Iterable[Change]) -> "Code":
+        """Raises PatchConflict."""
+        return self.changed(
+            patching.merging_in(self.snapshot.entries.get, changes, self.tree.blobs)
+        )
+
+    def undoing(self, patch: int) -> list[Change]:
+        """Raises PatchConflict."""
+        return patching.taking_out(self.snapshot.entries.get, self.writes, patch, self.tree.blobs)
+
+    def without(self, patches: Collection[int]) -> "Code":
+        """Raises PatchConflict. The newest comes out first, since it may build on an older one."""
+        code = self
+        for patch in dict.fromkeys(w.patch for w in reversed(self.writes) if w.patch in patches):
+            changes = tuple(code.undoing(patch))
+            undo = Write(patch, 0, 0, changes, undo=True)
+            code = code.changed(changes)._replace(writes=(*code.writes, undo))
+        return code
+
+    def lacks(self, patches: Collection[int]) -> set[int]:
+        return survival.gone(patches, self.writes, self.snapshot.entries.get, self.tree.blobs)
+
+
+def code_now(job: Job, also: Iterable[str] = ()) -> Code:
+    """`also` are files that a patch will be applied to."""
+    with tree_lock(job.workspace, job.cancel):
+        require_same_branch(job.workspace, job.review)
+        return code_of(job, job.ledger.load(job.review.id), also)
+
+
+def code_of(job: Job, review: Review, also: Iterable[str] = ()) -> Code:
+    """The caller sees to it that no fix is written meanwhile."""
+    tree = job.tree._replace(blobs=InMemory(job.ledger))
+    status = tree.git.status(ignored=True)
+    written = (change.path for write in review.writes for change in write.changes)
+    kept = {*review.files, *written, *status.dirty, *_small(tree.git.root, status.untracked), *also}
+    return Code(tree, tree.snapshot(kept, status), review.writes)
+
+
+def _small(root: str, paths: Iterable[str]) -> list[str]:
+    """As many as fit in memory, the smallest first. The others come as they are at each run."""
+    sizes = []
+    for path in paths:
+        with contextlib.suppress(OSError):
+            sizes.append((os.lstat(os.path.join(root, path)).st_size, path))
+    sizes.sort()
+    totals = accumulate(size for size, _ in sizes)
+    return [
+        path for (_, path), total in zip(sizes, totals, strict=True) if total <= _MOST_UNTRACKED
+    ]
+
+
+def run(
+    job: Job, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
+) -> tuple[Run, list[Change]]:
+    """`what` names the run to the person, who sees its time and its last line meanwhile."""
+    outgoing.study_for_a_run(job.workspace)
+    runner = job.workspace.runner(job.config, code.tree, job.cancel)
+    shown = workers.RunReport(job.step.task, job.step.findings, what, "", time.time())
+    due = 0.0
+
+    def on_output(output: bytearray) -> None:
+        nonlocal shown, due
+        if time.monotonic() >= due and (line := last_line(output)[:400]) != shown.line:
+            shown, due = shown._replace(line=line), time.monotonic() + SHOWN_EVERY
+            workers.report_run(job.ledger, job.review.id, shown)
+
+    workers.report_run(job.ledger, job.review.id, shown)
+    try:
+        done, changes = runner.run(command, code.snapshot, watched, on_output)
+        return job.ledger.masker.record(done), changes  # before a rule cuts its output short
+    finally:
+        workers.end_run(job.ledger, job.review.id, shown)

@@ -1,0 +1,117 @@
+"""The one way in which the user's tree is written: under a lock, through a journal."""
+
+import contextlib
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+from reviewtui.core.engine.job import Decide
+from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.process import Cancelled
+from reviewtui.core.repo import files, patching
+from reviewtui.core.review.model.patch import Change
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.store import journal
+from reviewtui.core.store.locks import lock_path, try_lock
+
+_MAIN_CHECKOUT = b"."  # its key in the journal: it moves with the ledger, so its path will not do
+
+
+class TreeMoved(Exception):
+    """A file changed between working out a write and making it."""
+
+
+@contextlib.contextmanager
+def tree_lock(workspace: Workspace, cancel: threading.Event | None) -> Iterator[None]:
+    """The tree, for one writer at a time. With no `cancel` to wait on, a busy tree is refused."""
+    name = "tree-" + hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
+    while (lock := try_lock(lock_path(workspace.home, name))) is None:
+        if cancel is None:
+            raise Refused("A fix or a check is using the files. Try again in a moment.")
+        if cancel.wait(0.02):
+            raise Cancelled
+    try:
+        _roll_back(workspace)
+        yield
+    finally:
+        os.close(lock)
+
+
+def write(
+    workspace: Workspace,
+    review_id: str,
+    changes: Sequence[Change],
+    wanted: Callable[[Review], bool],
+    decide: Decide,
+) -> bool:
+    """Write the files and record the events, both or neither. The caller holds the tree's lock.
+
+    The journal entry commits first and is removed with the events. Whoever finds one knows that
+    the files may be half written and that no event says so, and puts them back.
+
+    Raises PatchConflict, with nothing changed, if a byte would be lost that the ledger lacks.
+    """
+    _require_held(workspace, changes)
+    ledger, checkout = workspace.ledger, _journal_key(workspace)
+    journal.begin(ledger, checkout, changes)
+    try:
+        with ledger.transaction():
+            if go := wanted(ledger.load(review_id)):
+                _replace_files(workspace, changes)
+                ledger.update(review_id, decide)
+            journal.end(ledger, checkout)
+    except TreeMoved:
+        journal.end(ledger, checkout)
+        raise
+    except BaseException:
+        _roll_back(workspace)
+        raise
+    return go
+
+
+def _journal_key(workspace: Workspace) -> bytes:
+    is_main = workspace.root == workspace.main_checkout
+    return _MAIN_CHECKOUT if is_main else os.fsencode(workspace.root)
+
+
+def _require_held(workspace: Workspace, changes: Sequence[Change]) -> None:
+    """That the files are what `before` says is checked later, just before they are replaced."""
+    for change in changes:
+        for entry in filter(None, (change.before, change.after)):
+            if not workspace.ledger.holds(entry.blob):
+                raise patching.PatchConflict(change.path)
+    patching.require_room(workspace.root, changes)
+
+
+def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
+    root, ledger = workspace.root, workspace.ledger
+
+    def unmoved() -> None:
+        if any(files.read_entry(root, each.path, ledger) != each.before for each in changes):
+            raise TreeMoved
+
+    try:
+        files.write_all(root, {each.path: each.after for each in changes}, ledger, unmoved)
+    except OSError as error:
+        paths = ", ".join(each.path for each in changes)
+        why = error.strerror or error
+        message = f"Cannot write {paths}: {why}. Nothing was changed; mend that, then retry."
+        raise UserError("cannot_write", message, 1) from error
+
+
+def _roll_back(workspace: Workspace) -> None:
+    root, ledger = workspace.root, workspace.ledger
+    keys = (_journal_key(workspace), os.fsencode(root))  # version 0.1 always used the path
+    for key, changes in journal.unfinished(ledger).items():
+        if key not in keys:
+            continue
+        files.discard_staged(root, (each.path for each in changes))
+        while True:
+            with contextlib.suppress(TreeMoved):  # the user saved a file just then: look again
+                _replace_files(workspace, patching.rolling_back(root, changes, ledger))
+                break
+        for change in changes:
+            files.prune(root, change.path)
+        journal.end(ledger, key)

@@ -1,0 +1,60 @@
+"""The prompt for a fix: the findings, what surrounds them, and the attempt before, if any."""
+
+from reviewtui.core.prompts import prompts
+from reviewtui.core.prompts.prompts import Context, cut_to, fence
+from reviewtui.core.review.model.review import RULINGS, Finding, Review
+from reviewtui.core.review.rules.scheduler import covered
+from reviewtui.core.text.safe import flowed
+
+MOST_NEIGHBOURS = 15
+_OUTPUT_LIMIT = 4000
+
+
+def fix_prompt(review: Review, finding: Finding, context: Context) -> str:
+    findings = covered(review, finding)
+    wish = finding.wish("preview") if finding.wants("preview") else None
+    note = finding.note or (wish.note if wish else "")
+    plans = (each.advice.plan for each in findings if each.advice and each.advice.action == "fix")
+    other_way = any(f.advice and f.note in f.advice.alternatives for f in findings)
+    plan = "" if other_way else "\n".join(filter(None, plans))
+    return prompts.compose(
+        review,
+        context.text("prompts/fix"),
+        context.text("prompts/fix-test") if context.proves else "",
+        prompts.DATA_NOTICE,
+        "These findings seem to share one cause. Your fix must resolve every one of them."
+        * bool(findings[1:]),
+        fence("finding", "\n\n".join(prompts.describe(each, context) for each in findings)),
+        plan and f"The plan that you proposed for it:\n{fence('plan', plan)}",
+        _last_attempt(finding, context),
+        note and f"The user's instruction for this fix: {note}",
+        _neighbours(review, findings, context),
+        "The review's files:\n" + fence("files", prompts.listing(review.files)),
+        prompts.docs(context),
+    )
+
+
+def _last_attempt(finding: Finding, context: Context) -> str:
+    if not (finding.reworks and finding.patch):
+        return ""
+    diff = cut_to(context.diff_of(finding.patch), prompts.HUNK_LIMIT)
+    parts = [context.text("prompts/fix-again").strip(), fence("last attempt", diff)]
+    if faults := finding.patch.faults:
+        said = "\n".join(f"{each.name}: {each.detail}" for each in faults)
+        parts += ["It failed these checks:", fence("failures", cut_to(said, _OUTPUT_LIMIT))]
+    if finding.fix and (proof := finding.fix.proof) and not proof.proven:
+        parts.append(f"Its test proved nothing. {proof.reason}")
+    return "\n".join(parts)
+
+
+def _neighbours(review: Review, findings: list[Finding], context: Context) -> str:
+    files, own = {each.claim.file for each in findings} - {None}, {each.n for each in findings}
+    lines = []
+    for each in (f for f in review.findings if f.claim.file in files and f.n not in own):
+        ruling = each.latest(*RULINGS)
+        why = each.reason or (ruling.text if ruling else "")
+        lines.append(f"{prompts.heading(each, context)} ({each.state}) {flowed(why)[:300]}".strip())
+    if not lines:
+        return ""
+    about = "Other findings in the same file. Leave them alone, and undo none of their fixes:"
+    return f"{about}\n{fence('other findings', chr(10).join(lines[:MOST_NEIGHBOURS]))}"

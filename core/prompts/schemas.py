@@ -1,0 +1,104 @@
+"""The replies that we ask agents for, and reading those other than reviews."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple, cast, get_args
+
+from reviewtui.core.review.model.claim import Advice
+
+Schema = dict[str, Any]
+MOST_ALTERNATIVES = 9
+
+
+class _Schemas(Mapping[str, Schema]):
+    """The strict schema of each task that has one, made only when it is asked for."""
+
+    _TASKS = ("review", "verify", "judge", "rule")
+
+    def __getitem__(self, task: str) -> Schema:
+        if task not in self._TASKS:
+            raise KeyError(task)
+        from reviewtui.core.prompts import shapes
+
+        return shapes.schema(task)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._TASKS)
+
+    def __len__(self) -> int:
+        return len(self._TASKS)
+
+
+SCHEMAS: Mapping[str, Schema] = _Schemas()
+
+
+def lenient(schema: Schema) -> Schema:
+    """One of `SCHEMAS`, requiring only the fields that we cannot do without. Others stay.
+
+    Claude Code checks replies itself and gives up after five tries; a missing extra is no cause.
+    """
+    from reviewtui.core.prompts import shapes
+
+    task = next((task for task in SCHEMAS if SCHEMAS[task] == schema), None)
+    return shapes.schema(task, strict=False) if task else schema
+
+
+class Ruling(NamedTuple):
+    word: str
+    reason: str
+    suggestion: str = ""
+    plan: str = ""
+    alternatives: tuple[str, ...] = ()
+    same_as: int = 0
+
+    def as_advice(self, by: str) -> Advice:
+        return Advice(cast(Any, self.word), self.reason, self.plan, self.alternatives, by)
+
+
+def json_object(data: bytes | str) -> dict[str, Any]:
+    """The object that `data` is, or an empty one."""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def read_rulings(task: str, text: str, asked: Collection[int]) -> dict[int, Ruling]:
+    """A verify, judge or rule reply, by finding. What is malformed or was not asked is left out."""
+    from reviewtui.core.formats.jsontext import json_values
+    from reviewtui.core.prompts import shapes
+
+    key, field, words = {
+        "judge": ("decisions", "decision", get_args(shapes.Decision)),
+        "rule": ("rulings", "ruling", get_args(shapes.Ruling)),
+    }.get(task, ("", "verdict", get_args(shapes.Belief)))
+    found: dict[int, Ruling] = {}
+    for value in json_values(text):
+        items = value.get(key, [value]) if isinstance(value, dict) else value
+        for item in items if isinstance(items, list) else ():
+            if not isinstance(item, dict):
+                continue
+            word = str(item.get(field, "")).strip().lower()
+            number = str(item.get("n", next(iter(asked)) if len(asked) == 1 else ""))
+            n = next((each for each in asked if str(each) == number), None)
+            if word in words and n is not None:
+                found[n] = _ruling(word, item)
+    return found
+
+
+def _ruling(word: str, item: dict[str, Any]) -> Ruling:
+    others, same = item.get("alternatives"), item.get("same_as")
+    others = others if isinstance(others, list) else [others]
+    return Ruling(
+        word,
+        _text(item.get("reason")),
+        _text(item.get("suggestion")),
+        _text(item.get("plan")),
+        tuple(filter(None, map(_text, others)))[:MOST_ALTERNATIVES],
+        same if type(same) is int else 0,
+    )
+
+
+def _text(value: object) -> str:
+    return str(value or "").encode("utf-8", "replace").decode().strip()

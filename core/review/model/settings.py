@@ -1,0 +1,73 @@
+"""What a review is fixed to when it starts."""
+
+from typing import Literal, NamedTuple
+
+from reviewtui.core.review.model.agent_names import Agents, named
+from reviewtui.core.review.model.claim import Severity
+from reviewtui.core.review.model.workflows import Mode, Workflow
+
+KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
+IMPORTED = "import"  # the role of findings that came from elsewhere
+CHECK = "project check"  # the role of a finding that is a failure of the project's check
+
+
+class Target(NamedTuple):
+    kind: Literal["diff", "branch", "files", "commit", "import"]
+    base: str | None = None  # the pinned commit; None before the first commit
+    base_name: str = ""
+    commit: str | None = None
+    files: tuple[str, ...] = ()
+    pull: str = ""  # the address of the pull request that was imported
+
+    def describe(self) -> str:
+        if self.pull:
+            return f"pull request {self.pull.rpartition('/')[2]}"
+        return {
+            "diff": "uncommitted changes",
+            "branch": f"branch since {self.base_name}",
+            "files": "whole files",
+            "commit": f"commit {(self.commit or '')[:7]}",
+            "import": "imported review",
+        }[self.kind]
+
+
+class Limits(NamedTuple):
+    rounds: int
+    minutes: float | None = None
+    cost: float | None = None
+
+
+class Settings(NamedTuple):
+    kind: str
+    workflow: Workflow
+    mode: Mode
+    gate: Severity
+    target: Target
+    checkout: str
+    branch: str | None
+    limits: Limits
+    timeout: float
+    parallel: int
+    token_price: float  # USD per million tokens, for agents that report no cost
+    reviewer: str | None = None
+    author: str | None = None
+    verifier: str | None = None
+    asker: str | None = None  # the live session that asked, which learns the outcome
+    rounds_given: bool = False
+    docs: tuple[str, ...] = ()
+    spec: str = ""  # a blob
+    purpose: str = ""
+    language: str = ""
+    notes: tuple[str, ...] = ()  # warnings and skipped axes, repeated in the report
+    ignore_repo_config: bool = False
+    linked: bool = False  # the checkout is not the repository's main one
+    git_folder: str = ""  # the checkout's own, from the common one; it outlasts a move
+    exclude: tuple[str, ...] = ()
+    focus: str = ""
+    locale: str = ""  # gives the agents' language where none is configured
+    repairs: int = 0
+    stall: float = 0  # seconds of an agent's silence before a warning; 0 is never
+
+    @property
+    def first_agents(self) -> Agents:
+        return Agents(*map(named, (self.reviewer, self.author, self.verifier)))

@@ -1,0 +1,69 @@
+"""What a review has used, and whether a budget is spent."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.review import Call, Review
+
+CHARACTERS_PER_TOKEN = 4
+CACHED_PRICE = 0.1  # of a fresh token's
+
+
+class Spending(NamedTuple):
+    calls: int
+    seconds: float  # while at least one agent worked; a person's time does not count
+    tokens: int | None  # fresh input and output; what is read again from a cache is left out
+    cost: float | None  # as reported
+    partial: bool  # some call reported less than everything
+
+
+def spending(calls: Iterable[Call]) -> Spending:
+    ended = [call for call in calls if call.ended is not None]
+    seconds = covered = 0.0
+    for call in sorted(ended, key=lambda call: call.started):
+        end = max(call.ended or 0.0, covered)
+        seconds += max(end - max(call.started, covered), 0.0)
+        covered = end
+    usages = [_usage(call) for call in ended if not call.agent.is_tool]
+    tokens = [count for usage in usages if (count := _tokens(usage)) is not None]
+    costs = [usage.cost for usage in usages if usage.cost is not None]
+    return Spending(
+        len(ended),
+        seconds,
+        sum(tokens) if tokens else None,
+        sum(costs) if costs else None,
+        any(usage.partial or usage.cost is None for usage in usages),
+    )
+
+
+def estimated_cost(review: Review) -> float:
+    """Reported cost, plus tokens at the configured price where a call reported none."""
+    total = 0.0
+    for call in review.calls:
+        if call.result is None or call.agent.is_tool:
+            continue
+        usage = _usage(call)
+        tokens = _tokens(usage) or call.result.characters / CHARACTERS_PER_TOKEN
+        tokens += usage.cached_tokens * CACHED_PRICE
+        total += tokens * review.settings.token_price / 1e6 if usage.cost is None else usage.cost
+    return total
+
+
+def spent_budget(review: Review) -> tuple[Literal["minutes", "cost"], str] | None:
+    minutes, cost = review.limits.minutes, review.limits.cost
+    if minutes is not None and spending(review.calls).seconds >= minutes * 60:
+        return ("minutes", f"The time budget of {minutes:.3g} minutes is used up.")
+    if cost is not None and (spent := estimated_cost(review)) >= cost:
+        return ("cost", f"The cost budget of ${cost:.4g} is used up: about ${spent:.4g} is spent.")
+    return None
+
+
+def _usage(call: Call) -> ev.Usage:
+    return (call.result.usage if call.result else None) or ev.Usage()
+
+
+def _tokens(usage: ev.Usage) -> int | None:
+    if usage.input_tokens is None and usage.output_tokens is None:
+        return None
+    return (usage.input_tokens or 0) + (usage.output_tokens or 0)

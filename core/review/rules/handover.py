@@ -1,0 +1,68 @@
+"""Usage limits, and handing a part of a review to another agent."""
+
+from collections.abc import Sequence
+
+from reviewtui.core.errors import Refused
+from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.agent_names import AgentName, named
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import review_actions, scheduler
+
+RESET_MARGIN = 60  # seconds; agents give their reset time to the minute
+
+
+def stopped_by_limits(review: Review) -> list[ev.Event]:
+    """Work that waits for an agent at its limit fails with no call, and `retry` takes it up."""
+    events: list[ev.Event] = []
+    for step in scheduler.pending(review) if review.limited else ():
+        limit = review.limit_of(scheduler.agent_of(review, step))
+        if limit and scheduler.needs_agent(review, step) and not scheduler.is_called(review, step):
+            events += review_actions.step_failed(review, step, limit)
+    return events
+
+
+def resets_at(review: Review) -> float:
+    """When the last of the limits that have been hit ends, or 0 if no agent said."""
+    return max((limit.resets for _, limit in review.limited), default=0)
+
+
+def plan_retry(review: Review) -> list[ev.Event]:
+    if not (at := resets_at(review)):
+        raise Refused("No agent has given a time at which its limit resets. Retry by hand.")
+    return [ev.RetryPlanned(at + RESET_MARGIN)]
+
+
+def hand_over(review: Review, reviewers: Sequence[str], author: str | None) -> list[ev.Event]:
+    if review.abandoned:
+        raise Refused(f"Review {review.short_id} is {review.outcome}. Start a new review.")
+    events: list[ev.Event] = []
+    if author and author != review.agents.author:
+        events.append(ev.Assigned("author", author, review.agents.author))
+    verifier = review.agents.verifier
+    for old, new in _replaced(review, list(map(named, reviewers))):
+        events.append(ev.Assigned("reviewer", new, old))
+        if old.headless == verifier != new.headless and not (new.is_tool or new.is_live):
+            events.append(ev.Assigned("verifier", new, verifier))
+    return events
+
+
+def _replaced(review: Review, given: list[AgentName]) -> list[tuple[AgentName, AgentName]]:
+    now = list(review.reviewers)
+    if len(given) == len(now) or not given:
+        leaving = [each for each in now if each not in given]
+        return list(zip(leaving, (each for each in given if each not in now), strict=False))
+    if len(given) == 1:
+        (new,) = given
+        roles = [*scheduler.unanswered(review), *(each.role for each in review.round.failed)]
+        stuck = [a for a in now if review.limit_of(a) or a in map(review.agent_of, roles)]
+        if new in now and (new in stuck or not stuck):
+            return []
+        kindred = [each for each in now if each.label == new.label and each != new]
+        for candidates in ([each for each in kindred if each in stuck], kindred, stuck):
+            if len(candidates) == 1:
+                return [(candidates[0], new)]
+    names = ",".join(each.label for each in now)
+    raise Refused(
+        f"This review has {len(now)} reviewer{'s' * (len(now) > 1)} ({names}). "
+        "Name as many, in the same order."
+    )
