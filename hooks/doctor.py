@@ -17,7 +17,7 @@ from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers, notify
 from reviewtui.core.prompts.schemas import json_object
@@ -80,16 +80,16 @@ def _git(cwd: str) -> Diagnosis:
 
 
 def _repository(cwd: str) -> Iterator[Diagnosis]:
-    workspace = Workspace.open(cwd)
-    workspace.git.status()
-    yield Diagnosis("repository", "ok", workspace.root)
-    yield from _attempt("configuration", _configuration(workspace))
-    yield from _attempt("ledger", _ledger(workspace))
-    yield from _attempt("forge", _forge(workspace))
+    checkout = Checkout.open(cwd)
+    checkout.git.status()
+    yield Diagnosis("repository", "ok", checkout.root)
+    yield from _attempt("configuration", _configuration(checkout))
+    yield from _attempt("ledger", _ledger(checkout))
+    yield from _attempt("forge", _forge(checkout))
 
 
-def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
-    config = workspace.config()
+def _configuration(checkout: Checkout) -> Iterator[Diagnosis]:
+    config = checkout.config()
     for name in (config.workflow, *config.workflows):
         templates.workflow(config, name)
     if untrusted := config.untrusted:
@@ -101,11 +101,11 @@ def _configuration(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("configuration", "ok", "valid")
 
 
-def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
-    workspace.ledger.verify()
-    yield Diagnosis("ledger", "ok", workspace.home)
+def _ledger(checkout: Checkout) -> Iterator[Diagnosis]:
+    checkout.ledger.verify()
+    yield Diagnosis("ledger", "ok", checkout.home)
     for client in LIVE_CLIENTS:
-        ids = [each.id for each in agent_choice.open_sessions(workspace) if each.client == client]
+        ids = [each.id for each in agent_choice.open_sessions(checkout) if each.client == client]
         if ids:
             yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
         else:
@@ -113,8 +113,8 @@ def _ledger(workspace: Workspace) -> Iterator[Diagnosis]:
             yield Diagnosis(f"{client} session", "warning", "none is open", remedy)
 
 
-def _forge(workspace: Workspace) -> Iterator[Diagnosis]:
-    if threads := catalog.forge_threads(workspace):
+def _forge(checkout: Checkout) -> Iterator[Diagnosis]:
+    if threads := catalog.forge_threads(checkout):
         waiting = plural(len(threads.unadopted()), "thread")
         yield Diagnosis("forge", "ok", f"{waiting} not yet adopted")
 

@@ -15,7 +15,7 @@ from textual.theme import Theme
 from textual.widgets import Input
 
 from reviewtui.core.config.values import nearest
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
@@ -36,15 +36,15 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def __init__(
         self,
-        workspace: Workspace,
+        checkout: Checkout,
         review_id: str | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
-        self.client = EngineClient(workspace, review_id)
+        self.client = EngineClient(checkout, review_id)
         first = self.client.first.picture.review
-        self._config = config = workspace.config(bool(first and first.settings.ignore_repo_config))
+        self._config = config = checkout.config(bool(first and first.settings.ignore_repo_config))
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
         self.animation_level = "none"
@@ -56,7 +56,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             raise UserError("bad_config", f"There is no theme `{name}`.{hint}")
         self.theme = "ansi-dark" if plain else name
         self.context = Context(
-            theme.Ink(self.current_theme), keys.with_remapped(config.keys), clock
+            theme.Styles(self.current_theme), keys.with_remapped(config.keys), clock
         )
         self.dashboard = Dashboard(self.client, self.context)
 
@@ -106,7 +106,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.dashboard.notice.say(f"Quitting once the ledger takes: {waiting}. {again}", "warn")
 
     def _recolour(self, chosen: Theme) -> None:
-        self.context.ink = theme.Ink(chosen)
+        self.context.ink = theme.Styles(chosen)
         self.dashboard.redraw()
 
     def on_app_focus(self) -> None:
@@ -151,11 +151,11 @@ class ReviewApp(App[None], inherit_bindings=False):
         await self.push_screen(Start(self.client, self.context), started)
 
 
-def run_dashboard(workspace: Workspace, review_id: str | None) -> None:
-    app = ReviewApp(workspace, review_id)
+def run_dashboard(checkout: Checkout, review_id: str | None) -> None:
+    app = ReviewApp(checkout, review_id)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        with dashboards.recorded(workspace.home, workspace.root, own_surface()):
+        with dashboards.recorded(checkout.home, checkout.root, own_surface()):
             app.run()
     finally:
         app.client.close()

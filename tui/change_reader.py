@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import changes
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.changes import FileView, Line
 from reviewtui.core.views.sheet import Row, rows_of
@@ -43,14 +43,14 @@ class Reading(threading.Thread):
 
     def __init__(
         self,
-        workspace: Workspace,
+        checkout: Checkout,
         review: Review,
         wanted: Wanted,
         screenful: int,
         tell: Callable[[Reading, Sheet], object],
     ) -> None:
         super().__init__(daemon=True)
-        self._workspace, self._review, self._tell = workspace, review, tell
+        self._checkout, self._review, self._tell = checkout, review, tell
         self.wanted, self._screenful, self.given_up = wanted, screenful, False
         self._files: list[FileView] = []
         self._body: list[Row] = []
@@ -65,7 +65,7 @@ class Reading(threading.Thread):
         review, (scope, context, two_sides) = self._review, self.wanted
         shown = [each for each in review.shown_findings if scope.fix in (None, each.n)]
         also = {each.claim.file or "" for each in shown if scope == changes.Scope()} - {""}
-        read = map(FileView, changes.files(self._workspace, review, scope, also))
+        read = map(FileView, changes.files(self._checkout, review, scope, also))
         first = list(islice(read, self._screenful))
         if len(first) == self._screenful:  # their list fills the screen, so their lines can wait
             self._tell(self, Sheet([Row("index", each) for each in first], first))
@@ -74,7 +74,7 @@ class Reading(threading.Thread):
         for file in chain(first, read):
             if self.given_up:
                 return
-            now, ledger = file.change.new and file.change.new.data, self._workspace.ledger
+            now, ledger = file.change.new and file.change.new.data, self._checkout.ledger
             here = (each for each in shown if each.claim.file == file.path)
             lines = {each.n: queries.line_in(ledger, each, now) for each in here}
             self._files.append(file)

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reviewtui.tui.layout import Pen
-from reviewtui.tui.theme import Ink
+from reviewtui.tui.layout import LineWriter
+from reviewtui.tui.theme import Styles
 
 
 @dataclass
 class Context:
-    ink: Ink
+    ink: Styles
     keys: dict[str, list[str]]
     clock: Callable[[], float]
 
-    def pen(self, width: int) -> Pen:
-        return Pen(width, self.ink, self.keys)
+    def pen(self, width: int) -> LineWriter:
+        return LineWriter(width, self.ink, self.keys)
 
     def key(self, command: str) -> str:
         return next(iter(self.keys[command]), "")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from reviewtui.core.engine import outgoing, queries
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import Refused
 from reviewtui.core.panes import clipboard
 from reviewtui.core.review.model.review import Review
@@ -15,9 +15,9 @@ from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.widgets.notice import Notice
 
 
-def findings_text(workspace: Workspace, review: Review, numbers: list[int]) -> str:
+def findings_text(checkout: Checkout, review: Review, numbers: list[int]) -> str:
     parts = []
-    whole = queries.view(workspace, review)
+    whole = queries.view(checkout, review)
     for view in map(whole.of, map(whole.review.finding, numbers)):
         claim = view.finding.claim
         parts += [f"[{claim.severity}] {view.place} {claim.title}", claim.body]
@@ -50,8 +50,8 @@ def commit_message(client: EngineClient, notice: Notice, review: Review) -> None
     _to_clipboard(client, notice, review, lambda: _commit_message(client.reader, review))
 
 
-def _commit_message(workspace: Workspace, review: Review) -> str:
-    return ending.commit_message(outgoing.record(workspace, review))
+def _commit_message(checkout: Checkout, review: Review) -> str:
+    return ending.commit_message(outgoing.record(checkout, review))
 
 
 def _to_clipboard(

@@ -18,7 +18,7 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
     from reviewtui.core.engine.api.editing import editing
     from reviewtui.core.panes import editor
 
-    shown, current, workspace, app = (
+    shown, current, checkout, app = (
         findings.review,
         findings.rows.current,
         client.writer,
@@ -29,11 +29,11 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
     command, review_id, n = editor.command(), shown.id, current.n
 
     def run() -> tuple[str | None, bool]:
-        review = catalog.adopt(workspace, review_id)
-        with editing(workspace, review_id, n) as (path, line):
-            argv, cwd = editor.at_line(command, path, line), workspace.of(review).root
+        review = catalog.adopt(checkout, review_id)
+        with editing(checkout, review_id, n) as (path, line):
+            argv, cwd = editor.at_line(command, path, line), checkout.of(review).root
             problem = client.in_front(lambda: _run_in_terminal(app, argv, cwd))
-        return problem, catalog.load(workspace, review_id).finding(n).state != "open"
+        return problem, catalog.load(checkout, review_id).finding(n).state != "open"
 
     def done(result: tuple[str | None, bool]) -> None:
         (problem, edited), now = result, findings.rows.current

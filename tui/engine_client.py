@@ -19,7 +19,7 @@ from textual.message_pump import MessagePump
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import actions, catalog, dashboard
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.status import WORKING
@@ -35,12 +35,12 @@ LISTED = 200
 
 @dataclass
 class Changed(Message):
-    picture: dashboard.Picture
+    picture: dashboard.DashboardState
 
 
 @dataclass
 class Opened(Message):
-    picture: dashboard.Picture
+    picture: dashboard.DashboardState
     draft: drafts.Draft | None = None
 
 
@@ -70,15 +70,15 @@ class _Lane:
 
 
 class EngineClient:
-    def __init__(self, workspace: Workspace, review_id: str | None) -> None:
-        self.reader, self.writer = dashboard.reader(workspace), dashboard.writer(workspace)
-        self.limit, self._presence = LISTED, dashboard.Presence(workspace.home)
+    def __init__(self, checkout: Checkout, review_id: str | None) -> None:
+        self.reader, self.writer = dashboard.reader(checkout), dashboard.writer(checkout)
+        self.limit, self._presence = LISTED, dashboard.Presence(checkout.home)
         self._listener: MessagePump | None = None
         self._reading, self._stopped = threading.RLock(), threading.Event()
         self._unrecorded: deque[str] = deque()
         self._slow_at: float | None = None  # when the action under way is worth a word
         self._abandoned = False
-        self._anticipated = ("", 0)  # the review and the state that were last looked at for that
+        self._prefetched = ("", 0)  # the review and the state that were last looked at for that
         self._review_id: str | None = None
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         listed = dashboard.look(self.reader, None, self.limit).reviews
@@ -121,7 +121,11 @@ class EngineClient:
                 except Exception as error:  # keys are waiting for the answer
                     self._review_id = None
                     self._post(
-                        Opened(dashboard.Picture(self._shown.reviews, problems=(explain(error),)))
+                        Opened(
+                            dashboard.DashboardState(
+                                self._shown.reviews, problems=(explain(error),)
+                            )
+                        )
                     )
 
         self._reads.put(run)
@@ -166,7 +170,7 @@ class EngineClient:
         self._actions.put(run)
 
     def apart(
-        self, work: Callable[[Workspace, threading.Event], T], then: Callable[[T], object]
+        self, work: Callable[[Checkout, threading.Event], T], then: Callable[[T], object]
     ) -> None:
         """Run what waits for the network, behind nothing. The event is set when the UI has gone."""
 
@@ -208,7 +212,7 @@ class EngineClient:
         review = self._look().review
         return Opened(self._shown, review and drafts.load(self.reader.ledger, review.id))
 
-    def _look(self) -> dashboard.Picture:
+    def _look(self) -> dashboard.DashboardState:
         self._version = catalog.version(self.reader)
         self._shown = dashboard.look(self.reader, self._review_id, self.limit)
         return self._shown
@@ -257,20 +261,20 @@ class EngineClient:
             while not self._stopped.wait(FALLBACK_MS / 1000):
                 self._guarded(self._tick)
 
-    def _anticipate(self, review: Review | None) -> None:
-        if review is None or self._anticipated == (review.id, review.seq):
+    def _prefetch(self, review: Review | None) -> None:
+        if review is None or self._prefetched == (review.id, review.seq):
             return
-        self._anticipated = (review.id, review.seq)
+        self._prefetched = (review.id, review.seq)
         if review.phase != "deciding":
             return
         config = self.reader.config_of(review)
-        if dashboard.is_to_anticipate(self.reader, review, config):
-            ask = partial(actions.anticipate, self.writer, review.id, config.advice, config.prepare)
+        if dashboard.is_to_prefetch(self.reader, review, config):
+            ask = partial(actions.prefetch, self.writer, review.id, config.advice, config.prepare)
             self.act("asking for advice", ask)
 
     def _tick(self) -> None:
         self._refresh()
-        self._anticipate(self._shown.review)
+        self._prefetch(self._shown.review)
         now, slow_at = time.monotonic(), self._slow_at
         if slow_at and now > slow_at:
             self._slow_at = None

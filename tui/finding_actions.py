@@ -16,7 +16,7 @@ from reviewtui.tui import editing
 from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import markdown
 from reviewtui.tui.screens.choice import choose
 from reviewtui.tui.widgets.findings import UNDECIDED, Findings
@@ -66,7 +66,7 @@ class FindingActions:
 
     @property
     def _foreseen(self) -> Review:
-        return dashboard.foresee(self._review, self._in_flight)
+        return dashboard.with_pending(self._review, self._in_flight)
 
     def _objection(self, action: str, numbers: Sequence[int], note: str = "") -> str | None:
         """Why the action applies to none of these findings, if it does not."""
@@ -105,7 +105,7 @@ class FindingActions:
         choose: Callable[[Review], Sequence[int]] | None = None,
     ) -> None:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
-        findings, workspace = self._findings, self._client.writer
+        findings, checkout = self._findings, self._client.writer
         decision = dashboard.Decision(self._review.id, action.rule, tuple(numbers), note)
         self._in_flight.append(decision)
         findings.clear_marks()
@@ -116,8 +116,8 @@ class FindingActions:
         left_at = findings.chosen()
 
         def decide() -> dict[int, str]:
-            chosen = choose(catalog.load(workspace, decision.review_id)) if choose else numbers
-            return actions.decide(workspace, decision.review_id, action.rule, chosen, note).refusals
+            chosen = choose(catalog.load(checkout, decision.review_id)) if choose else numbers
+            return actions.decide(checkout, decision.review_id, action.rule, chosen, note).refusals
 
         def done(refusals: dict[int, str]) -> None:
             self._in_flight.remove(decision)
@@ -203,7 +203,7 @@ class FindingActions:
         if why := self._objection("fix", [current.n], ways[0]):
             raise Refused(why)
 
-        def question(pen: Pen) -> Lines:
+        def question(pen: LineWriter) -> Lines:
             yield from pen.prose(f"Fix #{current.n} in another way:", "bold")
             for number, way in enumerate(ways, 1):
                 yield from markdown.draw(pen, way, lead=[(f"{number}. ", "accent")])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from reviewtui.core.engine.api import actions
-from reviewtui.core.engine.api.dashboard import Picture
+from reviewtui.core.engine.api.dashboard import DashboardState
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.decisions import last_decided
 from reviewtui.core.views.models import ReviewView
@@ -16,7 +16,7 @@ def _plain(*commands: str) -> list[Offer]:
     return [(each, "") for each in commands]
 
 
-def for_review(picture: Picture) -> list[Offer]:
+def for_review(picture: DashboardState) -> list[Offer]:
     next_steps = ReviewView(picture.review).standing.actions if picture.review else ()
     unheard = any(each.live and each.stage == "queued" for each in picture.work)
     pull = picture.review and picture.review.settings.target.pull
@@ -27,7 +27,7 @@ def for_review(picture: Picture) -> list[Offer]:
     )
 
 
-def for_findings(picture: Picture, findings: Findings) -> list[Offer]:
+def for_findings(picture: DashboardState, findings: Findings) -> list[Offer]:
     review, current = picture.review, findings.rows.current
     assert review is not None
     steering = for_review(picture)
@@ -71,7 +71,7 @@ def _on(review: Review, numbers: Sequence[int], place: str) -> list[Offer]:
     return offers
 
 
-def for_changes(picture: Picture, findings: Findings, on_finding: bool) -> list[Offer]:
+def for_changes(picture: DashboardState, findings: Findings, on_finding: bool) -> list[Offer]:
     assert picture.review is not None
     here: list[Offer] = [("add", ""), ("edit", "editor")]
     if on_finding:
@@ -80,7 +80,7 @@ def for_changes(picture: Picture, findings: Findings, on_finding: bool) -> list[
     return [*here, *_plain("scope"), *moves, *_plain("more_context", "search", "back")]
 
 
-def for_view(picture: Picture, view: str, raw: bool) -> list[Offer]:
+def for_view(picture: DashboardState, view: str, raw: bool) -> list[Offer]:
     if view == "reviews":
         listed, opened = bool(picture.reviews), picture.review is not None
         return _plain(*["open"] * listed, "start", *["back"] * opened, "quit")

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.strip import Strip
 
 from reviewtui.core.text.safe import safe
-from reviewtui.tui.theme import Ink
+from reviewtui.tui.theme import Styles
 
 Span = tuple[str, str]  # text, and its roles
 Spans = Sequence[Span]
@@ -59,8 +59,8 @@ def tail(text: str, width: int) -> str:
     return f"…{text}"
 
 
-class Pen:
-    def __init__(self, width: int, ink: Ink, keys: Mapping[str, list[str]]) -> None:
+class LineWriter:
+    def __init__(self, width: int, ink: Styles, keys: Mapping[str, list[str]]) -> None:
         self.width, self._ink, self._keys = max(width, 8), ink, keys
         self._most_right = self.width * 3 // 4
 
@@ -68,8 +68,8 @@ class Pen:
         """The way to a command with no key of its own is the palette."""
         return (self._keys[command] or self._keys["palette"])[0]
 
-    def narrowed(self, width: int) -> "Pen":
-        return Pen(width, self._ink, self._keys)
+    def narrowed(self, width: int) -> "LineWriter":
+        return LineWriter(width, self._ink, self._keys)
 
     def blank(self) -> Strip:
         return Strip([], 0)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
@@ -20,10 +20,10 @@ if TYPE_CHECKING:  # these are slow to import, so each is imported in the thread
     from reviewtui.core.pulls.pull_request import Heading
 
 
-def offer(workspace: Workspace, cancel: threading.Event) -> Heading | None:
+def offer(checkout: Checkout, cancel: threading.Event) -> Heading | None:
     from reviewtui.core.engine.api import pull_requests
 
-    return pull_requests.offer(workspace, cancel)
+    return pull_requests.offer(checkout, cancel)
 
 
 class PullRequestActions:
@@ -33,10 +33,12 @@ class PullRequestActions:
         self._client, self._notice, self._drawing, self._show = client, notice, context, show
 
     def bring_in(self) -> None:
-        def work(workspace: Workspace, cancel: threading.Event) -> Imported:
+        def work(checkout: Checkout, cancel: threading.Event) -> Imported:
             from reviewtui.core.engine.api import pull_requests, start
 
-            return pull_requests.bring_in(workspace, start.Asked(), None, self._client.tell, cancel)
+            return pull_requests.bring_in(
+                checkout, start.StartOptions(), None, self._client.tell, cancel
+            )
 
         def done(imported: Imported) -> None:
             self._show(imported.review.id)
@@ -47,11 +49,11 @@ class PullRequestActions:
         self._client.apart(work, done)
 
     def publish(self, review: Review) -> None:
-        def work(workspace: Workspace, cancel: threading.Event) -> Published:
+        def work(checkout: Checkout, cancel: threading.Event) -> Published:
             from reviewtui.core.engine.api import publish
 
             self._client.drain()  # the decisions just made are part of what is posted
-            return publish.preview(workspace, review.id, self._client.tell, cancel)
+            return publish.preview(checkout, review.id, self._client.tell, cancel)
 
         self._notice.say("Reading the pull request. Nothing is posted yet…")
         self._client.apart(work, self._show_plan)
@@ -68,11 +70,11 @@ class PullRequestActions:
         self._notice.app.push_screen(choice)
 
     def _post(self, shown: Published) -> None:
-        def work(workspace: Workspace, cancel: threading.Event) -> Published:
+        def work(checkout: Checkout, cancel: threading.Event) -> Published:
             from reviewtui.core.engine.api import publish
 
             agreed = shown.plan.answers
-            return publish.publish(workspace, shown.review.id, self._client.tell, cancel, agreed)
+            return publish.publish(checkout, shown.review.id, self._client.tell, cancel, agreed)
 
         self._notice.say("Posting…")
         self._client.apart(work, self._show_plan)

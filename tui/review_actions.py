@@ -5,14 +5,14 @@ from collections.abc import Callable
 from functools import partial
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.views import ending
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.screens.choice import choose
 from reviewtui.tui.widgets.notice import Notice
 
@@ -36,13 +36,13 @@ class ReviewActions:
         }
 
     def _act(
-        self, review: Review, action: Callable[[Workspace, str], Review], unmoved: str = ""
+        self, review: Review, action: Callable[[Checkout, str], Review], unmoved: str = ""
     ) -> None:
         """If the record stays as it was, `unmoved` is said, and what can be done instead."""
-        workspace = self._client.writer
+        checkout = self._client.writer
 
         def run() -> str:
-            before, after = catalog.load(workspace, review.id), action(workspace, review.id)
+            before, after = catalog.load(checkout, review.id), action(checkout, review.id)
             standing = ReviewView(after).standing
             ways = (
                 f"{self._drawing.key(name)}: {what}." for name, what in standing.actions if what
@@ -55,7 +55,7 @@ class ReviewActions:
         def send() -> None:
             self._act(review, actions.submit, "There is nothing to submit now.")
 
-        def question(pen: Pen) -> Lines:
+        def question(pen: LineWriter) -> Lines:
             from reviewtui.core.engine.api import changes
 
             first, *rest = ending.forecast(review, changes.in_round(self._client.reader, review))
@@ -68,7 +68,7 @@ class ReviewActions:
         return choose(self._notice.app, self._drawing, question, {"Go ahead": send}, "submit")
 
     def _end(self, review: Review) -> object:
-        def question(pen: Pen) -> Lines:
+        def question(pen: LineWriter) -> Lines:
             yield from pen.prose("This ends the review, with no approval. Its fixes stay.", "bold")
 
         end = partial(self._act, review, actions.end)
@@ -80,17 +80,17 @@ class ReviewActions:
     def _hand_over(self, review: Review) -> object:
         from reviewtui.core.engine.agent_choice import hand_overs
 
-        workspace = self._client.writer
+        checkout = self._client.writer
 
         def hand(reviewer: str | None, author: str | None) -> None:
             def run() -> str:
-                notes = actions.hand_over(workspace, review.id, reviewer, author)
-                actions.retry(workspace, review.id)
+                notes = actions.hand_over(checkout, review.id, reviewer, author)
+                actions.retry(checkout, review.id)
                 return " ".join(["Handed over.", *notes])
 
             self._client.act("hand over", run, self._notice.say)
 
-        def question(pen: Pen) -> Lines:
+        def question(pen: LineWriter) -> Lines:
             yield from pen.prose("Hand a part to another agent, and retry what failed.", "bold")
             yield from pen.prose("All that was answered or decided stays.")
 

@@ -90,7 +90,7 @@ def default_theme() -> str:
     return LIGHT.name if background in ("7", "15") else DARK.name
 
 
-class Ink:
+class Styles:
     """A theme's styles by role. Roles combine, as in "bad bold"."""
 
     def __init__(self, theme: Theme) -> None:

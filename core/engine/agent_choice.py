@@ -12,7 +12,7 @@ from reviewtui.core.agents.installed import find_client
 from reviewtui.core.agents.registry import CLIENTS, client_spec
 from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import nearest, words
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.file_kinds import nothing_denied
@@ -25,7 +25,7 @@ from reviewtui.core.store import sessions
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
 
 
-class Cast(NamedTuple):
+class Roles(NamedTuple):
     reviewer: str | None
     author: str | None
     verifier: str | None
@@ -104,25 +104,25 @@ def denied_to_all(
     return lambda path: bool(tests) and all(test(path) for test in tests)
 
 
-def open_sessions(workspace: Workspace) -> list[sessions.Session]:
-    with workspace.ledger.connection() as db:
-        return sessions.open_in(db, workspace.root)
+def open_sessions(checkout: Checkout) -> list[sessions.Session]:
+    with checkout.ledger.connection() as db:
+        return sessions.open_in(db, checkout.root)
 
 
-def calling_session(workspace: Workspace) -> sessions.Session | None:
+def calling_session(checkout: Checkout) -> sessions.Session | None:
     """The live session in whose shell this command runs, if any."""
-    with workspace.ledger.connection() as db:
+    with checkout.ledger.connection() as db:
         found = (sessions.find(db, os.environ.get(name, "")) for name in SESSION_VARIABLES)
         return next((each for each in found if each and each.state != "gone"), None)
 
 
-class Casting:
+class RoleChooser:
     """Chooses agents and checks that they are there. Nothing is ever swapped without a note."""
 
-    def __init__(self, workspace: Workspace, config: Config, asker: str | None) -> None:
+    def __init__(self, checkout: Checkout, config: Config, asker: str | None) -> None:
         hook_entries.repair()  # a session whose hook is broken cannot show itself
-        self._root, self._config, self._asker = workspace.root, config, asker
-        self._open = [each.agent for each in open_sessions(workspace)]
+        self._root, self._config, self._asker = checkout.root, config, asker
+        self._open = [each.agent for each in open_sessions(checkout)]
         self._notes: list[str] = []
 
     def cast(
@@ -132,7 +132,7 @@ class Casting:
         author: str | None,
         verifier: str | None,
         needs_reviewer: bool = True,
-    ) -> Cast:
+    ) -> Roles:
         config = self._config
         if reviewer and all(each.agent for each in workflow.reviewers):  # a flag outranks a file
             plain = tuple(each._replace(agent=None) for each in workflow.reviewers)
@@ -161,7 +161,7 @@ class Casting:
         if not verifier and (talker := next((named(x) for x in panel if x != LINT), None)):
             verifier = self._installed(talker.headless) if talker.is_live else talker
         verifier = verifier or self._installed(*CLIENTS)
-        return Cast(
+        return Roles(
             reviewer,
             author and self._checked(self._apart(author, reviewer)),
             verifier and self._checked(named(verifier).headless),
@@ -169,7 +169,7 @@ class Casting:
             tuple(dict.fromkeys(self._notes)),
         )
 
-    def successors(self, review: Review, reviewer: str | None, author: str | None) -> Cast:
+    def successors(self, review: Review, reviewer: str | None, author: str | None) -> Roles:
         """Those who are to take parts over. The reviewers are joined by commas."""
         if author == LINT:
             raise UserError("bad_agent", "lint can only review. Name another author.")
@@ -179,7 +179,7 @@ class Casting:
         self._asker = caller
         reviewing = next(filter(lambda each: named(each).is_live, panel or review.reviewers), None)
         author = author and self._checked(self._apart(author, reviewing))
-        return Cast(",".join(panel), author, None, review.workflow, tuple(self._notes))
+        return Roles(",".join(panel), author, None, review.workflow, tuple(self._notes))
 
     def _reviewers(self, names: str, workflow: Workflow) -> list[str]:
         given = [each.strip() for each in names.split(",") if each.strip()]

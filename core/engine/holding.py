@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 
 from reviewtui.core.config import load, trusted
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import targets, versions
 from reviewtui.core.repo.git import matching
 from reviewtui.core.review.model import terms
@@ -15,14 +15,14 @@ from reviewtui.core.review.model.terms import HeldTerms
 
 
 def held(
-    workspace: Workspace,
+    checkout: Checkout,
     target: Target,
     head: str | None,
     ignore_repo_config: bool,
     own: Mapping[str, Entry | None] | None = None,
 ) -> HeldTerms | None:
     """`own` are the files that were uncommitted as the review began. A commit keeps them so."""
-    git, base, tip = workspace.git, target.base, target.commit or head
+    git, base, tip = checkout.git, target.base, target.commit or head
     if target.pull:
         base = targets.default_fork_point(git)
     elif target.kind in ("files", "import"):
@@ -38,28 +38,28 @@ def held(
             path
             for path, old, new in sides
             if old != new
-            and not trusted.has(workspace.home, trusted.version(path, new, old))
+            and not trusted.has(checkout.home, trusted.version(path, new, old))
             and not (own and path in own and _is_entry(new, own[path]))
         ]
 
     paths: list[str] = []
     if not ignore_repo_config:
-        links = [SETTINGS_FILE] if _is_link(workspace, SETTINGS_FILE) else []
+        links = [SETTINGS_FILE] if _is_link(checkout, SETTINGS_FILE) else []
         paths = untrusted({*filter(terms.is_own_setting, changed), *links})
-    config = workspace.config(ignore_repo_config, HeldTerms(tuple(paths), base, head))
+    config = checkout.config(ignore_repo_config, HeldTerms(tuple(paths), base, head))
     if SETTINGS_FILE in paths and not config.overruled:
         paths.remove(SETTINGS_FILE)
     is_rule = _rule_test(config)
     # A rule file that has not changed may be a link to a file that has.
-    applying = {*terms.rule_files(changed), *matching(workspace.root, config.docs)}
-    rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(workspace, path))}
+    applying = {*terms.rule_files(changed), *matching(checkout.root, config.docs)}
+    rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(checkout, path))}
     paths += untrusted(rules - {*filter(terms.is_own_setting, rules)})
     return HeldTerms(tuple(paths), base, head) if paths else None
 
 
-def lint_settings(workspace: Workspace, review: Review) -> tuple[str, ...]:
+def lint_settings(checkout: Checkout, review: Review) -> tuple[str, ...]:
     """The files in which the commits under review change the settings of ruff."""
-    git, target = workspace.git, review.settings.target
+    git, target = checkout.git, review.settings.target
     paths = list(filter(terms.may_set_lint, review.files))
     if not (paths and target.kind in ("branch", "commit")):
         return ()
@@ -68,31 +68,31 @@ def lint_settings(workspace: Workspace, review: Review) -> tuple[str, ...]:
     return tuple(p for p, old, new in sides if terms.lint_rules(p, old) != terms.lint_rules(p, new))
 
 
-def against_default_branch(workspace: Workspace, head: str | None) -> HeldTerms:
+def against_default_branch(checkout: Checkout, head: str | None) -> HeldTerms:
     """For the settings that choose the base, and so cannot be taken from it."""
-    return HeldTerms((SETTINGS_FILE,), targets.default_tip(workspace.git), head)
+    return HeldTerms((SETTINGS_FILE,), targets.default_tip(checkout.git), head)
 
 
-def texts(workspace: Workspace, held: HeldTerms | None) -> dict[str, bytes | None]:
+def texts(checkout: Checkout, held: HeldTerms | None) -> dict[str, bytes | None]:
     """What is in force for each held rule file. None is no such file."""
     if held is None:
         return {}
     paths = tuple(path for path in held.paths if not terms.is_own_setting(path))
-    sides = workspace.versions(held._replace(paths=paths))
-    return {path: terms.text_in_force(each, _now(workspace, path)) for path, each in sides.items()}
+    sides = checkout.versions(held._replace(paths=paths))
+    return {path: terms.text_in_force(each, _now(checkout, path)) for path, each in sides.items()}
 
 
-def trust(workspace: Workspace) -> tuple[load.Table, list[str]]:
+def trust(checkout: Checkout) -> tuple[load.Table, list[str]]:
     """Trust the commands and the files of terms as they are now. Returns both."""
-    git, commands = workspace.git, load.trust(workspace.root, workspace.home)
-    head, is_rule = git.commit("HEAD"), _rule_test(workspace.config())
+    git, commands = checkout.git, load.trust(checkout.root, checkout.home)
+    head, is_rule = git.commit("HEAD"), _rule_test(checkout.config())
     base = targets.default_fork_point(git)
     known = {*git.files(), *git.changed_between(base, head)}
     paths = tuple(sorted(path for path in known if terms.is_own_setting(path) or is_rule(path)))
-    sides = workspace.versions(HeldTerms(paths, base, head))
+    sides = checkout.versions(HeldTerms(paths, base, head))
     for path, (old, committed) in sides.items():
-        for data in {committed, _now(workspace, path)}:
-            trusted.add(workspace.home, trusted.version(path, data, old))
+        for data in {committed, _now(checkout, path)}:
+            trusted.add(checkout.home, trusted.version(path, data, old))
     return commands, list(paths)
 
 
@@ -113,12 +113,12 @@ def doc_test(globs: Collection[str]) -> Callable[[str], bool]:
     return glob.compile(patterns, flags=glob.GLOBSTAR | glob.DOTGLOB).match
 
 
-def _now(workspace: Workspace, path: str) -> bytes | None:
-    return workspace.tree(()).read(versions.real_path(workspace.root, path))
+def _now(checkout: Checkout, path: str) -> bytes | None:
+    return checkout.tree(()).read(versions.real_path(checkout.root, path))
 
 
-def _is_link(workspace: Workspace, path: str) -> bool:
-    return os.path.islink(os.path.join(workspace.root, path))
+def _is_link(checkout: Checkout, path: str) -> bool:
+    return os.path.islink(os.path.join(checkout.root, path))
 
 
 def _is_entry(data: bytes | None, entry: Entry | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
@@ -23,8 +23,8 @@ Decide = Callable[[Review], Iterable[ev.Event]]
 
 
 class Job:
-    def __init__(self, workspace: Workspace, review: Review, step: Step) -> None:
-        self.workspace, self.ledger = workspace, workspace.ledger
+    def __init__(self, checkout: Checkout, review: Review, step: Step) -> None:
+        self.checkout, self.ledger = checkout, checkout.ledger
         self.review = review  # as it was when the step began
         self.step = step
         self.cancel = threading.Event()
@@ -32,11 +32,11 @@ class Job:
 
     @cached_property
     def config(self) -> Config:
-        return self.workspace.config_of(self.review)
+        return self.checkout.config_of(self.review)
 
     @cached_property
     def tree(self) -> Tree:
-        return self.workspace.tree_of(self.review)
+        return self.checkout.tree_of(self.review)
 
     @property
     def agent(self) -> AgentName:
@@ -72,29 +72,29 @@ def work_folder(home: str, review_id: str) -> str:
     return folder(home, "work", review_id)
 
 
-def origin_of(workspace: Workspace, review: Review) -> history.Origin:
+def origin_of(checkout: Checkout, review: Review) -> history.Origin:
     first = next((each.opened.snapshot for each in review.rounds if each.opened.snapshot), "")
-    head = Snapshot.load(first, workspace.ledger).head if first else review.settings.target.base
+    head = Snapshot.load(first, checkout.ledger).head if first else review.settings.target.base
     return history.Origin(review.settings.branch, head, review.created)
 
 
-def require_same_branch(workspace: Workspace, review: Review, fixing: bool = True) -> None:
+def require_same_branch(checkout: Checkout, review: Review, fixing: bool = True) -> None:
     """A review pauses on another branch. Fixes also need the commit that was reviewed."""
-    if find_checkout(workspace.root) != (workspace.root, workspace.home):
+    if find_checkout(checkout.root) != (checkout.root, checkout.home):
         raise UserError(
-            "checkout_gone", f"The checkout {workspace.root} is gone. Cancel this review.", 1
+            "checkout_gone", f"The checkout {checkout.root} is gone. Cancel this review.", 1
         )
-    origin = origin_of(workspace, review)
-    if not history.is_at_home(workspace.git, origin):
+    origin = origin_of(checkout, review)
+    if not history.is_at_home(checkout.git, origin):
         began = origin.branch or f"the detached commit {(origin.head or '')[:7]}"
         raise UserError(
             PAUSED,
             f"The review is paused: it began on {began} and you are on "
-            f"{workspace.git.branch() or 'another commit'}. Switch back, and it goes on.",
+            f"{checkout.git.branch() or 'another commit'}. Switch back, and it goes on.",
             1,
         )
     commit = review.settings.target.commit
-    if fixing and commit and not workspace.git.contains("HEAD", commit):
+    if fixing and commit and not checkout.git.contains("HEAD", commit):
         message = (
             f"HEAD does not contain {commit[:7]}, so it cannot be fixed here. Check it out first."
         )

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, read_bytes
@@ -29,42 +29,42 @@ if TYPE_CHECKING:
 FileMask = Callable[[str, bytes], bytes]
 
 
-def record(workspace: Workspace, review: Review) -> Review:
+def record(checkout: Checkout, review: Review) -> Review:
     """For output that must be quick. What was masked on its way in is not scanned again."""
-    if workspace.ledger.was_masked(review.id, review.created):
+    if checkout.ledger.was_masked(review.id, review.created):
         return review
-    return exported(workspace, review)
+    return exported(checkout, review)
 
 
-def summary(workspace: Workspace, fields: Document) -> Document:
-    ledger = workspace.ledger
+def summary(checkout: Checkout, fields: Document) -> Document:
+    ledger = checkout.ledger
     if not fields["reason"] or ledger.was_masked(fields["id"], fields["created"]):
         return fields
     return {**fields, "reason": ledger.masker.text(fields["reason"])}
 
 
-def exported(workspace: Workspace, review: Review) -> Review:
+def exported(checkout: Checkout, review: Review) -> Review:
     """Masked afresh, with today's secrets too. This comes before any escaping or shortening."""
-    study(workspace, review)
-    return workspace.ledger.masker.record(review)
+    study(checkout, review)
+    return checkout.ledger.masker.record(review)
 
 
-def text(workspace: Workspace, review: Review, words: str) -> Masked:
-    study(workspace, review)
-    return workspace.ledger.masker.text(words)
+def text(checkout: Checkout, review: Review, words: str) -> Masked:
+    study(checkout, review)
+    return checkout.ledger.masker.text(words)
 
 
-def files(workspace: Workspace) -> FileMask:
+def files(checkout: Checkout) -> FileMask:
     """Gives a file's bytes as git would commit them, and masked."""
     from reviewtui.core.repo.filters import Filters
 
-    filters, masker = Filters(workspace.git), workspace.ledger.masker
+    filters, masker = Filters(checkout.git), checkout.ledger.masker
     return lambda path, data: data and masker.file(filters.cleaned(path, data))
 
 
-def study(workspace: Workspace, review: Review) -> None:
+def study(checkout: Checkout, review: Review) -> None:
     """Have the masker learn the credentials in the review's files, and store its diff and spec."""
-    own, ledger = workspace.of(review), workspace.ledger
+    own, ledger = checkout.of(review), checkout.ledger
     ledger.masker.look_again()
     if not review.rounds:
         return
@@ -83,10 +83,10 @@ def study(workspace: Workspace, review: Review) -> None:
 
 @lru_cache(maxsize=8)
 def _study_round(
-    workspace: Workspace, snapshot: str, paths: tuple[str, ...], sources: frozenset[str]
+    checkout: Checkout, snapshot: str, paths: tuple[str, ...], sources: frozenset[str]
 ) -> None:
-    note_encrypted_files(workspace)
-    ledger = workspace.ledger
+    note_encrypted_files(checkout)
+    ledger = checkout.ledger
     entries = Snapshot.load(snapshot, ledger).entries if snapshot else {}
     for key in {*sources, *(entry.blob for path in paths if (entry := entries.get(path)))}:
         if ledger.holds(key):
@@ -94,44 +94,44 @@ def _study_round(
 
 
 @lru_cache(maxsize=8)
-def note_old_secrets(workspace: Workspace, base: str | None, left_out: tuple[str, ...]) -> None:
+def note_old_secrets(checkout: Checkout, base: str | None, left_out: tuple[str, ...]) -> None:
     """A password that the change replaces in a file of secrets may stand in a removed line too."""
     for path in filter(is_secret, (each.rpartition(" (")[0] for each in left_out)) if base else ():
         with contextlib.suppress(UserError):  # the base lacks it
-            old = workspace.git.run("cat-file", "blob", f"{base}:{path}")
-            workspace.ledger.masker.learn_values(f"{base}/{path}", old)
+            old = checkout.git.run("cat-file", "blob", f"{base}:{path}")
+            checkout.ledger.masker.learn_values(f"{base}/{path}", old)
 
 
-def study_for_a_run(workspace: Workspace) -> None:
+def study_for_a_run(checkout: Checkout) -> None:
     """A run sees every file in the clear, and may print a value without its telling name."""
     from reviewtui.core.repo import scratch
 
-    note_encrypted_files(workspace)
-    for path in scratch.masked_files(workspace.root):
-        workspace.ledger.masker.learn(read_bytes(workspace.root, path) or b"")
+    note_encrypted_files(checkout)
+    for path in scratch.masked_files(checkout.root):
+        checkout.ledger.masker.learn(read_bytes(checkout.root, path) or b"")
 
 
-def stored_diff(workspace: Workspace, review: Review, key: str) -> str:
+def stored_diff(checkout: Checkout, review: Review, key: str) -> str:
     """A review that came in unmasked also holds its filtered files in the clear."""
     from reviewtui.core.repo.filters import Filters
     from reviewtui.core.repo.git_diffs import only_named
 
-    diff, own = workspace.ledger.get_text(key), workspace.of(review)
-    if workspace.ledger.was_masked(review.id, review.created) or not os.path.isdir(own.root):
+    diff, own = checkout.ledger.get_text(key), checkout.of(review)
+    if checkout.ledger.was_masked(review.id, review.created) or not os.path.isdir(own.root):
         return diff
     filters = Filters(own.git)
     return only_named(diff, lambda path: bool(filters.among([path])), "git filters this file")
 
 
-def note_encrypted_files(workspace: Workspace) -> None:
+def note_encrypted_files(checkout: Checkout) -> None:
     from reviewtui.core.repo.filters import Filters
 
-    for path in Filters(workspace.git).encrypted():
-        workspace.ledger.masker.learn_values(path, read_bytes(workspace.root, path) or b"")
+    for path in Filters(checkout.git).encrypted():
+        checkout.ledger.masker.learn_values(path, read_bytes(checkout.root, path) or b"")
 
 
 def learn_sides(
-    workspace: Workspace, tree: Tree, base: str | None, commit: str | None, diff: str
+    checkout: Checkout, tree: Tree, base: str | None, commit: str | None, diff: str
 ) -> None:
     """A hunk may show only the middle of a key, which the whole file reveals as one."""
     from reviewtui.core.repo.git_diffs import paths_in
@@ -144,4 +144,4 @@ def learn_sides(
         tree.committed(commit, paths).values() if commit else map(tree.entry, paths),
     ]
     for entry in (each for side in sides for each in side):
-        workspace.ledger.masker.learn(content(entry, tree.blobs))
+        checkout.ledger.masker.learn(content(entry, tree.blobs))

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
 from reviewtui.core.review.checks import survival
@@ -43,7 +43,7 @@ def _follower(ledger: Ledger, source: str, now: bytes) -> Callable[[int], int]:
     from reviewtui.core.text import merge
 
     changes = merge.hunks(merge.split(ledger.get(source)), merge.split(now))
-    return lambda line: merge.follow(changes, line)
+    return lambda line: merge.map_line(changes, line)
 
 
 def line_in(ledger: Ledger, finding: Finding, now: bytes | None) -> int | None:
@@ -59,13 +59,13 @@ def lines_under(ledger: Ledger, root: str, findings: Iterable[Finding]) -> dict[
     return {each.n: line_in(ledger, each, read(each.claim.file)) for each in findings}
 
 
-def excerpt(workspace: Workspace, review: Review, finding: Finding, around: int) -> Excerpt | None:
+def excerpt(checkout: Checkout, review: Review, finding: Finding, around: int) -> Excerpt | None:
     """The finding's code where it is now. The text is raw: make it safe before showing it."""
-    now = read_bytes(workspace.of(review).root, finding.claim.file)
-    line = line_in(workspace.ledger, finding, now)
+    now = read_bytes(checkout.of(review).root, finding.claim.file)
+    line = line_in(checkout.ledger, finding, now)
     if line is None or (now is None and not finding.anchor.source):
         return None
-    data = workspace.ledger.get(finding.anchor.source) if now is None else now
+    data = checkout.ledger.get(finding.anchor.source) if now is None else now
     span = min(max((finding.claim.end_line or 0) - (finding.claim.line or 0), 0), 40)
     first = max(line - around, 1)
     text = (source_text(data) or "").removesuffix("\n")
@@ -108,30 +108,30 @@ def patch_diff(ledger: Ledger, patch: Patch, shown: outgoing.FileMask) -> str:
     return "".join(each.partition("\n")[2] for each in diffs)
 
 
-def changed_since_approval(workspace: Workspace, review: Review) -> list[str]:
+def changed_since_approval(checkout: Checkout, review: Review) -> list[str]:
     if review.outcome not in ("approved", "converged") or not review.round.opened.snapshot:
         return []
-    root, commit = workspace.of(review).root, review.settings.target.commit
+    root, commit = checkout.of(review).root, review.settings.target.commit
     if commit and review.number == 1:
-        tree = workspace.of(review).tree(())._replace(blobs=Unkept())
+        tree = checkout.of(review).tree(())._replace(blobs=Unkept())
         approved: Mapping[str, Entry | None] = tree.committed(commit, set(review.files))
     else:
-        approved = Snapshot.load(review.round.opened.snapshot, workspace.ledger).entries
+        approved = Snapshot.load(review.round.opened.snapshot, checkout.ledger).entries
     return [p for p in review.files if not same(approved.get(p), read_entry(root, p, Unkept()))]
 
 
-def fixes_that_left(workspace: Workspace, review: Review) -> set[int]:
+def fixes_that_left(checkout: Checkout, review: Review) -> set[int]:
     """The patches that the record has in the tree, and that the user has taken out by hand."""
     if not (patches := {patch for each in review.findings for patch in each.applied}):
         return set()
-    root, blobs = workspace.of(review).root, InMemory(workspace.ledger)
+    root, blobs = checkout.of(review).root, InMemory(checkout.ledger)
     now = cache(lambda path: read_entry(root, path, blobs))
     return survival.gone(patches, review.writes, now, blobs)
 
 
-def as_in_the_tree(workspace: Workspace, review: Review) -> Review:
+def as_in_the_tree(checkout: Checkout, review: Review) -> Review:
     """A fix that has left the tree shows no evidence. A review that has ended tells what was."""
-    if review.outcome or not (left := fixes_that_left(workspace, review)):
+    if review.outcome or not (left := fixes_that_left(checkout, review)):
         return review
 
     def marked(fix: Fix) -> Fix:
@@ -146,9 +146,9 @@ def as_in_the_tree(workspace: Workspace, review: Review) -> Review:
     return review._replace(findings=tuple(findings))
 
 
-def uncommitted_fixes(workspace: Workspace, review: Review) -> dict[str, list[Finding]]:
+def uncommitted_fixes(checkout: Checkout, review: Review) -> dict[str, list[Finding]]:
     """By file. Git is asked, since the user may have committed them by now."""
-    files, own = ending.fixed_files(review), workspace.of(review)
+    files, own = ending.fixed_files(review), checkout.of(review)
     if not (files and os.path.isdir(own.root)):
         return {}
     now = own.git.status()
@@ -175,32 +175,32 @@ def silences(ledger: Ledger, review: Review) -> list[str]:
     ]
 
 
-def local_view(workspace: Workspace, review: Review) -> ReviewView:
+def local_view(checkout: Checkout, review: Review) -> ReviewView:
     """For the dashboard, which stays on the user's screen and must not wait for a scan."""
     return ReviewView(
-        as_in_the_tree(workspace, review),
-        lines_under(workspace.ledger, workspace.of(review).root, review.shown_findings),
-        changed_since_approval(workspace, review),
-        silences(workspace.ledger, review),
+        as_in_the_tree(checkout, review),
+        lines_under(checkout.ledger, checkout.of(review).root, review.shown_findings),
+        changed_since_approval(checkout, review),
+        silences(checkout.ledger, review),
     )
 
 
-def view(workspace: Workspace, review: Review) -> ReviewView:
+def view(checkout: Checkout, review: Review) -> ReviewView:
     """What every report and export is made from, so it is masked."""
     local, shown = (
-        local_view(workspace, review),
-        cache(lambda: outgoing.files(workspace.of(review))),
+        local_view(checkout, review),
+        cache(lambda: outgoing.files(checkout.of(review))),
     )
     return local._replace(
-        review=outgoing.record(workspace, local.review),
-        diff_of=lambda patch: changes_diff(workspace.ledger, patch.changes, shown()),
+        review=outgoing.record(checkout, local.review),
+        diff_of=lambda patch: changes_diff(checkout.ledger, patch.changes, shown()),
     )
 
 
-def report_text(workspace: Workspace, review: Review) -> str:
-    return report.report(view(workspace, review))
+def report_text(checkout: Checkout, review: Review) -> str:
+    return report.report(view(checkout, review))
 
 
-def document(workspace: Workspace, review: Review) -> json_output.Document:
-    fields = json_output.review_document(view(workspace, review))
-    return {**fields, "checkout": workspace.of(review).root}
+def document(checkout: Checkout, review: Review) -> json_output.Document:
+    fields = json_output.review_document(view(checkout, review))
+    return {**fields, "checkout": checkout.of(review).root}

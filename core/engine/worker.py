@@ -16,10 +16,10 @@ from collections.abc import Callable
 from importlib import import_module
 
 from reviewtui.core.engine import outgoing
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import cleanup, notifications
 from reviewtui.core.engine.effects.calls import call_key
 from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
@@ -73,7 +73,7 @@ class Worker:
     def __init__(self, ledger: Ledger, review_id: str) -> None:
         self._ledger, self._id = ledger, review_id
         review = ledger.load(review_id)
-        self._workspace = Workspace("", ledger.home, ledger).of(review)
+        self._checkout = Checkout("", ledger.home, ledger).of(review)
         self._running: dict[scheduler.Step, tuple[Job, threading.Thread]] = {}
         self._finished = threading.Event()
 
@@ -85,9 +85,9 @@ class Worker:
             orphans_gone = time.monotonic() + GRACE_SECONDS * orphans
             self._pick_up()
             review = self._work()
-            notifications.announce(self._workspace, review)
+            notifications.announce(self._checkout, review)
             time.sleep(max(orphans_gone - time.monotonic(), 0))
-            cleanup.tidy(self._workspace, review)
+            cleanup.tidy(self._checkout, review)
             with self._ledger.transaction():
                 if self._ledger.load(self._id).seq == review.seq and not workers.unread_replies(
                     self._ledger, self._id
@@ -134,7 +134,7 @@ class Worker:
                 self._dispatch(review)
                 shown = notifications.show_progress(review, shown)
                 if self._running and all(step.is_extra for step in self._running):
-                    notifications.announce(self._workspace, review)  # nobody waits for those
+                    notifications.announce(self._checkout, review)  # nobody waits for those
             if not self._running:
                 return review
             self._finished.wait(POLL_SECONDS)
@@ -146,18 +146,18 @@ class Worker:
                 job.cancel.set()
         due = scheduler.next_steps(review, self._running)
         for step in (*due, *scheduler.beside(review, due, self._running)):
-            job = Job(self._workspace, review, step)
+            job = Job(self._checkout, review, step)
             thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
             self._running[step] = (job, thread)
             thread.start()
             if step.task == "review":
-                cleanup.warm_pool(self._workspace, review)
+                cleanup.warm_pool(self._checkout, review)
 
     def _run_step(self, job: Job) -> None:
         try:
             try:
                 if job.step.task in OWN_STEPS:  # a call does it later, beside the scanner's loading
-                    outgoing.study(job.workspace, job.review)
+                    outgoing.study(job.checkout, job.review)
                 _runner(job.step.task)(job)
             except Cancelled:
                 _give_up(job, ev.Failure("cancelled", "The call was cancelled."))

@@ -36,7 +36,7 @@ class InMemory:
         return key in self.added or self._under.holds(key)
 
 
-class Shelf:
+class TempBlobs:
     """A folder of files that an edit in place may turn out to touch."""
 
     def __init__(self, folder: str) -> None:

@@ -34,7 +34,7 @@ LARGE = 5000  # files; such a copy takes seconds to make, so it is kept for the 
 KEPT_SECONDS = 7 * 86400
 
 
-class Made(NamedTuple):
+class CopyChanges(NamedTuple):
     """What was done to a copy."""
 
     changes: tuple[Change, ...] = ()
@@ -116,7 +116,7 @@ class Scratch:
         ):
             contents._replace(is_reset=True).save(self.root)
 
-    def made(self) -> Made:
+    def made(self) -> CopyChanges:
         """Every change, with its real bytes stored: also where git would not show it."""
         tree, status = self._tree, self._tree.git.status(ignored=True)
         changes, self._after = tree.since(self._start, status), status
@@ -143,7 +143,7 @@ class Scratch:
         garbled = tuple(path for path, each in real.items() if each is None)
         kept = tuple(filter(None, real.values()))
         spread = self._spread([each for each in whole if real[each.path]])
-        return Made(kept, tuple(ignored), tuple(lost), garbled, spread)
+        return CopyChanges(kept, tuple(ignored), tuple(lost), garbled, spread)
 
     def _spread(self, changes: list[Change]) -> tuple[str, ...]:
         """An author takes a mask for a placeholder, and may put it into an example or a test."""

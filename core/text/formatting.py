@@ -21,7 +21,9 @@ def own_lines(before: bytes, after: bytes, now: bytes) -> list[range]:
     return found
 
 
-def shares(before: bytes, after: bytes, fixes: dict[int, list[range]]) -> list[tuple[int, bytes]]:
+def split_by_finding(
+    before: bytes, after: bytes, fixes: dict[int, list[range]]
+) -> list[tuple[int, bytes]]:
     """The file after each fix's share in turn, by finding, and then after the rest, as 0."""
     lines = split(before)
     owned: dict[int, list[Hunk]] = {n: [] for n in (*fixes, 0)}

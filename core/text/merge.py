@@ -121,7 +121,7 @@ def _spliced(lines: Sequence[bytes], changes: Iterable[Hunk]) -> bytes | None:
         return None
 
 
-def follow(changes: Iterable[Hunk], line: int) -> int:
+def map_line(changes: Iterable[Hunk], line: int) -> int:
     """Where a line is after `changes`; for a line that they replaced, where its successor is."""
     shift = 0
     for hunk in changes:

@@ -6,7 +6,7 @@ from reviewtui.core.text.formatting import with_edits
 from reviewtui.core.text.merge import Hunk, hunks, split
 
 
-def shares(
+def split_by_finding(
     before: bytes, now: bytes, done: Mapping[int, range], others: Sequence[range]
 ) -> list[tuple[int, bytes, bytes]]:
     """Each finding with the file before and after its share. The last version is `now`.

@@ -17,7 +17,7 @@ def place(first: int, last: int, then: bytes | None, now: bytes, quoted: str) ->
     wanted = _lines(quoted.encode("utf-8", "replace"))
     if old is not None and last <= len(old) and wanted[-1:] in ([], [old[last - 1]]):
         changes = merge.hunks(old, lines)
-        start, end = merge.follow(changes, first), merge.follow(changes, last)
+        start, end = merge.map_line(changes, first), merge.map_line(changes, last)
         if merge.untouched(changes, first, last, 0):
             return Placed(start, end, True)
         nearest = Placed(min(start, len(lines)), min(end, len(lines)), False) if lines else None

@@ -52,7 +52,7 @@ class FindingView(NamedTuple):
         return fix if fix and (in_tree or fix.patch.faults) else None
 
 
-class Standing(NamedTuple):
+class NextSteps(NamedTuple):
     """What a status means, and what comes next."""
 
     headline: str
@@ -80,24 +80,24 @@ class ReviewView(NamedTuple):
         return status.reason(self.review) or ""
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> NextSteps:
         review, short, start = self.review, self.review.short_id, ("start", "")
         limit = review.hold and review.hold.cause == "rounds"
         more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
         may_wait = bool(resets_at(review)) and not review.retry_at
         left = any(each.remains for each in review.shown_findings)
         return {
-            "approved": Standing("Approved.", actions=(start,)),
-            "converged": Standing("Converged.", actions=(start,)),
-            "unresolved": Standing(
+            "approved": NextSteps("Approved.", actions=(start,)),
+            "converged": NextSteps("Converged.", actions=(start,)),
+            "unresolved": NextSteps(
                 f"Not an approval: it ended unresolved, in {review.settings.mode} mode.",
                 actions=(*[("findings", "Decide what is left")] * left, start),
             ),
-            "triage": Standing(
+            "triage": NextSteps(
                 "Findings await your decision.",
                 f"reviewtui fix|skip|refute N --review {short}, then reviewtui submit {short}",
             ),
-            "incomplete": Standing(
+            "incomplete": NextSteps(
                 "Incomplete: this is no approval.",
                 f"reviewtui retry {short}",
                 (
@@ -107,20 +107,20 @@ class ReviewView(NamedTuple):
                     ("cancel", ""),
                 ),
             ),
-            "held": Standing(
+            "held": NextSteps(
                 "Held: this is no approval yet.",
                 f"reviewtui resume {short} --continue",
                 (("resume", f"Continue{more}"), ("end", "End it here, unapproved")),
             ),
-            "stale": Standing(
+            "stale": NextSteps(
                 "Stale: the code moved. A new review is needed.",
                 actions=(("start", "Start a new review"),),
             ),
-            "cancelled": Standing("Cancelled.", actions=(start,)),
-            "reviewing": Standing(
+            "cancelled": NextSteps("Cancelled.", actions=(start,)),
+            "reviewing": NextSteps(
                 "The review is under way.", f"reviewtui wait {short}", (("cancel", ""),)
             ),
-            "fixing": Standing("Fixes or rulings are under way.", f"reviewtui wait {short}"),
+            "fixing": NextSteps("Fixes or rulings are under way.", f"reviewtui wait {short}"),
         }[self.status]
 
     def of(self, finding: Finding) -> FindingView:

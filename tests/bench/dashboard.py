@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from reviewtui.core.engine.api import actions, catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from tests.bench.figures import Figure, fresh_project, medians, rest
 from tests.support.project import BIN, finding
 from tests.support.terminal import Terminal
@@ -94,9 +94,9 @@ def replies(project):
     review_of(project, 20, {"ask": [{"reply": f"reply{i}x", "sleep": 0.3} for i in range(40)]})
     delays = []
     with opened(project, OURS, "body1x") as terminal, project.environment():
-        workspace = Workspace.open(str(project.root))
+        checkout = Checkout.open(str(project.root))
         for i in range(40):
-            actions.decide(workspace, catalog.resolve(workspace, None), "ask", [1], "why?")
+            actions.decide(checkout, catalog.resolve(checkout, None), "ask", [1], "why?")
             terminal.expect(f"reply{i}x")
             seen = time.time()
             ((at,),) = project.ledger_rows("SELECT max(at) FROM events WHERE type = 'CallEnded'")

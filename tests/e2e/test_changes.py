@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from reviewtui.core.engine.api import catalog, changes
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from tests.support.project import ADD, BIN, CALC, DIVIDE, FIX_ADD, FIX_DIVIDE
 
@@ -25,9 +25,9 @@ def tree_of(project):
 
 def writers(project, scope):
     with project.environment():
-        workspace = Workspace.open(str(project.root))
-        review = catalog.load(workspace, catalog.resolve(workspace, None))
-        views = map(FileView, changes.files(workspace, review, scope))
+        checkout = Checkout.open(str(project.root))
+        review = catalog.load(checkout, catalog.resolve(checkout, None))
+        views = map(FileView, changes.files(checkout, review, scope))
         lines = [each for view in views for each in view.lines(0) if isinstance(each, Line)]
     return {each.sign + each.text.strip(): each.by for each in lines if each.by}
 

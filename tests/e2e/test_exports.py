@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from reviewtui.core.engine.api import importing, start
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.formats.reply import read_reply
 from reviewtui.core.review.model.claim import SEVERITIES
 from reviewtui.core.views import json_output, markdown, sarif
@@ -118,8 +118,8 @@ FINDING = st.builds(
 )
 @given(items=st.lists(FINDING, min_size=1, max_size=4))
 def test_any_findings_read_back_the_same(inside, items):
-    workspace = Workspace.open(str(inside.root))
-    review = importing.start_from(workspace, start.Asked(), json.dumps({"findings": items}))
+    checkout = Checkout.open(str(inside.root))
+    review = importing.start_from(checkout, start.StartOptions(), json.dumps({"findings": items}))
     sent = [[getattr(each.claim, name) for name in PARTS] for each in review.findings]
     for text in (
         markdown.markdown(ReviewView(review)),

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from reviewtui.core.engine.api import catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.formats import forge_reports
 from reviewtui.core.review.model.claim import Claim
 from tests.hooks.sessions import APPROVED, rows
@@ -107,18 +107,18 @@ def test_a_database_that_came_with_the_branch_speaks_for_no_review(project, forg
 
 
 def test_a_thread_is_followed_while_forge_has_its_database_open(inside, forge):
-    workspace = Workspace.open(str(inside.root))
+    checkout = Checkout.open(str(inside.root))
     with closing(sqlite3.connect(forge.path)) as waiter:
         waiter.execute("SELECT * FROM messages").fetchall()
         forge.ask()
-        version, bytes_before = catalog.version(workspace), forge.path.read_bytes()
-        assert catalog.summaries(workspace)[0][0]["status"] == "reviewing"
+        version, bytes_before = catalog.version(checkout), forge.path.read_bytes()
+        assert catalog.summaries(checkout)[0][0]["status"] == "reviewing"
         forge.send("codex", "Sorry, I ran out of time.")
-        assert catalog.version(workspace) != version
-        assert catalog.summaries(workspace)[0][0]["status"] == "incomplete"
+        assert catalog.version(checkout) != version
+        assert catalog.summaries(checkout)[0][0]["status"] == "incomplete"
         forge.ask(2, "判定行がありません。再送してください。")
         forge.send("codex", REPLY)
-        (summary,) = catalog.summaries(workspace)[0]
+        (summary,) = catalog.summaries(checkout)[0]
         assert (summary["status"], summary["round"], summary["total"]) == ("triage", 1, 2)
         assert forge.path.read_bytes() == bytes_before
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from reviewtui.core.engine.api import actions
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.formats import limits
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings
 
@@ -109,7 +109,7 @@ def split(project, reply):
     done = project.run("import", "-", stdin=MUDDLE)
     assert (done.code, done.json["total"]) == (1, 1)
     assert (done.finding(1)["severity"], done.finding(1)["body"]) == ("unclassified", MUDDLE)
-    assert not actions.decide(Workspace.open(os.getcwd()), done.json["id"], "split", [1]).refusals
+    assert not actions.decide(Checkout.open(os.getcwd()), done.json["id"], "split", [1]).refusals
     return project.run("wait")
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from reviewtui.core.agents.base import Answer
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import delivery
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
@@ -118,21 +118,21 @@ def test_a_missing_verdict_is_asked_for_once_more(project, codex):
 
 
 def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
-    workspace = Workspace.open(str(project.root))
-    with workspace.ledger.transaction() as db:
+    checkout = Checkout.open(str(project.root))
+    with checkout.ledger.transaction() as db:
         mail = mailbox.post(db, "review", "key", codex.id, "", "Review it.", live_messages.VERDICT)
     readings = []
 
     def clock():
         readings.append(len(readings) * 100)
         if len(readings) == 2:  # the reply lands just as the deadline is found to have passed
-            with workspace.ledger.transaction() as db:
+            with checkout.ledger.transaction() as db:
                 mailbox.mark(db, mail, "answered", APPROVED)
         return readings[-1]
 
     monkeypatch.setattr(delivery, "time", SimpleNamespace(monotonic=clock))
     review = SimpleNamespace(settings=SimpleNamespace(timeout=1))
-    job = SimpleNamespace(workspace=workspace, ledger=workspace.ledger, review=review)
+    job = SimpleNamespace(checkout=checkout, ledger=checkout.ledger, review=review)
     assert delivery.wait(job, mail, "key", None) == Answer(APPROVED)
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from reviewtui.core.engine.api import start
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import diffs
 
 LINE = "DELETE FROM 在庫一覧 WHERE 注文が取り消されたとき;"
@@ -14,7 +14,7 @@ SECRET = "not-a-real-secret"
 
 def planned(project, **asked):
     """The round as it would open, its diff, and every byte that would be stored."""
-    plan = start.plan(Workspace.open(str(project.root)), start.Asked(**asked))
+    plan = start.plan(Checkout.open(str(project.root)), start.StartOptions(**asked))
     stored = b"".join(plan.blobs.added.values())
     return plan.opened, plan.diff, stored + plan.diff.encode()
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review.model.patch import Change, Entry
 from tests.support.project import MACHINE_PATH
@@ -14,7 +14,7 @@ BOM = b"\xef\xbb\xbf"
 
 @pytest.fixture
 def check(inside):
-    ledger = Workspace.open(str(inside.root)).ledger
+    ledger = Checkout.open(str(inside.root)).ledger
 
     def run(path, after, before=None, checkers=None):
         sides = (data and Entry(0o100644, ledger.put(data)) for data in (before, after))

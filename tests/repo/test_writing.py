@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import tree_writer
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import files, merging, pool
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.model.patch import Change, Entry
@@ -32,13 +32,13 @@ def root(tree, monkeypatch):
 
 
 def write(root, plan, at_the_end=lambda: None):
-    workspace = Workspace.open(str(root))
-    workspace.ledger.update = lambda *_: at_the_end()
+    checkout = Checkout.open(str(root))
+    checkout.ledger.update = lambda *_: at_the_end()
     try:
-        with tree_writer.tree_lock(workspace, None):
-            tree_writer.write(workspace, "id", plan(workspace.ledger), lambda _: True, list)
+        with tree_writer.tree_lock(checkout, None):
+            tree_writer.write(checkout, "id", plan(checkout.ledger), lambda _: True, list)
     finally:
-        workspace.ledger.close()
+        checkout.ledger.close()
 
 
 def recover(root):
@@ -123,7 +123,7 @@ def test_a_checkout_rolls_back_only_its_own_write(root):
 
 def test_a_journal_entry_under_the_checkouts_path_is_rolled_back(root):
     fill(root, {"a": b"new"})
-    ledger = Workspace.open(str(root)).ledger
+    ledger = Checkout.open(str(root)).ledger
     left = json.dumps(codec.encode(tuple(changes(ledger, {"a": b"old"}, {"a": b"new"}))))
     ledger.query("INSERT INTO journal VALUES (?, ?)", os.fsencode(root), left)
     ledger.close()

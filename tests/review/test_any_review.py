@@ -33,7 +33,7 @@ ON_REVIEW = {
     review_actions.submit: 12,
     review_actions.retry: 6,
     lambda review: review_actions.resume(review, None): 4,
-    lambda review: advising.anticipate(review, True, True): 3,
+    lambda review: advising.prefetch(review, True, True): 3,
     lambda review: groups.join(review, [each.n for each in review.findings[-2:]]): 3,
     review_actions.end: 0.5,
     review_actions.cancel: 0.1,

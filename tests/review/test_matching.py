@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtui.core.review.matching.repeats import Sighting, match
+from reviewtui.core.review.matching.repeats import LocatedClaim, match
 from reviewtui.core.review.model.claim import Claim
 
 PAIRS = json.loads((Path(__file__).parent / "data" / "finding-pairs.json").read_text("utf-8"))
@@ -13,7 +13,7 @@ PAIRS = json.loads((Path(__file__).parent / "data" / "finding-pairs.json").read_
 
 def seen(title, body="", code="", line=20, **fields):
     fields = {"file": "a.py", "line": line} | fields
-    return Sighting(Claim("major", title, body, **fields), line, code)
+    return LocatedClaim(Claim("major", title, body, **fields), line, code)
 
 
 def sides(pair):
@@ -36,7 +36,7 @@ def test_look_alikes_stay_two(pair):
 
 def test_a_repeat_follows_its_code_and_the_new_bug_beside_it_does_not():
     code = "return total / len(items)"
-    old = Sighting(Claim("major", "Division by zero on an empty list", "", "a.py", 5), 45, code)
+    old = LocatedClaim(Claim("major", "Division by zero on an empty list", "", "a.py", 5), 45, code)
     other = seen("Total overflows", code="total += n", line=44)
     assert match(seen("An empty list divides by zero", code=code, line=45), [other, old]) == 1
     assert match(seen("Integer total is truncated", code=code, line=45), [old]) is None

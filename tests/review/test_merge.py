@@ -90,7 +90,7 @@ def test_a_line_is_followed_among_repeated_lines():
     old = f"{half('id')}- last\n{half('id')}".encode()
     new = f"# Jobs\n{half('key')}- last\n{half('key')}".encode()
     changes = merge.hunks(merge.split(old), merge.split(new))
-    assert [merge.follow(changes, line) for line in (2, 151, 300)] == [3, 152, 301]
+    assert [merge.map_line(changes, line) for line in (2, 151, 300)] == [3, 152, 301]
 
 
 def test_edits_among_equal_lines_stay_on_their_lines():

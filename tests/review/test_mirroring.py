@@ -16,7 +16,7 @@ def thread(claim=CRASH, heard=("first",)):
 
 
 def update(story, *standing, resolved=()):
-    return story.apply(thread_sync.mirrored, standing, frozenset(resolved))
+    return story.apply(thread_sync.sync_threads, standing, frozenset(resolved))
 
 
 def imported():
@@ -24,7 +24,7 @@ def imported():
 
 
 def test_the_same_threads_change_nothing():
-    assert thread_sync.mirrored(imported().review, [thread()], frozenset()) == []
+    assert thread_sync.sync_threads(imported().review, [thread()], frozenset()) == []
 
 
 def test_a_reply_goes_below_the_words_and_leaves_the_decision():

@@ -93,13 +93,13 @@ def test_advice_and_a_preview_lapse_when_the_reviewer_restates():
 
 
 def test_the_dashboard_asks_for_advice_once_a_round_and_never_in_an_unattended_run():
-    story = triage(TYPO, CRASH, LEAK).decide("skip", 3).apply(advising.anticipate, True, False)
+    story = triage(TYPO, CRASH, LEAK).decide("skip", 3).apply(advising.prefetch, True, False)
     assert extras(story) == ["advise 1 2"]
-    assert advising.anticipate(story.decide("undo", 3).review, True, False) == []
-    assert advising.anticipate(triage(CRASH, TYPO, mode="auto").review, True, True) == []
+    assert advising.prefetch(story.decide("undo", 3).review, True, False) == []
+    assert advising.prefetch(triage(CRASH, TYPO, mode="auto").review, True, True) == []
 
 
 def test_the_dashboard_prepares_one_preview_for_each_group_that_is_advised_a_fix():
     story = triage(CRASH, LEAK, RACE).on(1, advising.advised, AGREE, 2)
     story.on(2, advising.advised, AGREE, 0).on(3, advising.advised, IGNORE, 0)
-    assert extras(story.apply(advising.anticipate, False, True)) == ["preview 1"]
+    assert extras(story.apply(advising.prefetch, False, True)) == ["preview 1"]

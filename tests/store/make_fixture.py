@@ -6,7 +6,7 @@ import tempfile
 import typing
 from pathlib import Path
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import Event
 from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.store import database, drafts
@@ -51,7 +51,7 @@ def fill(project):
     for command in ("fix 1 3", "undo 3", "refute 2 --note checked", "submit"):
         held = project.run(*command.split())
     with project.environment():
-        ledger = Workspace.open(str(project.root)).ledger
+        ledger = Checkout.open(str(project.root)).ledger
         drafts.save(ledger, held.json["id"], drafts.Draft("skip", (3,), "half a no"))
         ledger.close()
     until(lambda: not project.workers())

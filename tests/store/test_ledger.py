@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import Event
 from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.store import database, drafts
@@ -48,7 +48,7 @@ def test_a_ledger_of_every_format_opens_whole_and_can_be_worked_on(inside, versi
         assert within(inside.run("show", then["id"]).json, then) == then
         assert "diff --git" in inside.text("show", then["id"], "--raw").out
     held = reviews[0]["id"]
-    assert drafts.load(Workspace.open(str(inside.root)).ledger, held).text == "half a no"
+    assert drafts.load(Checkout.open(str(inside.root)).ledger, held).text == "half a no"
     assert inside.run("undo", 1, "--review", held).code == 0
     assert inside.read() == CALC
     assert inside.review(DIVIDE).states == ["refuted"]

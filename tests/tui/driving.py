@@ -7,7 +7,7 @@ import time
 
 from textual.events import Key
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.tui.app import ReviewApp
 from reviewtui.tui.widgets.page import Page
 from tests.support.project import until
@@ -84,7 +84,7 @@ def locked(project):
 
 @contextlib.asynccontextmanager
 async def dashboard(project, size=(45, 40)):
-    async with ReviewApp(Workspace.open(str(project.root))).run_test(size=size) as pilot:
+    async with ReviewApp(Checkout.open(str(project.root))).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

@@ -11,7 +11,7 @@ import sys
 from typing import NamedTuple
 
 from reviewtui.core.engine.api import catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.store import codec
 from reviewtui.core.store.locks import lock_path, try_lock
@@ -76,9 +76,9 @@ class Scenes:
             self._freeze(name)
 
     def app(self, review, clock=lambda: NOW):
-        workspace = Workspace.open(str(self.project.root))
-        workspace.ledger.query("DELETE FROM drafts")
-        return ReviewApp(workspace, self.ids[review], clock)
+        checkout = Checkout.open(str(self.project.root))
+        checkout.ledger.query("DELETE FROM drafts")
+        return ReviewApp(checkout, self.ids[review], clock)
 
     def close(self):
         os.close(self._lock)
@@ -137,8 +137,8 @@ class Scenes:
             *flags,
             settings="stall = 999_999_999",
         )
-        workspace = Workspace.open(str(self.project.root))
-        ledger, newest = workspace.ledger, catalog.resolve(workspace, None)
+        checkout = Checkout.open(str(self.project.root))
+        ledger, newest = checkout.ledger, catalog.resolve(checkout, None)
         until(lambda: len((now := ledger.load(newest)).calls) == 3 and now.round.answers)
         self.project.close()
 
@@ -172,8 +172,8 @@ class Scenes:
 
     def _freeze(self, name):
         until(lambda: not self.project.workers())
-        workspace = Workspace.open(str(self.project.root))
-        ledger, old = workspace.ledger, catalog.resolve(workspace, None)
+        checkout = Checkout.open(str(self.project.root))
+        ledger, old = checkout.ledger, catalog.resolve(checkout, None)
         rows = ledger.query("SELECT * FROM events WHERE review = ? ORDER BY seq", old)
         timeline, at = [], 0.0
         for _, group in itertools.groupby(rows, lambda row: row["at"]):
@@ -192,7 +192,7 @@ class Scenes:
         end = NOW - (90_000, 30_000, 8000, 4000, 900, 68, 40, 20)[index]
         self.ids[name] = new = f"{(index + 3) * 0x1D3F9A7B % 2**32:08x}".ljust(32, "0")
         if name == "waiting":
-            self._lock = try_lock(lock_path(workspace.home, new))  # as its worker would
+            self._lock = try_lock(lock_path(checkout.home, new))  # as its worker would
         ledger.query("DELETE FROM events WHERE review = ?", old)
         ledger.query("DELETE FROM reviews WHERE id = ?", old)
         review = ledger.create(new, [(end - at + when, event) for when, event in timeline])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.tui.app import ReviewApp
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, alive, findings, until
@@ -167,7 +167,7 @@ async def test_keys_are_remapped_everywhere(inside):
 def test_a_bad_setting_is_named_before_the_dashboard_opens(inside, setting, said):
     inside.configure(setting)
     with pytest.raises(UserError, match=said):
-        ReviewApp(Workspace.open(str(inside.root)))
+        ReviewApp(Checkout.open(str(inside.root)))
 
 
 async def test_any_size_keeps_the_keys_in_view(inside):

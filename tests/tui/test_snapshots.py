@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.tui.app import ReviewApp
 from tests.support.project import Project
 from tests.tui.driving import Driver, stage
@@ -29,5 +29,5 @@ def test_screen(scenes, snap_compare, name, size):
 
 @pytest.mark.parametrize("size", [NARROW, WIDE], ids=["narrow", "wide"])
 def test_welcome(inside, snap_compare, size):
-    app = ReviewApp(Workspace.open(str(inside.root)))
+    app = ReviewApp(Checkout.open(str(inside.root)))
     assert snap_compare(app, terminal_size=size, run_before=lambda pilot: Driver(pilot).settle())

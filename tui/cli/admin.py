@@ -13,14 +13,14 @@ from reviewtui.core.config import load
 from reviewtui.core.engine import holding
 from reviewtui.core.engine.api import catalog, checking, prune
 from reviewtui.core.engine.api.stats import by_reviewer
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
 from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import completion, output
-from reviewtui.tui.cli.show import open_workspace
+from reviewtui.tui.cli.show import open_checkout
 
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
@@ -30,7 +30,7 @@ _MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
 
 
 def stats(options: Namespace) -> int:
-    rows = by_reviewer(open_workspace())
+    rows = by_reviewer(open_checkout())
     if options.json:
         output.document({"reviewers": rows})
     elif rows:
@@ -46,7 +46,7 @@ def stats(options: Namespace) -> int:
 
 def prune_reviews(options: Namespace) -> int:
     pruned = prune.prune(
-        open_workspace(), options.days, options.keep, options.unfinished, options.dry_run
+        open_checkout(), options.days, options.keep, options.unfinished, options.dry_run
     )
     if options.json:
         output.document({**pruned._asdict(), "dry_run": options.dry_run})
@@ -60,8 +60,8 @@ def prune_reviews(options: Namespace) -> int:
 
 
 def trust(options: Namespace) -> int:
-    workspace = Workspace.open(os.getcwd())
-    commands, files = holding.trust(workspace)
+    checkout = Checkout.open(os.getcwd())
+    commands, files = holding.trust(checkout)
     if options.json:
         output.document({"trusted": commands, "files": files})
     elif commands or files:
@@ -86,16 +86,16 @@ def setup(options: Namespace) -> int:
 
 def _dashboard_settings() -> list[checks.Diagnosis]:
     try:
-        workspace = Workspace.open(os.getcwd())
-        settings = workspace.config()
-        catalog.summaries(workspace, 1)
+        checkout = Checkout.open(os.getcwd())
+        settings = checkout.config()
+        catalog.summaries(checkout, 1)
     except UserError:
         return []  # the other checks name these
     if settings.theme or settings.keys:
         from reviewtui.tui.app import ReviewApp
 
         try:
-            ReviewApp(workspace)
+            ReviewApp(checkout)
         except UserError as error:
             return [checks.Diagnosis("dashboard", "failed", "it cannot open", error.message)]
     return []
@@ -103,7 +103,7 @@ def _dashboard_settings() -> list[checks.Diagnosis]:
 
 def _sandbox() -> checks.Diagnosis:
     try:
-        config = Workspace.open(os.getcwd()).config()
+        config = Checkout.open(os.getcwd()).config()
     except UserError:
         config = load.Config()  # the other checks name the fault
     try:
@@ -137,7 +137,7 @@ def _codex(path: str) -> str:
 
 
 def pane(options: Namespace) -> int:
-    root, multiplexer = Workspace.open(os.getcwd()).root, multiplexers.current()
+    root, multiplexer = Checkout.open(os.getcwd()).root, multiplexers.current()
     if multiplexer is None:
         raise UserError(
             "no_multiplexer", "This is neither cmux nor tmux. Run `reviewtui` in a second terminal."

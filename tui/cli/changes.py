@@ -17,17 +17,17 @@ from reviewtui.core.text.safe import one_line, place
 from reviewtui.core.views import git_patch
 from reviewtui.core.views.changes import FileChange
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_workspace, print_review
+from reviewtui.tui.cli.show import open_checkout, print_review
 
 
 def diff(options: Namespace) -> int:
-    workspace = open_workspace()
-    review = catalog.load(workspace, catalog.resolve(workspace, options.id))
-    hash_name = workspace.git.ask("rev-parse", "--show-object-format") or "sha1"
+    checkout = open_checkout()
+    review = catalog.load(checkout, catalog.resolve(checkout, options.id))
+    hash_name = checkout.git.ask("rev-parse", "--show-object-format") or "sha1"
     for_reading = sys.stdout.isatty() and not options.json
-    sections, unshown, shown = [], [], outgoing.files(workspace.of(review))
-    outgoing.study(workspace, review)
-    for change in changes.files(workspace, review, changes.Scope(options.since_round)):
+    sections, unshown, shown = [], [], outgoing.files(checkout.of(review))
+    outgoing.study(checkout, review)
+    for change in changes.files(checkout, review, changes.Scope(options.since_round)):
         if change.readable:
             section = partial(git_patch.section, hash_name=hash_name, binary=not for_reading)
             sections.append(_masked(change, shown, section))
@@ -66,17 +66,17 @@ def _masked(
 def add(options: Namespace) -> int:
     from reviewtui.core.engine.api import adding
 
-    workspace, (name, line) = open_workspace(), _place(options.place)
-    path = repository_path(workspace.root, os.getcwd(), name)
+    checkout, (name, line) = open_checkout(), _place(options.place)
+    path = repository_path(checkout.root, os.getcwd(), name)
     if os.path.isdir(name):
         raise UserError("usage", f"{name} is a folder. Name a file.")
     if not options.title.strip():
         raise UserError("usage", "--title is empty. Say in a few words what is wrong.")
     claim = Claim(options.severity, options.title, options.body, path, line)
-    chosen = catalog.resolve(workspace, options.id) if options.id else adding.open_review(workspace)
-    review = adding.add(workspace, chosen, claim) if chosen else adding.start_with(workspace, claim)
+    chosen = catalog.resolve(checkout, options.id) if options.id else adding.open_review(checkout)
+    review = adding.add(checkout, chosen, claim) if chosen else adding.start_with(checkout, claim)
     if options.json:
-        print_review(workspace, review, as_json=True)
+        print_review(checkout, review, as_json=True)
     else:
         added = f"{len(review.findings)}. [{claim.severity}] {place(path, line)}"
         output.result(

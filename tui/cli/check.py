@@ -5,7 +5,7 @@ import signal
 from argparse import Namespace
 
 from reviewtui.core.engine.api import checking
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.checks.check_runs import remedy
 from reviewtui.core.views.json_output import Document
@@ -15,10 +15,10 @@ _NOT_RUN = ("no_check", "no_sandbox", "disk_full")
 _EXIT_CODES = {"passed": 0, "failed": 1, "unchecked": 2}
 
 
-def tried(workspace: Workspace) -> Document:
+def tried(checkout: Checkout) -> Document:
     line = output.StatusLine()
     try:
-        done = checking.check(workspace, lambda last: line.show(lambda: f"check: {last}"))
+        done = checking.check(checkout, lambda last: line.show(lambda: f"check: {last}"))
     except UserError as error:
         if error.code not in _NOT_RUN:
             raise
@@ -42,7 +42,7 @@ def told(result: Document) -> str:
 
 def check(options: Namespace) -> int:
     try:
-        result = tried(Workspace.open(os.getcwd()))
+        result = tried(Checkout.open(os.getcwd()))
     except KeyboardInterrupt:
         output.progress("Interrupted. The check has been stopped.")
         return 128 + signal.SIGINT

@@ -3,16 +3,16 @@
 import gc
 import sys
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.tui.cli.show import open_workspace
+from reviewtui.tui.cli.show import open_checkout
 
 
 def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def run(workspace: Workspace, review_id: str | None) -> None:
+def run(checkout: Checkout, review_id: str | None) -> None:
     # What Textual's import makes lasts, and searching it for garbage would only delay keys.
     gc.disable()
     from reviewtui.tui.app import run_dashboard
@@ -20,15 +20,15 @@ def run(workspace: Workspace, review_id: str | None) -> None:
     gc.freeze()
     gc.set_threshold(5000, 20, 100)
     gc.enable()
-    run_dashboard(workspace, review_id)
+    run_dashboard(checkout, review_id)
 
 
 def open_default() -> int:
-    workspace = open_workspace()
+    checkout = open_checkout()
     if not on_terminal():
         raise UserError(
             "no_terminal",
             "The dashboard needs a terminal. Try `reviewtui list` or `reviewtui --help`.",
         )
-    run(workspace, None)
+    run(checkout, None)
     return 0

@@ -4,28 +4,28 @@ from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import advising, decisions
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views import report
 from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.cli import output, sandbox, wait
-from reviewtui.tui.cli.show import open_workspace, print_review
+from reviewtui.tui.cli.show import open_checkout, print_review
 
 
-def _chosen(options: Namespace) -> tuple[Workspace, str]:
-    workspace = open_workspace()
-    return workspace, catalog.resolve(workspace, options.id)
+def _chosen(options: Namespace) -> tuple[Checkout, str]:
+    checkout = open_checkout()
+    return checkout, catalog.resolve(checkout, options.id)
 
 
 def on_findings(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
+    checkout, review_id = _chosen(options)
     variant = next((v for v in ("overrule", "preview") if getattr(options, v, False)), None)
-    action, before = ACTIONS[variant or options.command].rule, catalog.load(workspace, review_id)
+    action, before = ACTIONS[variant or options.command].rule, catalog.load(checkout, review_id)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
     asked = options.numbers or advising.unadvised(before)
-    review, refusals = actions.decide(workspace, review_id, action, asked, options.note)
+    review, refusals = actions.decide(checkout, review_id, action, asked, options.note)
     for refusal in refusals.values():
         output.progress(refusal)
     busy = (
@@ -33,19 +33,19 @@ def on_findings(options: Namespace) -> int:
         for f in map(review.finding, numbers)
     )
     if not options.detach and any(busy):
-        review = wait.settle(workspace, review_id, extra=action)
-    _print_findings(workspace, review, numbers, action, options.json)
+        review = wait.settle(checkout, review_id, extra=action)
+    _print_findings(checkout, review, numbers, action, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
     return int(bool(refusals) or not (reached or options.detach))
 
 
 def _print_findings(
-    workspace: Workspace, review: Review, numbers: list[int], action: str, as_json: bool
+    checkout: Checkout, review: Review, numbers: list[int], action: str, as_json: bool
 ) -> None:
     if as_json:
-        print_review(workspace, review, as_json=True)
+        print_review(checkout, review, as_json=True)
         return
-    review = outgoing.record(workspace, review)
+    review = outgoing.record(checkout, review)
     lines = [f"Review {review.short_id}"]
     named = dict.fromkeys(f.n for n in numbers for f in review.group_of(review.finding(n)))
     for finding in map(review.finding, named):
@@ -63,68 +63,68 @@ def _print_findings(
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
-            lines.append(queries.view(workspace, review).diff_of(patch))
+            lines.append(queries.view(checkout, review).diff_of(patch))
     output.result("\n".join(lines))
 
 
 def group(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
-    review = actions.join(workspace, review_id, options.numbers)
-    _print_findings(workspace, review, options.numbers, "group", options.json)
+    checkout, review_id = _chosen(options)
+    review = actions.join(checkout, review_id, options.numbers)
+    _print_findings(checkout, review, options.numbers, "group", options.json)
     return 0
 
 
 def submit(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
-    return wait.finish(workspace, actions.submit(workspace, review_id), options)
+    checkout, review_id = _chosen(options)
+    return wait.finish(checkout, actions.submit(checkout, review_id), options)
 
 
 def retry(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
-    _hand_over(workspace, review_id, options)
+    checkout, review_id = _chosen(options)
+    _hand_over(checkout, review_id, options)
     act = actions.retry_at_reset if options.at_reset else actions.retry
-    return wait.finish(workspace, act(workspace, review_id), options)
+    return wait.finish(checkout, act(checkout, review_id), options)
 
 
-def _hand_over(workspace: Workspace, review_id: str, options: Namespace) -> bool:
+def _hand_over(checkout: Checkout, review_id: str, options: Namespace) -> bool:
     if not (options.reviewer or options.author):
         return False
-    session = agent_choice.calling_session(workspace)
+    session = agent_choice.calling_session(checkout)
     caller = session.agent if session else None
-    for note in actions.hand_over(workspace, review_id, options.reviewer, options.author, caller):
+    for note in actions.hand_over(checkout, review_id, options.reviewer, options.author, caller):
         output.progress(f"warning: {note}")
     return True
 
 
 def wait_for_review(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
-    if (until := options.until_round) or waiting.may_only_read(workspace):
-        return wait.follow(workspace, review_id, options, until, options.timeout, bool(until))
-    review = wait.settle(workspace, review_id, options.timeout)
-    print_review(workspace, review, options.json)
+    checkout, review_id = _chosen(options)
+    if (until := options.until_round) or waiting.may_only_read(checkout):
+        return wait.follow(checkout, review_id, options, until, options.timeout, bool(until))
+    review = wait.settle(checkout, review_id, options.timeout)
+    print_review(checkout, review, options.json)
     return wait.exit_code(review, options)
 
 
 def resume(options: Namespace) -> int:
     if go_on := options.go_on or options.rounds or options.reviewer or options.author:
         sandbox.divert_resume(options)
-    workspace, review_id = _chosen(options)
-    if _hand_over(workspace, review_id, options):
-        actions.retry(workspace, review_id)
+    checkout, review_id = _chosen(options)
+    if _hand_over(checkout, review_id, options):
+        actions.retry(checkout, review_id)
     if go_on:
-        return wait.finish(workspace, actions.resume(workspace, review_id, options.rounds), options)
-    review = catalog.load(workspace, review_id)
+        return wait.finish(checkout, actions.resume(checkout, review_id, options.rounds), options)
+    review = catalog.load(checkout, review_id)
     if options.wait:
-        return wait.finish(workspace, review, options)
-    print_review(workspace, review, options.json)
+        return wait.finish(checkout, review, options)
+    print_review(checkout, review, options.json)
     return 0 if options.detach else wait.exit_code(review, options)
 
 
 def cancel(options: Namespace) -> int:
-    workspace, review_id = _chosen(options)
-    review = actions.cancel(workspace, review_id)
+    checkout, review_id = _chosen(options)
+    review = actions.cancel(checkout, review_id)
     print_review(
-        workspace, review if options.detach else wait.settle(workspace, review_id), options.json
+        checkout, review if options.detach else wait.settle(checkout, review_id), options.json
     )
     return 0
 

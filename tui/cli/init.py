@@ -5,7 +5,7 @@ import os
 from argparse import Namespace
 
 from reviewtui.core.engine.api import configuring
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.patch import SETTINGS_FILE
 from reviewtui.tui.cli import check, output
 from reviewtui.tui.cli.dashboard import on_terminal
@@ -18,12 +18,12 @@ _PURPOSES = {
 
 
 def init(options: Namespace) -> int:
-    workspace = Workspace.open(os.getcwd())
-    offer = configuring.offer(workspace)
+    checkout = Checkout.open(os.getcwd())
+    offer = configuring.offer(checkout)
     if not options.json:
         _show(offer)
     written = bool(offer.proposals) and (options.yes or (not options.json and _agrees()))
-    trusted = configuring.accept(workspace, offer) if written else not workspace.config().untrusted
+    trusted = configuring.accept(checkout, offer) if written else not checkout.config().untrusted
     # Only now, since nothing of the project runs before the user's yes.
     tries = written and trusted and any(each.key == "check" for each in offer.proposals)
     if options.json:
@@ -36,7 +36,7 @@ def init(options: Namespace) -> int:
                 "warnings": offer.warnings,
                 "written": written,
                 "trusted": trusted,
-                "check": check.tried(workspace) if tries else None,
+                "check": check.tried(checkout) if tries else None,
             }
         )
         return 0
@@ -47,14 +47,14 @@ def init(options: Namespace) -> int:
     if not trusted:
         output.result(f"{SETTINGS_FILE} has untrusted settings. Read it, then `reviewtui trust`.")
     if tries:
-        _try(workspace)
+        _try(checkout)
     return 0
 
 
-def _try(workspace: Workspace) -> None:
+def _try(checkout: Checkout) -> None:
     output.result("Trying the check as a fix would get it. Ctrl+C skips this.")
     with contextlib.suppress(KeyboardInterrupt):
-        result = check.tried(workspace)
+        result = check.tried(checkout)
         last = result["output"].rstrip().splitlines()[-LAST_LINES:]
         output.result(
             "\n".join([*(last if result["result"] == "failed" else ()), check.told(result)])

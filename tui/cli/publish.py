@@ -5,13 +5,13 @@ from argparse import Namespace
 from reviewtui.core.engine.api import publish
 from reviewtui.core.views import publishing
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_workspace
+from reviewtui.tui.cli.show import open_checkout
 
 
 def run(options: Namespace) -> int:
-    workspace = open_workspace()
+    checkout = open_checkout()
     act = publish.publish if options.yes else publish.preview
-    done = act(workspace, publish.resolve(workspace, options.id), output.progress)
+    done = act(checkout, publish.resolve(checkout, options.id), output.progress)
     if options.json:
         output.document(publishing.document(done))
     else:

@@ -8,35 +8,35 @@ from argparse import Namespace
 
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import age, one_line
 from reviewtui.tui.cli import output
 
 
-def open_workspace() -> Workspace:
+def open_checkout() -> Checkout:
     """Any command is the next start after a kill, so each takes up work that was left."""
-    workspace = Workspace.open(os.getcwd())
+    checkout = Checkout.open(os.getcwd())
     with contextlib.suppress(OSError):  # in a sandbox that may only read; the hook revives then
-        workspace.revive()
-    return workspace
+        checkout.revive()
+    return checkout
 
 
-def print_review(workspace: Workspace, review: Review, as_json: bool) -> None:
+def print_review(checkout: Checkout, review: Review, as_json: bool) -> None:
     if as_json:
-        output.document(queries.document(workspace, review))
+        output.document(queries.document(checkout, review))
     else:
-        output.result(queries.report_text(workspace, review))
+        output.result(queries.report_text(checkout, review))
 
 
 def list_reviews(options: Namespace) -> int:
-    workspace = open_workspace()
-    reviews, problems = catalog.summaries(workspace, options.limit)
+    checkout = open_checkout()
+    reviews, problems = catalog.summaries(checkout, options.limit)
     for problem in problems:
         output.progress(f"warning: {problem}")
     if options.json:
-        reviews = [outgoing.summary(workspace, each) for each in reviews]
+        reviews = [outgoing.summary(checkout, each) for each in reviews]
         output.document({"reviews": reviews, "warnings": problems})
         return 0
     rows = [
@@ -59,17 +59,17 @@ def list_reviews(options: Namespace) -> int:
 
 
 def show(options: Namespace) -> int:
-    workspace = open_workspace()
-    review = catalog.load(workspace, catalog.resolve(workspace, options.id))
+    checkout = open_checkout()
+    review = catalog.load(checkout, catalog.resolve(checkout, options.id))
     if options.raw and not options.json:
-        transcript = _transcript(workspace, outgoing.exported(workspace, review))
-        output.result(workspace.ledger.masker.text(transcript))
+        transcript = _transcript(checkout, outgoing.exported(checkout, review))
+        output.result(checkout.ledger.masker.text(transcript))
     elif options.json or options.format == "text":
-        print_review(workspace, review, options.json)
+        print_review(checkout, review, options.json)
     else:
         from reviewtui.core.views import markdown, sarif
 
-        view = queries.view(workspace, outgoing.exported(workspace, review))
+        view = queries.view(checkout, outgoing.exported(checkout, review))
         if options.format == "sarif":
             print(json.dumps(sarif.sarif(view, output.version()), indent=1))
         else:
@@ -77,10 +77,10 @@ def show(options: Namespace) -> int:
     return 0
 
 
-def _transcript(workspace: Workspace, review: Review) -> str:
-    read, parts = workspace.ledger.get_text, [f"Review {review.id}"]
+def _transcript(checkout: Checkout, review: Review) -> str:
+    read, parts = checkout.ledger.get_text, [f"Review {review.id}"]
     for each in review.rounds:
-        diff = outgoing.stored_diff(workspace, review, each.opened.diff)
+        diff = outgoing.stored_diff(checkout, review, each.opened.diff)
         parts.append(f"######## Round {each.number}: diff\n{diff}")
         for call in (call for call in review.calls if call.round == each.number):
             asked, result = call.request, call.result

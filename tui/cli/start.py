@@ -6,18 +6,22 @@ from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog, start
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.decode import decode
 from reviewtui.tui.cli import dashboard, output, sandbox, wait
-from reviewtui.tui.cli.show import open_workspace, print_review
+from reviewtui.tui.cli.show import open_checkout, print_review
 
 IMPORT_LIMIT = 64 << 20
 
 
-def _asked(options: Namespace) -> start.Asked:
-    given = {name: getattr(options, name) for name in start.Asked._fields if hasattr(options, name)}
+def _asked(options: Namespace) -> start.StartOptions:
+    given = {
+        name: getattr(options, name)
+        for name in start.StartOptions._fields
+        if hasattr(options, name)
+    }
     targets = [
         name
         for name in ("diff", "branch", "files", "commit")
@@ -29,28 +33,28 @@ def _asked(options: Namespace) -> start.Asked:
         commit=given.get("commit") or "",
         docs=tuple(options.doc),
     )
-    return start.Asked(**given)
+    return start.StartOptions(**given)
 
 
-def _from_here(workspace: Workspace, asked: start.Asked) -> start.Asked:
-    if session := agent_choice.calling_session(workspace):
+def _from_here(checkout: Checkout, asked: start.StartOptions) -> start.StartOptions:
+    if session := agent_choice.calling_session(checkout):
         from reviewtui.core.engine.api.sandbox import require_not_reviewing
 
-        require_not_reviewing(workspace)
+        require_not_reviewing(checkout)
     return asked._replace(cwd=os.getcwd(), asker=session.agent if session else None)
 
 
 def review(options: Namespace) -> int:
     asked = _asked(options)
     sandbox.divert_review(asked, bool(options.wait))
-    workspace, ignored = open_workspace(), options.ignored or []
+    checkout, ignored = open_checkout(), options.ignored or []
     for flag in ignored:
         output.progress(f"warning: {flag} is ignored. Choose the reviewer with --reviewer.")
-    plan = start.plan(workspace, _from_here(workspace, asked))
+    plan = start.plan(checkout, _from_here(checkout, asked))
     shown = {**plan.describe(), "ignored": ", ".join(ignored) or "none"}
     output.progress("\n".join(f"{name + ':':<10}{value}" for name, value in shown.items()))
     _warn((*plan.settings.notes, *plan.hints))
-    return _go_on(workspace, start.start(workspace, plan), options)
+    return _go_on(checkout, start.start(checkout, plan), options)
 
 
 def _warn(notes: tuple[str, ...]) -> None:
@@ -58,13 +62,13 @@ def _warn(notes: tuple[str, ...]) -> None:
         output.progress(f"warning: {note}")
 
 
-def _go_on(workspace: Workspace, started: Review, options: Namespace) -> int:
+def _go_on(checkout: Checkout, started: Review, options: Namespace) -> int:
     watched = dashboard.on_terminal() and not (options.json or options.detach or options.wait)
     if not (watched and started.mode == "interactive"):
-        return wait.finish(workspace, started, options)
-    dashboard.run(workspace, started.id)
-    now = catalog.load(workspace, started.id)
-    print_review(workspace, now, as_json=False)
+        return wait.finish(checkout, started, options)
+    dashboard.run(checkout, started.id)
+    now = catalog.load(checkout, started.id)
+    print_review(checkout, now, as_json=False)
     return wait.exit_code(now, options)
 
 
@@ -73,12 +77,12 @@ def _import_pull_request(options: Namespace) -> int:
 
     if options.review:
         raise UserError("usage", "--pr finds its review by itself, so leave out --review.")
-    workspace = open_workspace()
-    asked = _from_here(workspace, _asked(options))
-    done = pull_requests.bring_in(workspace, asked, options.pr or None, output.progress)
+    checkout = open_checkout()
+    asked = _from_here(checkout, _asked(options))
+    done = pull_requests.bring_in(checkout, asked, options.pr or None, output.progress)
     output.progress(done.summary)
     _warn(done.warnings)
-    return wait.finish(workspace, done.review, options)
+    return wait.finish(checkout, done.review, options)
 
 
 def import_review(options: Namespace) -> int:
@@ -86,15 +90,15 @@ def import_review(options: Namespace) -> int:
         return _import_pull_request(options)
     from reviewtui.core.engine.api import importing
 
-    workspace, (text, saved) = open_workspace(), _read(options.file)
+    checkout, (text, saved) = open_checkout(), _read(options.file)
     if options.review:
         handed = importing.hand_in(
-            workspace, catalog.resolve(workspace, options.review), text, os.getcwd(), saved
+            checkout, catalog.resolve(checkout, options.review), text, os.getcwd(), saved
         )
-        return wait.finish(workspace, handed, options)
-    started = importing.start_from(workspace, _from_here(workspace, _asked(options)), text, saved)
+        return wait.finish(checkout, handed, options)
+    started = importing.start_from(checkout, _from_here(checkout, _asked(options)), text, saved)
     _warn(started.settings.notes)
-    return wait.finish(workspace, started, options)
+    return wait.finish(checkout, started, options)
 
 
 def _read(name: str) -> tuple[str, float | None]:
@@ -115,16 +119,16 @@ def _read(name: str) -> tuple[str, float | None]:
 def demo(options: Namespace) -> int:
     from reviewtui.core.repo.demo import make_demo
 
-    workspace = Workspace.open(make_demo())
-    output.progress(f"The demo repository is {workspace.root}. Delete it when you are done.")
+    checkout = Checkout.open(make_demo())
+    output.progress(f"The demo repository is {checkout.root}. Delete it when you are done.")
     output.progress("Lint is its reviewer, and no agent is called unless you ask for one.")
-    plan = start.plan(workspace, start.Asked(reviewer="lint", workflow="roundtrip"))
+    plan = start.plan(checkout, start.StartOptions(reviewer="lint", workflow="roundtrip"))
     _warn(plan.settings.notes)
-    started = start.start(workspace, plan)
+    started = start.start(checkout, plan)
     if dashboard.on_terminal() and not options.json:
-        dashboard.run(workspace, started.id)
+        dashboard.run(checkout, started.id)
     else:
-        print_review(workspace, wait.settle(workspace, started.id), options.json)
+        print_review(checkout, wait.settle(checkout, started.id), options.json)
     return 0
 
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from reviewtui.core.engine import agent_choice, queries
 from reviewtui.core.engine.api import actions, waiting
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
@@ -28,8 +28,8 @@ OUTCOME_FOLLOWS = "End your message now, in a few words: this outcome follows as
 IN_THE_DASHBOARD = "The findings are decided in the dashboard, which `reviewtui pane` opens."
 
 
-def _doing(workspace: Workspace, review: Review) -> str:
-    ledger = workspace.ledger
+def _doing(checkout: Checkout, review: Review) -> str:
+    ledger = checkout.ledger
     work = [
         f"{each.call.agent.label} as {each.call.request.role}: {each.stage}"
         + (f", {each.text}" if each.text else "")
@@ -44,24 +44,24 @@ def _doing(workspace: Workspace, review: Review) -> str:
 
 
 def settle(
-    workspace: Workspace, review_id: str, timeout: float | None = None, extra: str = ""
+    checkout: Checkout, review_id: str, timeout: float | None = None, extra: str = ""
 ) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
-    line, session = output.StatusLine(), agent_choice.calling_session(workspace)
+    line, session = output.StatusLine(), agent_choice.calling_session(checkout)
 
     def on_tick(review: Review) -> bool:
-        line.show(lambda: _doing(workspace, review))
+        line.show(lambda: _doing(checkout, review))
         if session is None:
             return False
         # A command that blocks keeps its own session's Stop hook, and so its mail, waiting.
-        with workspace.ledger.connection() as db:
+        with checkout.ledger.connection() as db:
             mine = mailbox.has_mail(db, session.id, review.id)
         if mine:
             output.progress(END_YOUR_TURN)
         return mine
 
     try:
-        return actions.wait(workspace, review_id, timeout, on_tick, extra)
+        return actions.wait(checkout, review_id, timeout, on_tick, extra)
     finally:
         line.end()
 
@@ -73,7 +73,7 @@ def exit_code(review: Review, options: Namespace) -> int:
 
 
 def follow(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     options: Namespace,
     until_round: int | None,
@@ -85,18 +85,18 @@ def follow(
 
     def on_tick(review: Review) -> None:
         nonlocal told
-        if status.status(review) in status.WORKING and not waiting.may_only_read(workspace):
-            line.show(lambda: _doing(workspace, review))
+        if status.status(review) in status.WORKING and not waiting.may_only_read(checkout):
+            line.show(lambda: _doing(checkout, review))
         while told < progress.rounds_reviewed(review):
             line.clear()
             output.progress(progress.round_line(review, told := told + 1))
 
     try:
-        left = waiting.wait(workspace, review_id, until_round, timeout, on_tick, through_triage)
+        left = waiting.wait(checkout, review_id, until_round, timeout, on_tick, through_triage)
     finally:
         line.end()
     if left.why == "stopped" or options.json:
-        print_review(left.workspace, left.review, options.json)
+        print_review(left.checkout, left.review, options.json)
     if left.why == "stopped":
         if left.message_follows:
             output.progress(OUTCOME_FOLLOWS)
@@ -108,20 +108,20 @@ def follow(
     return RAN_OUT
 
 
-def finish(workspace: Workspace, review: Review, options: Namespace) -> int:
+def finish(checkout: Checkout, review: Review, options: Namespace) -> int:
     """Wait unless told not to, print the review, and exit by its status."""
     if until := getattr(options, "wait", None):
         next_round = progress.rounds_reviewed(review) + 1
-        return follow(workspace, review.id, options, next_round if until == "round" else None)
-    session = agent_choice.calling_session(workspace)
+        return follow(checkout, review.id, options, next_round if until == "round" else None)
+    session = agent_choice.calling_session(checkout)
     takes_part = session and session.agent in (
         review.agents.author,
         *review.reviewers,
     )
     hands_over = takes_part and status.status(review) in status.WORKING
     if not (options.detach or hands_over):
-        review = settle(workspace, review.id)
-    print_review(workspace, review, options.json)
+        review = settle(checkout, review.id)
+    print_review(checkout, review, options.json)
     if hands_over:
         output.progress(END_YOUR_TURN)
     return 0 if options.detach else exit_code(review, options)

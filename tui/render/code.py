@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.queries import Excerpt
-from reviewtui.tui.layout import Lines, Pen, Span
+from reviewtui.tui.layout import Lines, LineWriter, Span
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -80,7 +80,7 @@ def _shortened(line: str) -> str:
     return cut.replace("\r", "␍").expandtabs(4)
 
 
-def excerpt(pen: Pen, path: str, code: Excerpt) -> Lines:
+def excerpt(pen: LineWriter, path: str, code: Excerpt) -> Lines:
     source = textwrap.dedent("\n".join(map(_shortened, code.lines)))
     numbers = range(code.first, code.first + len(code.lines))
     digits = len(str(numbers[-1]))
@@ -90,7 +90,7 @@ def excerpt(pen: Pen, path: str, code: Excerpt) -> Lines:
         yield from pen.wrapped(spans, lead, "focus" if here else "")
 
 
-def diff(pen: Pen, text: str) -> Lines:
+def diff(pen: LineWriter, text: str) -> Lines:
     old = new = 0  # the lines that the current hunk has left, so that "--- x" in it is no header
     name = state = ""
     for line in map(_shortened, text.removesuffix("\n").replace("\r\n", "\n").split("\n")):

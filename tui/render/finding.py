@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from textual.strip import Strip
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.review import RULINGS, SKEPTIC_VERDICTS, Finding, Review
 from reviewtui.core.review.model.settings import CHECK, IMPORTED
@@ -15,7 +15,7 @@ from reviewtui.core.review.rules.advising import ready_preview
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen, Span, tail, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
 from reviewtui.tui.render import code, fix, markdown
 
 AROUND = 3
@@ -26,7 +26,7 @@ def mark_of(finding: Finding) -> theme.Mark:
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
-def advised_key(pen: Pen, review: Review, finding: Finding) -> list[Span]:
+def advised_key(pen: LineWriter, review: Review, finding: Finding) -> list[Span]:
     """The key that the author would press, marked when that fix is ready to apply."""
     if not finding.undecided:
         return []
@@ -42,7 +42,7 @@ def advised_key(pen: Pen, review: Review, finding: Finding) -> list[Span]:
 
 
 def row(
-    pen: Pen, review: Review, members: Sequence[Finding], cursor: bool, marked: bool = False
+    pen: LineWriter, review: Review, members: Sequence[Finding], cursor: bool, marked: bool = False
 ) -> Strip:
     """`members` are the findings that the row stands for, the one that it shows first."""
     finding, digits = members[0], len(str(len(review.findings)))
@@ -89,10 +89,10 @@ def raised_by(review: Review, finding: Finding) -> str:
     return ", ".join(map(name, finding.roles))
 
 
-def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Finding]) -> Lines:
+def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[Finding]) -> Lines:
     finding, *others = members
     claim, mark = finding.claim, mark_of(finding)
-    excerpt = queries.excerpt(workspace, review, finding, AROUND)
+    excerpt = queries.excerpt(checkout, review, finding, AROUND)
     yield from pen.wrapped(markdown.spans(flowed(claim.title[:2000]), "bold"))
     view = FindingView(finding, excerpt.focus[0] if excerpt else claim.line)
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
@@ -124,9 +124,9 @@ def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Findi
         yield from markdown.draw(pen, other.claim.body or other.claim.title)
         yield from _advice(pen, other) if other.undecided else ()
     if ready := ready_preview(review, finding):
-        yield from fix.preview(pen, workspace, ready.patch)
+        yield from fix.preview(pen, checkout, ready.patch)
     if view.fix:
-        yield from fix.made(pen, workspace, view.fix)
+        yield from fix.made(pen, checkout, view.fix)
     if excerpt:
         title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
         yield from (
@@ -135,17 +135,17 @@ def page(pen: Pen, workspace: Workspace, review: Review, members: Sequence[Findi
         yield from code.excerpt(pen, claim.file or "", excerpt)
     yield from _sections(pen, finding)
     yield from _history(pen, finding)
-    yield from fix.attempts(pen, workspace, review.finding(finding.follows or finding.n), view.fix)
+    yield from fix.attempts(pen, checkout, review.finding(finding.follows or finding.n), view.fix)
 
 
-def companions(pen: Pen, others: Sequence[Finding]) -> Lines:
+def companions(pen: LineWriter, others: Sequence[Finding]) -> Lines:
     """What a key decides along with the finding that is shown."""
     for each in others:
         title = markdown.spans(flowed(each.claim.title[:400]))
         yield from pen.wrapped(title, [(f"+ #{each.n} ", "accent")])
 
 
-def _advice(pen: Pen, finding: Finding) -> Lines:
+def _advice(pen: LineWriter, finding: Finding) -> Lines:
     for wish in finding.wishes:
         if not wish.ended:
             yield from pen.quote(f"{TASKS[wish.task].doing.capitalize()}.", "faint")
@@ -181,7 +181,7 @@ def _facts(review: Review, finding: Finding) -> list[Span]:
     ]
 
 
-def _sections(pen: Pen, finding: Finding) -> Lines:
+def _sections(pen: LineWriter, finding: Finding) -> Lines:
     claim = finding.claim
     ready = "It comes with a ready replacement." if claim.edits and not finding.applied else ""
     sections = {
@@ -200,7 +200,7 @@ def _sections(pen: Pen, finding: Finding) -> Lines:
             yield from markdown.draw(pen, text)
 
 
-def _history(pen: Pen, finding: Finding) -> Lines:
+def _history(pen: LineWriter, finding: Finding) -> Lines:
     if len(finding.story) < 2:
         return
     yield from pen.heading("History")

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Check, Patch, Proof
 from reviewtui.core.review.model.review import Finding
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import code, markdown
 
 LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
@@ -20,7 +20,7 @@ def _output(check: Check) -> str:
     return "" if check.result == "passed" else check.detail.partition("\n")[2].strip()
 
 
-def end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
+def end_of_output(pen: LineWriter, faults: Iterable[Check]) -> Lines:
     """A run says why it failed at its end, so that comes before anything long."""
     if output := next(filter(None, map(_output, faults)), ""):
         filled = "\n".join(line for line in output.split("\n") if line.strip())
@@ -30,29 +30,29 @@ def end_of_output(pen: Pen, faults: Iterable[Check]) -> Lines:
         yield from lines[-LAST_LINES:]
 
 
-def made(pen: Pen, workspace: Workspace, fix: Fix) -> Lines:
+def made(pen: LineWriter, checkout: Checkout, fix: Fix) -> Lines:
     title = "Fix" if fix.stage == "applied" else "Fix, not in the tree"
     title += f", {fix.evidence}" if fix.evidence else ""
-    yield from _patch(pen, workspace, title, fix.patch, fix.proof)
+    yield from _patch(pen, checkout, title, fix.patch, fix.proof)
 
 
-def preview(pen: Pen, workspace: Workspace, patch: Patch) -> Lines:
-    yield from _patch(pen, workspace, f"Preview: {pen.key('fix')} applies it", patch)
+def preview(pen: LineWriter, checkout: Checkout, patch: Patch) -> Lines:
+    yield from _patch(pen, checkout, f"Preview: {pen.key('fix')} applies it", patch)
 
 
-def attempts(pen: Pen, workspace: Workspace, finding: Finding, shown: Fix | None) -> Lines:
+def attempts(pen: LineWriter, checkout: Checkout, finding: Finding, shown: Fix | None) -> Lines:
     for number, each in enumerate(finding.fixes, 1):
         if each is not shown and each.stage != "editing":
             stage = "not applied" if each.stage == "made" else each.stage
-            yield from _patch(pen, workspace, f"Attempt {number}, {stage}", each.patch, each.proof)
+            yield from _patch(pen, checkout, f"Attempt {number}, {stage}", each.patch, each.proof)
 
 
 def _patch(
-    pen: Pen, workspace: Workspace, title: str, patch: Patch, proof: Proof | None = None
+    pen: LineWriter, checkout: Checkout, title: str, patch: Patch, proof: Proof | None = None
 ) -> Lines:
     yield from pen.heading(title, [(patch.by, "faint")])
     yield from _checks(pen, patch.faults)
-    yield from code.diff(pen, _diff(workspace.ledger, patch._replace(checks=())))
+    yield from code.diff(pen, _diff(checkout.ledger, patch._replace(checks=())))
     yield pen.blank()
     yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
     outputs = [(f"Output of {each.name}", _output(each)) for each in patch.checks]
@@ -71,7 +71,7 @@ def _patch(
             yield from pen.prose(output, "faint")
 
 
-def _checks(pen: Pen, checks: Iterable[Check]) -> Lines:
+def _checks(pen: LineWriter, checks: Iterable[Check]) -> Lines:
     for check in checks:
         symbol, role = theme.CHECKS[check.result]
         first = check.detail.partition("\n")[0]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.strip import Strip
 
-from reviewtui.core.engine.api.dashboard import Picture, Work
+from reviewtui.core.engine.api.dashboard import DashboardState, Work
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED, Settings
 from reviewtui.core.review.model.spending import spending
@@ -16,13 +16,13 @@ from reviewtui.core.views import ending, report
 from reviewtui.core.views.json_output import Document
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen, Span, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span, width_of
 
 QUIET_SECONDS = 5  # silence shorter than this is not worth showing
 _EDGE: Span = (" ", "")
 
 
-def top(pen: Pen, picture: Picture, short: bool, tell_of_others: bool) -> Lines:
+def top(pen: LineWriter, picture: DashboardState, short: bool, tell_of_others: bool) -> Lines:
     review = picture.review
     assert review is not None
     settings = review.settings
@@ -63,7 +63,7 @@ def _spent(review: Review, width: int) -> str:
     return " · ".join([ReviewView(review).reviewers if review.agents.reviewer else IMPORTED, *used])
 
 
-def _timeline(picture: Picture, room: int) -> list[Span]:
+def _timeline(picture: DashboardState, room: int) -> list[Span]:
     """A stop for each round with its count of new findings, and one for the round to come."""
     review = picture.review
     assert review is not None
@@ -87,7 +87,7 @@ def _timeline(picture: Picture, room: int) -> list[Span]:
     return line
 
 
-def _gloss(pen: Pen, picture: Picture) -> str:
+def _gloss(pen: LineWriter, picture: DashboardState) -> str:
     review = picture.review
     assert review is not None
     states = [each.state for each in review.shown_findings]
@@ -120,7 +120,9 @@ def _gloss(pen: Pen, picture: Picture) -> str:
     }.get(picture.status, f"{left} minor left" if left else plural(review.number, "round"))
 
 
-def waiting(pen: Pen, work: Sequence[Work], settings: Settings, now: float, room: int) -> Lines:
+def waiting(
+    pen: LineWriter, work: Sequence[Work], settings: Settings, now: float, room: int
+) -> Lines:
     """At most `room` lines. What an agent is doing gets a line of its own where there is space."""
     budget = settings.timeout
     roomy = pen.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
@@ -151,7 +153,7 @@ def waiting(pen: Pen, work: Sequence[Work], settings: Settings, now: float, room
         yield pen.row([(f"   and {len(work) - len(shown)} more", "faint")])
 
 
-def _activity(pen: Pen, work: Work, since: str, share: float) -> Lines:
+def _activity(pen: LineWriter, work: Work, since: str, share: float) -> Lines:
     if work.text:
         yield pen.row([(f"   {flowed(work.text)}", "faint")], [(f"{since} ", "faint")])
     else:
@@ -160,7 +162,9 @@ def _activity(pen: Pen, work: Work, since: str, share: float) -> Lines:
         yield pen.row([("   ", ""), ("━" * used, "info"), ("─" * (room - used), "rule")])
 
 
-def review_rows(pen: Pen, review: Document, now: float, cursor: bool, shown: bool) -> list[Strip]:
+def review_rows(
+    pen: LineWriter, review: Document, now: float, cursor: bool, shown: bool
+) -> list[Strip]:
     """A review in the list of all reviews."""
     symbol, role = theme.STATUSES[review["status"]]
     fill, name = "cursor" if cursor else "focus" if shown else "", review["branch"] or "detached"

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.tui import actions, theme
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 
 _DIAGNOSES = {
     "ok": theme.CHECKS["passed"],
@@ -38,7 +38,7 @@ _EVIDENCE = {
 }
 
 
-def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
+def welcome(pen: LineWriter, checkout: Checkout, pull: str) -> Lines:
     yield pen.blank()
     yield pen.row([("reviewtui", "info bold")])
     yield from pen.prose("One agent reviews, another fixes, and you decide with one key.")
@@ -55,7 +55,7 @@ def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
     yield from pen.heading("Your set-up")
     from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
 
-    for each in diagnose(workspace.root):
+    for each in diagnose(checkout.root):
         if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]
@@ -65,7 +65,7 @@ def welcome(pen: Pen, workspace: Workspace, pull: str) -> Lines:
             yield from pen.prose(each.remedy, "faint", [("  ", "")])
 
 
-def help_page(pen: Pen, shown: Mapping[str, list[str]]) -> Lines:
+def help_page(pen: LineWriter, shown: Mapping[str, list[str]]) -> Lines:
     for index, (title, commands) in enumerate(actions.GROUPS.items()):
         yield from list(pen.heading(title))[0 if index else 1 :]
         for each in commands:

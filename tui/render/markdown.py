@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from reviewtui.core.text import prose
 from reviewtui.core.text.safe import safe
-from reviewtui.tui.layout import BULLET, Lines, Pen, Span, Spans, width_of
+from reviewtui.tui.layout import BULLET, Lines, LineWriter, Span, Spans, width_of
 from reviewtui.tui.render import code
 
 _ROLES = {"": "", "code": "info", "strong": "bold", "em": "italic"}
 
 
-def draw(pen: Pen, text: str, roles: str = "", lead: Spans = (), bar: bool = False) -> Lines:
+def draw(pen: LineWriter, text: str, roles: str = "", lead: Spans = (), bar: bool = False) -> Lines:
     """It hangs beside `lead`, which with `bar` is on every line."""
     hanging = lead if bar else [(" " * width_of(lead), "")]
     for block in prose.blocks(safe(text).strip("\n").rstrip()):
@@ -22,7 +22,7 @@ def draw(pen: Pen, text: str, roles: str = "", lead: Spans = (), bar: bool = Fal
             lead = hanging
 
 
-def quote(pen: Pen, text: str, role: str) -> Lines:
+def quote(pen: LineWriter, text: str, role: str) -> Lines:
     yield from draw(pen, text, lead=[("▎", role), (" ", "")], bar=True)
 
 
@@ -30,7 +30,7 @@ def spans(line: str, roles: str = "") -> list[Span]:
     return [(text, f"{roles} {_ROLES[kind]}") for text, kind in prose.inline(line)]
 
 
-def _line(pen: Pen, line: str, roles: str, lead: Spans, bar: bool) -> Lines:
+def _line(pen: LineWriter, line: str, roles: str, lead: Spans, bar: bool) -> Lines:
     if len(line) > prose.LONGEST_LINE:
         yield from pen.prose(line, roles, lead, bar)
         return

@@ -13,7 +13,7 @@ from reviewtui.core.text.safe import flowed, plural
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from reviewtui.core.views.sheet import Row
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen, Span, tail, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
 from reviewtui.tui.render import finding, markdown
 from reviewtui.tui.render.code import LONGEST_LINE
 
@@ -25,7 +25,7 @@ _SIGNS = {"+": ("good", "added"), "-": ("bad", "removed"), " ": ("faint", "")}
 _LETTERS = {"A": "good", "D": "bad", "R": "accent", "M": "warn"}
 
 
-def of_file(pen: Pen, row: Row, cursor: bool, colours: Colours, search: str) -> Lines:
+def of_file(pen: LineWriter, row: Row, cursor: bool, colours: Colours, search: str) -> Lines:
     file, mark = row.file, ("▶" if cursor else " ", "info")
     assert file is not None
     if row.kind == "code":
@@ -40,7 +40,7 @@ def of_file(pen: Pen, row: Row, cursor: bool, colours: Colours, search: str) -> 
         yield title(pen, file, cursor, row.kind == "file")
 
 
-def title(pen: Pen, file: FileView, cursor: bool, heads: bool) -> Strip:
+def title(pen: LineWriter, file: FileView, cursor: bool, heads: bool) -> Strip:
     counts = [(f" +{file.added}" * bool(file.added), "good")]
     counts += [(f" -{file.removed}" * bool(file.removed), "bad"), (" ", "")]
     if not (file.is_text and file.change.readable):
@@ -50,7 +50,7 @@ def title(pen: Pen, file: FileView, cursor: bool, heads: bool) -> Strip:
     return pen.row([*left, path], counts, "cursor" if cursor else "focus" * heads)
 
 
-def of_finding(pen: Pen, review: Review, members: Sequence[Finding], cursor: bool) -> Lines:
+def of_finding(pen: LineWriter, review: Review, members: Sequence[Finding], cursor: bool) -> Lines:
     shown, (word, tone) = members[0], theme.SEVERITIES[members[0].severity]
     bar = [("▶" if cursor else " ", "info"), ("▎", tone if shown.remains else "faint")]
     spans = [finding.mark_of(shown), (f" #{shown.n} ", "bold"), (f"{word} ", tone)]
@@ -65,8 +65,10 @@ def of_finding(pen: Pen, review: Review, members: Sequence[Finding], cursor: boo
             yield Strip.join([lead, line])
 
 
-def _code(pen: Pen, row: Row, file: FileView, cursor: bool, colours: Colours, search: str) -> Lines:
-    def side(pen: Pen, line: Line | None, old: bool, here: bool) -> Lines:
+def _code(
+    pen: LineWriter, row: Row, file: FileView, cursor: bool, colours: Colours, search: str
+) -> Lines:
+    def side(pen: LineWriter, line: Line | None, old: bool, here: bool) -> Lines:
         if line is None:
             yield pen.row([("▶" * here, "info")])
             return

@@ -1,7 +1,7 @@
 """A review's summary: why it stands where it does, its rounds, and what became of each finding."""
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Finding, Review
 from reviewtui.core.review.model.spending import Spending, spending
 from reviewtui.core.review.rules import status
@@ -9,7 +9,7 @@ from reviewtui.core.text.safe import flowed, place
 from reviewtui.core.views import ending, report, round_stats
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render.finding import mark_of
 
 BAR = 8
@@ -23,8 +23,8 @@ _COVERAGE = {
 }
 
 
-def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    view = queries.local_view(workspace, review)
+def page(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
+    view = queries.local_view(checkout, review)
     now, standing = view.status, view.standing
     for line in view.opening:
         yield from pen.prose(line, "bold")
@@ -42,9 +42,9 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])
     if review.outcome:
-        yield from _to_commit(pen, workspace, review)
+        yield from _to_commit(pen, checkout, review)
     if now == "incomplete":
-        yield from _raw_failures(pen, workspace, review)
+        yield from _raw_failures(pen, checkout, review)
     if review.number > 1 or now not in status.WORKING:
         yield from _rounds(pen, review)
     yield from _coverage(pen, review)
@@ -52,8 +52,8 @@ def page(pen: Pen, workspace: Workspace, review: Review) -> Lines:
     yield from _request(pen, review)
 
 
-def _to_commit(pen: Pen, workspace: Workspace, review: Review) -> Lines:
-    if not (files := queries.uncommitted_fixes(workspace, review)):
+def _to_commit(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
+    if not (files := queries.uncommitted_fixes(checkout, review)):
         return
     yield from pen.heading("The fixes are not committed")
     for path, findings in files.items():
@@ -64,18 +64,18 @@ def _to_commit(pen: Pen, workspace: Workspace, review: Review) -> Lines:
     yield from pen.offer("copy_message", "Copy this commit message")
 
 
-def _raw_failures(pen: Pen, workspace: Workspace, review: Review) -> Lines:
+def _raw_failures(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
     for miss in review.round.failed:
         mine = (c for c in reversed(review.calls) if c.request.role == miss.role and c.result)
         call = next(mine, None)
-        if call and call.result and (raw := workspace.ledger.get_text(call.result.reply).strip()):
+        if call and call.result and (raw := checkout.ledger.get_text(call.result.reply).strip()):
             yield from pen.heading(f"Raw output of {call.agent.label}")
             yield from pen.prose(raw[:RAW_CHARACTERS], "faint")
             if len(raw) > RAW_CHARACTERS:
                 yield from pen.offer("thread", "The rest is in the thread")
 
 
-def _rounds(pen: Pen, review: Review) -> Lines:
+def _rounds(pen: LineWriter, review: Review) -> Lines:
     tallies = round_stats.tallies(review)
     most = max([BAR, *(each.new for each in tallies)])
     yield from pen.heading("Rounds", [(f"{review.number} of {review.limits.rounds}", "faint")])
@@ -98,7 +98,7 @@ def _spent(spent: Spending) -> str:
     return " · ".join(report.spent_briefly(spent))
 
 
-def _coverage(pen: Pen, review: Review) -> Lines:
+def _coverage(pen: LineWriter, review: Review) -> Lines:
     rows = round_stats.coverage(review)
     if rows:
         yield from pen.heading("Coverage")
@@ -113,7 +113,7 @@ def _coverage(pen: Pen, review: Review) -> Lines:
                 yield from pen.prose(f"{label}: {text}", "faint", [("  ", "")])
 
 
-def _findings(pen: Pen, view: ReviewView) -> Lines:
+def _findings(pen: LineWriter, view: ReviewView) -> Lines:
     for title, group in view.sections.items():
         yield from pen.heading(title, [(str(len(group)), "faint")])
         for each in group:
@@ -121,7 +121,7 @@ def _findings(pen: Pen, view: ReviewView) -> Lines:
             yield from pen.prose(f"{each.place}\n{each.finding.reason}", "faint", [("  ", "")])
 
 
-def entry(pen: Pen, finding: Finding, mark: theme.Mark) -> Lines:
+def entry(pen: LineWriter, finding: Finding, mark: theme.Mark) -> Lines:
     word, tone = theme.SEVERITIES[finding.severity]
     title = flowed(finding.claim.title[:400])
     spans = [(f"{finding.n} ", "bold"), (f"{word} ", tone), (title, "")]
@@ -129,7 +129,7 @@ def entry(pen: Pen, finding: Finding, mark: theme.Mark) -> Lines:
     yield from pen.wrapped(spans, [(f"{mark.symbol} ", mark.role)])
 
 
-def _request(pen: Pen, review: Review) -> Lines:
+def _request(pen: LineWriter, review: Review) -> Lines:
     settings, files = review.settings, review.files
     reviewers = (review.agent_of(each.role).label for each in review.workflow.reviewers)
     more = f"\nand {len(files) - MOST_FILES:,} more" if len(files) > MOST_FILES else ""

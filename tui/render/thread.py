@@ -2,12 +2,12 @@
 
 from textual.strip import Strip
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.spending import spending
 from reviewtui.core.views import report, thread
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import code, markdown
 from reviewtui.tui.render.summary import entry
 
@@ -20,7 +20,7 @@ def _arrow(message: thread.Message) -> theme.Mark:
     return theme.Mark("←", "good") if message.is_reply else theme.Mark("→", "info")
 
 
-def row(pen: Pen, message: thread.Message, cursor: bool) -> Strip:
+def row(pen: LineWriter, message: thread.Message, cursor: bool) -> Strip:
     left = [
         ("▶" if cursor else " ", "info"),
         (f" r{message.round} ", "faint"),
@@ -31,9 +31,9 @@ def row(pen: Pen, message: thread.Message, cursor: bool) -> Strip:
     return pen.row(left, [(f"{message.agent} ", "faint")], "cursor" if cursor else "")
 
 
-def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message) -> Lines:
+def page(pen: LineWriter, checkout: Checkout, review: Review, message: thread.Message) -> Lines:
     if message.call is None:
-        yield from code.diff(pen, workspace.ledger.get_text(message.raw))
+        yield from code.diff(pen, checkout.ledger.get_text(message.raw))
         return
     lead, findings = thread.gist(review, message)
     title = f"{message.name.capitalize()} {'from' if message.is_reply else 'to'} {message.agent}"
@@ -51,6 +51,6 @@ def page(pen: Pen, workspace: Workspace, review: Review, message: thread.Message
         yield from pen.offer("open", "Raw text")
 
 
-def raw(pen: Pen, workspace: Workspace, message: thread.Message) -> Lines:
-    text = workspace.ledger.get_text(message.raw)
+def raw(pen: LineWriter, checkout: Checkout, message: thread.Message) -> Lines:
+    text = checkout.ledger.get_text(message.raw)
     yield from pen.prose(text or "This message has no text.", "" if text else "faint")

@@ -52,7 +52,7 @@ class Board(Screen[None]):
 
     def __init__(self, client: EngineClient, context: Context) -> None:
         super().__init__()
-        self.client, self.context, self.picture = client, context, dashboard.Picture()
+        self.client, self.context, self.picture = client, context, dashboard.DashboardState()
         self.view, self._last_tab, self._last_key = "reviews", "findings", 0.0
         self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
         self.reviews = Reviews(context, self.open_review)
@@ -182,17 +182,17 @@ class Board(Screen[None]):
         self.redraw()
 
     def redraw(self, content: bool = True) -> None:
-        picture, review, workspace = self.picture, self.picture.review, self.client.reader
+        picture, review, checkout = self.picture, self.picture.review, self.client.reader
         self.set_class(not picture.reviews, "-empty")
         self.set_class(review is None, "-closed")
         self.reviews.list_reviews(picture.reviews, review.id if review else None)
         if not picture.reviews and content:
-            self.welcome.show(None, lambda pen: help.welcome(pen, workspace, self._pull))
+            self.welcome.show(None, lambda pen: help.welcome(pen, checkout, self._pull))
         if review:
             short, others = self.app.size.height < SHORT, not self.has_class("-widest")
             self.masthead.show(lambda pen: header.top(pen, picture, short, others))
         if review and content and self._last_tab == "summary":
-            self.summary.show(review.id, lambda pen: summary.page(pen, workspace, review))
+            self.summary.show(review.id, lambda pen: summary.page(pen, checkout, review))
         elif review and content and self._last_tab == "changes":
             self.findings.show(review)  # the keys act on its current finding
             self.changes.show(review)

@@ -10,7 +10,7 @@ from textual.strip import Strip
 
 from reviewtui.tui import keys
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.widgets.bars import KeyBar, Pressed
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.panel import Draw
@@ -42,7 +42,7 @@ class Choice(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield Vertical(self.page, self.rows, self._bar, classes="dialog")
 
-    def _row(self, pen: Pen, option: str, cursor: bool) -> list[Strip]:
+    def _row(self, pen: LineWriter, option: str, cursor: bool) -> list[Strip]:
         spans = [("▶ " if cursor else "  ", "info"), (option, "bold")]
         return [pen.row(spans, fill="cursor" if cursor else "")]
 

@@ -23,7 +23,7 @@ from reviewtui.core.text.safe import one_line
 from reviewtui.tui import pull_request
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
 
@@ -100,7 +100,7 @@ class Start(ModalScreen[str]):
     def _import(self) -> None:
         self.dismiss(PULL_REQUEST)
 
-    def _asked(self) -> start.Asked:
+    def _asked(self) -> start.StartOptions:
         chosen: dict[str, Any] = {name: each.value or None for name, each in self._choices.items()}
         text, second = self._argument.value.strip(), chosen.pop("with")
         if second != "nobody":
@@ -118,7 +118,7 @@ class Start(ModalScreen[str]):
             chosen["commit"] = text or "HEAD"
         elif chosen["target"] == "branch":
             chosen["base"] = text or None
-        return start.Asked(**chosen)
+        return start.StartOptions(**chosen)
 
     @on(Select.Changed)
     @on(Input.Changed)
@@ -130,7 +130,7 @@ class Start(ModalScreen[str]):
         self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
 
     def _show_plan(self) -> None:
-        def draw(pen: Pen) -> Lines:
+        def draw(pen: LineWriter) -> Lines:
             plan = start.plan(self._client.reader, self._asked())
             described = plan.describe()
             if plan.settings.mode.startswith("auto"):
@@ -145,7 +145,7 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
-        workspace = self._client.writer
+        checkout = self._client.writer
 
         def begun(review_id: str) -> None:
             if self.is_active:
@@ -167,7 +167,7 @@ class Start(ModalScreen[str]):
         self.preview.show(None, lambda pen: pen.prose("Starting…", "faint"))
         self._client.act(
             "a new review",
-            lambda: start.start(workspace, start.plan(workspace, asked)).id,
+            lambda: start.start(checkout, start.plan(checkout, asked)).id,
             begun,
             refused,
         )

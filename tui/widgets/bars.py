@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from reviewtui.tui.actions import ACTIONS
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Lines, Pen, Span, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span, width_of
 from reviewtui.tui.widgets.panel import Panel
 
 Offer = tuple[str, str]  # a command, and the label that fits the moment if not its usual one
@@ -39,7 +39,7 @@ class Bar(Panel):
 
 class Tabs(Bar):
     def select(self, view: str, note: str) -> None:
-        def draw(pen: Pen) -> Lines:
+        def draw(pen: LineWriter) -> Lines:
             self._targets = []
             tight = pen.width < 52
             line: list[Span] = [("─" * (not tight), "rule")]
@@ -64,7 +64,9 @@ class KeyBar(Bar):
     def offer(self, offers: Sequence[Offer], short: bool, with_help: bool = True) -> None:
         self.show(lambda pen: self._lines(pen, offers, short, with_help))
 
-    def _lines(self, pen: Pen, offers: Sequence[Offer], short: bool, helps: bool) -> list[Strip]:
+    def _lines(
+        self, pen: LineWriter, offers: Sequence[Offer], short: bool, helps: bool
+    ) -> list[Strip]:
         def spans(command: str, label: str) -> list[Span]:
             label = label or ACTIONS[command].label
             return [(f" {pen.key(command)}", "info bold"), (f" {label} ", "")]

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import plural
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen, tail
+from reviewtui.tui.layout import LineWriter, tail
 from reviewtui.tui.widgets.findings import Findings
 from reviewtui.tui.widgets.panel import on_paper
 
@@ -77,7 +77,7 @@ class Changes(Widget):
             self._read_at = (facts, wanted)
             self.on_unmount()
             self._reading = Reading(
-                self._findings.workspace,
+                self._findings.checkout,
                 review,
                 wanted,
                 max(self.app.size.height - 6, 1),
@@ -192,7 +192,7 @@ class Changes(Widget):
                 self._screen += ((index, line) for line in self._draw(index))
         return self._screen
 
-    def _heading(self, pen: Pen) -> Strip:
+    def _heading(self, pen: LineWriter) -> Strip:
         """What is shown, and which file the cursor is in."""
         sheet, row = self.sheet, self.current
         name = (f" {self.scope.describe() if self.scope else 'whole change'}", "accent bold")

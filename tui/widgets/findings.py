@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from textual.strip import Strip
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Finding, Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.filters import Listing, Members, on_rows
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.render import finding as finding_page
 from reviewtui.tui.render import summary
 from reviewtui.tui.widgets.list_detail import ListDetail
@@ -17,8 +17,8 @@ UNDECIDED = ("open", "flagged")
 
 
 class Findings(ListDetail[Finding]):
-    def __init__(self, context: Context, workspace: Workspace) -> None:
-        super().__init__(context, workspace, lambda each: each.n, "findings")
+    def __init__(self, context: Context, checkout: Checkout) -> None:
+        super().__init__(context, checkout, lambda each: each.n, "findings")
         self.listing = Listing()
         self.marked: set[int] = set()
         self.members: Members = {}
@@ -72,22 +72,22 @@ class Findings(ListDetail[Finding]):
             self.relist(Listing(self.listing.order))
         self.go_to(self.rows.find(n))
 
-    def draw_row(self, pen: Pen, item: Finding, cursor: bool) -> list[Strip]:
+    def draw_row(self, pen: LineWriter, item: Finding, cursor: bool) -> list[Strip]:
         assert self.review is not None
         members, marked = self.members[item.n], item.n in self.marked
         return [finding_page.row(pen, self.review, members, cursor, marked)]
 
     def show_page(self) -> None:
-        review, current, workspace = self.review, self.rows.current, self.workspace
+        review, current, checkout = self.review, self.rows.current, self.checkout
         if review is None:
             return
         if current:
             members = self.members[current.n]
             self.page.show(
                 (review.id, current.n),
-                lambda pen: finding_page.page(pen, workspace, review, members),
+                lambda pen: finding_page.page(pen, checkout, review, members),
             )
         elif review.shown_findings:
             self.page.show(None, lambda pen: pen.offer("back", "Nothing matches. Show all."))
         else:
-            self.page.show(review.id, lambda pen: summary.page(pen, workspace, review))
+            self.page.show(review.id, lambda pen: summary.page(pen, checkout, review))

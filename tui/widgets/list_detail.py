@@ -8,10 +8,10 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.rows import Rows
 
@@ -23,10 +23,10 @@ class ListDetail(Widget, Generic[T]):
         """By the mouse, or by a late result. After a key, the screen knows already."""
 
     def __init__(
-        self, context: Context, workspace: Workspace, key: Callable[[T], Hashable], id: str
+        self, context: Context, checkout: Checkout, key: Callable[[T], Hashable], id: str
     ) -> None:
         super().__init__(id=id, classes="split")
-        self.workspace = workspace
+        self.checkout = checkout
         self.review: Review | None = None
         self.rows = Rows(context, key, self.draw_row, self._clicked)
         self.page = Page(context)
@@ -35,7 +35,7 @@ class ListDetail(Widget, Generic[T]):
         yield self.rows
         yield self.page
 
-    def draw_row(self, pen: Pen, item: T, cursor: bool) -> Sequence[Strip]:
+    def draw_row(self, pen: LineWriter, item: T, cursor: bool) -> Sequence[Strip]:
         raise NotImplementedError
 
     def show_page(self) -> None:

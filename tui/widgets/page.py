@@ -10,7 +10,7 @@ from textual.strip import Strip
 
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import explain
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.widgets.panel import Draw, on_paper
 
 PATIENCE = 0.015  # most pages are ready within this, and then appear whole in one frame
@@ -20,7 +20,7 @@ MOST_LINES = 50_000
 
 
 class _Typesetting(threading.Thread):
-    def __init__(self, draw: Draw, pen: Pen) -> None:
+    def __init__(self, draw: Draw, pen: LineWriter) -> None:
         super().__init__(daemon=True)
         self._draw, self._pen = draw, pen
         self.lines: list[Strip] = []

@@ -7,9 +7,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 
-Draw = Callable[[Pen], Iterable[Strip]]
+Draw = Callable[[LineWriter], Iterable[Strip]]
 
 
 def on_paper(widget: Widget, line: Strip) -> Strip:

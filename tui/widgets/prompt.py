@@ -15,7 +15,7 @@ from textual.widgets import Input
 
 from reviewtui.core.text.safe import safe
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Lines, Pen
+from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
 
@@ -66,7 +66,7 @@ class Prompt(Widget):
         yield self.input
 
     def _entitle(self, title: str, refusal: str = "") -> None:
-        def draw(pen: Pen) -> Lines:
+        def draw(pen: LineWriter) -> Lines:
             yield from islice(pen.quote(refusal, "warn"), MOST_LINES) if refusal else ()
             yield from pen.wrapped([(title, "accent bold")])
 

@@ -6,7 +6,7 @@ from textual.strip import Strip
 
 from reviewtui.core.views.json_output import Document
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.render import header
 from reviewtui.tui.widgets.rows import Rows
 
@@ -16,7 +16,7 @@ class Reviews(Rows[Document]):
         self.active = False
         self._opened: str | None = None
 
-        def draw(pen: Pen, review: Document, cursor: bool) -> list[Strip]:
+        def draw(pen: LineWriter, review: Document, cursor: bool) -> list[Strip]:
             shown = review["id"] == self._opened
             return header.review_rows(pen, review, context.clock(), cursor and self.active, shown)
 

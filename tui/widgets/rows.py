@@ -9,7 +9,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import Pen
+from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.widgets.panel import on_paper
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         self,
         context: Context,
         key: Callable[[T], Hashable],
-        draw: Callable[[Pen, T, bool], Sequence[Strip]],
+        draw: Callable[[LineWriter, T, bool], Sequence[Strip]],
         clicked: Callable[[bool], object],
         row_height: int = 1,
         id: str | None = None,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.review import Review
@@ -34,57 +34,57 @@ class Decided(NamedTuple):
     refusals: dict[int, str]  # by finding: why the action does not apply to it
 
 
-def _act(workspace: Workspace, review_id: str, decide: Decide) -> Review:
+def _act(checkout: Checkout, review_id: str, decide: Decide) -> Review:
     """The caller masks any words of the person's own, with `outgoing.text`."""
-    unpause(workspace, catalog.adopt(workspace, review_id))
-    review = workspace.ledger.update_unscanned(review_id, decide)
-    workspace.revive()
+    unpause(checkout, catalog.adopt(checkout, review_id))
+    review = checkout.ledger.update_unscanned(review_id, decide)
+    checkout.revive()
     return review
 
 
-def is_back(workspace: Workspace, review: Review) -> bool:
+def is_back(checkout: Checkout, review: Review) -> bool:
     """Whether a switch of branch has stopped some work, and the user has switched back."""
     if review_actions.retry(review, only=PAUSED):
         with contextlib.suppress(UserError):
-            require_same_branch(workspace.of(review), review, fixing=False)
+            require_same_branch(checkout.of(review), review, fixing=False)
             return True
     return False
 
 
-def unpause(workspace: Workspace, review: Review) -> None:
-    if is_back(workspace, review):
-        workspace.ledger.update(review.id, lambda now: review_actions.retry(now, only=PAUSED))
-        workspace.revive()
+def unpause(checkout: Checkout, review: Review) -> None:
+    if is_back(checkout, review):
+        checkout.ledger.update(review.id, lambda now: review_actions.retry(now, only=PAUSED))
+        checkout.revive()
 
 
 def decide(
-    workspace: Workspace, review_id: str, action: str, numbers: Sequence[int], note: str = ""
+    checkout: Checkout, review_id: str, action: str, numbers: Sequence[int], note: str = ""
 ) -> Decided:
     """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
-    before = catalog.load(workspace, review_id)
+    before = catalog.load(checkout, review_id)
     findings = [decisions.target(before, action, before.finding(n)) for n in numbers]
     decisions.require_active(before, action)
     follows = action == "follow" and any(f.advice and f.advice.action == "fix" for f in findings)
     fixes = follows or action in ("fix", "done", "preview")
     undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
     if fixes or undoes_fix or action == "redo":
-        own = workspace.of(before)
-        require_same_branch(own, catalog.adopt(workspace, review_id))
+        own = checkout.of(before)
+        require_same_branch(own, catalog.adopt(checkout, review_id))
         if fixes:
             config = own.config_of(before)
             config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
-    words = note.strip() and outgoing.text(workspace, before, note.strip())
+    words = note.strip() and outgoing.text(checkout, before, note.strip())
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
         if note:  # in this transaction, so that a note is never both sent and offered again
-            drafts.discard(workspace.ledger, review_id, note)
+            drafts.discard(checkout.ledger, review_id, note)
         made, refused = decisions.take(review, action, numbers, words)
         refusals.update(refused)
         return made
 
-    return Decided(_act(workspace, review_id, events), refusals)
+    return Decided(_act(checkout, review_id, events), refusals)
 
 
 def objection(review: Review, action: str, n: int, note: str = "") -> str | None:
@@ -113,75 +113,75 @@ def undecided_minor(review: Review) -> list[int]:
     ]
 
 
-def submit(workspace: Workspace, review_id: str) -> Review:
-    review = catalog.adopt(workspace, review_id)
+def submit(checkout: Checkout, review_id: str) -> Review:
+    review = catalog.adopt(checkout, review_id)
     if not (review.abandoned or (review.settings.target.commit and not review.writes)):
-        require_same_branch(workspace.of(review), review, fixing=False)
-    return _act(workspace, review_id, review_actions.submit)
+        require_same_branch(checkout.of(review), review, fixing=False)
+    return _act(checkout, review_id, review_actions.submit)
 
 
-def resume(workspace: Workspace, review_id: str, rounds: int | None = None) -> Review:
-    return _act(workspace, review_id, lambda review: review_actions.resume(review, rounds))
+def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Review:
+    return _act(checkout, review_id, lambda review: review_actions.resume(review, rounds))
 
 
-def end(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, review_actions.end)
+def end(checkout: Checkout, review_id: str) -> Review:
+    return _act(checkout, review_id, review_actions.end)
 
 
-def retry(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, review_actions.retry)
+def retry(checkout: Checkout, review_id: str) -> Review:
+    return _act(checkout, review_id, review_actions.retry)
 
 
-def retry_at_reset(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, handover.plan_retry)
+def retry_at_reset(checkout: Checkout, review_id: str) -> Review:
+    return _act(checkout, review_id, handover.plan_retry)
 
 
 def hand_over(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     reviewer: str | None,
     author: str | None,
     caller: str | None = None,
 ) -> tuple[str, ...]:
     """Give parts to other agents, from now on. Returns what the user should know of the choice."""
-    from reviewtui.core.engine.agent_choice import Casting
+    from reviewtui.core.engine.agent_choice import RoleChooser
 
-    review = catalog.adopt(workspace, review_id)
-    own = workspace.of(review)
-    casting = Casting(own, own.config_of(review), caller)
-    cast = casting.successors(review, reviewer, author)
+    review = catalog.adopt(checkout, review_id)
+    own = checkout.of(review)
+    chooser = RoleChooser(own, own.config_of(review), caller)
+    cast = chooser.successors(review, reviewer, author)
     reviewers = cast.reviewer.split(",") if cast.reviewer else []
-    _act(workspace, review_id, lambda now: handover.hand_over(now, reviewers, cast.author))
+    _act(checkout, review_id, lambda now: handover.hand_over(now, reviewers, cast.author))
     return cast.notes
 
 
-def join(workspace: Workspace, review_id: str, numbers: Sequence[int]) -> Review:
+def join(checkout: Checkout, review_id: str, numbers: Sequence[int]) -> Review:
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review)
         return groups.join(review, numbers)
 
-    return _act(workspace, review_id, events)
+    return _act(checkout, review_id, events)
 
 
-def anticipate(workspace: Workspace, review_id: str, advice: bool, prepare: bool) -> Review:
+def prefetch(checkout: Checkout, review_id: str, advice: bool, prepare: bool) -> Review:
     """Ask for what a person at the dashboard will want next."""
-    return _act(workspace, review_id, lambda now: advising.anticipate(now, advice, prepare))
+    return _act(checkout, review_id, lambda now: advising.prefetch(now, advice, prepare))
 
 
-def cancel(workspace: Workspace, review_id: str) -> Review:
-    return _act(workspace, review_id, review_actions.cancel)
+def cancel(checkout: Checkout, review_id: str) -> Review:
+    return _act(checkout, review_id, review_actions.cancel)
 
 
-def wake(workspace: Workspace, review_id: str) -> Review:
+def wake(checkout: Checkout, review_id: str) -> Review:
     """Send a live session its unanswered message again, and wake it."""
-    with workspace.ledger.transaction() as db:
+    with checkout.ledger.transaction() as db:
         if not mailbox.send_again(db, review_id):
             raise Refused("No message is waiting for a live session.")
-    return _act(workspace, review_id, lambda _: [])
+    return _act(checkout, review_id, lambda _: [])
 
 
 def wait(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     timeout: float | None = None,
     on_tick: Callable[[Review], bool | None] = lambda _: None,
@@ -192,11 +192,11 @@ def wait(
     Of the work beside the review, only the task that `extra` names is waited for.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
-    ledger, next_revival, restarts, seen = workspace.ledger, 0.0, 0, 0
-    unpause(workspace, catalog.load(workspace, review_id))
+    ledger, next_revival, restarts, seen = checkout.ledger, 0.0, 0, 0
+    unpause(checkout, catalog.load(checkout, review_id))
     while True:
         late_reply = workers.unread_replies(ledger, review_id)  # first, so that none slips by
-        review, now = catalog.load(workspace, review_id), time.monotonic()
+        review, now = catalog.load(checkout, review_id), time.monotonic()
         working = pending(review) or late_reply or any(s.task == extra for s in extras(review))
         if not working:
             # The worker still tells people and clears up; a slow notifier must not keep us.
@@ -208,13 +208,13 @@ def wait(
         if now >= next_revival and working and ledger.has(review_id):
             next_revival = now + REVIVE_SECONDS
             restarts = (restarts if review.seq == seen else 0) + start_worker(
-                workspace.home, review_id
+                checkout.home, review_id
             )
             seen = review.seq
             if restarts > MOST_RESTARTS:
                 raise UserError(
                     "worker_failed",
-                    f"The worker keeps stopping; {log_path(workspace.home)} says why, and a full "
+                    f"The worker keeps stopping; {log_path(checkout.home)} says why, and a full "
                     "disk is the usual cause. Nothing is lost: mend it and run `reviewtui retry`.",
                     70,
                 )

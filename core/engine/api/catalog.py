@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import forge
@@ -15,27 +15,27 @@ if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
 
 
-def forge_threads(workspace: Workspace) -> ForgeThreads | None:
-    return _threads(workspace) if forge.stamp(workspace.root) else None
+def forge_threads(checkout: Checkout) -> ForgeThreads | None:
+    return _threads(checkout) if forge.stamp(checkout.root) else None
 
 
 @lru_cache(maxsize=8)
-def _threads(workspace: Workspace) -> ForgeThreads:
+def _threads(checkout: Checkout) -> ForgeThreads:
     from reviewtui.core.engine.api.forge import ForgeThreads  # slow, and few have used forge
 
-    return ForgeThreads(workspace)
+    return ForgeThreads(checkout)
 
 
-def version(workspace: Workspace) -> object:
+def version(checkout: Checkout) -> object:
     """Changes whenever something that `summaries` or `load` returns may have."""
-    return workspace.ledger.version(), forge.stamp(workspace.root)
+    return checkout.ledger.version(), forge.stamp(checkout.root)
 
 
-def summaries(workspace: Workspace, limit: int = 50) -> tuple[list[Document], list[str]]:
+def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list[str]]:
     """The newest reviews, forge's threads among them, and what could not be read."""
-    found, problems = workspace.ledger.summaries(limit, workspace.root, workspace.git_folder), []
+    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.git_folder), []
     try:
-        found += threads.summaries(limit) if (threads := forge_threads(workspace)) else []
+        found += threads.summaries(limit) if (threads := forge_threads(checkout)) else []
     except UserError as error:
         if not found:
             raise
@@ -43,14 +43,12 @@ def summaries(workspace: Workspace, limit: int = 50) -> tuple[list[Document], li
     return sorted(found, key=lambda each: -each["created"])[:limit], problems
 
 
-def resolve(workspace: Workspace, prefix: str | None) -> str:
+def resolve(checkout: Checkout, prefix: str | None) -> str:
     """The id that a prefix stands for; with none, this checkout's newest review."""
-    ours = workspace.ledger.starting_with(prefix) if prefix else []
-    newest = [
-        each for each in [workspace.ledger.newest(workspace.root, workspace.git_folder)] if each
-    ]
+    ours = checkout.ledger.starting_with(prefix) if prefix else []
+    newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.git_folder)] if each]
     try:
-        theirs = threads.unadopted() if (threads := forge_threads(workspace)) else []
+        theirs = threads.unadopted() if (threads := forge_threads(checkout)) else []
     except UserError:
         if not (ours if prefix else newest):
             raise
@@ -73,14 +71,14 @@ def resolve(workspace: Workspace, prefix: str | None) -> str:
     )
 
 
-def load(workspace: Workspace, review_id: str) -> Review:
-    if (threads := forge_threads(workspace)) and not workspace.ledger.has(review_id):
+def load(checkout: Checkout, review_id: str) -> Review:
+    if (threads := forge_threads(checkout)) and not checkout.ledger.has(review_id):
         return threads.review(review_id)
-    return workspace.ledger.load(review_id)
+    return checkout.ledger.load(review_id)
 
 
-def adopt(workspace: Workspace, review_id: str) -> Review:
+def adopt(checkout: Checkout, review_id: str) -> Review:
     """The review in our own ledger. The first action on a forge thread brings it there."""
-    if (threads := forge_threads(workspace)) and not workspace.ledger.has(review_id):
+    if (threads := forge_threads(checkout)) and not checkout.ledger.has(review_id):
         threads.adopt(review_id)
-    return workspace.ledger.load(review_id)
+    return checkout.ledger.load(review_id)

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.rounds import reviews_commit
 from reviewtui.core.engine.job import origin_of
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.blobs import InMemory
@@ -88,25 +88,25 @@ def scopes(review: Review, finding: int | None) -> list[Scope]:
     return [*found, Scope(fix=finding if finding in fixed else latest[-1])] if fixed else found
 
 
-def in_round(workspace: Workspace, review: Review) -> list[str]:
+def in_round(checkout: Checkout, review: Review) -> list[str]:
     """The files that differ from what the current round's reviewer was sent."""
     if not review.round.opened.snapshot:  # forge ran it, and kept no copy
         return list(review.files)
-    return [each.path for each in files(workspace, review, Scope(since_round=review.number))]
+    return [each.path for each in files(checkout, review, Scope(since_round=review.number))]
 
 
 def files(
-    workspace: Workspace, review: Review, scope: Scope, also: Collection[str] = ()
+    checkout: Checkout, review: Review, scope: Scope, also: Collection[str] = ()
 ) -> Iterator[FileChange]:
     """The changed files by path. Those in `also` are given even if they have not changed."""
-    workspace = workspace.of(review)
-    tree = workspace.tree_of(review)
+    checkout = checkout.of(review)
+    tree = checkout.tree_of(review)
     if scope.fix:
         yield from _of_fix(review, scope.fix, tree)
         return
     began = _sent(review, scope.since_round, tree.blobs) if scope.since_round else None
-    status = tree.git.status() if os.path.isdir(workspace.root) else None
-    origin = origin_of(workspace, review)
+    status = tree.git.status() if os.path.isdir(checkout.root) else None
+    origin = origin_of(checkout, review)
     here = status and (
         (status.branch and status.branch == origin.branch) or history.is_at_home(tree.git, origin)
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import outgoing
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
 from reviewtui.core.repo import pool
@@ -36,20 +36,20 @@ def confinement(config: Config) -> Confinement:
     return Confinement(level, cause, levels.way_to_full(sandbox))
 
 
-def check(workspace: Workspace, on_line: Callable[[str], None] = lambda _: None) -> Run:
+def check(checkout: Checkout, on_line: Callable[[str], None] = lambda _: None) -> Run:
     """`on_line` is given the last line of the output, many times a second."""
-    config = workspace.config()
+    config = checkout.config()
     config.require_trust("check", "sandbox")
     if not config.check:
         raise UserError("no_check", "No `check` is set. `reviewtui init` proposes one.")
     pool.clear_orphans()
-    tree = Tree(workspace.git, InMemory(Unkept()), privacy(config.exclude))
+    tree = Tree(checkout.git, InMemory(Unkept()), privacy(config.exclude))
     status = tree.git.status(ignored=True)
-    runner = workspace.runner(config, tree, threading.Event())
+    runner = checkout.runner(config, tree, threading.Event())
     snapshot = tree.snapshot(status.dirty, status)
     scanner.load_early()
-    outgoing.study_for_a_run(workspace)
-    masker = workspace.ledger.masker
+    outgoing.study_for_a_run(checkout)
+    masker = checkout.ledger.masker
     done, _ = runner.run(
         config.check, snapshot, on_output=lambda said: on_line(masker.text(last_line(said)))
     )

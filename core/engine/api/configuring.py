@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config import load
 from reviewtui.core.config.propose import Proposal, propose
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import read_bytes, write_all
@@ -32,12 +32,12 @@ def _path(root: str) -> str:
     return os.path.relpath(os.path.realpath(os.path.join(root, SETTINGS_FILE)), root)
 
 
-def offer(workspace: Workspace) -> Offer:
-    root = workspace.root
-    workspace.config()  # refuses a file that is not valid
+def offer(checkout: Checkout) -> Offer:
+    root = checkout.root
+    checkout.config()  # refuses a file that is not valid
     before = read_bytes(root, _path(root))
     present = tomllib.loads(_text(before))
-    found = [each for each in propose(root, workspace.git.files()) if each.key not in present]
+    found = [each for each in propose(root, checkout.git.files()) if each.key not in present]
     programs = dict.fromkeys(name for each in found for name in each.programs)
     warnings = [
         f"`{name}` is not on PATH. Install it, or change the command in {SETTINGS_FILE}."
@@ -52,13 +52,13 @@ def _text(data: bytes | None) -> str:
     return decode(data, SETTINGS_FILE) if data and data.strip() else ""
 
 
-def accept(workspace: Workspace, offered: Offer) -> bool:
+def accept(checkout: Checkout, offered: Offer) -> bool:
     """Write the proposals, and say whether the file is now trusted.
 
     The yes covers what was shown, so it trusts no command that was in the file, untrusted, before.
     """
-    root, path = workspace.root, _path(workspace.root)
-    trusted = not workspace.config().untrusted
+    root, path = checkout.root, _path(checkout.root)
+    trusted = not checkout.config().untrusted
     # They go first, since a key after a table's heading would belong to that table.
     text = "".join(f"{line(each)}\n" for each in offered.proposals) + _text(offered.before)
     full, blobs = os.path.join(root, path), InMemory(Unkept())
@@ -72,5 +72,5 @@ def accept(workspace: Workspace, offered: Offer) -> bool:
 
     write_all(root, {path: Entry(mode, blobs.put(text.encode()))}, blobs, last_look)
     if trusted:
-        load.trust(root, workspace.home)
+        load.trust(root, checkout.home)
     return trusted

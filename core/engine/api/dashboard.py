@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
@@ -36,7 +36,7 @@ class Work(NamedTuple):
     live: bool = False
 
 
-class Picture(NamedTuple):
+class DashboardState(NamedTuple):
     reviews: tuple[Document, ...] = ()  # those that need the user first
     review: Review | None = None
     status: str = ""
@@ -54,17 +54,17 @@ class Decision(NamedTuple):
     note: str = ""
 
 
-def reader(workspace: Workspace) -> Workspace:
-    return _connected(workspace, _READER_WAITS_MS)
+def reader(checkout: Checkout) -> Checkout:
+    return _connected(checkout, _READER_WAITS_MS)
 
 
-def writer(workspace: Workspace) -> Workspace:
+def writer(checkout: Checkout) -> Checkout:
     """It outwaits any lock, so that no decision is lost to a busy ledger."""
-    return _connected(workspace, _WRITER_WAITS_MS)
+    return _connected(checkout, _WRITER_WAITS_MS)
 
 
-def _connected(workspace: Workspace, patience_ms: int) -> Workspace:
-    own = Workspace(workspace.root, workspace.home)
+def _connected(checkout: Checkout, patience_ms: int) -> Checkout:
+    own = Checkout(checkout.root, checkout.home)
     own.ledger.wait_for_locks(patience_ms)
     return own
 
@@ -89,7 +89,7 @@ class Presence:
         )
 
 
-def foresee(review: Review, waiting: Iterable[Decision]) -> Review:
+def with_pending(review: Review, waiting: Iterable[Decision]) -> Review:
     """The review as it will be once these decisions are recorded, unless someone else acts."""
     for decision in (each for each in waiting if each.review_id == review.id):
         events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
@@ -106,10 +106,10 @@ def may_submit(review: Review) -> bool:
         return False
 
 
-def is_to_anticipate(workspace: Workspace, review: Review, config: Config) -> bool:
+def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
-    wanted = advising.anticipate(review, config.advice, config.prepare)
-    return bool(wanted) and workspace.ledger.has(review.id)
+    wanted = advising.prefetch(review, config.advice, config.prepare)
+    return bool(wanted) and checkout.ledger.has(review.id)
 
 
 def undone_last(review: Review) -> list[int]:
@@ -118,38 +118,38 @@ def undone_last(review: Review) -> list[int]:
     return [max(undone)[1]] if undone else []
 
 
-def look(workspace: Workspace, review_id: str | None, limit: int) -> Picture:
-    found, problems = catalog.summaries(workspace, limit)
+def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardState:
+    found, problems = catalog.summaries(checkout, limit)
     reviews = tuple(sorted(found, key=_urgency))
     if review_id is None:
-        return Picture(reviews, problems=tuple(problems))
+        return DashboardState(reviews, problems=tuple(problems))
     try:
-        review = queries.as_in_the_tree(workspace, catalog.load(workspace, review_id))
+        review = queries.as_in_the_tree(checkout, catalog.load(checkout, review_id))
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
-        return Picture(reviews, problems=(*problems, error.message))
+        return DashboardState(reviews, problems=(*problems, error.message))
     work, changed = (
-        _work(workspace, review),
-        tuple(queries.changed_since_approval(workspace, review)),
+        _work(checkout, review),
+        tuple(queries.changed_since_approval(checkout, review)),
     )
-    return Picture(reviews, review, status.status(review), work, tuple(problems), changed)
+    return DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
 
 
-def first_to_show(workspace: Workspace, reviews: tuple[Document, ...]) -> str | None:
+def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:
     """The review of this checkout that came to need the user last, or else its newest."""
-    here = [each for each in reviews if each["checkout"] == workspace.root]
+    here = [each for each in reviews if each["checkout"] == checkout.root]
     active = [each for each in here if each["status"] in (*status.NEEDS_PERSON, *status.WORKING)]
     chosen = max(active or here, key=lambda each: each["updated"], default=None)
     return chosen["id"] if chosen else None
 
 
-def newly_started(workspace: Workspace, before: Picture, after: Picture) -> str | None:
+def newly_started(checkout: Checkout, before: DashboardState, after: DashboardState) -> str | None:
     known = {each["id"] for each in before.reviews}
     latest = max((each["created"] for each in before.reviews), default=0)
     new = (each for each in after.reviews if each["id"] not in known and each["created"] > latest)
-    return next((each["id"] for each in new if each["checkout"] == workspace.root), None)
+    return next((each["id"] for each in new if each["checkout"] == checkout.root), None)
 
 
-def has_ended(before: Picture, after: Picture) -> bool:
+def has_ended(before: DashboardState, after: DashboardState) -> bool:
     """Whether the review has just come to its end with fixes in the tree."""
     was, now = before.review, after.review
     if not (was and now and now.outcome) or was.outcome:
@@ -157,7 +157,7 @@ def has_ended(before: Picture, after: Picture) -> bool:
     return any(each.applied for each in now.findings) and now.outcome != "cancelled"
 
 
-def came_to_need_user(before: Picture, after: Picture) -> bool:
+def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
     """Whether a wait is over. A fix that a person asked for a moment ago is no such news."""
     was = {each["id"]: each["status"] for each in before.reviews}
     return any(
@@ -173,11 +173,11 @@ def _urgency(summary: Document) -> int:
     return 0 if now in status.NEEDS_PERSON else 1 if now in status.WORKING else 2
 
 
-def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
+def _work(checkout: Checkout, review: Review) -> tuple[Work, ...]:
     waiting = [*scheduler.pending(review), *scheduler.extras(review)]
     if not waiting:
         return ()
-    calls = queries.activity(workspace.ledger, review)
+    calls = queries.activity(checkout.ledger, review)
     rows = [
         Work(
             named(asked.agent).label,
@@ -191,7 +191,7 @@ def _work(workspace: Workspace, review: Review) -> tuple[Work, ...]:
         for each in calls
         for asked in [each.call.request]
     ]
-    running = workers.runs(workspace.ledger, review.id)
+    running = workers.runs(checkout.ledger, review.id)
     rows += [Work("", each.what, "working", each.line, each.started) for each in running]
     called = {(each.call.request.task, each.call.request.findings) for each in calls}
     called |= {(each.task, each.findings) for each in running}

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.effects.in_place import measured, watch
+from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.engine.effects.in_place import measured, snapshot_before_edit
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.job import Job, require_same_branch
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused
 from reviewtui.core.repo.files import locate, read_bytes
 from reviewtui.core.review.model import events as ev
@@ -19,16 +19,16 @@ from reviewtui.core.store.locks import start_worker
 
 
 @contextlib.contextmanager
-def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str, int]]:
+def editing(checkout: Checkout, review_id: str, n: int) -> Iterator[tuple[str, int]]:
     """A person fixes a finding in the body of this block. Yields the full path and the line."""
-    review = workspace.ledger.load(review_id)
-    workspace, finding = workspace.of(review), review.finding(n)
-    path = finding.claim.file and locate(workspace.root, finding.claim.file)
-    code = read_bytes(workspace.root, finding.claim.file)
+    review = checkout.ledger.load(review_id)
+    checkout, finding = checkout.of(review), review.finding(n)
+    path = finding.claim.file and locate(checkout.root, finding.claim.file)
+    code = read_bytes(checkout.root, finding.claim.file)
     if not path or code is None:
         raise Refused(f"Finding {n} names no file of this repository to open.")
-    require_same_branch(workspace, review)
-    job = Job(workspace, review, Step("edit"))
+    require_same_branch(checkout, review)
+    job = Job(checkout, review, Step("edit"))
     job.config.require_trust("check", "test", "checkers", "sandbox")
 
     def begin(now: Review) -> list[ev.Event]:
@@ -36,13 +36,13 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
         return [*decisions.edit(now, now.finding(n), ""), ev.Watching(n, before)]
 
     try:
-        with tree_lock(workspace, None):
-            before = watch(job, finding)
-            ticket = workspace.ledger.update(review_id, begin).finding(n).ticket
-            start_worker(workspace.home, review_id)  # for the baseline of the project's check
-            yield os.path.normpath(path), queries.line_in(workspace.ledger, finding, code) or 1
+        with tree_lock(checkout, None):
+            before = snapshot_before_edit(job, finding)
+            ticket = checkout.ledger.update(review_id, begin).finding(n).ticket
+            start_worker(checkout.home, review_id)  # for the baseline of the project's check
+            yield os.path.normpath(path), queries.line_in(checkout.ledger, finding, code) or 1
             patch = measured(job, finding, before, ev.PERSON)
-            workspace.ledger.update(
+            checkout.ledger.update(
                 review_id,
                 lambda now: (
                     [ev.Watching(n), *fixing.proposed(now, now.finding(n), patch)]
@@ -51,4 +51,4 @@ def editing(workspace: Workspace, review_id: str, n: int) -> Iterator[tuple[str,
                 ),
             )
     finally:
-        start_worker(workspace.home, review_id)
+        start_worker(checkout.home, review_id)

@@ -8,10 +8,10 @@ from functools import cache
 
 from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import start
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.rounds import stored_event
 from reviewtui.core.engine.tasks.review import usable_reading
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats import forge_reports
 from reviewtui.core.repo import diffs, targets
@@ -32,18 +32,18 @@ NOTE = "This thread began in forge. Its fixes there are as their author reported
 
 
 class ForgeThreads:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
         self._stamp: object = None
         self._threads: dict[str, forge.Thread] = {}
         self._reviews: dict[str, Review] = {}
-        self._resolve = locate_findings.resolver(workspace)
+        self._resolve = locate_findings.resolver(checkout)
 
     def _current(self) -> dict[str, forge.Thread]:
-        root = self._workspace.root
+        root = self._checkout.root
         if (stamp := forge.stamp(root)) != self._stamp:
             path = os.path.join(root, forge.DATABASE)
-            if os.path.realpath(path) != path or self._workspace.git.tracks(forge.DATABASE):
+            if os.path.realpath(path) != path or self._checkout.git.tracks(forge.DATABASE):
                 # It came with the code under review, and could claim any approval.
                 raise UserError(
                     "forge_committed",
@@ -51,12 +51,12 @@ class ForgeThreads:
                     "If it is yours, take it out of git with `git rm --cached`.",
                 )
             self._threads, self._reviews, self._stamp = forge.threads(root), {}, stamp
-            self._resolve = locate_findings.resolver(self._workspace)  # a reply may name a new file
+            self._resolve = locate_findings.resolver(self._checkout)  # a reply may name a new file
         return self._threads
 
     def unadopted(self) -> list[forge.Thread]:
         threads = self._current()
-        ours = set(self._workspace.ledger.ids())
+        ours = set(self._checkout.ledger.ids())
         return sorted((t for t in threads.values() if t.id not in ours), key=lambda t: -t.created)
 
     def summaries(self, limit: int) -> list[Document]:
@@ -66,13 +66,13 @@ class ForgeThreads:
     def _thread(self, review_id: str) -> tuple[forge.Thread, list[forge.Message]]:
         if (thread := self._current().get(review_id)) is None:
             raise UserError("unknown_review", f"There is no review {review_id}.")
-        return thread, forge.messages(self._workspace.root, thread)
+        return thread, forge.messages(self._checkout.root, thread)
 
     def review(self, review_id: str) -> Review:
         self._current()
         if review_id not in self._reviews:
             thread, messages = self._thread(review_id)
-            scope = forge.scope(messages[0].body, self._workspace.root)
+            scope = forge.scope(messages[0].body, self._checkout.root)
             target = Target("diff")
             if thread.kind == "branch":
                 target = Target("branch", base_name=scope.base or "its base")
@@ -80,26 +80,26 @@ class ForgeThreads:
                 target = Target("files", files=scope.paths)
             settings = Settings(
                 _kind(thread), ROUNDTRIP, "interactive", "major", target,
-                self._workspace.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
+                self._checkout.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
                 linked=True,
             )  # fmt: skip
-            story = _Story(self._workspace, thread, settings, self._resolve)
+            story = _Story(self._checkout, thread, settings, self._resolve)
             self._reviews[review_id] = _with_named_files(story.tell(messages, None))
         return self._reviews[review_id]
 
     def adopt(self, review_id: str) -> None:
-        workspace, (thread, messages) = self._workspace, self._thread(review_id)
-        seen, git = self.review(review_id), workspace.git
-        status, config = git.status(), workspace.config()
+        checkout, (thread, messages) = self._checkout, self._thread(review_id)
+        seen, git = self.review(review_id), checkout.git
+        status, config = git.status(), checkout.config()
         config.require_trust("exclude")
-        scope, tree = forge.scope(messages[0].body, workspace.root), workspace.tree(config.exclude)
+        scope, tree = forge.scope(messages[0].body, checkout.root), checkout.tree(config.exclude)
         target = Target("diff", status.head)
         if thread.kind == "branch":
-            usual = workspace.config(False, holding.against_default_branch(workspace, status.head))
+            usual = checkout.config(False, holding.against_default_branch(checkout, status.head))
             target = targets.branch_target(git, status, scope.base or usual.base, False)[0]
         elif scope.paths:
-            target = targets.files_target(git, status.head, scope.paths, workspace.root)
+            target = targets.files_target(git, status.head, scope.paths, checkout.root)
         change = diffs.collect(tree, target, status, True)
         named = seen.files
         if not change.files or (
@@ -107,27 +107,27 @@ class ForgeThreads:
         ):
             target = Target("files", status.head, files=named)
             change = diffs.collect(tree, target, status, True)
-        session = agent_choice.calling_session(workspace)
-        asked = start.Asked(
+        session = agent_choice.calling_session(checkout)
+        asked = start.StartOptions(
             _kind(thread),
             docs=scope.docs,
             purpose=messages[-1].body if messages[-1].sender == messages[0].sender else "",
             asker=session.agent if session else None,
         )
-        held = holding.held(workspace, target, status.head, False)
-        config = workspace.config(False, held)
-        settings = start.settings_for(workspace, config, asked, ROUNDTRIP, target, status)
+        held = holding.held(checkout, target, status.head, False)
+        config = checkout.config(False, held)
+        settings = start.settings_for(checkout, config, asked, ROUNDTRIP, target, status)
         settings = start.with_rules(settings, config, change.files, held)
         story = _Story(
-            workspace, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
+            checkout, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )
-        now = stored_event(workspace, tree, 0, change)._replace(held=held)
-        if not unanswered(seen) and _edited_since(workspace, now.files, messages[-1].sent_at):
+        now = stored_event(checkout, tree, 0, change)._replace(held=held)
+        if not unanswered(seen) and _edited_since(checkout, now.files, messages[-1].sent_at):
             now = now._replace(snapshot="")  # its reviewer has not seen this tree
         story.tell(messages, now)
-        with workspace.ledger.transaction():
-            if not workspace.ledger.has(review_id):
-                workspace.ledger.create(review_id, story.timeline)
+        with checkout.ledger.transaction():
+            if not checkout.ledger.has(review_id):
+                checkout.ledger.create(review_id, story.timeline)
 
 
 def _with_named_files(review: Review) -> Review:
@@ -138,10 +138,10 @@ def _with_named_files(review: Review) -> Review:
     return review._replace(rounds=(*review.rounds[:-1], last))
 
 
-def _edited_since(workspace: Workspace, files: tuple[str, ...], moment: float) -> bool:
+def _edited_since(checkout: Checkout, files: tuple[str, ...], moment: float) -> bool:
     for name in files:
         with contextlib.suppress(OSError):
-            if os.lstat(os.path.join(workspace.root, name)).st_mtime > moment:
+            if os.lstat(os.path.join(checkout.root, name)).st_mtime > moment:
                 return True
     return False
 
@@ -157,13 +157,13 @@ class _Story:
 
     def __init__(
         self,
-        workspace: Workspace,
+        checkout: Checkout,
         thread: forge.Thread,
         settings: Settings,
         resolve: Callable[[str], str],
     ) -> None:
-        self._workspace, self._resolve = workspace, resolve
-        self._read = cache(workspace.tree(settings.exclude).read)
+        self._checkout, self._resolve = checkout, resolve
+        self._read = cache(checkout.tree(settings.exclude).read)
         self.timeline: list[tuple[float, ev.Event]] = [(thread.created, ev.Started(settings))]
         self._review = fold.begin(thread.id, ev.Started(settings), thread.created)
 
@@ -200,7 +200,7 @@ class _Story:
         number = review.number + (not resend)
         opened = now._replace(number=number) if now else ev.RoundOpened(number, "", files)
         unanswered_calls = (ev.CallEnded(c.request.key) for c in review.calls if not c.result)
-        prompt = self._workspace.ledger.put_text(message.body)
+        prompt = self._checkout.ledger.put_text(message.body)
         call = ev.CallStarted(message.id, "review", ROLE, message.recipient, prompt=prompt)
         self._add(at, *unanswered_calls, *forge_threads.requested(opened), call)
 
@@ -215,9 +215,9 @@ class _Story:
         ]
 
     def _reply(self, message: forge.Message) -> None:
-        review, workspace = self._review, self._workspace
+        review, checkout = self._review, self._checkout
         reading = usable_reading(message.body, needs_verdict_line=True)
-        reply = workspace.ledger.put_text(message.body)
+        reply = checkout.ledger.put_text(message.body)
         key = next((c.request.key for c in review.calls if not c.result), None)
         call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]
         events: list[ev.Event] = [*call, ev.CallEnded(key or message.id, reply)]
@@ -226,7 +226,7 @@ class _Story:
                 unanswered(review)
             )
         elif review.phase == "reviewing":
-            located = locate_findings.locate(workspace, reading.claims, self._resolve, self._read)
+            located = locate_findings.locate(checkout, reading.claims, self._resolve, self._read)
             if reading.verdict == "approved":
                 # forge kept no state for a finding; that its reviewer approved is all there is.
                 why = "forge recorded no outcome for it, and its reviewer approved afterwards."

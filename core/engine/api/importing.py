@@ -8,11 +8,11 @@ from functools import cache, partial
 from reviewtui.core.config import templates
 from reviewtui.core.engine import holding, outgoing
 from reviewtui.core.engine.api import catalog, start
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.calls import call_key
 from reviewtui.core.engine.effects.rounds import stored_event
 from reviewtui.core.engine.tasks.review import taking_reply, usable_reading
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.reply import read_import
 from reviewtui.core.repo import diffs
@@ -24,11 +24,11 @@ from reviewtui.core.review.rules.intake import Located
 from reviewtui.core.review.rules.scheduler import Step, unanswered
 
 
-def recorded(workspace: Workspace, role: str, text: str) -> list[ev.Event]:
+def recorded(checkout: Checkout, role: str, text: str) -> list[ev.Event]:
     key = f"import/{time.time()}"
     return [
         ev.CallStarted(key, "review", role, IMPORTED),
-        ev.CallEnded(key, workspace.ledger.put_text(text)),
+        ev.CallEnded(key, checkout.ledger.put_text(text)),
     ]
 
 
@@ -40,20 +40,20 @@ def _require_text(text: str) -> None:
 
 
 def beginning(
-    workspace: Workspace, asked: start.Asked, located: Sequence[Located], pull: str = ""
+    checkout: Checkout, asked: start.StartOptions, located: Sequence[Located], pull: str = ""
 ) -> list[tuple[float, ev.Event]]:
     """The first events of a review of the files that these findings name."""
-    status = workspace.git.status()
+    status = checkout.git.status()
     files = tuple(
         sorted({each.claim.file for each in located if each.claim.file and each.anchor.source})
     )
     target = Target("import", status.head, files=files, pull=pull)
-    held = holding.held(workspace, target, status.head, asked.ignore_repo_config)
-    config = workspace.config(asked.ignore_repo_config, held)
-    tree = workspace.tree(config.exclude)
+    held = holding.held(checkout, target, status.head, asked.ignore_repo_config)
+    config = checkout.config(asked.ignore_repo_config, held)
+    tree = checkout.tree(config.exclude)
     workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
-        start.settings_for, workspace, config, workflow=workflow, target=target, status=status
+        start.settings_for, checkout, config, workflow=workflow, target=target, status=status
     )
     settings = settings_for(asked, needs_reviewer=False)
     if config.reviewer and not (asked.reviewer or asked.verifier or config.verifier):
@@ -61,44 +61,44 @@ def beginning(
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
     settings = start.with_rules(settings, config, files, held)
-    opened = stored_event(workspace, tree, 1, diffs.collect(tree, target, status, True))
+    opened = stored_event(checkout, tree, 1, diffs.collect(tree, target, status, True))
     now = time.time()
     return [(now, ev.Started(settings)), (now, opened._replace(held=held))]
 
 
 def start_from(
-    workspace: Workspace, asked: start.Asked, text: str, saved: float | None = None
+    checkout: Checkout, asked: start.StartOptions, text: str, saved: float | None = None
 ) -> Review:
     """`saved` is when the text's file was written, if it came from one."""
     _require_text(text)
-    text = workspace.ledger.masker.text(text)  # before a reader can cut a token in two
+    text = checkout.ledger.masker.text(text)  # before a reader can cut a token in two
     reading = answers.whole_import(read_import(text), text)
-    config = workspace.config(asked.ignore_repo_config)
+    config = checkout.config(asked.ignore_repo_config)
     config.require_trust("exclude")
-    tree = workspace.tree(config.exclude)
+    tree = checkout.tree(config.exclude)
     read = cache(tree.read)
-    reading = locate_findings.from_root(workspace, reading, asked.cwd, read, saved)
+    reading = locate_findings.from_root(checkout, reading, asked.cwd, read, saved)
     located = locate_findings.locate(
-        workspace, reading.claims, locate_findings.resolver(workspace), read
+        checkout, reading.claims, locate_findings.resolver(checkout), read
     )
-    timeline = beginning(workspace, asked, located)
-    with workspace.ledger.transaction():
-        review = workspace.ledger.create(start.new_id(), timeline)
-        admit = locate_findings.taking_in(workspace, review, IMPORTED, located, read)
-        review = workspace.ledger.update(
+    timeline = beginning(checkout, asked, located)
+    with checkout.ledger.transaction():
+        review = checkout.ledger.create(start.new_id(), timeline)
+        admit = locate_findings.plan_intake(checkout, review, IMPORTED, located, read)
+        review = checkout.ledger.update(
             review.id,
             lambda new: [
-                *recorded(workspace, IMPORTED, text),
+                *recorded(checkout, IMPORTED, text),
                 *admit(new),
                 *(answers.reviewed(new, each.role, reading) for each in new.workflow.reviewers),
             ],
         )
-    workspace.revive()
+    checkout.revive()
     return review
 
 
 def hand_in(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     text: str,
     cwd: str | None = None,
@@ -106,8 +106,8 @@ def hand_in(
 ) -> Review:
     """For a reply that reached the user another way, such as in a session whose hook is off."""
     _require_text(text)
-    began = catalog.adopt(workspace, review_id)
-    text = outgoing.text(workspace, began, text)
+    began = catalog.adopt(checkout, review_id)
+    text = outgoing.text(checkout, began, text)
     reading = usable_reading(text, needs_verdict_line=False)
     if isinstance(reading, ev.Failure):
         raise UserError(
@@ -122,16 +122,16 @@ def hand_in(
 
     role = awaited(began)
     if reading.paths_from == "folder":
-        read = locate_findings.round_reader(workspace, began)
-        reading = locate_findings.from_root(workspace, reading, cwd, read, saved)
-    take = taking_reply(workspace.of(began), began, role, reading)
+        read = locate_findings.round_reader(checkout, began)
+        reading = locate_findings.from_root(checkout, reading, cwd, read, saved)
+    take = taking_reply(checkout.of(began), began, role, reading)
 
     def events(review: Review) -> list[ev.Event]:
         step = Step("review", role=role)
         if (awaited(review), call_key(review, step)) != (role, call_key(began, step)):
             raise UserError("not_waiting", "Another reply has just come in. Look at it first.")
-        return [*recorded(workspace, role, text), *take(review)]
+        return [*recorded(checkout, role, text), *take(review)]
 
-    review = workspace.ledger.update(review_id, events)
-    workspace.revive()
+    review = checkout.ledger.update(review_id, events)
+    checkout.revive()
     return review

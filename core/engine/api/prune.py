@@ -5,7 +5,7 @@ import os
 import shutil
 from typing import NamedTuple
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import pool
 from reviewtui.core.store import pruning
 from reviewtui.core.store.locks import lock_path, log_path
@@ -17,9 +17,9 @@ class Pruned(NamedTuple):
     bytes_after: int
 
 
-def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_run: bool) -> Pruned:
+def prune(checkout: Checkout, days: float, keep: int, everything: bool, dry_run: bool) -> Pruned:
     """Remove old reviews that have ended; with `everything`, also those that wait for a person."""
-    ledger = workspace.ledger
+    ledger = checkout.ledger
     before = pruning.size(ledger)
     with ledger.transaction():
         gone = pruning.old_reviews(ledger, days, keep, everything)
@@ -28,11 +28,11 @@ def prune(workspace: Workspace, days: float, keep: int, everything: bool, dry_ru
         pruning.remove(ledger, gone)
         ledger.rebuild_summaries()
     for review_id in gone:
-        shutil.rmtree(os.path.join(workspace.home, "work", review_id), ignore_errors=True)
-    for path in (log_path(workspace.home), *(lock_path(workspace.home, each) for each in gone)):
+        shutil.rmtree(os.path.join(checkout.home, "work", review_id), ignore_errors=True)
+    for path in (log_path(checkout.home), *(lock_path(checkout.home, each) for each in gone)):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
-    pool.clear_checkout(workspace.root)
+    pool.clear_checkout(checkout.root)
     pool.clear_orphans()
     pruning.compact(ledger)
     return Pruned(gone, before, pruning.size(ledger))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, pull_requests
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.commit_files import CommitFiles
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.github.gh import Gh, Limited, Rejected, Unanswered
 from reviewtui.core.github.pulls import Remote
@@ -31,12 +31,12 @@ class _Look(NamedTuple):
     plan: Plan
 
 
-def resolve(workspace: Workspace, prefix: str | None) -> str:
+def resolve(checkout: Checkout, prefix: str | None) -> str:
     """With no prefix, the review of this branch's pull request, even if a newer one exists."""
     if prefix:
-        return catalog.resolve(workspace, prefix)
-    for review in pull_requests.reviews_of(workspace):
-        if pull_requests.on_this_branch(workspace, review):
+        return catalog.resolve(checkout, prefix)
+    for review in pull_requests.reviews_of(checkout):
+        if pull_requests.on_this_branch(checkout, review):
             return review.id
     raise UserError(
         "no_review", "No pull request was imported on this branch. Run `reviewtui import --pr`."
@@ -44,47 +44,47 @@ def resolve(workspace: Workspace, prefix: str | None) -> str:
 
 
 def preview(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     progress: Progress = lambda _: None,
     cancel: threading.Event | None = None,
 ) -> Published:
     """What `publish` would do now. Nothing is written, here or there."""
-    review = _imported(workspace, review_id)
-    remote = Remote(Gh(workspace.root, progress, cancel), review.settings.target.pull)
-    return Published(review, _look(workspace, review, remote).plan)
+    review = _imported(checkout, review_id)
+    remote = Remote(Gh(checkout.root, progress, cancel), review.settings.target.pull)
+    return Published(review, _look(checkout, review, remote).plan)
 
 
 def publish(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     progress: Progress = lambda _: None,
     cancel: threading.Event | None = None,
     agreed: Collection[Answer] | None = None,
 ) -> Published:
     """`agreed` is what the user was shown. Whatever differs from it by now is not sent."""
-    url = _imported(workspace, review_id).settings.target.pull
-    with outbox(workspace.home) as box:
-        gh = Gh(workspace.root, progress, cancel, keep_fds=(box.descriptor,))
+    url = _imported(checkout, review_id).settings.target.pull
+    with outbox(checkout.home) as box:
+        gh = Gh(checkout.root, progress, cancel, keep_fds=(box.descriptor,))
         remote = Remote(gh, url)
-        pull, plan = _look(workspace, workspace.ledger.load(review_id), remote)
+        pull, plan = _look(checkout, checkout.ledger.load(review_id), remote)
         ages = (box.age(each.thread) for each in plan.answers if each.reply)
         if (youngest := min((a for a in ages if a is not None), default=IN_FLIGHT)) < IN_FLIGHT:
             gh.wait(IN_FLIGHT - youngest, "an earlier reply may still be on its way")
-            pull, plan = _look(workspace, workspace.ledger.load(review_id), remote)
+            pull, plan = _look(checkout, checkout.ledger.load(review_id), remote)
         plan = plan if agreed is None else publishing.as_agreed(plan, agreed)
-        sender = _Sender(remote, box, workspace.ledger.masker.text)
-        _note_resolved(workspace, review_id, publishing.resolved_by_us(pull))
+        sender = _Sender(remote, box, checkout.ledger.masker.text)
+        _note_resolved(checkout, review_id, publishing.resolved_by_us(pull))
         outcomes = {}
         for answer in plan.answers:
             outcomes[answer.n] = outcome = sender.send(answer)
-            _note_resolved(workspace, review_id, [answer.thread] * outcome.resolved)
-    workspace.revive()
-    return Published(workspace.ledger.load(review_id), plan, outcomes)
+            _note_resolved(checkout, review_id, [answer.thread] * outcome.resolved)
+    checkout.revive()
+    return Published(checkout.ledger.load(review_id), plan, outcomes)
 
 
-def _imported(workspace: Workspace, review_id: str) -> Review:
-    review = catalog.load(workspace, review_id)
+def _imported(checkout: Checkout, review_id: str) -> Review:
+    review = catalog.load(checkout, review_id)
     if not review.settings.target.pull:
         raise UserError(
             "not_a_pull_request",
@@ -94,9 +94,9 @@ def _imported(workspace: Workspace, review_id: str) -> Review:
     return review
 
 
-def _look(workspace: Workspace, review: Review, remote: Remote) -> _Look:
+def _look(checkout: Checkout, review: Review, remote: Remote) -> _Look:
     pull = remote.read()
-    commits = CommitFiles(workspace.of(review).tree_of(review), remote)
+    commits = CommitFiles(checkout.of(review).tree_of(review), remote)
     unresolved = {each.id for each in pull.threads if not each.resolved}
     fixed = [
         each
@@ -111,14 +111,14 @@ def _look(workspace: Workspace, review: Review, remote: Remote) -> _Look:
         if fix_in_commit.holds_fix(review, each, head, commits.blobs, merging.merged)
     ]
     return _Look(
-        pull, publishing.plan(review, pull, in_head, partial(outgoing.text, workspace, review))
+        pull, publishing.plan(review, pull, in_head, partial(outgoing.text, checkout, review))
     )
 
 
-def _note_resolved(workspace: Workspace, review_id: str, threads: Collection[str]) -> None:
+def _note_resolved(checkout: Checkout, review_id: str, threads: Collection[str]) -> None:
     """So that a thread which someone opens again is not resolved over their head."""
     if threads:
-        workspace.ledger.update(
+        checkout.ledger.update(
             review_id,
             lambda now: [
                 event

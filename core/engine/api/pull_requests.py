@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewtui.core.engine.api import importing, start
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.commit_files import CommitFiles
 from reviewtui.core.engine.job import origin_of
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.github.threads import Said, placed_claim, read_pull_request
 from reviewtui.core.github import pulls
@@ -23,7 +23,7 @@ from reviewtui.core.review.model.claim import Claim, Reading
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED
 from reviewtui.core.review.rules import answers
-from reviewtui.core.review.rules.thread_sync import Open, mirrored
+from reviewtui.core.review.rules.thread_sync import Open, sync_threads
 from reviewtui.core.store import pulls as stored
 from reviewtui.core.text import placing
 from reviewtui.core.text.safe import place, plural
@@ -38,36 +38,36 @@ class Imported(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def offer(workspace: Workspace, cancel: threading.Event) -> Heading | None:
+def offer(checkout: Checkout, cancel: threading.Event) -> Heading | None:
     """The branch's open pull request. Nobody asked for it, so a failure is no news."""
     try:
-        found = pulls.find(Gh(workspace.root, cancel=cancel), None)
+        found = pulls.find(Gh(checkout.root, cancel=cancel), None)
     except (UserError, Cancelled):
         return None
     return found if found.state == "OPEN" else None
 
 
-def reviews_of(workspace: Workspace, url: str | None = None) -> Iterator[Review]:
+def reviews_of(checkout: Checkout, url: str | None = None) -> Iterator[Review]:
     """This checkout's reviews of a pull request, or of any, newest first."""
-    for review_id, pull in stored.imported(workspace.ledger):
+    for review_id, pull in stored.imported(checkout.ledger):
         if url in (None, pull):
-            review = workspace.ledger.load(review_id)
-            if workspace.of(review) is workspace and not review.abandoned:
+            review = checkout.ledger.load(review_id)
+            if checkout.of(review) is checkout and not review.abandoned:
                 yield review
 
 
-def on_this_branch(workspace: Workspace, review: Review) -> bool:
-    return history.is_at_home(workspace.git, origin_of(workspace, review))
+def on_this_branch(checkout: Checkout, review: Review) -> bool:
+    return history.is_at_home(checkout.git, origin_of(checkout, review))
 
 
 def bring_in(
-    workspace: Workspace,
-    asked: start.Asked,
+    checkout: Checkout,
+    asked: start.StartOptions,
     number: int | None,
     progress: Callable[[str], None] = lambda _: None,
     cancel: threading.Event | None = None,
 ) -> Imported:
-    gh = Gh(workspace.root, progress, cancel)
+    gh = Gh(checkout.root, progress, cancel)
     found = pulls.find(gh, number)
     if found.state != "OPEN" and not number:
         raise UserError(
@@ -75,10 +75,10 @@ def bring_in(
             f"This branch has no open pull request; its last one is {found.state.lower()}. "
             f"To import that all the same, use --pr {found.number}.",
         )
-    known = _review_to_update(workspace, found)
-    config = workspace.config((known.settings if known else asked).ignore_repo_config)
+    known = _review_to_update(checkout, found)
+    config = checkout.config((known.settings if known else asked).ignore_repo_config)
     config.require_trust("exclude")
-    tree = workspace.tree_of(known) if known else workspace.tree(config.exclude)
+    tree = checkout.tree_of(known) if known else checkout.tree(config.exclude)
     remote = pulls.Remote(gh, found.url)
     pull = remote.read()
     bodies = remote.bodies()
@@ -91,25 +91,25 @@ def bring_in(
             + "".join(f" {each}" for each in unread),
             5,
         )
-    standing = _in_the_work_tree(workspace, tree, CommitFiles(tree, remote), said, found.head)
+    standing = _in_the_work_tree(checkout, tree, CommitFiles(tree, remote), said, found.head)
     resolved = frozenset(each.id for each in pull.threads if each.resolved)
     located = [each.located for each in standing]
-    timeline = [] if known else importing.beginning(workspace, asked, located, found.url)
+    timeline = [] if known else importing.beginning(checkout, asked, located, found.url)
 
     def events(review: Review) -> list[ev.Event]:
-        changes = mirrored(review, standing, resolved)
-        raw = changes and importing.recorded(workspace, IMPORTED, _transcript(standing))
+        changes = sync_threads(review, standing, resolved)
+        raw = changes and importing.recorded(checkout, IMPORTED, _transcript(standing))
         if review.round.answers or review.number > 1:
             return [*raw, *changes]
         roles = (each.role for each in review.workflow.reviewers)
         return [*raw, *changes, *(answers.reviewed(review, r, Reading("findings")) for r in roles)]
 
-    with workspace.ledger.transaction():
-        known = known or _review_to_update(workspace, found)  # another import may have been quicker
-        before = known or workspace.ledger.create(start.new_id(), timeline)
-        review = workspace.ledger.update(before.id, events)
-    workspace.revive()
-    warnings = [*_warnings(workspace, pull.heading), *(() if known else review.settings.notes)]
+    with checkout.ledger.transaction():
+        known = known or _review_to_update(checkout, found)  # another import may have been quicker
+        before = known or checkout.ledger.create(start.new_id(), timeline)
+        review = checkout.ledger.update(before.id, events)
+    checkout.revive()
+    warnings = [*_warnings(checkout, pull.heading), *(() if known else review.settings.notes)]
     warnings += unread
     if known and any(getattr(asked, name) for name in (*_SETTINGS, *_LIMITS)):
         warnings.append(
@@ -118,10 +118,10 @@ def bring_in(
     return Imported(review, _summary(found, before, review), tuple(warnings))
 
 
-def _review_to_update(workspace: Workspace, heading: Heading) -> Review | None:
-    reviews = list(reviews_of(workspace, heading.url))
-    here = next((each for each in reviews if on_this_branch(workspace, each)), None)
-    if reviews and not (here or _is_checked_out(workspace, heading)):
+def _review_to_update(checkout: Checkout, heading: Heading) -> Review | None:
+    reviews = list(reviews_of(checkout, heading.url))
+    here = next((each for each in reviews if on_this_branch(checkout, each)), None)
+    if reviews and not (here or _is_checked_out(checkout, heading)):
         raise UserError(
             "branch_switched",
             f"Pull request {heading.number} was imported on "
@@ -130,8 +130,8 @@ def _review_to_update(workspace: Workspace, heading: Heading) -> Review | None:
     return here
 
 
-def _is_checked_out(workspace: Workspace, heading: Heading) -> bool:
-    git = workspace.git
+def _is_checked_out(checkout: Checkout, heading: Heading) -> bool:
+    git = checkout.git
     if git.contains("HEAD", heading.head):
         return True
     if not (branch := git.branch()):
@@ -147,7 +147,7 @@ def _is_checked_out(workspace: Workspace, heading: Heading) -> bool:
 
 
 def _in_the_work_tree(
-    workspace: Workspace, tree: Tree, commits: CommitFiles, said: list[Said], head: str
+    checkout: Checkout, tree: Tree, commits: CommitFiles, said: list[Said], head: str
 ) -> list[Open]:
     read = cache(tree.read)
 
@@ -161,7 +161,7 @@ def _in_the_work_tree(
         return placed_claim(each, placed, may_quote=not tree.private(path))
 
     # GitHub's paths are exact. One that is not here must not be taken for a file like it.
-    located = locate_findings.locate(workspace, [*map(claim_of, said)], lambda path: path, read)
+    located = locate_findings.locate(checkout, [*map(claim_of, said)], lambda path: path, read)
     return [Open(one, each.news) for one, each in zip(located, said, strict=True)]
 
 
@@ -180,16 +180,16 @@ def _unread_reviews(bodies: list[Remark]) -> list[str]:
     ]
 
 
-def _warnings(workspace: Workspace, heading: Heading) -> Iterator[str]:
+def _warnings(checkout: Checkout, heading: Heading) -> Iterator[str]:
     if heading.state != "OPEN":
         yield f"The pull request is {heading.state.lower()}."
-    if not _is_checked_out(workspace, heading):
+    if not _is_checked_out(checkout, heading):
         where = "" if heading.fork is None else " in a fork"
         yield (
             f"This is not its branch, {heading.branch}{where}. To work on that, run "
             f"`gh pr checkout {heading.number}` and import again."
         )
-    elif not workspace.git.contains("HEAD", heading.head):
+    elif not checkout.git.contains("HEAD", heading.head):
         yield f"Your branch lacks the pull request's head, {heading.head[:7]}. Pull it, or push."
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import actions, catalog, start
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import wake
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, requests, sessions, tokens
@@ -31,11 +31,11 @@ def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
     return f"{live_messages.REQUEST_MARK} {request}"
 
 
-def require_not_reviewing(workspace: Workspace) -> None:
+def require_not_reviewing(checkout: Checkout) -> None:
     """A session that was asked for a review must not hand that job on to another review."""
-    if (session := agent_choice.calling_session(workspace)) is None:
+    if (session := agent_choice.calling_session(checkout)) is None:
         return
-    with workspace.ledger.connection() as db:
+    with checkout.ledger.connection() as db:
         mail = mailbox.head(db, session.id)
     if mail and mail.expects == live_messages.VERDICT and mail.deliveries:
         raise UserError(
@@ -48,15 +48,15 @@ def require_not_reviewing(workspace: Workspace) -> None:
 def serve(ledger: Ledger) -> None:
     with ledger.connection() as db:
         waiting = requests.waiting(db)
-    for name, asker, checkout, fields in waiting:
-        workspace = Workspace(checkout, ledger.home, ledger)
+    for name, asker, root, fields in waiting:
+        checkout = Checkout(root, ledger.home, ledger)
         with ledger.connection() as db:
             session = sessions.find(db, asker)
         problem = None
         try:
             # The review takes the request's id, so one that is served twice starts once.
             if session and not ledger.has(name):
-                _start(workspace, name, json.loads(fields), session)
+                _start(checkout, name, json.loads(fields), session)
         except (UserError, OSError, ValueError) as error:  # such as a name that no file can have
             problem = f"{live_messages.PREFIX} The request was refused. Tell the user why: {error}"
         with ledger.transaction() as db:
@@ -66,26 +66,26 @@ def serve(ledger: Ledger) -> None:
                 body = ledger.masker.text(body[: live_messages.LONGEST])
                 mailbox.post(db, name, mailbox.REFUSAL, asker, "", body, live_messages.NOTHING)
         if problem and session:
-            threading.Thread(target=wake.rouse, args=(workspace, session)).start()
+            threading.Thread(target=wake.wake_now, args=(checkout, session)).start()
 
 
-def _start(workspace: Workspace, review_id: str, body: object, asker: sessions.Session) -> None:
+def _start(checkout: Checkout, review_id: str, body: object, asker: sessions.Session) -> None:
     from reviewtui.core.engine.api import sandbox_fields
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
-        held = catalog.resolve(workspace, fields.resume)
+        held = catalog.resolve(checkout, fields.resume)
         if fields.reviewer or fields.author:
-            actions.hand_over(workspace, held, fields.reviewer, fields.author, asker.agent)
-            actions.retry(workspace, held)
-        review = actions.resume(workspace, held, fields.max_rounds)
+            actions.hand_over(checkout, held, fields.reviewer, fields.author, asker.agent)
+            actions.retry(checkout, held)
+        review = actions.resume(checkout, held, fields.max_rounds)
     else:
-        _require_inside(workspace.root, [*fields.docs, fields.spec or "."])
+        _require_inside(checkout.root, [*fields.docs, fields.spec or "."])
         given: dict[str, Any] = fields.for_start()
-        planned = start.plan(workspace, start.Asked(**given, asker=asker.agent))
-        review = start.start(workspace, planned, review_id)
+        planned = start.plan(checkout, start.StartOptions(**given, asker=asker.agent))
+        review = start.start(checkout, planned, review_id)
     if fields.wait:
-        note_waiting(workspace.home, asker.id, review.id, progress.rounds_reviewed(review) + 1)
+        note_waiting(checkout.home, asker.id, review.id, progress.rounds_reviewed(review) + 1)
 
 
 def _require_inside(root: str, paths: list[str]) -> None:

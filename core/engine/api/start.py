@@ -11,10 +11,10 @@ from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import aiming
-from reviewtui.core.engine.api.aiming import Asked as Asked
+from reviewtui.core.engine.api.aiming import StartOptions as StartOptions
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.rounds import opened_event
 from reviewtui.core.engine.job import Decide
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
@@ -77,22 +77,22 @@ def _some(names: tuple[str, ...], most: int = 12) -> str:
     return ", ".join(map(one_line, names[:most])) + more or "none"
 
 
-def plan(workspace: Workspace, asked: Asked) -> Plan:
+def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     """Check everything that can be checked. No agent is called."""
-    status = workspace.git.status()
-    target, target_notes = aiming.target(workspace, asked, status)
-    held = holding.held(workspace, target, status.head, asked.ignore_repo_config)
-    config = workspace.config(asked.ignore_repo_config, held)
+    status = checkout.git.status()
+    target, target_notes = aiming.target(checkout, asked, status)
+    held = holding.held(checkout, target, status.head, asked.ignore_repo_config)
+    config = checkout.config(asked.ignore_repo_config, held)
     workflow = templates.workflow(config, asked.workflow or config.workflow)
     if asked.mode is None and workflow.mode.startswith("auto"):
         config.require_trust(
             f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
         )
-    tree = workspace.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
-    spec = specs.read(tree, asked.cwd or workspace.root, asked.spec) if asked.spec else _NO_SPEC
-    settings = settings_for(workspace, config, asked, workflow, target, status, given=spec)
+    tree = checkout.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
+    spec = specs.read(tree, asked.cwd or checkout.root, asked.spec) if asked.spec else _NO_SPEC
+    settings = settings_for(checkout, config, asked, workflow, target, status, given=spec)
     reviewers = {each.agent or settings.reviewer or "" for each in settings.workflow.reviewers}
-    denied = agent_choice.denied_to_all(config, settings, workspace.root, reviewers)
+    denied = agent_choice.denied_to_all(config, settings, checkout.root, reviewers)
     change = diffs.collect(tree, target, status, first=True, denied=denied)
     opened = opened_event(blobs, 1, change, unscanned.key_of(change.diff))._replace(held=held)
     if not change.files:
@@ -113,7 +113,7 @@ def plan(workspace: Workspace, asked: Asked) -> Plan:
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
-    first = unchecked and not workspace.ledger.newest(workspace.root, workspace.git_folder)
+    first = unchecked and not checkout.ledger.newest(checkout.root, checkout.git_folder)
     hints = (NO_CHECK,) if first else ()
     settings = with_rules(settings, config, change.files, held)
     return Plan(settings, opened, blobs, change.diff, spec[0], hints)
@@ -133,7 +133,7 @@ def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
 
 
 def start(
-    workspace: Workspace, planned: Plan, review_id: str | None = None, first: Decide | None = None
+    checkout: Checkout, planned: Plan, review_id: str | None = None, first: Decide | None = None
 ) -> Review:
     """`first` gives events that are recorded before any work can begin."""
     now = time.time()
@@ -141,15 +141,15 @@ def start(
         (now, ev.Started(planned.settings)),
         (now, planned.opened),
     ]
-    with workspace.ledger.transaction():
+    with checkout.ledger.transaction():
         for text in (planned.spec, planned.diff):
-            unscanned.leave(workspace.home, text)
+            unscanned.leave(checkout.home, text)
         for data in planned.blobs.added.values():
-            workspace.ledger.put(data)
-        review = workspace.ledger.create(review_id or new_id(), timeline)
+            checkout.ledger.put(data)
+        review = checkout.ledger.create(review_id or new_id(), timeline)
         if first:
-            review = workspace.ledger.update(review.id, first)
-    start_worker(workspace.home, review.id)
+            review = checkout.ledger.update(review.id, first)
+    start_worker(checkout.home, review.id)
     return review
 
 
@@ -158,21 +158,21 @@ def new_id() -> str:
 
 
 def settings_for(
-    workspace: Workspace,
+    checkout: Checkout,
     config: Config,
-    asked: Asked,
+    asked: StartOptions,
     workflow: Workflow,
     target: Target,
     status: Status,
     needs_reviewer: bool = True,
     given: tuple[str, str] = _NO_SPEC,
 ) -> Settings:
-    mode, cwd = asked.mode or workflow.mode, asked.cwd or workspace.root
+    mode, cwd = asked.mode or workflow.mode, asked.cwd or checkout.root
     config.require_trust("exclude")
     if mode != "report":
         config.require_trust("check", "test", "checkers", "sandbox")
-    casting = agent_choice.Casting(workspace, config, asked.asker)
-    cast = casting.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
+    chooser = agent_choice.RoleChooser(checkout, config, asked.asker)
+    cast = chooser.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
     if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):
         raise UserError(
             "no_author",
@@ -193,8 +193,7 @@ def settings_for(
     purpose = asked.purpose
     if target.commit and not purpose:
         purpose = (
-            workspace.git.ask("log", "-1", "--format=%B", "--no-show-signature", target.commit)
-            or ""
+            checkout.git.ask("log", "-1", "--format=%B", "--no-show-signature", target.commit) or ""
         )
     return Settings(
         kind=asked.kind,
@@ -202,7 +201,7 @@ def settings_for(
         mode=mode,
         gate=gate_for(workflow, asked.mode),
         target=target,
-        checkout=workspace.root,
+        checkout=checkout.root,
         branch=status.branch,
         limits=Limits(asked.max_rounds or workflow.rounds, asked.max_minutes, asked.max_cost),
         timeout=asked.timeout or config.timeout,
@@ -213,14 +212,14 @@ def settings_for(
         verifier=cast.verifier,
         asker=asked.asker,
         rounds_given=asked.max_rounds is not None,
-        docs=tuple(_named_doc(workspace.root, cwd, name) for name in asked.docs),
+        docs=tuple(_named_doc(checkout.root, cwd, name) for name in asked.docs),
         spec=unscanned.key_of(spec),
         purpose=purpose,
         language=config.language,
         notes=tuple(notes),
         ignore_repo_config=asked.ignore_repo_config,
-        linked=workspace.root != workspace.main_checkout,
-        git_folder=workspace.git_folder,
+        linked=checkout.root != checkout.main_checkout,
+        git_folder=checkout.git_folder,
         exclude=tuple(config.exclude),
         focus=asked.focus,
         locale=_locale(),

@@ -3,15 +3,15 @@
 from collections import Counter
 from typing import Any
 
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.spending import spending
 
 
-def by_reviewer(workspace: Workspace) -> list[dict[str, Any]]:
+def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
     """For each reviewer: what became of its findings, and what its calls took."""
     rows: dict[str, Counter[str]] = {}
     costs: dict[str, float] = {}
-    for review in map(workspace.ledger.load, workspace.ledger.ids()):
+    for review in map(checkout.ledger.load, checkout.ledger.ids()):
         asked = [c for c in review.calls if c.request.task in ("review", "rule", "ask")]
         for agent in {each.agent.label for each in asked}:
             mine = [each for each in asked if each.agent.label == agent]

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import actions, catalog
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
@@ -28,16 +28,16 @@ Why = Literal["stopped", "mail", "round", "timeout"]
 class Left(NamedTuple):
     why: Why
     review: Review
-    workspace: Workspace  # one whose ledger is up to date
+    checkout: Checkout  # one whose ledger is up to date
     message_follows: bool = False  # the session will be told the same outcome by mail
 
 
-def may_only_read(workspace: Workspace) -> bool:
-    return not os.access(workspace.home, os.W_OK)
+def may_only_read(checkout: Checkout) -> bool:
+    return not os.access(checkout.home, os.W_OK)
 
 
 def wait(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     until_round: int | None,
     timeout: float | None,
@@ -46,14 +46,14 @@ def wait(
 ) -> Left:
     """Until the review has ended, is held or has failed, or there is another reason to return."""
     deadline = None if timeout is None else time.monotonic() + timeout
-    session, read_only = agent_choice.calling_session(workspace), may_only_read(workspace)
+    session, read_only = agent_choice.calling_session(checkout), may_only_read(checkout)
 
     def reason(review: Review) -> Why | None:
         on_tick(review)
         now = status.status(review)
         if not (now in status.WORKING or (through_triage and now == "triage")):
             return "stopped"
-        with workspace.ledger.connection() as db:
+        with checkout.ledger.connection() as db:
             if session and mailbox.first_awaited(db, session.id):
                 return "mail"
         if until_round and _is_worth_telling(review, until_round):
@@ -62,26 +62,26 @@ def wait(
 
     while True:
         if read_only:
-            workspace, review = _look_afresh(workspace, review_id)
+            checkout, review = _look_afresh(checkout, review_id)
         else:  # this also restarts a worker that was killed
-            review = actions.wait(workspace, review_id, on_tick=lambda now: bool(reason(now)))
+            review = actions.wait(checkout, review_id, on_tick=lambda now: bool(reason(now)))
         if why := reason(review):
             break
         time.sleep(POLL_SECONDS)
     if session is None:
-        return Left(why, review, workspace)
+        return Left(why, review, checkout)
     if why == "stopped":
-        workspace = _once_told(workspace, review_id)
+        checkout = _once_told(checkout, review_id)
     if read_only:
-        with workspace.ledger.connection() as db:
-            return Left(why, review, workspace, mailbox.has_mail(db, session.id, review_id))
-    note_waiting(workspace.home, session.id, review_id, progress.rounds_reviewed(review) + 1)
-    with workspace.ledger.transaction() as db:
+        with checkout.ledger.connection() as db:
+            return Left(why, review, checkout, mailbox.has_mail(db, session.id, review_id))
+    note_waiting(checkout.home, session.id, review_id, progress.rounds_reviewed(review) + 1)
+    with checkout.ledger.transaction() as db:
         # A tool call, such as this one, starts Claude Code's count of continuations again.
         sessions.update(db, session.id, streak=0)
         if why == "stopped":
             mailbox.drop_outcome(db, session.id, review_id)
-    return Left(why, review, workspace)
+    return Left(why, review, checkout)
 
 
 def _is_worth_telling(review: Review, number: int) -> bool:
@@ -92,22 +92,20 @@ def _is_worth_telling(review: Review, number: int) -> bool:
     return goes_on or bool(progress.raised_in(review, number))
 
 
-def _once_told(workspace: Workspace, review_id: str) -> Workspace:
+def _once_told(checkout: Checkout, review_id: str) -> Checkout:
     deadline = time.monotonic() + TELLING_SECONDS
-    while review_id in workers.wanted(workspace.ledger) and time.monotonic() < deadline:
+    while review_id in workers.wanted(checkout.ledger) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS / 4)
-        if may_only_read(workspace):
-            workspace, _ = _look_afresh(workspace, review_id)
-    return workspace
+        if may_only_read(checkout):
+            checkout, _ = _look_afresh(checkout, review_id)
+    return checkout
 
 
-def _look_afresh(
-    old: Workspace, review_id: str, tries: int = READ_TRIES
-) -> tuple[Workspace, Review]:
+def _look_afresh(old: Checkout, review_id: str, tries: int = READ_TRIES) -> tuple[Checkout, Review]:
     """A connection that may only read can miss what is written later, or catch a write halfway."""
-    workspace = Workspace(old.root, old.home)
+    checkout = Checkout(old.root, old.home)
     try:
-        return workspace, catalog.load(workspace, review_id)
+        return checkout, catalog.load(checkout, review_id)
     except UserError:
         if not tries:
             raise

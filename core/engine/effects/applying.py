@@ -30,17 +30,17 @@ def _rewrite(
     while wanted(review := job.ledger.load(job.review.id)):
         made = tuple(plan(review, review.finding(n)))
         with contextlib.suppress(TreeMoved):  # the user saved a file just then: merge again
-            return write(job.workspace, review.id, made, wanted, partial(decide, made))
+            return write(job.checkout, review.id, made, wanted, partial(decide, made))
     return False
 
 
 def apply(job: Job) -> None:
     def changes(_: Review, finding: Finding) -> list[Change]:
         wanted = (finding.fix.removed or finding.fix.patch.to_write) if finding.fix else ()
-        return patching.applying(job.workspace.root, wanted, job.ledger)
+        return patching.applying(job.checkout.root, wanted, job.ledger)
 
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
+    with tree_lock(job.checkout, job.cancel):
+        require_same_branch(job.checkout, job.review)
         try:
             _rewrite(job, changes, fixing.applied)
         except patching.PatchConflict as conflict:
@@ -50,10 +50,10 @@ def apply(job: Job) -> None:
 
 def undo(job: Job) -> None:
     def changes(review: Review, finding: Finding) -> list[Change]:
-        return patching.undoing(job.workspace.root, review.writes, finding.applied[-1], job.ledger)
+        return patching.undoing(job.checkout.root, review.writes, finding.applied[-1], job.ledger)
 
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
+    with tree_lock(job.checkout, job.cancel):
+        require_same_branch(job.checkout, job.review)
         try:
             if _rewrite(job, changes, lambda _, each, made: fixing.undone(each, made)):
                 _unformat(job, job.step.findings[0])
@@ -68,6 +68,6 @@ def _unformat(job: Job, n: int) -> None:
     for patch in reversed(fix.formatting if fix else ()):
         writes = job.ledger.load(job.review.id).writes
         with contextlib.suppress(patching.PatchConflict, TreeMoved):
-            made = tuple(patching.undoing(job.workspace.root, writes, patch, job.ledger))
+            made = tuple(patching.undoing(job.checkout.root, writes, patch, job.ledger))
             event = ev.Unformatted(n, patch, made)
-            write(job.workspace, job.review.id, made, lambda _: True, lambda _: [event])  # noqa: B023
+            write(job.checkout, job.review.id, made, lambda _: True, lambda _: [event])  # noqa: B023

@@ -19,7 +19,7 @@ from reviewtui.core.prompts import prompts
 from reviewtui.core.prompts.schemas import SCHEMAS
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_entry
-from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.patch import Change, Check
@@ -33,10 +33,10 @@ from reviewtui.core.text.safe import duration, flowed
 ACTIVITY_INTERVAL = 0.25
 
 
-class Said(NamedTuple):
+class Reply(NamedTuple):
     answer: Answer
     characters: int
-    made: Made = Made()  # by an author, in its scratch copy
+    made: CopyChanges = CopyChanges()  # by an author, in its scratch copy
     edited: tuple[str, ...] = ()  # by a reviewer, who was to change nothing
 
 
@@ -57,14 +57,14 @@ def ask(
     role: str,
     write_prompt: Callable[[prompts.Context], str],
     on_delivery: Callable[[], None] | None = None,
-) -> Said:
+) -> Reply:
     """Call an agent. The caller must `conclude`; if this raises, the worker closes the call."""
     review, key, agent = job.review, call_key(job.review, job.step), job.agent
     task = TASKS[job.step.task].known_as or job.step.task
     denied = denied_paths(job)
     with workplace.of(job, denied) as scratch, _private_folder(job) as private:
-        cwd = scratch.root if scratch else job.workspace.root
-        outgoing.study(job.workspace, review)
+        cwd = scratch.root if scratch else job.checkout.root
+        outgoing.study(job.checkout, review)
         prompt = prompt_context.prompt(
             job, cwd, denied, _no_prompt if agent.is_tool else write_prompt
         )
@@ -81,10 +81,10 @@ def ask(
             timeout=review.settings.timeout,
             cancel=job.cancel,
             on_activity=_reporter(job, key),
-            checkout=job.workspace.root,
+            checkout=job.checkout.root,
             repo_config=not review.settings.ignore_repo_config,
             files=review.files,
-            own_rules=holding.lint_settings(job.workspace, review) if agent.is_tool else (),
+            own_rules=holding.lint_settings(job.checkout, review) if agent.is_tool else (),
             is_only_reader=all(each.is_tool for each in review.reviewers if each),
             syntax=partial(_syntax, job, cwd),
             surroundings=surroundings.of(job),
@@ -109,7 +109,7 @@ def ask(
         )
         answer = job.ledger.masker.record(answer)  # before a reader can cut a token in two
         answer = limit_notice.heeded(agent.label, answer)
-        said = Said(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
+        said = Reply(_with_timeout_explained(review, answer), len(prompt) + len(answer.text))
         if scratch and task == "fix":
             return said._replace(made=scratch.made())
         if scratch and (job.step.task == "review" or workplace.is_frozen(review)):
@@ -121,7 +121,7 @@ def ask(
 
 def conclude(
     job: Job,
-    said: Said,
+    said: Reply,
     decide: Callable[[Review], Iterable[ev.Event]],
     failure: ev.Failure | None = None,
 ) -> None:
@@ -146,7 +146,7 @@ def conclude(
 
 
 def denied_paths(job: Job) -> Callable[[str], bool]:
-    return agent_choice.denied(job.config, job.review.settings, job.workspace.root, job.agent)
+    return agent_choice.denied(job.config, job.review.settings, job.checkout.root, job.agent)
 
 
 def _no_prompt(context: prompts.Context) -> str:
@@ -154,7 +154,7 @@ def _no_prompt(context: prompts.Context) -> str:
 
 
 def _private_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
-    parent = work_folder(job.workspace.home, job.review.id) + "-calls"
+    parent = work_folder(job.checkout.home, job.review.id) + "-calls"
     os.makedirs(parent, 0o700, exist_ok=True)
     return tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
 
@@ -179,7 +179,7 @@ def _reporter(job: Job, key: str) -> Callable[[str], None]:
 
 def _syntax(job: Job, cwd: str, path: str) -> Check | None:
     change = Change(path, None, read_entry(cwd, path, blobs := InMemory(job.ledger)))
-    return check_syntax(job.workspace.root, change, blobs, checkers(job.config))
+    return check_syntax(job.checkout.root, change, blobs, checkers(job.config))
 
 
 def _with_timeout_explained(review: Review, answer: Answer) -> Answer:

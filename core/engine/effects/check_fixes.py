@@ -119,7 +119,7 @@ def _settle(job: Job, patches: Collection[int], found: Check, done: Run | None =
         return
     review = job.ledger.load(job.review.id)
     found = with_remedy(found) if review.fails_unfixed else found
-    left = queries.fixes_that_left(job.workspace, review) if found.result == "passed" else set()
+    left = queries.fixes_that_left(job.checkout, review) if found.result == "passed" else set()
     with job.ledger.transaction():
         if done and found.result == "passed":
             project_check.remember(job, done)

@@ -8,8 +8,8 @@ from functools import partial
 
 from reviewtui.core.agents import registry
 from reviewtui.core.engine import outgoing
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.tree_writer import tree_lock
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool, scratch
 from reviewtui.core.review.model.patch import Snapshot
@@ -19,19 +19,19 @@ from reviewtui.core.store import journal, mailbox, unscanned, workers
 _warming = threading.Lock()
 
 
-def warm_pool(workspace: Workspace, review: Review) -> None:
+def warm_pool(checkout: Checkout, review: Review) -> None:
     """Make the first copy while a live reviewer works, so that the first fix need not."""
     author = review.agents.author
     fixes = author and not author.is_live and review.mode != "report"
-    if not (fixes and review.agents.reviewer.is_live) or scratch.exists(workspace.root):
+    if not (fixes and review.agents.reviewer.is_live) or scratch.exists(checkout.root):
         return
 
     def warm() -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
         with contextlib.ExitStack() as after, contextlib.suppress(UserError, OSError):
             after.callback(_warming.release)
-            snapshot = partial(Snapshot.load, review.round.opened.snapshot, workspace.ledger)
-            tree, masker = workspace.tree_of(review), workspace.ledger.masker
+            snapshot = partial(Snapshot.load, review.round.opened.snapshot, checkout.ledger)
+            tree, masker = checkout.tree_of(review), checkout.ledger.masker
             with scratch.lease(tree, snapshot, masker, scratch.Use()):
                 pass
 
@@ -45,28 +45,28 @@ def finish_warming() -> None:
         pass
 
 
-def tidy(workspace: Workspace, review: Review) -> None:
+def tidy(checkout: Checkout, review: Review) -> None:
     """Remove what this review no longer needs, and what killed workers left."""
-    ledger = workspace.ledger
+    ledger = checkout.ledger
     if journal.unfinished(ledger):
-        with contextlib.suppress(UserError), tree_lock(workspace, None):
+        with contextlib.suppress(UserError), tree_lock(checkout, None):
             pass  # taking the lock puts half-written files back
     texts = (review.round.opened.diff, review.settings.spec) if review.rounds else ()
-    if any(unscanned.waits(workspace.home, key) for key in texts):
+    if any(unscanned.waits(checkout.home, key) for key in texts):
         with contextlib.suppress(UserError):  # a step has reported it, or the next one will
-            outgoing.study(workspace, review)  # the review was cancelled before any call
+            outgoing.study(checkout, review)  # the review was cancelled before any call
     workers.clear_reports(ledger, review.id)
     with ledger.connection() as db:
         mail = mailbox.unfinished(db, review.id)
-    work = os.path.join(workspace.home, "work", review.id)
+    work = os.path.join(checkout.home, "work", review.id)
     for folder in (f"{work}-calls", *(() if mail else (work,))):
         shutil.rmtree(folder, ignore_errors=True)
     if os.path.exists(aside := f"{work}-shelf"):
-        with contextlib.suppress(UserError), tree_lock(workspace, None):
+        with contextlib.suppress(UserError), tree_lock(checkout, None):
             if not any(each.watching for each in ledger.load(review.id).findings):
                 shutil.rmtree(aside, ignore_errors=True)
-    if not ledger.is_going_on(workspace.root, workspace.git_folder):
+    if not ledger.is_going_on(checkout.root, checkout.git_folder):
         with _warming:
-            scratch.clear(workspace.root, registry.CLIENTS)
+            scratch.clear(checkout.root, registry.CLIENTS)
     scratch.expire()
     pool.clear_orphans()

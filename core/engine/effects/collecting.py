@@ -9,7 +9,7 @@ from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, is_unread
-from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.snapshots import with_folders
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
@@ -20,8 +20,8 @@ from reviewtui.core.text import own_edits
 
 
 def collect(job: Job) -> None:
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
+    with tree_lock(job.checkout, job.cancel):
+        require_same_branch(job.checkout, job.review)
         review = job.ledger.load(job.review.id)
         findings = current(review, job.step)
         by_path: dict[str, list[Finding]] = defaultdict(list)
@@ -33,7 +33,9 @@ def collect(job: Job) -> None:
             for n, change in _shares(job, review, path, owners):
                 shares[n].append(change)
         patches = {
-            f.n: make_patch(job, f, Made(tuple(shares[f.n])), ev.PERSON, f.note, in_place=True)
+            f.n: make_patch(
+                job, f, CopyChanges(tuple(shares[f.n])), ev.PERSON, f.note, in_place=True
+            )
             for f in findings
         }
         job.record(job.for_each(lambda now, each: fixing.collected(now, each, patches[each.n])))
@@ -57,7 +59,7 @@ def _shares(
     others = [
         place(f) for f in review.findings if f.claim.file == path and f.undecided and f.claim.line
     ]
-    for n, *sides in own_edits.shares(old, new, {f.n: place(f) for f in owners}, others):
+    for n, *sides in own_edits.split_by_finding(old, new, {f.n: place(f) for f in owners}, others):
         yield n, Change(path, *(now._replace(blob=job.ledger.put(each)) for each in sides))
 
 

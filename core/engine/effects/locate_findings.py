@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from reviewtui.core.engine import queries
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import linter_fixes, rounds
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.formats.paths import Locator, Match
 from reviewtui.core.formats.placing import (
     at_quoted_code,
@@ -32,9 +32,9 @@ LONGEST_SPAN = 30
 Reader = Callable[[str | None], bytes | None]
 
 
-def round_reader(workspace: Workspace, review: Review) -> Reader:
+def round_reader(checkout: Checkout, review: Review) -> Reader:
     """Files as this round's reviewers saw them."""
-    tree = workspace.tree_of(review)._replace(blobs=InMemory(workspace.ledger))
+    tree = checkout.tree_of(review)._replace(blobs=InMemory(checkout.ledger))
     sent = rounds.reviewed_snapshot(tree, review)
 
     @cache
@@ -53,38 +53,38 @@ def round_reader(workspace: Workspace, review: Review) -> Reader:
     return read
 
 
-def resolver(workspace: Workspace, known: Sequence[str] = ()) -> Callable[[str], str]:
+def resolver(checkout: Checkout, known: Sequence[str] = ()) -> Callable[[str], str]:
     """From a path as written to the repository's; one that matches no file stays as written."""
     exact = frozenset(known)
-    locator = cache(lambda: _locator(workspace, known))
+    locator = cache(lambda: _locator(checkout, known))
 
     def resolve(written: str) -> str:
         if written.startswith(f"{cache_folder()}/"):  # a path in a scratch copy
             written = written.removeprefix(cache_folder()).split("/", 3)[-1]
         if masks.masks_in(os.fsencode(written)):  # a folder may be named like a private value
-            real = (each for each in known if workspace.ledger.masker.text(each) == written)
+            real = (each for each in known if checkout.ledger.masker.text(each) == written)
             written = next(real, written)
         return written if written in exact else locator().resolve(written) or written
 
     return resolve
 
 
-def _locator(workspace: Workspace, known: Sequence[str] = ()) -> Locator:
-    root = workspace.root
-    return Locator([*known, *workspace.git.files()], root, cache(partial(spelled, root)))
+def _locator(checkout: Checkout, known: Sequence[str] = ()) -> Locator:
+    root = checkout.root
+    return Locator([*known, *checkout.git.files()], root, cache(partial(spelled, root)))
 
 
 def from_root(
-    workspace: Workspace, reading: Reading, cwd: str | None, read: Reader, saved: float | None
+    checkout: Checkout, reading: Reading, cwd: str | None, read: Reader, saved: float | None
 ) -> Reading:
     """An imported report with the repository's paths, and only the patches that are sure to fit.
 
     `saved` is when the report's file was written. A pipe has no such time.
     """
-    folder = os.path.relpath(os.path.realpath(cwd or workspace.root), workspace.root)
+    folder = os.path.relpath(os.path.realpath(cwd or checkout.root), checkout.root)
     paths = {claim.file for claim in reading.claims if claim.file}
     paths |= {each.file for claim in reading.claims for each in claim.edits}
-    matches = _locator(workspace).match_all(paths, folder, reading.paths_from)
+    matches = _locator(checkout).match_all(paths, folder, reading.paths_from)
     lines = cache(lambda file: _lines(read(file) or b""))
 
     def placed(claim: Claim) -> Claim:
@@ -107,20 +107,18 @@ def from_root(
     patched = {claim.file for claim in claims if claim.file and claim.edits}
     files = {path: data for path in patched if (data := read(path)) is not None}
     written = min(filter(None, (saved, reading.written)), default=None)
-    return reading._replace(
-        claims=linter_fixes.current_only(workspace.root, claims, files, written)
-    )
+    return reading._replace(claims=linter_fixes.current_only(checkout.root, claims, files, written))
 
 
 def locate(
-    workspace: Workspace,
+    checkout: Checkout,
     claims: Sequence[Claim],
     resolve: Callable[[str], str],
     read: Reader,
     saw_copy: bool = False,
 ) -> list[Located]:
     """With `saw_copy`, lines and columns count in the masked copy and not in the user's file."""
-    ledger, filters = workspace.ledger, Filters(workspace.git)
+    ledger, filters = checkout.ledger, Filters(checkout.git)
 
     @cache
     def source(path: str) -> _Source:
@@ -173,10 +171,10 @@ def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
 
 
 def standing_memories(
-    workspace: Workspace, review: Review, files: Sequence[str], read: Reader
+    checkout: Checkout, review: Review, files: Sequence[str], read: Reader
 ) -> list[tuple[Memory, int | None]]:
     """Earlier reviews' decisions whose code is unchanged, each with its line now."""
-    ledger, found = workspace.ledger, []
+    ledger, found = checkout.ledger, []
 
     @cache
     def changes(source: str, file: str) -> list[merge.Hunk]:
@@ -187,15 +185,15 @@ def standing_memories(
         if read(claim.file) is not None and merge.untouched(
             changes(memory.anchor.source, claim.file), claim.line, claim.end_line, CONTEXT_LINES
         ):
-            line = claim.line and merge.follow(
+            line = claim.line and merge.map_line(
                 changes(memory.anchor.source, claim.file), claim.line
             )
             found.append((memory, line))
     return found
 
 
-def taking_in(
-    workspace: Workspace,
+def plan_intake(
+    checkout: Checkout,
     review: Review,
     role: str,
     located: Sequence[Located],
@@ -204,8 +202,8 @@ def taking_in(
 ) -> Callable[[Review], list[ev.Event]]:
     """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
     files = [each.claim.file for each in located if each.claim.file]
-    memories = standing_memories(workspace, review, files, read)
-    lines = {f.n: queries.line_in(workspace.ledger, f, read(f.claim.file)) for f in review.findings}
+    memories = standing_memories(checkout, review, files, read)
+    lines = {f.n: queries.line_in(checkout.ledger, f, read(f.claim.file)) for f in review.findings}
     return lambda now: admit(
         now, role, located, lambda f: lines.get(f.n, f.claim.line), memories, partial
     )

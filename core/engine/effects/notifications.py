@@ -5,8 +5,8 @@ import os
 import threading
 
 from reviewtui.core.engine import queries
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import delivery, wake
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import notify
 from reviewtui.core.prompts import live_messages, prompts
@@ -35,19 +35,19 @@ def notice(review: Review) -> str:
     return f"Review {short}: {standing.headline}"
 
 
-def _notify(workspace: Workspace, review: Review) -> None:
+def _notify(checkout: Checkout, review: Review) -> None:
     # A worktree's folder need not bear the repository's name.
-    shared = os.path.basename(os.path.dirname(workspace.home)) == ".git"
-    name = os.path.basename(workspace.main_checkout if shared else workspace.root)
+    shared = os.path.basename(os.path.dirname(checkout.home)) == ".git"
+    name = os.path.basename(checkout.main_checkout if shared else checkout.root)
     about = one_line(f"{name} ({review.settings.branch or 'detached HEAD'})")
     pane, masked = (
-        dashboards.open_pane(workspace.home, workspace.root),
-        workspace.ledger.masker.text,
+        dashboards.open_pane(checkout.home, checkout.root),
+        checkout.ledger.masker.text,
     )
     notify.notify(masked(notice(review)), masked(about), pane)
 
 
-def announce(workspace: Workspace, review: Review) -> None:
+def announce(checkout: Checkout, review: Review) -> None:
     """Tell the user once for each state that needs them, and the session that asked at the end."""
     now, settings = status.status(review), review.settings
     if now in status.WORKING:
@@ -58,22 +58,22 @@ def announce(workspace: Workspace, review: Review) -> None:
     author = review.agents.author
     agent = review.asker or (author if author.is_live else NOBODY)
     session = None
-    with workspace.ledger.transaction() as db:
-        if not workers.is_news(workspace.ledger, review.id, mark):
+    with checkout.ledger.transaction() as db:
+        if not workers.is_news(checkout.ledger, review.id, mark):
             return
         # A failure is the user's to mend. Mail about it would only keep the author from stopping.
         if agent and now not in ("triage", "incomplete"):
             session = sessions.find(db, agent.session)
             standing = progress.standing(review)
-            text = prompts.outcome_notice(standing, queries.report_text(workspace, review))
+            text = prompts.outcome_notice(standing, queries.report_text(checkout, review))
             gist = prompts.outcome_gist(standing)
-            delivery.send(workspace, review, agent, mark, text, live_messages.NOTHING, gist)
+            delivery.send(checkout, review, agent, mark, text, live_messages.NOTHING, gist)
     # In threads: the next action must not wait for a slow client or notifier.
     if session and sessions.is_alive(session):
-        threading.Thread(target=wake.rouse, args=(workspace, session)).start()
+        threading.Thread(target=wake.wake_now, args=(checkout, session)).start()
     with contextlib.suppress(UserError):
-        if now != "cancelled" and workspace.config(settings.ignore_repo_config).notify:
-            threading.Thread(target=_notify, args=(workspace, review)).start()
+        if now != "cancelled" and checkout.config(settings.ignore_repo_config).notify:
+            threading.Thread(target=_notify, args=(checkout, review)).start()
 
 
 def show_progress(review: Review, shown: str) -> str:

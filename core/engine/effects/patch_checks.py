@@ -10,7 +10,7 @@ from reviewtui.core.engine.job import Job
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
-from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.syntax import check_syntax
 from reviewtui.core.review.checks import fix_checks
@@ -34,7 +34,7 @@ def checkers(config: Config) -> dict[str, tuple[str, ...]]:
 def make_patch(
     job: Job,
     finding: Finding,
-    made: Made,
+    made: CopyChanges,
     by: str,
     said: str = "",
     in_place: bool = False,
@@ -96,7 +96,7 @@ def _concern(job: Job, finding: Finding, files: Sequence[fix_checks.Edited]) -> 
     return Concern(claim.file, lines, text, claim.category)
 
 
-def _without_masks(job: Job, made: Made, in_place: bool, ready: bool) -> Made:
+def _without_masks(job: Job, made: CopyChanges, in_place: bool, ready: bool) -> CopyChanges:
     """A ready patch gets the real values back. A change that still writes a mask is dropped."""
     ledger, changes, garbled = job.ledger, [], list(made.garbled)
     for change in made.changes:

@@ -49,7 +49,7 @@ def take_baseline(job: Job) -> None:
     """There is none where the review's fixes cannot be told from the user's own edits."""
     job.config.require_trust("check", "sandbox")
     if job.config.check and baseline(job) is None:
-        require_same_branch(job.workspace, job.review)
+        require_same_branch(job.checkout, job.review)
         with contextlib.suppress(PatchConflict):
             remember(job, run(job, _before_any_fix(job), "check without fixes"))
 

@@ -20,7 +20,7 @@ Denied = Callable[[str], bool]
 
 def attachments(job: Job) -> str:
     """Each agent has a folder of its own, since one may be denied what another is sent."""
-    return folder(work_folder(job.workspace.home, job.review.id), _short(job.agent))
+    return folder(work_folder(job.checkout.home, job.review.id), _short(job.agent))
 
 
 def prompt(job: Job, cwd: str, denied: Denied, write: Callable[[prompts.Context], str]) -> Masked:
@@ -42,7 +42,7 @@ def prompt(job: Job, cwd: str, denied: Denied, write: Callable[[prompts.Context]
 
 def _docs(job: Job, denied: Denied) -> list[str]:
     """Where the agent finds each of the rules and specs, in the version that is in force."""
-    held, paths = holding.texts(job.workspace, job.review.round.opened.held), []
+    held, paths = holding.texts(job.checkout, job.review.round.opened.held), []
     for doc in job.review.settings.docs:
         if doc not in held:
             is_outside = os.path.isabs(doc) and not job.agent.is_live
@@ -57,7 +57,7 @@ def _docs(job: Job, denied: Denied) -> list[str]:
 
 def readable_diff(job: Job, key: str, denied: Denied) -> Masked:
     """A stored diff, in which the files that are denied to the agent are only named."""
-    diff = outgoing.stored_diff(job.workspace, job.review, key)
+    diff = outgoing.stored_diff(job.checkout, job.review, key)
     return job.ledger.masker.text(
         only_named(diff, denied, "the user's settings deny you this file")
     )
@@ -65,7 +65,7 @@ def readable_diff(job: Job, key: str, denied: Denied) -> Masked:
 
 def _patch_diff(job: Job, patch: Patch, denied: Denied) -> str:
     allowed = tuple(each for each in patch.changes if not denied(each.path))
-    shown = outgoing.files(job.workspace)
+    shown = outgoing.files(job.checkout)
     return queries.patch_diff(job.ledger, patch._replace(changes=allowed), shown)
 
 
@@ -103,4 +103,4 @@ def _commit_messages(job: Job) -> str:
     if job.review.settings.target.kind not in ("branch", "diff") or not base:
         return ""
     own = (f"-{MOST_COMMITS}", "--no-merges", "--first-parent", "--reverse", f"{base}..HEAD")
-    return job.workspace.git.ask("log", "--no-show-signature", "--format=* %B", *own, "--") or ""
+    return job.checkout.git.ask("log", "--no-show-signature", "--format=* %B", *own, "--") or ""

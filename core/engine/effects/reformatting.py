@@ -46,13 +46,13 @@ def is_layout(code: Code, change: Change) -> bool:
 
 def bring_back(job: Job, code: Code, edits: Sequence[Change]) -> None:
     """What conflicts with the user's edits since is dropped."""
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
+    with tree_lock(job.checkout, job.cancel):
+        require_same_branch(job.checkout, job.review)
         for change in edits:
             job.ledger.put(content(change.before, code.tree.blobs))
             job.ledger.put(content(change.after, code.tree.blobs))
             with contextlib.suppress(patching.PatchConflict, TreeMoved):
-                for merged in patching.applying(job.workspace.root, [change], job.ledger):
+                for merged in patching.applying(job.checkout.root, [change], job.ledger):
                     _write(job, merged)
 
 
@@ -67,7 +67,7 @@ def _write(job: Job, change: Change) -> None:
     if events := list(_shares(job, review, change)):
         made = [change._replace(after=events[-1].change.after)]
         write(
-            job.workspace,
+            job.checkout,
             review.id,
             made,
             lambda now: current(now, job.step) == current(review, job.step),
@@ -85,7 +85,7 @@ def _shares(job: Job, review: Review, change: Change) -> Iterator[ev.Reformatted
             was, became = (content(each, job.ledger) for each in (step.before, step.after))
             places.setdefault(owners[made.patch], []).extend(formatting.own_lines(was, became, old))
     entry = change.before
-    for n, data in formatting.shares(old, new, places) if places else ():
+    for n, data in formatting.split_by_finding(old, new, places) if places else ():
         assert entry is not None
         last, entry = entry, entry._replace(blob=job.ledger.put(data))
         yield ev.Reformatted(n or [*places][-1], Change(change.path, last, entry), apart=not n)

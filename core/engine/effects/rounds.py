@@ -1,9 +1,9 @@
 """The steps that open, seal and close a round."""
 
 from reviewtui.core.engine import agent_choice, holding, outgoing, queries
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.job import Job, origin_of, require_same_branch
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.repo import diffs, history, patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import is_unread
@@ -21,11 +21,11 @@ from reviewtui.core.text import patch_text
 
 
 def stored_event(
-    workspace: Workspace, tree: Tree, number: int, change: diffs.Reviewed, commit: str | None = None
+    checkout: Checkout, tree: Tree, number: int, change: diffs.Reviewed, commit: str | None = None
 ) -> ev.RoundOpened:
     """The event, with its diff masked and in the ledger."""
-    outgoing.learn_sides(workspace, tree, change.base, commit, change.diff)
-    return opened_event(workspace.ledger, number, change, workspace.ledger.put_text(change.diff))
+    outgoing.learn_sides(checkout, tree, change.base, commit, change.diff)
+    return opened_event(checkout.ledger, number, change, checkout.ledger.put_text(change.diff))
 
 
 def opened_event(blobs: Blobs, number: int, change: diffs.Reviewed, diff: str) -> ev.RoundOpened:
@@ -60,9 +60,9 @@ def _collect(job: Job, tree: Tree, status: Status, first: bool) -> diffs.Reviewe
     review, target = job.review, job.review.settings.target
     own = history.Change(target.base)
     if target.kind in ("diff", "branch"):
-        own = history.own_change(tree.git, target, origin_of(job.workspace, review), status.head)
+        own = history.own_change(tree.git, target, origin_of(job.checkout, review), status.head)
     also = {*review.files, *review.patched_files}
-    root, target = job.workspace.root, target._replace(base=own.base)
+    root, target = job.checkout.root, target._replace(base=own.base)
     denied = agent_choice.denied_to_all(job.config, review.settings, root, review.reviewers)
     return diffs.collect(tree, target, status, first, also, own.theirs, denied)
 
@@ -78,13 +78,13 @@ def _if_still_due(job: Job, *events: ev.Event) -> None:
 def open_round(job: Job) -> None:
     review = job.review
     number = review.number + (review.round.closed is not None)
-    with tree_lock(job.workspace, job.cancel):
+    with tree_lock(job.checkout, job.cancel):
         change = _collect(job, job.tree, job.tree.git.status(), first=number == 1)
         if not (review.settings.target.commit and number == 1):
-            require_same_branch(job.workspace, review)
+            require_same_branch(job.checkout, review)
         since = _since_last_round(job, change) if number > 1 else ""
     commit = review.settings.target.commit if number == 1 else None
-    opened = stored_event(job.workspace, job.tree, number, change, commit)
+    opened = stored_event(job.checkout, job.tree, number, change, commit)
     held = _held(job, change)
     _if_still_due(job, opened._replace(empty=not change.files, since=since, held=held))
 
@@ -98,7 +98,7 @@ def _held(job: Job, change: diffs.Reviewed) -> HeldTerms | None:
         p: each for p, each in began.entries.items() if not (first.held and p in first.held.paths)
     }
     target, head = settings.target._replace(base=change.base), change.snapshot.head
-    return holding.held(job.workspace, target, head, settings.ignore_repo_config, own)
+    return holding.held(job.checkout, target, head, settings.ignore_repo_config, own)
 
 
 def _since_last_round(job: Job, change: diffs.Reviewed) -> str:
@@ -112,7 +112,7 @@ def _since_last_round(job: Job, change: diffs.Reviewed) -> str:
     sent -= Filters(tree.git).among(sent)  # their earlier bytes were not kept
     changes = tree.stored((c for c in tree.since(began) if c.path in sent), began, lambda *_: None)
     known = [each for each in changes if not (is_unread(each.before) or is_unread(each.after))]
-    shown = outgoing.files(job.workspace)
+    shown = outgoing.files(job.checkout)
     return job.ledger.put_text(queries.changes_diff(job.ledger, known, shown))
 
 
@@ -141,12 +141,12 @@ def close_round(job: Job) -> None:
     if not review.round.opened.snapshot:  # forge kept none, and its author asked for a re-review
         _if_still_due(job, ev.RoundClosed(True, review.scope))
         return
-    with tree_lock(job.workspace, job.cancel):
+    with tree_lock(job.checkout, job.cancel):
         status, began = tree.git.status(), Snapshot.load(review.round.opened.snapshot, tree.blobs)
         changes, now = tree.since(began, status), _collect(job, tree, status, first=False)
         gone = [each for each in review.findings if _fix_is_gone(job, each)]
         if changes or gone:
-            require_same_branch(job.workspace, review)
+            require_same_branch(job.checkout, review)
         if review.files and not now.files and not (reviews_commit(review) and not changes):
             _if_still_due(job, ev.RoundClosed(True, empty=True))
             return
@@ -193,4 +193,4 @@ def _fix_is_gone(job: Job, finding: Finding) -> bool:
     if finding.state != "fixed" or not finding.applied:
         return False
     write = next(each for each in job.review.writes if each.patch == finding.applied[-1])
-    return patching.is_absent(job.workspace.root, write.changes, InMemory(job.ledger))
+    return patching.is_absent(job.checkout.root, write.changes, InMemory(job.ledger))

@@ -69,8 +69,8 @@ class Code(NamedTuple):
 
 def code_now(job: Job, also: Iterable[str] = ()) -> Code:
     """`also` are files that a patch will be applied to."""
-    with tree_lock(job.workspace, job.cancel):
-        require_same_branch(job.workspace, job.review)
+    with tree_lock(job.checkout, job.cancel):
+        require_same_branch(job.checkout, job.review)
         return code_of(job, job.ledger.load(job.review.id), also)
 
 
@@ -100,8 +100,8 @@ def run(
     job: Job, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
 ) -> tuple[Run, list[Change]]:
     """`what` names the run to the person, who sees its time and its last line meanwhile."""
-    outgoing.study_for_a_run(job.workspace)
-    runner = job.workspace.runner(job.config, code.tree, job.cancel)
+    outgoing.study_for_a_run(job.checkout)
+    runner = job.checkout.runner(job.config, code.tree, job.cancel)
     shown = workers.RunReport(job.step.task, job.step.findings, what, "", time.time())
     due = 0.0
 

@@ -10,7 +10,7 @@ from reviewtui.core.runner.reach import Places, Sandbox, is_within, reach
 
 
 def of(job: Job) -> Surroundings:
-    places = Places(job.workspace.root, os.path.dirname(job.workspace.home), ignored=())
+    places = Places(job.checkout.root, os.path.dirname(job.checkout.home), ignored=())
     return Surroundings(partial(_toolchains, places), (pool.cache_folder(),))
 
 

@@ -6,8 +6,8 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.job import Decide
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.repo import files, patching
@@ -24,23 +24,23 @@ class TreeMoved(Exception):
 
 
 @contextlib.contextmanager
-def tree_lock(workspace: Workspace, cancel: threading.Event | None) -> Iterator[None]:
+def tree_lock(checkout: Checkout, cancel: threading.Event | None) -> Iterator[None]:
     """The tree, for one writer at a time. With no `cancel` to wait on, a busy tree is refused."""
-    name = "tree-" + hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
-    while (lock := try_lock(lock_path(workspace.home, name))) is None:
+    name = "tree-" + hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:16]
+    while (lock := try_lock(lock_path(checkout.home, name))) is None:
         if cancel is None:
             raise Refused("A fix or a check is using the files. Try again in a moment.")
         if cancel.wait(0.02):
             raise Cancelled
     try:
-        _roll_back(workspace)
+        _roll_back(checkout)
         yield
     finally:
         os.close(lock)
 
 
 def write(
-    workspace: Workspace,
+    checkout: Checkout,
     review_id: str,
     changes: Sequence[Change],
     wanted: Callable[[Review], bool],
@@ -53,40 +53,40 @@ def write(
 
     Raises PatchConflict, with nothing changed, if a byte would be lost that the ledger lacks.
     """
-    _require_held(workspace, changes)
-    ledger, checkout = workspace.ledger, _journal_key(workspace)
-    journal.begin(ledger, checkout, changes)
+    _require_held(checkout, changes)
+    ledger, key = checkout.ledger, _journal_key(checkout)
+    journal.begin(ledger, key, changes)
     try:
         with ledger.transaction():
             if go := wanted(ledger.load(review_id)):
-                _replace_files(workspace, changes)
+                _replace_files(checkout, changes)
                 ledger.update(review_id, decide)
-            journal.end(ledger, checkout)
+            journal.end(ledger, key)
     except TreeMoved:
-        journal.end(ledger, checkout)
+        journal.end(ledger, key)
         raise
     except BaseException:
-        _roll_back(workspace)
+        _roll_back(checkout)
         raise
     return go
 
 
-def _journal_key(workspace: Workspace) -> bytes:
-    is_main = workspace.root == workspace.main_checkout
-    return _MAIN_CHECKOUT if is_main else os.fsencode(workspace.root)
+def _journal_key(checkout: Checkout) -> bytes:
+    is_main = checkout.root == checkout.main_checkout
+    return _MAIN_CHECKOUT if is_main else os.fsencode(checkout.root)
 
 
-def _require_held(workspace: Workspace, changes: Sequence[Change]) -> None:
+def _require_held(checkout: Checkout, changes: Sequence[Change]) -> None:
     """That the files are what `before` says is checked later, just before they are replaced."""
     for change in changes:
         for entry in filter(None, (change.before, change.after)):
-            if not workspace.ledger.holds(entry.blob):
+            if not checkout.ledger.holds(entry.blob):
                 raise patching.PatchConflict(change.path)
-    patching.require_room(workspace.root, changes)
+    patching.require_room(checkout.root, changes)
 
 
-def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
-    root, ledger = workspace.root, workspace.ledger
+def _replace_files(checkout: Checkout, changes: Sequence[Change]) -> None:
+    root, ledger = checkout.root, checkout.ledger
 
     def unmoved() -> None:
         if any(files.read_entry(root, each.path, ledger) != each.before for each in changes):
@@ -101,16 +101,16 @@ def _replace_files(workspace: Workspace, changes: Sequence[Change]) -> None:
         raise UserError("cannot_write", message, 1) from error
 
 
-def _roll_back(workspace: Workspace) -> None:
-    root, ledger = workspace.root, workspace.ledger
-    keys = (_journal_key(workspace), os.fsencode(root))  # version 0.1 always used the path
+def _roll_back(checkout: Checkout) -> None:
+    root, ledger = checkout.root, checkout.ledger
+    keys = (_journal_key(checkout), os.fsencode(root))  # version 0.1 always used the path
     for key, changes in journal.unfinished(ledger).items():
         if key not in keys:
             continue
         files.discard_staged(root, (each.path for each in changes))
         while True:
             with contextlib.suppress(TreeMoved):  # the user saved a file just then: look again
-                _replace_files(workspace, patching.rolling_back(root, changes, ledger))
+                _replace_files(checkout, patching.rolling_back(root, changes, ledger))
                 break
         for change in changes:
             files.prune(root, change.path)

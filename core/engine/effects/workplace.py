@@ -41,8 +41,8 @@ def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | No
             _hold_instructions(job, taken)
         return taken
 
-    outgoing.note_encrypted_files(job.workspace)
-    outgoing.note_old_secrets(job.workspace, review.base, review.round.opened.left_out)
+    outgoing.note_encrypted_files(job.checkout)
+    outgoing.note_old_secrets(job.checkout, review.base, review.round.opened.left_out)
     job.ledger.masker.look_again()
     use = scratch.Use(
         agent_choice.spec(job.config, agent).client,
@@ -81,14 +81,14 @@ def _as_it_is(job: Job) -> Snapshot:
 
 def _hold_instructions(job: Job, snapshot: Snapshot) -> None:
     """An agent obeys the rule files that it finds, so those in its copy are the ones in force."""
-    for path, text in holding.texts(job.workspace, job.review.round.opened.held).items():
+    for path, text in holding.texts(job.checkout, job.review.round.opened.held).items():
         if instructs_agents(path) and not job.tree.private(path):
             snapshot.entries[path] = None if text is None else Entry(0o100644, job.ledger.put(text))
 
 
 def _add_docs(job: Job, snapshot: Snapshot) -> None:
     """The prompt names the project's rules and specs, and git may ignore some of them."""
-    root = job.workspace.root
+    root = job.checkout.root
     docs = [each for each in job.review.settings.docs if not os.path.isabs(each)]
     for doc in job.tree.git.ignored(docs):
         walked = (f"{top}/{name}" for top, _, names in os.walk(f"{root}/{doc}") for name in names)

@@ -8,9 +8,9 @@ from datetime import datetime
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries, limits
 from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live.wake import Waker
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.review.model.agent_names import AgentName
 from reviewtui.core.review.model.events import Failure
@@ -31,7 +31,7 @@ _MIXED = "another prompt came in between; the request is repeated if it was drop
 
 
 def send(
-    workspace: Workspace,
+    checkout: Checkout,
     review: Review,
     agent: AgentName,
     key: str,
@@ -44,9 +44,9 @@ def send(
     A text that is too long goes into a file, and the message gives its `gist` and the path.
     """
     header = live_messages.header(review.settings.kind, review.id, review.number)
-    masker = workspace.ledger.masker
+    masker = checkout.ledger.masker
     text = masker.text(text)
-    with workspace.ledger.connection() as db:
+    with checkout.ledger.connection() as db:
         found = sessions.find(db, agent.session)
         session = found.id if found else agent.session
         earlier = mailbox.last_of(db, review.id, session)
@@ -62,8 +62,8 @@ def send(
         altered = agent.startswith("codex") and any(each in text for each in "<>&")
         if len(body) > live_messages.LONGEST or altered:
             data = text.encode("utf-8", "backslashreplace")
-            name = f"message-{workspace.ledger.put(data)[:12]}.md"
-            path = os.path.join(work_folder(workspace.home, review.id), name)
+            name = f"message-{checkout.ledger.put(data)[:12]}.md"
+            path = os.path.join(work_folder(checkout.home, review.id), name)
             write_private(path, data)
             body = framed(f"{gist}\nRead all of this file and do what it says: {path}")
         return mailbox.post(db, review.id, key, session, header, body, expects)
@@ -75,7 +75,7 @@ def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
     gist = f"reviewtui has a task for you: {request.task}{numbers and f' (finding {numbers})'}."
     if request.task != "review":
         expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER
-        return send(job.workspace, job.review, agent, key, request.prompt, expects, gist)
+        return send(job.checkout, job.review, agent, key, request.prompt, expects, gist)
     last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
         # The request that timed out is still in the mailbox. Its reply counts only for that code.
@@ -86,13 +86,13 @@ def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
                 mailbox.send_again(db, job.review.id, key)
             else:
                 mailbox.finish(db, job.review.id, key)
-    return send(job.workspace, job.review, agent, key, request.prompt, live_messages.VERDICT, gist)
+    return send(job.checkout, job.review, agent, key, request.prompt, live_messages.VERDICT, gist)
 
 
 def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | None) -> Answer:
     """`on_delivery` runs while the hook holds a request to edit, about to hand it over."""
     deadline = time.monotonic() + job.review.settings.timeout
-    waker, shown, revival = Waker(job.workspace), ("", ""), 0.0
+    waker, shown, revival = Waker(job.checkout), ("", ""), 0.0
     while True:
         late = time.monotonic() > deadline  # noted first, so that a last look follows it
         with job.ledger.connection() as db:
@@ -125,10 +125,10 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
             return Answer(failure=Failure("timeout", f"{session.client}-live timed out.{why}"))
         first, note = head.id == mail_id, ""
         if awaited.id == mail_id:
-            note = waker.tend(head, session, awaited=first)
+            note = waker.poll(head, session, awaited=first)
         elif awaited.review != job.review.id and time.monotonic() > revival:
             revival = time.monotonic() + _REVIVE_SECONDS
-            start_worker(job.workspace.home, awaited.review)  # in case that one was killed
+            start_worker(job.checkout.home, awaited.review)  # in case that one was killed
         if not first:
             now = ("queued", "; ".join(filter(None, ("behind another message", note))))
         elif mail.state == "mixed":

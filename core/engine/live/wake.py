@@ -5,7 +5,7 @@ import time
 from reviewtui.core import process
 from reviewtui.core.agents import session_status
 from reviewtui.core.agents.installed import client_environment, find_client
-from reviewtui.core.engine.workspace import Workspace
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.panes.wake_by_typing import Wake, nudge
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, sessions
@@ -17,39 +17,39 @@ BUSY_GRACE = 15.0  # with no word from the client, a turn that sent no Stop only
 _QUEUE_TIMEOUT = 20
 
 
-def wake(workspace: Workspace, session: sessions.Session, tried: int) -> Wake:
+def wake(checkout: Checkout, session: sessions.Session, tried: int) -> Wake:
     """Through the client's own channel; by its pane where that is missing or has not worked."""
     client = session.client
     if client == "claude" and session.has_bell and tried < TRIES:
-        mailbox.ring(workspace.home, session.id)
+        mailbox.ring(checkout.home, session.id)
         if not tried:
             return Wake("sent", "rang its bell")
     elif client == "codex" and session.state != "paused" and not tried:
         if (codex := find_client(client)) is None:
-            return nudge(client, workspace.root)
+            return nudge(client, checkout.root)
         argv = [codex, "queue", f"--thread={session.id}", f"--message={live_messages.NUDGE}"]
-        done = process.run(argv, workspace.root, _QUEUE_TIMEOUT, env=client_environment())
+        done = process.run(argv, checkout.root, _QUEUE_TIMEOUT, env=client_environment())
         if done.code == 0:
             return Wake("sent", "through its queue")
-        typed = nudge(client, workspace.root)
+        typed = nudge(client, checkout.root)
         too_old = done.code in (2, 127)
         if typed.result == "sent" or too_old:
             return typed
         said = " ".join(done.output.split())[-200:] or "no answer"
         return Wake("failed", f"`codex queue` failed: {said}")
-    return nudge(client, workspace.root)
+    return nudge(client, checkout.root)
 
 
 def _turn(session: sessions.Session) -> session_status.Turn:
     return session_status.latest(session.client, session.transcript, session.pid)
 
 
-def rouse(workspace: Workspace, session: sessions.Session) -> None:
+def wake_now(checkout: Checkout, session: sessions.Session) -> None:
     """For a message that nobody waits on. If this fails, it goes at the session's next stop."""
     if session.state == "busy" and _turn(session).state in ("running", "asking"):
         return
     for _ in range(TRIES):
-        if wake(workspace, session, tried=0).result != "failed":
+        if wake(checkout, session, tried=0).result != "failed":
             return
         time.sleep(AFTER_FAILURE)
 
@@ -57,8 +57,8 @@ def rouse(workspace: Workspace, session: sessions.Session) -> None:
 class Waker:
     """Keeps one session's queue moving, whichever review the message at its head belongs to."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
         self._head, self._head_since, self._queued_at = 0, 0.0, 0.0
         self._results: list[Wake] = []
         self._due = self._woken_at = 0.0
@@ -68,7 +68,7 @@ class Waker:
         last = self._results[-1:]
         return last[0].reason if last and last[0].result == "failed" else ""
 
-    def tend(self, mail: mailbox.Mail, session: sessions.Session, awaited: bool) -> str:
+    def poll(self, mail: mailbox.Mail, session: sessions.Session, awaited: bool) -> str:
         """Do what is due for the message at the head, and say how things stand."""
         now, turn = time.time(), _turn(session)
         if mail.id != self._head:
@@ -97,7 +97,7 @@ class Waker:
         if (hookless or now >= self._due) and not spent:
             tried = 0 if hookless else len(self._results) - self._count("failed")
             self._woken_at = now
-            self._results.append(last := wake(self._workspace, session, tried))
+            self._results.append(last := wake(self._checkout, session, tried))
             self._due = time.time() + (AFTER_FAILURE if last.result == "failed" else INTERVAL)
         elif hookless:
             return "not picked up: the session's hook did not run. Run `reviewtui doctor`."
@@ -105,7 +105,7 @@ class Waker:
 
     def _account_for(self, turn: session_status.Turn, mail: mailbox.Mail) -> None:
         """The turn is over, and no hook has told us."""
-        with self._workspace.ledger.transaction() as db:
+        with self._checkout.ledger.transaction() as db:
             head = mailbox.head(db, mail.session)
             if not head or (head.id, head.at) != (mail.id, mail.at):
                 return

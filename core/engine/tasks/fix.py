@@ -6,14 +6,14 @@ from functools import partial
 from reviewtui.core.agents import lint
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.effects import calls
-from reviewtui.core.engine.effects.in_place import measured, watch
+from reviewtui.core.engine.effects.in_place import measured, snapshot_before_edit
 from reviewtui.core.engine.effects.patch_checks import make_patch
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.job import Job, require_same_branch
 from reviewtui.core.prompts import fix_prompts
 from reviewtui.core.repo import merging
 from reviewtui.core.repo.files import read_bytes
-from reviewtui.core.repo.scratch import Made
+from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.agent_names import named
@@ -29,11 +29,11 @@ _PLAIN_FILE = 0o100644
 
 def run(job: Job) -> None:
     (finding,) = job.findings
-    require_same_branch(job.workspace, job.review)
+    require_same_branch(job.checkout, job.review)
     if uses_replacement(job.review, finding):
         _replace(job, finding)
     elif edits_in_place(job.review, finding):
-        with tree_lock(job.workspace, job.cancel):
+        with tree_lock(job.checkout, job.cancel):
             _fix_in_place(job, finding)
     else:
         _fix_in_scratch(job, finding)
@@ -45,7 +45,7 @@ def _replacement(job: Job, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
     ruff's are made anew for the file as it is now. They often overlap, since sorting the imports
     moves one that is also unused, and a change far away can undo their reason.
     """
-    root, source, claim = job.workspace.root, finding.anchor.source, finding.claim
+    root, source, claim = job.checkout.root, finding.anchor.source, finding.claim
     now, then = read_bytes(root, claim.file), job.ledger.get(source)
     by_ruff = claim.linter == "ruff" or job.review.agent_of(finding.roles[0]).is_tool
     if not (now and by_ruff and claim.category) or now == then:
@@ -68,7 +68,7 @@ def ready_patch(job: Job, finding: Finding) -> Patch:
     path, (source, edits) = finding.claim.file or "", _replacement(job, finding)
     after = merge.apply_edits(job.ledger.get(source), edits)
     change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, job.ledger.put(after)))
-    made = Made((change,) if change.before != change.after else ())
+    made = CopyChanges((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
     by = (job.review.agent_of(finding.roles[0]) or named(finding.roles[0])).label
     return make_patch(job, finding, made, by, said, ready=True)
@@ -86,7 +86,7 @@ def _replace(job: Job, finding: Finding) -> None:
 
 def ask_author(
     job: Job, finding: Finding, on_delivery: Callable[[], None] | None = None
-) -> tuple[calls.Said, str]:
+) -> tuple[calls.Reply, str]:
     prompt = partial(fix_prompts.fix_prompt, job.review, finding)
     return calls.ask(job, "author", prompt, on_delivery), job.agent.label
 
@@ -104,7 +104,7 @@ def _fix_in_place(job: Job, finding: Finding) -> None:
     def begin() -> None:
         """What a busy author wrote before the request reached it is no part of the fix."""
         if not job.ledger.load(job.review.id).finding(finding.n).watching:
-            before = watch(job, finding)
+            before = snapshot_before_edit(job, finding)
             job.record(job.for_each(lambda _, each: [ev.Watching(each.n, before)]))
 
     said, by = ask_author(job, finding, begin)

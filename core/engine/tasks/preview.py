@@ -16,7 +16,7 @@ from reviewtui.core.text import merge
 
 def run(job: Job) -> None:
     (finding,) = job.findings
-    require_same_branch(job.workspace, job.review)
+    require_same_branch(job.checkout, job.review)
     job.config.require_trust("check", "test", "checkers", "sandbox")
     if not finding.preview:  # a worker that was killed may have got this far
         _make(job, finding)

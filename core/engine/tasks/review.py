@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import Answer
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import calls, locate_findings
 from reviewtui.core.engine.job import Decide, Job
-from reviewtui.core.engine.workspace import Workspace
 from reviewtui.core.errors import UserError
 from reviewtui.core.prompts import prompts
 from reviewtui.core.review.model import events as ev
@@ -18,12 +18,12 @@ from reviewtui.core.review.rules.scheduler import unanswered
 
 
 def run(job: Job) -> None:
-    workspace, began, role = job.workspace, job.review, job.step.role
+    checkout, began, role = job.checkout, job.review, job.step.role
     reviewer = next(each for each in began.workflow.reviewers if each.role == role)
     agent = job.agent
-    read = locate_findings.round_reader(workspace, began)
+    read = locate_findings.round_reader(checkout, began)
     memories = [
-        each for each, _ in locate_findings.standing_memories(workspace, began, began.files, read)
+        each for each, _ in locate_findings.standing_memories(checkout, began, began.files, read)
     ]
     said = calls.ask(
         job,
@@ -34,7 +34,7 @@ def run(job: Job) -> None:
     failure = reading if isinstance(reading, ev.Failure) else None
     follows_tree = agent.is_live and began.settings.target.kind in ("diff", "branch")
     edited = tuple(path for path in said.edited if follows_tree or path in began.files)
-    take = taking_reply(workspace, began, role, reading, edited)
+    take = taking_reply(checkout, began, role, reading, edited)
     salvage = _salvaging(job, said.answer, read)
 
     def events(now: Review) -> list[ev.Event]:
@@ -51,7 +51,7 @@ def _salvaging(job: Job, answer: Answer, read: locate_findings.Reader) -> Decide
 
     before_the_notice = limit_notice.split(answer.so_far or answer.text)[0]
     reading = Reading("cut_off", claims=read_partial(before_the_notice))
-    return admitting(job.workspace, job.review, job.step.role, reading, read)
+    return admitting(job.checkout, job.review, job.step.role, reading, read)
 
 
 def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
@@ -73,7 +73,7 @@ def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
 
 
 def taking_reply(
-    workspace: Workspace,
+    checkout: Checkout,
     began: Review,
     role: str,
     reading: Reading | ev.Failure,
@@ -81,9 +81,7 @@ def taking_reply(
 ) -> Decide:
     if isinstance(reading, ev.Failure):
         return lambda now: [answers.missed(now, role, reading)]
-    admit = admitting(
-        workspace, began, role, reading, locate_findings.round_reader(workspace, began)
-    )
+    admit = admitting(checkout, began, role, reading, locate_findings.round_reader(checkout, began))
 
     def events(now: Review) -> list[ev.Event]:
         arrived = admit(now)
@@ -93,18 +91,18 @@ def taking_reply(
 
 
 def admitting(
-    workspace: Workspace, began: Review, role: str, reading: Reading, read: locate_findings.Reader
+    checkout: Checkout, began: Review, role: str, reading: Reading, read: locate_findings.Reader
 ) -> Callable[[Review], list[ev.Event]]:
-    resolve = locate_findings.resolver(workspace, began.files)
+    resolve = locate_findings.resolver(checkout, began.files)
     agent = began.agent_of(role)
     saw_copy = bool(agent) and not (agent.is_live or agent.is_tool)
-    located = locate_findings.locate(workspace, reading.claims, resolve, read, saw_copy)
+    located = locate_findings.locate(checkout, reading.claims, resolve, read, saw_copy)
     # A replacement goes in with no author, so it must not reach beyond what was under review.
     scope = set(began.files)
     located = [
         each if each.claim.file in scope else each._replace(claim=each.claim._replace(edits=()))
         for each in located
     ]
-    return locate_findings.taking_in(
-        workspace, began, role, located, read, reading.outcome == "cut_off"
+    return locate_findings.plan_intake(
+        checkout, began, role, located, read, reading.outcome == "cut_off"
     )

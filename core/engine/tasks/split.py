@@ -22,7 +22,7 @@ def run(job: Job) -> None:
             job, said, job.for_each(lambda now, f: [answers.failed(now, f, by, failure)]), failure
         )
         return
-    admit = admitting(job.workspace, job.review, role, reading, cache(job.tree.read))
+    admit = admitting(job.checkout, job.review, role, reading, cache(job.tree.read))
     calls.conclude(
         job,
         said,

@@ -28,7 +28,7 @@ def _hunk(job: Job, finding: Finding) -> str:
     if claim.line is None or not finding.anchor.source or denied(claim.file or ""):
         return ""
     diff = prompt_context.readable_diff(job, job.review.round.opened.diff, denied)
-    source = outgoing.files(job.workspace)(claim.file or "", job.ledger.get(finding.anchor.source))
+    source = outgoing.files(job.checkout)(claim.file or "", job.ledger.get(finding.anchor.source))
     lines = (source_text(source) or "").split("\n")
     first = max(claim.line - HUNK_MARGIN, 1)
     shown = lines[

@@ -84,7 +84,7 @@ _NAME = re.compile(
 _RULE = re.compile(r"[A-Za-z]+-?\d+|[\w@-]+[/.][\w./-]+|no-[\w-]+")
 
 
-class Sighting(NamedTuple):
+class LocatedClaim(NamedTuple):
     """A claim in place. All sightings that are compared count lines in the same version."""
 
     claim: Claim
@@ -101,7 +101,7 @@ class _Wording(NamedTuple):
     sentence: tuple[str, ...]  # the title's words in order
 
 
-def match(new: Sighting, earlier: Sequence[Sighting]) -> int | None:
+def match(new: LocatedClaim, earlier: Sequence[LocatedClaim]) -> int | None:
     """The index of the one earlier finding that `new` repeats; None if there is none or doubt."""
     scores = []
     for index, old in enumerate(earlier):
@@ -123,7 +123,7 @@ def _text(claim: Claim) -> tuple[str, str, str]:
     return claim.title, claim.body, claim.category
 
 
-def _likeness(new: Sighting, old: Sighting) -> float:
+def _likeness(new: LocatedClaim, old: LocatedClaim) -> float:
     """Zero for two findings; higher the surer it is that they are one."""
     one, other = (
         _wording(new.claim.title, new.claim.body),
@@ -146,7 +146,7 @@ def _likeness(new: Sighting, old: Sighting) -> float:
     return score if score >= _NEAR_PLACE and not _second_instance(new, old, one, other) else 0
 
 
-def _same_place(new: Sighting, old: Sighting) -> bool:
+def _same_place(new: LocatedClaim, old: LocatedClaim) -> bool:
     if new.line is None or old.line is None:
         return len(new.code.strip()) > 3 and new.code.split() == old.code.split()
     first = new if new.line < old.line else old
@@ -154,7 +154,7 @@ def _same_place(new: Sighting, old: Sighting) -> bool:
     return abs(new.line - old.line) <= max(0, length if length <= _DRIFT else 0)
 
 
-def _second_instance(new: Sighting, old: Sighting, one: _Wording, other: _Wording) -> bool:
+def _second_instance(new: LocatedClaim, old: LocatedClaim, one: _Wording, other: _Wording) -> bool:
     """Whether the same words may be about other code, and not about the same code cited loosely."""
     if not (new.line or old.line):
         return False

@@ -106,7 +106,7 @@ def unadvised(review: Review) -> list[int]:
     return [each.n for each in review.findings if each.undecided and not each.advice]
 
 
-def anticipate(review: Review, advice: bool, prepare: bool) -> list[ev.Event]:
+def prefetch(review: Review, advice: bool, prepare: bool) -> list[ev.Event]:
     """What a dashboard asks for unbidden: advice once a round, and the advised fixes' previews."""
     author = review.agents.author
     deciding = review.phase == "deciding" and not (review.outcome or review.automatic)

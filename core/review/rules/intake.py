@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.review.matching.repeats import Sighting, match
+from reviewtui.core.review.matching.repeats import LocatedClaim, match
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Claim, at_least
 from reviewtui.core.review.model.fold import apply
@@ -24,8 +24,8 @@ class Located(NamedTuple):
     anchor: ev.Anchor
 
     @property
-    def sighting(self) -> Sighting:
-        return Sighting(self.claim, self.claim.line, self.anchor.code)
+    def sighting(self) -> LocatedClaim:
+        return LocatedClaim(self.claim, self.claim.line, self.anchor.code)
 
 
 class Memory(NamedTuple):
@@ -54,7 +54,7 @@ def wording(claim: Claim) -> str:
     return " ".join(f"{claim.title} {claim.body}".lower().split())
 
 
-def repeats(one: Sighting, other: Sighting) -> bool:
+def repeats(one: LocatedClaim, other: LocatedClaim) -> bool:
     """The same line, or the same cause."""
     if one.claim.file != other.claim.file:
         return False
@@ -70,10 +70,10 @@ def admit(
     partial: bool = False,
 ) -> list[ev.Event]:
     """`memories` are those whose code is unchanged, each with the line where it is now."""
-    earlier: dict[str | None, list[tuple[int, Sighting]]] = {}
+    earlier: dict[str | None, list[tuple[int, LocatedClaim]]] = {}
     for finding in review.findings:
         if finding.rounds[0] < review.number or (finding.partial and role in finding.roles):
-            seen = Sighting(finding.claim, line_now(finding), finding.anchor.code)
+            seen = LocatedClaim(finding.claim, line_now(finding), finding.anchor.code)
             earlier.setdefault(finding.claim.file, []).append((finding.n, seen))
     this_round: dict[Key, list[int]] = {}
     for finding in (each for each in review.findings if review.number in each.rounds):
@@ -163,7 +163,9 @@ def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Ev
     return [raised]
 
 
-def _repeat_of(review: Review, arrival: Located, earlier: list[tuple[int, Sighting]]) -> int | None:
+def _repeat_of(
+    review: Review, arrival: Located, earlier: list[tuple[int, LocatedClaim]]
+) -> int | None:
     claim, dismissed = arrival.claim, ("skipped", "refuted")
     earlier = [
         (n, seen)
@@ -198,7 +200,7 @@ def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> 
     for each, line in here:
         if (line, wording(each.claim)) == (arrival.claim.line, wording(arrival.claim)):
             return each
-    seen = [Sighting(each.claim, line, each.anchor.code) for each, line in here]
+    seen = [LocatedClaim(each.claim, line, each.anchor.code) for each, line in here]
     index = match(arrival.sighting, seen) if seen else None
     return None if index is None else here[index][0]
 

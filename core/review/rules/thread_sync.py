@@ -26,7 +26,9 @@ class Open(NamedTuple):
         return self.located.claim.posting
 
 
-def mirrored(review: Review, standing: Sequence[Open], resolved: frozenset[str]) -> list[ev.Event]:
+def sync_threads(
+    review: Review, standing: Sequence[Open], resolved: frozenset[str]
+) -> list[ev.Event]:
     """A thread is known by its id, so none is ever matched or remembered by its words."""
     unknown = {each.posting.key: each for each in standing}
     events: list[ev.Event] = []

@@ -27,14 +27,14 @@ if TYPE_CHECKING:
     from reviewtui.core.runner.runner import Runner
 
 
-class Workspace:
+class Checkout:
     def __init__(self, root: str, home: str, ledger: Ledger | None = None) -> None:
         self.root, self.home = root, home
         if ledger:
             self.ledger = self._watching(ledger)
 
     @classmethod
-    def open(cls, start: str) -> Workspace:
+    def open(cls, start: str) -> Checkout:
         if (found := find_checkout(start)) is None:
             raise UserError(
                 "not_a_repository",
@@ -42,13 +42,13 @@ class Workspace:
             )
         return cls(*found)
 
-    def of(self, review: Review) -> Workspace:
+    def of(self, review: Review) -> Checkout:
         """The review's own checkout, which may be another worktree."""
         settings = review.settings
         if settings.git_folder and settings.git_folder == self.git_folder:
             return self  # wherever it has been moved or copied since
         root = settings.checkout if settings.linked else self.main_checkout
-        return self if root == self.root else Workspace(root, self.home, self.ledger)
+        return self if root == self.root else Checkout(root, self.home, self.ledger)
 
     @property
     def main_checkout(self) -> str:
