@@ -11,12 +11,13 @@ from reviewtui.core.review.model import events
 
 ROOT = Path(__file__).parent.parent
 EVENTS = "reviewtui.core.review.model.events"
-TRANSITIONS = "reviewtui.core.review.rules."
-# These say what a step saw or did, and choose no state, phase or outcome. The fold and the
-# transitions draw the conclusions. Any event that is not listed here counts as a move.
+RULES = "reviewtui.core.review.rules."
+OLD_EVENTS = "reviewtui.core.store.old_events"
+# These say what a runner saw or did, and choose no state, phase or outcome. The
+# rules draw the conclusions. Any event that is not listed here counts as a move.
 RECORDS = {
     "Started", "RoundOpened", "RoundClosed", "CallStarted", "CallEnded",
-    "Watching", "Baselined", "Reformatted", "Unformatted",
+    "EditStarted", "EditEnded", "Baselined", "FixFormatted", "FormattingUndone",
 }  # fmt: skip
 SQL = re.compile(
     r"\b(SELECT .+ FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|CREATE (TABLE|INDEX))\b"
@@ -59,11 +60,11 @@ def callers(wanted):
     return found
 
 
-def test_only_transitions_build_the_events_that_move_a_finding_a_fix_or_a_review():
+def test_only_rules_build_the_events_that_move_a_finding_a_fix_or_a_review():
     moves = {f"{EVENTS}.{e.__name__}" for e in get_args(events.Event) if e.__name__ not in RECORDS}
-    builders = callers({*moves, f"{TRANSITIONS}moves.move"})
+    builders = callers(moves)
     assert {name for _, name in builders} >= moves
-    assert [each for each in builders if not each[0].startswith(TRANSITIONS)] == []
+    assert [each for each in builders if not each[0].startswith((RULES, OLD_EVENTS))] == []
 
 
 def test_sql_is_only_in_the_store():
@@ -105,3 +106,14 @@ def test_no_new_place_writes_the_files_of_a_tree():
         "reviewtui.core.runner.copies",
         "reviewtui.core.repo.scratch",
     }
+
+
+def test_no_rule_reads_a_history_or_the_words_of_a_message():
+    def reads(node):
+        return isinstance(node, ast.Attribute) and node.attr in ("history", "values", "at")
+
+    def is_call(module, node):
+        return any(isinstance(each, ast.Call) and each.func is node for each in modules()[module])
+
+    rules = (module for module in modules() if module.startswith(RULES))
+    assert [m for m in rules for n in modules()[m] if reads(n) and not is_call(m, n)] == []

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from reviewtui.core.review.model.review import Finding
+    from reviewtui.core.review.model.finding import Finding
 
 
 class Action(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewtui.core.review.model.claim import SEVERITIES
-from reviewtui.core.review.model.review import Finding
+from reviewtui.core.review.model.finding import Finding
 
 _STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
 ORDERS: dict[str, Callable[[Finding], Any]] = {

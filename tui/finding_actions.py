@@ -8,8 +8,8 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import advising
-from reviewtui.core.review.rules.decisions import last_decided
 from reviewtui.core.review.rules.status import reason, status
+from reviewtui.core.review.rules.undoing import last_decided, last_undone
 from reviewtui.core.store import drafts
 from reviewtui.core.text.safe import flowed, plural
 from reviewtui.tui import editing
@@ -37,7 +37,7 @@ class FindingActions:
     ) -> None:
         self._drawing = context
         self._client, self._findings, self._prompt, self._notice = client, findings, prompt, notice
-        self._in_flight: list[dashboard.Decision] = []  # the state shown may not hold them yet
+        self._in_flight: list[dashboard.PendingAction] = []  # the state shown may not hold them yet
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
@@ -106,7 +106,7 @@ class FindingActions:
     ) -> None:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
         findings, checkout = self._findings, self._client.writer
-        decision = dashboard.Decision(self._review.id, action.rule, tuple(numbers), note)
+        decision = dashboard.PendingAction(self._review.id, action.rule, tuple(numbers), note)
         self._in_flight.append(decision)
         findings.clear_marks()
         current = findings.rows.current
@@ -131,7 +131,7 @@ class FindingActions:
         what = f"{action.rule.replace('_', ' ')} {_names(numbers)}"
         self._client.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
 
-    def _give_back(self, refused: dashboard.Decision, why: str, idle: bool) -> None:
+    def _give_back(self, refused: dashboard.PendingAction, why: str, idle: bool) -> None:
         """A prompt that came back under the hands of someone who has moved on would take keys."""
         draft = drafts.Draft(refused.action, refused.numbers, refused.note)
         if not self._prompt.question:  # a review has one stored draft, and the one in hand wins
@@ -182,7 +182,7 @@ class FindingActions:
 
     def _redo(self) -> None:
         """The cursor may have moved on since the undo."""
-        last = dashboard.undone_last(self._review)
+        last = last_undone(self._review)
         if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
             self._findings.clear_marks()
             self._findings.reveal(last[0])
@@ -251,12 +251,13 @@ def news(before: Review, after: Review) -> tuple[str, str] | None:
         return reason(after) or "", "bad"
     for old, new in zip(before.findings, after.findings, strict=False):
         last = new.history[-1]
-        if old is new or new.todo or not (old.todo and old.requested) or last.by == PERSON:
+        asked = any(each.by_person and not each.failure for each in old.tasks)
+        if last is old.history[-1] or new.task or not asked or last.by == PERSON:
             continue
         if new.state == "fixed" or last.act == "undone":
             continue
         text = flowed(last.text[:300])
-        role = "bad" if new.state == "flagged" or new.failure else "accent"
+        role = "bad" if new.state == "flagged" or new.failed else "accent"
         return f"#{new.n} {'answered' if last.act == 'answer' else new.state}. {text}", role
     arrived = len(after.shown_findings) - len(before.findings)
     if arrived > 0 and before.findings:

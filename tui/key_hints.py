@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from reviewtui.core.engine.api import actions
 from reviewtui.core.engine.api.dashboard import DashboardState
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.decisions import last_decided
+from reviewtui.core.review.rules.undoing import last_decided
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui.actions import ACTIONS, Action
 from reviewtui.tui.widgets.bars import Offer

@@ -48,7 +48,9 @@ def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, st
     here = (a for a in known if a.headless in config.agents or find_client(a.headless))
     free = [each for each in here if not review.limit_of(each)]
     stuck = [review.agent_of(each.role) for each in review.round.failed]
-    stuck += [review.agent_for(f.failed_todo, f) for f in review.findings if f.failed_todo]
+    stuck += [
+        review.agent_for(t.kind, review.finding(t.findings[0])) for t in review.tasks if t.failure
+    ]
     parts = [*(("reviews", each) for each in reviewers), ("fixes", author)]
     ways: dict[str, tuple[str | None, str | None]] = {}
     for does, old in sorted(

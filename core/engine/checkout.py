@@ -45,18 +45,20 @@ class Checkout:
     def of(self, review: Review) -> Checkout:
         """The review's own checkout, which may be another worktree."""
         settings = review.settings
-        if settings.git_folder and settings.git_folder == self.git_folder:
+        if settings.checkout_id == self.id:
             return self  # wherever it has been moved or copied since
-        root = settings.checkout if settings.linked else self.main_checkout
+        root = (settings.checkout_id == "." and self.main_checkout) or settings.checkout
         return self if root == self.root else Checkout(root, self.home, self.ledger)
 
     @property
     def main_checkout(self) -> str:
-        return os.path.dirname(os.path.dirname(self.home))
+        """It is unknown where git's folder lies apart from it, as a submodule's does."""
+        parent, name = os.path.split(os.path.dirname(self.home))
+        return parent if name == ".git" else ""
 
     @cached_property
-    def git_folder(self) -> str:
-        """The checkout's own folder in git, from the common one."""
+    def id(self) -> str:
+        """Its own folder in git, from the common one. The ledger, locks and journal go by this."""
         try:
             with open(os.path.join(self.root, ".git"), "rb") as file:
                 named = os.fsdecode(file.read()).removeprefix("gitdir: ").rstrip("\r\n")
@@ -89,8 +91,7 @@ class Checkout:
 
     def _watching(self, ledger: Ledger) -> Ledger:
         """A linked worktree often takes its secrets from the main checkout."""
-        has_main = os.path.basename(os.path.dirname(self.home)) == ".git"
-        ledger.checkouts.update(filter(None, (self.root, self.main_checkout if has_main else "")))
+        ledger.checkouts.update(filter(None, (self.root, self.main_checkout)))
         return ledger
 
     @cached_property

@@ -19,8 +19,8 @@ from reviewtui.core.repo.files import content, read_bytes
 from reviewtui.core.review.file_kinds import is_secret
 from reviewtui.core.review.model.patch import Entry, Snapshot
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import unscanned
-from reviewtui.core.views.json_output import Document
 
 if TYPE_CHECKING:
     from reviewtui.core.repo.snapshots import Tree
@@ -31,14 +31,14 @@ FileMask = Callable[[str, bytes], bytes]
 
 def record(checkout: Checkout, review: Review) -> Review:
     """For output that must be quick. What was masked on its way in is not scanned again."""
-    if checkout.ledger.was_masked(review.id, review.created):
+    if checkout.ledger.was_masked(review.id):
         return review
     return exported(checkout, review)
 
 
 def summary(checkout: Checkout, fields: Document) -> Document:
     ledger = checkout.ledger
-    if not fields["reason"] or ledger.was_masked(fields["id"], fields["created"]):
+    if not fields["reason"] or ledger.was_masked(fields["id"]):
         return fields
     return {**fields, "reason": ledger.masker.text(fields["reason"])}
 
@@ -117,7 +117,7 @@ def stored_diff(checkout: Checkout, review: Review, key: str) -> str:
     from reviewtui.core.repo.git_diffs import only_named
 
     diff, own = checkout.ledger.get_text(key), checkout.of(review)
-    if checkout.ledger.was_masked(review.id, review.created) or not os.path.isdir(own.root):
+    if checkout.ledger.was_masked(review.id) or not os.path.isdir(own.root):
         return diff
     filters = Filters(own.git)
     return only_named(diff, lambda path: bool(filters.among([path])), "git filters this file")

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
@@ -11,9 +11,11 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import content, read_bytes, read_entry
 from reviewtui.core.review.checks import survival
-from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.fold_fixes import with_fix
 from reviewtui.core.review.model.patch import Change, Entry, Patch, Snapshot, blob_key, same
-from reviewtui.core.review.model.review import Call, Finding, Review
+from reviewtui.core.review.model.review import Call, Review
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.text.decode import source_text
@@ -122,7 +124,7 @@ def changed_since_approval(checkout: Checkout, review: Review) -> list[str]:
 
 def fixes_that_left(checkout: Checkout, review: Review) -> set[int]:
     """The patches that the record has in the tree, and that the user has taken out by hand."""
-    if not (patches := {patch for each in review.findings for patch in each.applied}):
+    if not (patches := review.applied):
         return set()
     root, blobs = checkout.of(review).root, InMemory(checkout.ledger)
     now = cache(lambda path: read_entry(root, path, blobs))
@@ -131,19 +133,9 @@ def fixes_that_left(checkout: Checkout, review: Review) -> set[int]:
 
 def as_in_the_tree(checkout: Checkout, review: Review) -> Review:
     """A fix that has left the tree shows no evidence. A review that has ended tells what was."""
-    if review.outcome or not (left := fixes_that_left(checkout, review)):
-        return review
-
-    def marked(fix: Fix) -> Fix:
-        return fix._replace(gone=fix.id in left)
-
-    findings = (
-        each._replace(
-            fixes=tuple(map(marked, each.fixes)), shared=each.shared and marked(each.shared)
-        )
-        for each in review.findings
-    )
-    return review._replace(findings=tuple(findings))
+    left = set() if review.outcome else fixes_that_left(checkout, review)
+    gone = (each._replace(gone=True) for each in review.fixes if each.write in left)
+    return reduce(with_fix, gone, review)
 
 
 def uncommitted_fixes(checkout: Checkout, review: Review) -> dict[str, list[Finding]]:
@@ -201,6 +193,6 @@ def report_text(checkout: Checkout, review: Review) -> str:
     return report.report(view(checkout, review))
 
 
-def document(checkout: Checkout, review: Review) -> json_output.Document:
+def document(checkout: Checkout, review: Review) -> Document:
     fields = json_output.review_document(view(checkout, review))
     return {**fields, "checkout": checkout.of(review).root}

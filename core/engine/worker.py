@@ -1,4 +1,4 @@
-"""The detached process that runs a review's steps, and exits when only a person can move it on."""
+"""The detached process that runs a review's tasks, and exits when only a person can move it on."""
 
 import sys
 
@@ -14,12 +14,13 @@ import time
 import traceback
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 
-from reviewtui.core.engine import outgoing
+from reviewtui.core.engine import outgoing, tasks
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import cleanup, notifications
 from reviewtui.core.engine.effects.calls import call_key
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
 from reviewtui.core.process import GRACE_SECONDS, Cancelled
@@ -35,38 +36,13 @@ from reviewtui.core.store.mailbox import INTAKE
 POLL_SECONDS = 0.04
 
 
-def _pause(job: Job) -> None:
-    """By the clock on the wall, which goes on while a laptop sleeps."""
-    while time.time() < job.ledger.load(job.review.id).retry_at:
-        if job.cancel.wait(1):
-            raise Cancelled
-    job.record(lambda now: review_actions.retry(now) if now.retry_at else [])
-
-
-OWN_STEPS = {  # each is imported when it is first due, so that a worker starts quickly
-    "open": "rounds.open_round",
-    "seal": "rounds.seal",
-    "measure": "in_place.measure",
-    "apply": "applying.apply",
-    "undo": "applying.undo",
-    "collect": "collecting.collect",
-    "baseline": "project_check.take_baseline_early",
-    "prove": "proving.prove",
-    "check": "check_fixes.check",
-    "close": "rounds.close_round",
-}
-
-
-def _runner(task: str) -> Callable[[Job], None]:
-    """An agent's task has a file of its own name."""
-    module, _, function = (
-        f"effects.{OWN_STEPS[task]}" if task in OWN_STEPS else f"tasks.{task}.run"
-    ).rpartition(".")
-    return (
-        _pause
-        if task == "pause"
-        else getattr(import_module(f"reviewtui.core.engine.{module}"), function)
-    )
+def _runner(kind: str) -> Callable[[Job], None]:
+    """A kind's runner is in the file of its name. Each is imported when it is first due."""
+    own = f"{tasks.__name__}.{kind}"
+    run: Callable[[Job], None] = import_module(
+        own if find_spec(own) else f"{tasks.__name__}.answer"
+    ).run
+    return run
 
 
 class Worker:
@@ -74,7 +50,7 @@ class Worker:
         self._ledger, self._id = ledger, review_id
         review = ledger.load(review_id)
         self._checkout = Checkout("", ledger.home, ledger).of(review)
-        self._running: dict[scheduler.Step, tuple[Job, threading.Thread]] = {}
+        self._running: dict[scheduler.Batch, tuple[Job, threading.Thread]] = {}
         self._finished = threading.Event()
 
     def run(self) -> None:
@@ -107,14 +83,14 @@ class Worker:
                 ],
             )
             timed_out = {
-                call_key(review, scheduler.Step("review", role=each.role))
+                call_key(review, scheduler.Batch("review", role=each.role))
                 for each in review.round.failed
                 if each.failure.kind == "timeout" and not review.abandoned
             }
             if timed_out.intersection(workers.unread_replies(self._ledger, self._id)):
                 review = self._ledger.update(self._id, lambda _: review_actions.late_reply())
             due = (*scheduler.pending(review), *scheduler.extras(review))
-            wanted = timed_out | {call_key(review, step) for step in due}
+            wanted = timed_out | {call_key(review, batch) for batch in due}
             for mail in (
                 each for each in mailbox.unfinished(db, self._id) if each.expects != NOTHING
             ):
@@ -125,50 +101,49 @@ class Worker:
         seen, shown = -1, ""
         while True:
             self._finished.clear()
-            done = [step for step, (job, _) in self._running.items() if job.done]
-            for step in done:
-                self._running.pop(step)[1].join()
+            done = [batch for batch, (job, _) in self._running.items() if job.done]
+            for batch in done:
+                self._running.pop(batch)[1].join()
             review = self._ledger.load(self._id)
             if done or review.seq != seen:
                 seen = review.seq
                 self._dispatch(review)
                 shown = notifications.show_progress(review, shown)
-                if self._running and all(step.is_extra for step in self._running):
+                if self._running and not any(batch.blocks for batch in self._running):
                     notifications.announce(self._checkout, review)  # nobody waits for those
             if not self._running:
                 return review
             self._finished.wait(POLL_SECONDS)
 
     def _dispatch(self, review: Review) -> None:
-        for step, (job, _) in self._running.items():
-            handed_over = scheduler.agent_of(review, step) != scheduler.agent_of(job.review, step)
-            if handed_over or not scheduler.still_wanted(review, step):
-                job.cancel.set()
-        due = scheduler.next_steps(review, self._running)
-        for step in (*due, *scheduler.beside(review, due, self._running)):
-            job = Job(self._checkout, review, step)
-            thread = threading.Thread(target=self._run_step, args=(job,), daemon=True)
-            self._running[step] = (job, thread)
+        for batch, (job, _) in self._running.items():
+            handed_over = scheduler.agent_of(review, batch) != scheduler.agent_of(job.review, batch)
+            if handed_over or not scheduler.still_wanted(review, batch):
+                job.site.cancel.set()
+        for batch in scheduler.to_start(review, self._running):
+            job = Job(self._checkout, review, batch)
+            thread = threading.Thread(target=self._run_job, args=(job,), daemon=True)
+            self._running[batch] = (job, thread)
             thread.start()
-            if step.task == "review":
+            if batch.kind == "review":
                 cleanup.warm_pool(self._checkout, review)
 
-    def _run_step(self, job: Job) -> None:
+    def _run_job(self, job: Job) -> None:
         try:
             try:
-                if job.step.task in OWN_STEPS:  # a call does it later, beside the scanner's loading
-                    outgoing.study(job.checkout, job.review)
-                _runner(job.step.task)(job)
+                if not job.batch.calls_agent:  # a call does it later, beside the scanner's loading
+                    outgoing.study(job.site.checkout, job.review)
+                _runner(job.batch.kind)(job)
             except Cancelled:
-                _give_up(job, ev.Failure("cancelled", "The call was cancelled."))
+                job.give_up(ev.Failure("cancelled", "The call was cancelled."))
             except UserError as error:
-                _give_up(job, ev.Failure(error.code, error.message))
+                job.give_up(ev.Failure(error.code, error.message))
             except OSError as error:
-                _give_up(job, ev.Failure("system", f"{error}. Mend that, then retry."))
-            except Exception as error:  # a fault of ours must end the step, not hang the review
+                job.give_up(ev.Failure("system", f"{error}. Mend that, then retry."))
+            except Exception as error:  # a fault of ours must end the task, not hang the review
                 traceback.print_exc()
                 where = log_path(self._ledger.home)
-                _give_up(job, ev.Failure("internal", f"Internal error: {error!r}. See {where}."))
+                job.give_up(ev.Failure("internal", f"Internal error: {error!r}. See {where}."))
         except BaseException:
             # Not even the failure could be recorded, as on a full disk. The record so far is
             # whole, and our agents die with us; the next worker goes on from there.
@@ -177,21 +152,6 @@ class Worker:
             os._exit(70)
         job.done = True
         self._finished.set()
-
-
-def _give_up(job: Job, failure: ev.Failure) -> None:
-    key, step = call_key(job.review, job.step), job.step
-
-    def events(review: Review) -> list[ev.Event]:
-        open_calls = [c for c in review.calls if c.request.key == key and not c.result]
-        ended: list[ev.Event] = [ev.CallEnded(key, failure=failure) for _ in open_calls[:1]]
-        if failure.kind == "cancelled" or not scheduler.still_wanted(review, step):
-            return ended
-        return ended + review_actions.step_failed(review, step, failure)
-
-    with job.ledger.transaction() as db:
-        job.record(events)
-        mailbox.finish(db, job.review.id, key)
 
 
 def main(home: str, name: str, inherited_lock: int) -> None:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.patch import PROJECT_CHECK, Patch
-from reviewtui.core.review.model.review import RULINGS, Finding, Review
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.model.workflows import Reviewer
 from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.text.safe import flowed, one_line, place, plural
@@ -162,13 +164,13 @@ def heading(finding: Finding, context: Context) -> str:
 
 
 def describe(finding: Finding, context: Context) -> str:
-    claim, ruling = finding.claim, finding.latest(*RULINGS)
+    claim, ruling = finding.claim, finding.ruling
     details = (
         ("", claim.body),
         ("Evidence: ", claim.evidence),
         ("Suggestion: ", finding.suggestion or claim.suggestion),
         *(("Raised again as: ", each) for each in finding.wordings[-3:]),
-        ("Earlier ruling: ", ruling.text if ruling else ""),
+        ("Earlier ruling: ", str(ruling.reason) if ruling else ""),
     )
     return "\n".join(
         [heading(finding, context), *(label + text for label, text in details if text)]
@@ -182,14 +184,14 @@ def round_report(review: Review, context: Context, only_unresolved: bool = False
         if finding.rounds[0] >= review.number or (only_unresolved and finding.state == "fixed"):
             continue
         if finding.state == "fixed":
-            said = finding.patch.explanation if finding.patch else ""
+            said = finding.fix.patch.explanation if finding.fix else ""
             outcome = f"Done. Evidence: {finding.evidence or 'none'}. {finding.reason} {said[:600]}"
         else:
             outcome = f"Not done ({finding.state}): {finding.reason or 'no reason was given.'}"
         claim = flowed(finding.claim.body)[:400]
         entries.append(f"{heading(finding, context)}\n  {claim}\n  {flowed(outcome)}")
-        unconfirmed = (fix := finding.in_tree) and not fix.confirmed and finding.state == "fixed"
-        if fix and unconfirmed:
+        fix = finding.standing_fix
+        if fix and not fix.confirmed and finding.state == "fixed" and fix.findings[0] == finding.n:
             checks = (c for c in fix.patch.checks if c.name == PROJECT_CHECK)
             entries += [
                 f"  The project's check: {c.result} ({c.detail.partition(chr(10))[0]})"
@@ -262,46 +264,40 @@ def verify_prompt(review: Review, finding: Finding, context: Context, excerpt: s
     )
 
 
-def _again(findings: Sequence[Finding]) -> str:
-    again = any(each.history[-1].act == "asked again" for each in findings)
-    return "Your last reply could not be read. Answer exactly as the Reply section says." * again
-
-
-def judge_prompt(review: Review, task: str, findings: Sequence[Finding], context: Context) -> str:
-    notes = dict.fromkeys(
-        w.note for f in findings if (w := f.wish("advise")) and not w.ended and w.note
-    )
+def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
+    """For a task in which an agent reads findings and answers. Its row gives the reply's shape."""
+    kind = tasks[0].kind
+    shape = KINDS[kind].reply or kind
+    described = [describe(review.finding(each.findings[0]), context) for each in tasks]
+    notes = dict.fromkeys(each.note for each in tasks if each.note)
+    if shape == "judge":
+        body = [
+            _criteria(review, context),
+            _change(review, context),
+            fence("findings", "\n\n".join(described)),
+            *(f"The user adds: {each}" for each in notes),
+            _json_reply(shape),
+        ]
+    elif shape == "rule":
+        disputes = (f"{said}\nRebuttal: {t.note}" for said, t in zip(described, tasks, strict=True))
+        body = [
+            fence("findings and rebuttals", "\n\n".join(disputes)),
+            _criteria(review, context),
+            _change(review, context),
+            _json_reply(shape),
+        ]
+    else:
+        body = [fence("finding", described[0]), *(f"The user's question: {each}" for each in notes)]
+    again = any(each.cause == "unread" for each in tasks)
     return compose(
         review,
-        _again(findings),
-        context.text(f"prompts/{task}"),
+        "Your last reply could not be read. Answer exactly as the Reply section says."
+        if again
+        else "",
+        context.text(f"prompts/{'judge' if kind == 'advise' else kind}"),
         DATA_NOTICE,
-        _criteria(review, context),
-        _change(review, context),
-        fence("findings", "\n\n".join(describe(each, context) for each in findings)),
-        *(f"The user adds: {each}" for each in notes),
-        _json_reply("judge"),
+        *body,
     )
-
-
-def rule_prompt(review: Review, findings: Sequence[Finding], context: Context) -> str:
-    disputes = (f"{describe(each, context)}\nRebuttal: {each.note}" for each in findings)
-    return compose(
-        review,
-        _again(findings),
-        context.text("prompts/rule"),
-        DATA_NOTICE,
-        fence("findings and rebuttals", "\n\n".join(disputes)),
-        _criteria(review, context),
-        _change(review, context),
-        _json_reply("rule"),
-    )
-
-
-def ask_prompt(review: Review, finding: Finding, context: Context) -> str:
-    described = fence("finding", describe(finding, context))
-    question = f"The user's question: {finding.note}"
-    return compose(review, context.text("prompts/ask"), DATA_NOTICE, described, question)
 
 
 def split_prompt(review: Review, finding: Finding, context: Context) -> str:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple, cast, get_args
+from typing import Any, get_args
 
-from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.rules.answers import Word
 
 Schema = dict[str, Any]
 MOST_ALTERNATIVES = 9
@@ -43,18 +43,6 @@ def lenient(schema: Schema) -> Schema:
     return shapes.schema(task, strict=False) if task else schema
 
 
-class Ruling(NamedTuple):
-    word: str
-    reason: str
-    suggestion: str = ""
-    plan: str = ""
-    alternatives: tuple[str, ...] = ()
-    same_as: int = 0
-
-    def as_advice(self, by: str) -> Advice:
-        return Advice(cast(Any, self.word), self.reason, self.plan, self.alternatives, by)
-
-
 def json_object(data: bytes | str) -> dict[str, Any]:
     """The object that `data` is, or an empty one."""
     try:
@@ -64,7 +52,7 @@ def json_object(data: bytes | str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def read_rulings(task: str, text: str, asked: Collection[int]) -> dict[int, Ruling]:
+def read_words(task: str, text: str, asked: Collection[int]) -> dict[int, Word]:
     """A verify, judge or rule reply, by finding. What is malformed or was not asked is left out."""
     from reviewtui.core.formats.jsontext import json_values
     from reviewtui.core.prompts import shapes
@@ -73,7 +61,7 @@ def read_rulings(task: str, text: str, asked: Collection[int]) -> dict[int, Ruli
         "judge": ("decisions", "decision", get_args(shapes.Decision)),
         "rule": ("rulings", "ruling", get_args(shapes.Ruling)),
     }.get(task, ("", "verdict", get_args(shapes.Belief)))
-    found: dict[int, Ruling] = {}
+    found: dict[int, Word] = {}
     for value in json_values(text):
         items = value.get(key, [value]) if isinstance(value, dict) else value
         for item in items if isinstance(items, list) else ():
@@ -87,10 +75,10 @@ def read_rulings(task: str, text: str, asked: Collection[int]) -> dict[int, Ruli
     return found
 
 
-def _ruling(word: str, item: dict[str, Any]) -> Ruling:
+def _ruling(word: str, item: dict[str, Any]) -> Word:
     others, same = item.get("alternatives"), item.get("same_as")
     others = others if isinstance(others, list) else [others]
-    return Ruling(
+    return Word(
         word,
         _text(item.get("reason")),
         _text(item.get("suggestion")),

@@ -4,8 +4,9 @@ import contextlib
 import stat
 from collections.abc import Callable, Mapping, Sequence
 
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.patch import Blobs, Change, Entry
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.text import merge
 
 UNKNOWN_MODE = stat.S_IFREG  # of a file whose text is known and whose permissions are not
@@ -13,7 +14,7 @@ Merge = Callable[[bytes, bytes, bytes], bytes]  # base, ours, theirs; raises mer
 
 
 def paths_of(review: Review, finding: Finding) -> set[str]:
-    return {c.path for w in review.writes if w.patch in finding.applied for c in w.changes}
+    return {c.path for w in review.writes if w.patch in finding.writes for c in w.changes}
 
 
 def holds_fix(
@@ -23,7 +24,7 @@ def holds_fix(
     histories: dict[tuple[int, str], list[Change]] = {}
     for write in review.writes:
         for change in write.changes:
-            if write.patch in finding.applied:
+            if write.patch in finding.writes:
                 histories.setdefault((write.patch, change.path), [])
             for (_, path), history in histories.items():
                 history += [change] * (path == change.path)

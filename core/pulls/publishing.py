@@ -12,8 +12,8 @@ from typing import NamedTuple
 from reviewtui.core.errors import Refused
 from reviewtui.core.pulls.harmless import LONGEST_COMMENT, harmless
 from reviewtui.core.pulls.pull_request import PullRequest, Remark, Thread
-from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.review import SETTLED, Finding, Review
+from reviewtui.core.review.model.finding import SETTLED, Finding
+from reviewtui.core.review.model.review import Review
 
 _MARK = re.compile(r"<!-- reviewtui:\w+:[0-9a-f]+ -->")
 _EVIDENCE = {
@@ -23,11 +23,6 @@ _EVIDENCE = {
     "confirmed": "A later review confirmed the fix.",
     "proven": "A test fails without the fix and passes with it.",
 }
-_OWN_DECISIONS = ("skip", "refute", "overrule")
-_OTHERS_DECISIONS = (
-    "ignore", "refuted", "uncertain", "duplicate", "split", "remembered", "reported",
-    "closed there", "disagree", "proposes",
-)  # fmt: skip
 
 
 class Answer(NamedTuple):
@@ -105,7 +100,8 @@ def _answer(
     assert finding.claim.posting
     answer = Answer(finding.n, thread.id, finding.claim.posting.url, "", False)
     if finding.state != "fixed":
-        if not (note := _own_note(finding)):
+        # Only words that the person wrote, or adopted by following advice, go out in their name.
+        if not (note := finding.decision.note):
             return (
                 "You have given no reason to post. Add one with "
                 f"`reviewtui skip {finding.n} --note TEXT`."
@@ -115,7 +111,7 @@ def _answer(
         if _posted(thread.remarks, mark):
             return None
         return answer._replace(reply=f"{_worded(lead, mask(note))}\n\n{mark}")
-    patches = (each.patch for each in finding.fixes if each.stage == "applied")
+    patches = (each.patch for each in finding.applied)
     mark = _mark(
         "fixed", *(f"{c.path} {c.after and c.after.blob}" for p in patches for c in p.changes)
     )
@@ -129,17 +125,6 @@ def _answer(
         )
     reply = f"Fixed as of {head[:7]}. {_EVIDENCE[finding.evidence]}\n\n{mark}"
     return answer._replace(reply="" if since else reply, resolve=True)
-
-
-def _own_note(finding: Finding) -> str:
-    """Only words that the person wrote, or adopted by following advice, go out under their name."""
-    last = finding.latest(*_OWN_DECISIONS, *_OTHERS_DECISIONS)
-    if last is None or last.by != ev.PERSON or last.act not in _OWN_DECISIONS:
-        return ""
-    if last.act != "overrule":
-        return last.text
-    rebuttal = finding.latest("refute")
-    return last.text.partition(": ")[2] or (rebuttal.text if rebuttal else "")
 
 
 def _worded(lead: str, note: str) -> str:

@@ -60,11 +60,6 @@ def event_type(name: str) -> type[ev.Event]:
     return _EVENT_TYPES[name]
 
 
-def snapshot_fields(name: str) -> list[str]:
-    """The fields of an event that name a snapshot, whose files must be kept with it."""
-    return [key for key, hint in event_type(name).__annotations__.items() if hint is ev.SnapshotKey]
-
-
 def _record(kind: Any, parts: dict[str, Callable[[Any], Any]], data: dict[str, Any]) -> Any:
     if not data.keys() <= parts.keys():
         raise TooNew(f"{kind.__name__}.{min(data.keys() - parts.keys())}")

@@ -49,7 +49,16 @@ MIGRATIONS = (
         done INTEGER NOT NULL DEFAULT 0);
     """,
     "",  # format 2 adds events and fields, which format 1's reader must not misread
-    "",  # and so does format 3
+    # Format 3 has new events. The old ones stay as they are, and `old_events` reads them.
+    """
+    ALTER TABLE reviews ADD masked INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE reviews ADD checkout_id TEXT NOT NULL DEFAULT '';
+    UPDATE reviews SET checkout_id = coalesce((
+        SELECT coalesce(
+            json_extract(data, '$.settings.git_folder'),
+            CASE WHEN json_extract(data, '$.settings.linked') THEN '' ELSE '.' END)
+        FROM events WHERE review = id AND seq = 1 AND json_valid(data)), '');
+    """,
 )
 FORMAT = len(MIGRATIONS)
 Connection = sqlite3.Connection
@@ -80,7 +89,7 @@ def connect(home: str, timeout: float = 30) -> sqlite3.Connection:
             f"{path} has format {version}, and this reviewtui reads up to {FORMAT}. "
             "Upgrade reviewtui; the file has not been changed.",
         )
-    if version < FORMAT and (os.access(home, os.W_OK) or any(MIGRATIONS[version:])):
+    if version < FORMAT:
         _migrate(db)
     db.execute("PRAGMA synchronous = NORMAL")
     return db

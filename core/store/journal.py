@@ -1,6 +1,7 @@
 """The journal: for each checkout, the write that has begun and that no event records yet."""
 
 import json
+import os
 from collections.abc import Sequence
 
 from reviewtui.core.review.model.patch import Change
@@ -25,3 +26,8 @@ def end(ledger: Ledger, checkout: bytes) -> None:
 def unfinished(ledger: Ledger) -> dict[bytes, tuple[Change, ...]]:
     rows = ledger.query("SELECT checkout, changes FROM journal")
     return {key: codec.decode(tuple[Change, ...], json.loads(changes)) for key, changes in rows}
+
+
+def unfinished_in(ledger: Ledger, checkout_id: str, root: str) -> dict[bytes, tuple[Change, ...]]:
+    keys = (os.fsencode(checkout_id), os.fsencode(root))  # formats 1 and 2 may name the path
+    return {key: changes for key, changes in unfinished(ledger).items() if key in keys}

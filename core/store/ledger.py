@@ -18,21 +18,14 @@ from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.advance import settle
 from reviewtui.core.review.rules.intake import Memory, worth_remembering
-from reviewtui.core.store import codec, database, unscanned
+from reviewtui.core.review.rules.summary import review_summary
+from reviewtui.core.store import codec, database, old_events, unscanned
 from reviewtui.core.store.paths import folder, write_private
-from reviewtui.core.views.json_output import review_summary
 
 if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
 
 CACHED_REVIEWS = 32
-_MASKED_SINCE = "masked-since"  # holds when the last review began that was stored unmasked
-# Which checkout a review belongs to, by a name that a move of the repository does not change.
-_GIT_FOLDER = """(
-    SELECT coalesce(
-        json_extract(data, '$.settings.git_folder'),
-        CASE WHEN json_extract(data, '$.settings.linked') THEN '' ELSE '.' END)
-    FROM events WHERE review = id AND seq = 1 AND json_valid(data))"""
 
 
 class Ledger:
@@ -134,13 +127,9 @@ class Ledger:
             self.query("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", key, time.time(), data)
             unscanned.discard(self.home, key)
 
-    def was_masked(self, review_id: str, created: float) -> bool:
-        """Whether a review came in masked. Those of version 0.1, and forge's, did not."""
-        try:
-            with open(os.path.join(self.home, _MASKED_SINCE), "rb") as file:
-                return created > float(file.read()) and self.has(review_id)
-        except (OSError, ValueError):
-            return False
+    def was_masked(self, review_id: str) -> bool:
+        """Whether a review came in masked. Those of formats 1 and 2, and forge's, did not."""
+        return bool(self.query("SELECT 1 FROM reviews WHERE id = ? AND masked", review_id))
 
     def wait_for_locks(self, milliseconds: int) -> None:
         self.query(f"PRAGMA busy_timeout = {milliseconds}")
@@ -171,13 +160,10 @@ class Ledger:
                 review.seq if review else 0,
             )
             for row in rows:
-                event: ev.Event = self._decode(codec.event_type(row["type"]), row["data"])
-                if isinstance(event, ev.Started) and not review:
-                    review = fold.begin(review_id, event, row["at"])
-                elif review and row["seq"] == review.seq + 1:
-                    review = fold.apply(review, event, row["at"])
-                else:
+                if row["seq"] != (review.seq if review else 0) + 1:
                     raise self._damage(f"events of review {review_id[:8]} are missing")
+                with self._reading():
+                    review = self._folded(review_id, review, row)
             if review is None:
                 raise UserError("unknown_review", f"There is no review {review_id}.")
             self._reviews[review_id] = review
@@ -185,10 +171,26 @@ class Ledger:
                 del self._reviews[next(iter(self._reviews))]
             return review
 
+    def _folded(self, review_id: str, review: Review | None, row: sqlite3.Row) -> Review:
+        name, data = row["type"], json.loads(row["data"])
+        if review is None:
+            started = codec.decode(ev.Started, old_events.with_todays_fields(name, data))
+            return fold.begin(review_id, started, row["at"])
+        review = review._replace(seq=row["seq"], updated=row["at"])
+        if name in old_events.RETIRED:
+            return old_events.record(review, name, data)
+        event = codec.decode(codec.event_type(name), old_events.with_todays_fields(name, data))
+        return fold.record(review, event)
+
     def _decode(self, kind: type[Any], data: str) -> Any:
-        try:
+        with self._reading():
             return codec.decode(kind, json.loads(data))
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._damage(f"a record cannot be read: {error!r}") from error
 
     def _damage(self, what: str) -> UserError:
@@ -196,9 +198,6 @@ class Ledger:
 
     def create(self, review_id: str, timeline: Sequence[tuple[float, ev.Event]]) -> Review:
         """Store a review's first events with nothing added, beginning with `Started`."""
-        if not os.path.exists(mark := os.path.join(self.home, _MASKED_SINCE)):
-            newest = self.query("SELECT coalesce(max(created), 0) FROM reviews")[0][0]
-            write_private(mark, repr(newest).encode())
         timeline = [(at, self._masked(event)) for at, event in timeline]
         with self.transaction():
             self._insert(review_id, 0, timeline)
@@ -239,8 +238,8 @@ class Ledger:
     def _project(self, review: Review, before: Review | None) -> None:
         summary = review_summary(review)
         self.query(
-            "INSERT INTO reviews (id, checkout, created, updated, status, busy, summary)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            "INSERT INTO reviews (id, checkout, created, updated, status, busy, summary,"
+            " checkout_id, masked) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1) ON CONFLICT (id) DO UPDATE"
             " SET updated = excluded.updated, status = excluded.status, busy = excluded.busy,"
             " summary = excluded.summary",
             review.id,
@@ -250,6 +249,7 @@ class Ledger:
             summary["status"],
             True,  # until a worker has seen this change and found nothing left to do
             json.dumps(summary),
+            review.settings.checkout_id,
         )
         known = before.findings if before and before.outcome == review.outcome else ()
         for finding in review.findings:
@@ -278,30 +278,30 @@ class Ledger:
         )
         return [self._decode(Memory, row["data"]) for row in rows]
 
-    def summaries(self, limit: int, checkout: str, git_folder: str) -> list[dict[str, Any]]:
+    def summaries(self, limit: int, checkout: str, checkout_id: str) -> list[dict[str, Any]]:
         """The newest reviews. Those of this checkout name it as it is called now."""
-        sql = f"SELECT summary, {_GIT_FOLDER} = ? FROM reviews ORDER BY created DESC LIMIT ?"
+        sql = "SELECT summary, checkout_id = ? FROM reviews ORDER BY created DESC LIMIT ?"
         return [
             self._decode(dict, summary) | ({"checkout": checkout} if here else {})
-            for summary, here in self.query(sql, git_folder, limit)
+            for summary, here in self.query(sql, checkout_id, limit)
         ]
 
-    def newest(self, checkout: str, git_folder: str) -> tuple[float, str] | None:
+    def newest(self, checkout: str, checkout_id: str) -> tuple[float, str] | None:
         rows = self.query(
-            f"SELECT created, id FROM reviews WHERE checkout = ? OR {_GIT_FOLDER} = ?"
+            "SELECT created, id FROM reviews WHERE checkout = ? OR checkout_id = ?"
             " ORDER BY created DESC LIMIT 1",
             os.fsencode(checkout),
-            git_folder,
+            checkout_id,
         )
         return (rows[0]["created"], rows[0]["id"]) if rows else None
 
-    def is_going_on(self, checkout: str, git_folder: str) -> bool:
+    def is_going_on(self, checkout: str, checkout_id: str) -> bool:
         """Whether any review of this checkout has not ended."""
         sql = (
             "SELECT 1 FROM reviews WHERE status IN ('triage', 'held', 'incomplete', 'reviewing',"
-            f" 'fixing') AND (checkout = ? OR {_GIT_FOLDER} = ?) LIMIT 1"
+            " 'fixing') AND (checkout = ? OR checkout_id = ?) LIMIT 1"
         )
-        return bool(self.query(sql, os.fsencode(checkout), git_folder))
+        return bool(self.query(sql, os.fsencode(checkout), checkout_id))
 
     def starting_with(self, prefix: str) -> list[str]:
         sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 5"

@@ -5,7 +5,6 @@ import os
 import re
 import time
 
-from reviewtui.core.store import codec
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.store.ledger import Ledger
 
@@ -60,8 +59,8 @@ def _used_blobs(ledger: Ledger) -> set[str]:
         )
         for kind, data in db.execute(sql):
             used.update(_BLOB_KEY.findall(data))
-            for field in codec.snapshot_fields(kind) if kind else ():
-                snapshots.add(json.loads(data).get(field))
+            if kind:  # an event names a snapshot in this field, and that names more blobs
+                snapshots.add(json.loads(data).get("snapshot"))
     for key in filter(None, snapshots):
         used.update(_BLOB_KEY.findall(ledger.get_text(key)))
     return used

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.review import SETTLED, Finding, Review
+from reviewtui.core.review.model.finding import SETTLED, Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import approval
 from reviewtui.core.review.rules.advance import if_submitted
 from reviewtui.core.text.safe import flowed, plural
@@ -28,7 +29,7 @@ def forecast(review: Review, changed: Sequence[str]) -> list[str]:
     said = [f"It first waits for the work on {plural(busy, 'finding')}."] * bool(busy)
     step = if_submitted(review, bool(changed) or "fixing" in states)
     if isinstance(step, ev.Ended):
-        return [f"This ends the review as {step.outcome}.", step.reason, *said]
+        return [f"This ends the review as {step.outcome}.", str(step.reason), *said]
     to = " and ".join(each.label for each in review.reviewers)
     first = f"This sends round {review.number + 1} to {to}."
     if isinstance(step, ev.Held):
@@ -47,7 +48,7 @@ def fixed_files(review: Review) -> dict[str, list[Finding]]:
     """The files that hold fixes, each with the findings whose fixes those are."""
     found: dict[str, list[Finding]] = {}
     for each in review.shown_findings:
-        paths = {c.path for w in review.writes if w.patch in each.applied for c in w.changes}
+        paths = {c.path for w in review.writes if w.patch in each.writes for c in w.changes}
         for path in paths:
             found.setdefault(path, []).append(each)
     return dict(sorted(found.items()))

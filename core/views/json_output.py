@@ -1,47 +1,11 @@
 """A review as JSON: the public form that `--json` prints and that lists are built from."""
 
-from collections import Counter
-from typing import Any
-
-from reviewtui.core.review.model.claim import SEVERITIES
 from reviewtui.core.review.model.patch import Check, Patch
-from reviewtui.core.review.model.review import RULINGS, SKEPTIC_VERDICTS, Review
-from reviewtui.core.review.model.spending import Spending, spending
-from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.handover import resets_at
+from reviewtui.core.review.rules.spending import Spending, spending
+from reviewtui.core.review.rules.summary import Document, review_summary
 from reviewtui.core.views import report, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
-
-SCHEMA = 1
-Document = dict[str, Any]
-
-
-def review_summary(review: Review) -> Document:
-    settings = review.settings
-    remaining = Counter(each.severity for each in review.shown_findings if each.remains)
-    return {
-        "schema": SCHEMA,
-        "id": review.id,
-        "kind": settings.kind,
-        "workflow": settings.workflow.name,
-        "mode": settings.mode,
-        "status": status.status(review),
-        "reason": status.reason(review),
-        "round": review.number,
-        "max_rounds": review.limits.rounds,
-        "target": settings.target.kind,
-        "pull_request": settings.target.pull or None,
-        "base": review.base,
-        "branch": settings.branch,
-        "checkout": settings.checkout,
-        "files": list(review.files),
-        **{role: agent.label if agent else None for role, agent in review.agents._asdict().items()},
-        "reviewers": [each.label for each in review.reviewers if each],
-        "total": len(review.shown_findings),
-        "remaining": {severity: remaining[severity] for severity in SEVERITIES},
-        "created": review.created,
-        "updated": review.updated,
-    }
 
 
 def review_document(view: ReviewView) -> Document:
@@ -69,7 +33,7 @@ def _spent(spent: Spending) -> Document:
 
 def _finding(whole: ReviewView, view: FindingView) -> Document:
     finding, claim, fix = view.finding, view.finding.claim, view.finding.fix
-    skeptic, ruling = finding.latest(*SKEPTIC_VERDICTS), finding.latest(*RULINGS)
+    skeptic, ruling = finding.verdict, finding.ruling
     return {
         "n": finding.n,
         "severity": claim.severity,
@@ -89,23 +53,27 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "rounds": list(finding.rounds),
         "repeat": finding.is_repeat,
         "raised_again_as": list(finding.wordings),
-        "skeptic": skeptic and skeptic.act,
-        "ruling": ruling and ruling.act,
-        "raised_by_agents": list(whole.review.raisers(finding)),
+        "skeptic": skeptic and skeptic.word,
+        "ruling": ruling and ruling.word,
+        "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,
         "advice": finding.advice and finding.advice._asdict(),
-        "preview": finding.preview
-        and {"diff": whole.diff_of(finding.preview.patch), **_patch(finding.preview.patch)},
+        "preview": finding.preview and _with_diff(whole, finding.preview.patch),
+        "undone_fixes": [_with_diff(whole, f.patch) for f in finding.fixes if f.stage == "undone"],
         "fix": fix
         and {
-            "applied": bool(finding.applied) or fix.stage == "applied",
+            "applied": bool(finding.applied),
             "evidence": finding.evidence,
             **_patch(fix.patch),
-            "attempts": len(whole.review.finding(finding.follows or finding.n).fixes),
+            "attempts": sum(len(f.attempts) for f in finding.fixes if f.apply_when_ready),
             "proof": fix.proof and fix.proof._asdict(),
         },
     }
+
+
+def _with_diff(view: ReviewView, patch: Patch) -> Document:
+    return {"diff": view.diff_of(patch), **_patch(patch)}
 
 
 def _patch(patch: Patch) -> Document:
@@ -118,4 +86,5 @@ def _patch(patch: Patch) -> Document:
 
 def _check(check: Check) -> Document:
     """Only a run of the project's check has a sandbox."""
-    return {key: value for key, value in check._asdict().items() if value or key != "sandbox"}
+    level = {"sandbox": check.sandbox} if check.sandbox else {}
+    return {"name": check.name, "result": check.result, "detail": check.detail, **level}

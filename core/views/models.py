@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from reviewtui.core.review.model import terms
 from reviewtui.core.review.model.events import PERSON
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Patch
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import CHECK
 from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.approval import stands
@@ -48,7 +49,7 @@ class FindingView(NamedTuple):
     def fix(self) -> Fix | None:
         """The fix that is worth showing: it is in the tree, or it failed a check."""
         fix = self.finding.fix
-        in_tree = fix and (fix.stage == "applied" or self.finding.applied)
+        in_tree = fix and (fix.in_tree or self.finding.applied)
         return fix if fix and (in_tree or fix.patch.faults) else None
 
 
@@ -134,7 +135,7 @@ class ReviewView(NamedTuple):
             self.of(f)
             for f in self.review.shown_findings
             if every
-            or f.latest("confirmed")
+            or f.confirmed
             or f.remembered
             or f.rounds[0] > 1
             or f.roles[0] in (CHECK, PERSON)
@@ -191,7 +192,7 @@ def _verdict(view: ReviewView) -> list[str]:
 
 
 def _uncertain(finding: Finding) -> bool:
-    return finding.state == "skipped" and finding.history[-1].act == "uncertain"
+    return finding.state == "skipped" and finding.decision.act == "uncertain"
 
 
 def _names(paths: Sequence[str]) -> str:

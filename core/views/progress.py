@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import plural
 from reviewtui.core.views.models import ReviewView
 

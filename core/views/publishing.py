@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from reviewtui.core.pulls.publishing import Answer, Outcome, Published
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.text.safe import one_line, place, plural, safe
-from reviewtui.core.views.json_output import Document
 
 
 def text(published: Published) -> str:

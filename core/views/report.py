@@ -2,7 +2,7 @@
 
 from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.text.safe import duration, flowed, one_line, plural, safe
 from reviewtui.core.views import round_stats
 from reviewtui.core.views.models import FindingView, ReviewView

@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from reviewtui.core.review.model.review import SETTLED, Finding, Review
-from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.review.model.finding import SETTLED, Finding
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.spending import Spending, spending
 
 
 class RoundTally(NamedTuple):

@@ -5,8 +5,8 @@ import os
 from collections import Counter
 from urllib.parse import quote
 
-from reviewtui.core.review.model.review import Finding
-from reviewtui.core.views.json_output import Document
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.views.models import ReviewView
 
 _LEVELS = {"critical": "error", "major": "warning", "minor": "note", "unclassified": "none"}

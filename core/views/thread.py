@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewtui.core.review.model.agent_names import named
-from reviewtui.core.review.model.review import Call, Finding, HistoryEntry, Review
-from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.model.finding import Finding, HistoryEntry
+from reviewtui.core.review.model.review import Call, Review
+from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.text.safe import plural
 
 
@@ -43,7 +44,7 @@ def messages(review: Review) -> list[Message]:
 
 def _of_call(index: int, call: Call) -> Iterator[tuple[float, Message]]:
     asked = call.request
-    out, back = TASKS[asked.task].messages
+    out, back = KINDS[asked.task].messages
     if asked.task == "review" and call.round > 1:
         out = "report"
     role = "" if asked.role == "reviewer" else asked.role
@@ -66,7 +67,7 @@ def gist(review: Review, message: Message) -> Gist:
 def _request(review: Review, call: Call) -> Gist:
     numbers = call.request.findings
     concerned = [f for f in review.shown_findings if not numbers or f.n in numbers]
-    as_sent = ((f, [e for e in f.story if e.at <= call.started]) for f in concerned)
+    as_sent = ((f, [e for e in f.history if e.at <= call.started]) for f in concerned)
     said = [
         (finding, story[-1])
         for finding, story in as_sent

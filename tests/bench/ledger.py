@@ -29,7 +29,7 @@ def grow(project, count):
         for number in range(1, count):
             review = hashlib.md5(b"%d" % number).hexdigest()
             row = (review, checkout, created - number, *columns, summary.replace(first, review))
-            db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             for seq, at, kind, data in events:
                 fields = json.loads(data)
                 for name in fields.keys() & {"prompt", "reply"}:

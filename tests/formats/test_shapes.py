@@ -9,7 +9,7 @@ import pytest
 
 from reviewtui.core.formats.reply import read_reply
 from reviewtui.core.prompts import shapes
-from reviewtui.core.prompts.schemas import SCHEMAS, lenient, read_rulings
+from reviewtui.core.prompts.schemas import SCHEMAS, lenient, read_words
 
 LEAST = {
     "review": {"verdict": "findings", "findings": [{"severity": "major", "title": "It leaks"}]},
@@ -67,8 +67,8 @@ def test_the_readers_take_every_field_of_a_review():
     ("task", "word"), [("verify", "refuted"), ("judge", "agree"), ("rule", "withdraw")]
 )
 def test_a_ruling_is_read_but_not_its_example(task, word):
-    assert read_rulings(task, json.dumps(LEAST[task]), [1])[1].word == word
-    assert read_rulings(task, shapes.example(task), [1]) == {}
+    assert read_words(task, json.dumps(LEAST[task]), [1])[1].word == word
+    assert read_words(task, shapes.example(task), [1]) == {}
 
 
 def test_an_echoed_example_is_no_pass():

@@ -154,7 +154,7 @@ def test_what_an_earlier_release_stored_is_masked_on_its_way_out(project):
     until(lambda: not project.workers())
     project.ledger_rows("UPDATE events SET data = replace(data, 'PLACE', ?)", TOKEN)
     project.ledger_rows("UPDATE blobs SET data = CAST(replace(data, 'PLACE', ?) AS BLOB)", TOKEN)
-    (project.ledger_file.parent / "masked-since").unlink()
+    project.ledger_rows("UPDATE reviews SET masked = 0")
     assert "about MASKED_github_pat" in (out := exports(project)) and TOKEN[4:] not in out
     assert TOKEN not in project.text("fix", 1).out + project.calls("fix")[0]["prompt"]
 

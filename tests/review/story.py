@@ -1,6 +1,6 @@
 """A review that a test tells step by step. No agent, file or process takes part.
 
-Every event goes through `settle`, as the ledger's do, so it is checked against the tables.
+Every event goes through `settle`, as the ledger's do, so it is checked as theirs are.
 """
 
 from reviewtui.core.review.model import events as ev
@@ -68,11 +68,15 @@ class Story:
         return names(scheduler.pending(self.review))
 
     def at(self, n):
-        return self[n].state, self[n].todo
+        return self[n].state, self[n].task and self[n].task.kind
 
-    def step(self, task):
-        steps = (*scheduler.pending(self.review), *scheduler.extras(self.review))
-        return next(each for each in steps if each.task == task)
+    def batch(self, kind):
+        batches = (*scheduler.pending(self.review), *scheduler.extras(self.review))
+        return next(each for each in batches if each.kind == kind)
+
+    def task(self, n):
+        """The one that the round waits for, or else the latest on the side."""
+        return self[n].task or self[n].tasks[-1]
 
     def record(self, *events):
         self.clock += 1
@@ -80,13 +84,25 @@ class Story:
         return self
 
     def apply(self, rule, *arguments):
-        """Record what a transition makes of the review."""
+        """Record what a rule makes of the review."""
         made = rule(self.review, *arguments)
         return self.record(*(made if isinstance(made, list) else [made]))
 
     def on(self, n, rule, *arguments):
-        """The same, for a transition that takes the review and a finding."""
-        return self.apply(rule, self[n], *arguments)
+        """The same, for a rule that takes the result of a finding's task."""
+        return self.apply(rule, self.task(n), *arguments)
+
+    def says(self, n, word, reason="So.", by="agent", **more):
+        """An agent answers the finding's task with one of the words of its reply's shape."""
+        words = {n: answers.Word(word, reason, **more)}
+        return self.apply(answers.with_words, [self.task(n)], by, words, BAD_REPLY)
+
+    def edit(self, n):
+        """The finding is opened in an editor."""
+        return self.apply(decisions.edit, self[n], "").edited_in_place(n)
+
+    def edited_in_place(self, n):
+        return self.record(ev.EditStarted(self.task(n).fix, "snapshot"))
 
     def decide(self, action, *numbers, note=""):
         events, refusals = decisions.take(self.review, action, numbers, note)
@@ -116,10 +132,10 @@ class Story:
         return self.record(ev.CallEnded(key, **result)) if result else self
 
     def fail(self, task, failure=TIMEOUT):
-        return self.apply(review_actions.step_failed, self.step(task), failure)
+        return self.apply(review_actions.batch_failed, self.batch(task), failure)
 
     def propose(self, n, *checks, changes=CHANGES, **more):
-        step = changes if self[n].revised else ()
+        step = changes if self[n].standing_fix else ()
         return self.on(n, fixing.proposed, Patch(changes, "writer", "", checks, step=step, **more))
 
     def write(self, n):
@@ -136,7 +152,7 @@ class Story:
         return self.decide("fix", n).land(n, *checks, **more)
 
     def take_out(self, n):
-        return self.record(*fixing.undone(self[n], CHANGES))
+        return self.on(n, fixing.undone, CHANGES)
 
     def close(self, changed=True, files=FILES, **more):
         return self.apply(review_actions.submit).record(ev.RoundClosed(changed, files, **more))
@@ -152,6 +168,6 @@ def triage(*claims, **settings):
     return Story(**settings).reply(*claims)
 
 
-def names(steps):
+def names(batches):
     """Such as `fix 1`, `judge 1 2` or `review design`."""
-    return [" ".join(filter(None, (s.task, s.role, *map(str, s.findings)))) for s in steps]
+    return [" ".join(filter(None, (s.kind, s.role, *map(str, s.findings)))) for s in batches]

@@ -56,11 +56,11 @@ def test_findings_need_a_verdict_only_where_a_verdict_line_was_asked_for():
 )
 def test_a_skeptics_verdict_in_an_unattended_run(workflow, verdict, place):
     story = Story(workflow, "auto").reply(CRASH)
-    assert story.on(1, answers.verified, "skeptic", verdict, "Traced.").at(1) == place
+    assert story.says(1, verdict, "Traced.").at(1) == place
 
 
 def test_a_confirmation_that_a_person_asked_for_starts_nothing():
-    story = triage(CRASH).decide("verify", 1).on(1, answers.verified, "skeptic", "confirmed", "So.")
+    story = triage(CRASH).decide("verify", 1).says(1, "confirmed", "So.")
     assert (story.at(1), story[1].reason) == (("open", None), "Confirmed by the skeptic: So.")
 
 
@@ -80,12 +80,12 @@ def test_a_failed_skeptic_is_a_failure_only_where_the_outcome_rests_on_it():
 )
 def test_the_authors_word_as_a_judge_and_as_the_drafter_of_a_rebuttal(decision, judged, drafted):
     stories = triage(CRASH, mode="auto"), triage(CRASH).decide("refute", 1)
-    places = [each.on(1, answers.judged, "writer", decision, "So.").at(1) for each in stories]
+    places = [each.says(1, decision, "So.").at(1) for each in stories]
     assert places == [judged, drafted]
 
 
 def test_an_objection_with_no_reviewer_to_rule_needs_a_person():
-    story = triage(CRASH, mode="auto", reviewer=None).on(1, answers.judged, "w", "disagree", "No.")
+    story = triage(CRASH, mode="auto", reviewer=None).says(1, "disagree", "No.")
     assert (story.states, story[1].reason) == (["open"], "Needs a person: the author objects. No.")
 
 
@@ -100,17 +100,17 @@ def test_an_objection_with_no_reviewer_to_rule_needs_a_person():
 def test_a_ruling(ruling, to_a_person, to_the_author):
     stories = (
         triage(CRASH).decide("refute", 1, note="No."),
-        triage(CRASH, mode="auto").on(1, answers.judged, "writer", "disagree", "No."),
+        triage(CRASH, mode="auto").says(1, "disagree", "No."),
     )
     for story in stories:
-        story.record(answers.ruled(story[1], "critic", ruling, "So.", "Log it."))
+        story.says(1, ruling, "So.", suggestion="Log it.")
     assert [each[1].state for each in stories] == [to_a_person, to_the_author]
     assert stories[0][1].suggestion == "Log it." * (ruling == "compromise")
 
 
 def test_an_answer_in_prose_is_asked_for_once_more_and_never_assumed():
     story = triage(CRASH).decide("refute", 1, note="No.").on(1, answers.unread, "critic", BAD_REPLY)
-    assert (story.at(1), story[1].note) == (("disputed", "rule"), "No.")
+    assert (story.at(1), story.task(1).note) == (("disputed", "rule"), "No.")
     story.on(1, answers.unread, "critic", BAD_REPLY)
     assert (story.states, story.status) == (["open"], "incomplete")
 
@@ -120,7 +120,7 @@ def test_a_question_changes_no_decision_whether_it_is_answered_or_not():
         return triage(CRASH).decide("skip", 1, note="Known.").decide("ask", 1, note="Why?")
 
     answered = asking()
-    answered.record(answers.answered(answered[1], "critic", "Because."))
+    answered.on(1, answers.answered, "critic", "Because.")
     assert answered[1].history[-1].text == "Because."
     for story in (answered, asking().fail("ask")):
         assert (story.at(1), story[1].reason) == (("skipped", None), "Known.")
@@ -132,8 +132,8 @@ def test_a_question_changes_no_decision_whether_it_is_answered_or_not():
 def test_a_text_gives_way_only_to_its_parts(parts, states):
     story = triage(UNRATED).decide("split", 1)
     arrivals = intake.admit(story.review, "reviewer", list(map(located, parts)), lambda _: None)
-    story.record(*answers.split_up(story[1], "skeptic", arrivals))
-    assert story.states == states and not any(each.todo for each in story.review.findings)
+    story.on(1, answers.split_up, "skeptic", arrivals)
+    assert story.states == states and not any(each.task for each in story.review.findings)
 
 
 @pytest.mark.parametrize("outcome", ["unreadable", "cut_off"])

@@ -6,10 +6,11 @@ from reviewtui.core.formats.reply import read_reply
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.claim import Claim, Reading
+from reviewtui.core.review.model.finding import Report
 from reviewtui.core.review.model.patch import PROJECT_CHECK, Check
 from reviewtui.core.review.model.settings import Limits, Settings, Target
 from reviewtui.core.review.model.workflows import BUILT_IN, Reviewer
-from reviewtui.core.review.rules import answers, approval, fixing
+from reviewtui.core.review.rules import answers, approval, own_findings
 
 OPENED = ev.RoundOpened(1, "snapshot", ("a.py",))
 APPROVALS = [ev.Reviewed(role, "approved") for role in "xy"]
@@ -33,7 +34,9 @@ def then(now, *events):
 
 
 def raised(severity):
-    return ev.Raised(1, "x", Claim(severity, "x is wrong", file="a.py", line=1), ev.Anchor())
+    return ev.Reported(
+        1, Report("x", "x", 1), Claim(severity, "x is wrong", file="a.py", line=1), ev.Anchor()
+    )
 
 
 @every_workflow
@@ -56,7 +59,7 @@ def test_a_whole_change_that_every_reviewer_approved_passes(workflow):
 )
 def test_no_verdict_makes_up_for(workflow, opened, second, said):
     ending = approval.ending(review(APPROVALS[0], *second, workflow=workflow, opened=opened))
-    assert ending.outcome == "unresolved" and said in ending.reason
+    assert ending.outcome == "unresolved" and said in str(ending.reason)
 
 
 @every_workflow
@@ -94,7 +97,7 @@ def test_a_reply_with_no_verdict_and_no_finding_is_no_review(outcome):
 
 def closed(now, result, skipped_before=False):
     check = Check(PROJECT_CHECK, result, "`make` exited 1\nFAILED test_a")
-    return then(now, *fixing.checked_at_close(now, check, skipped_before))
+    return then(now, *own_findings.checked_at_close(now, check, skipped_before))
 
 
 def test_a_check_that_newly_fails_is_one_finding_until_it_passes():

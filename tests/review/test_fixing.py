@@ -84,30 +84,36 @@ def test_done_needs_a_change():
 
 
 def test_an_edit_that_was_interrupted_stays_and_is_flagged():
-    story = asked().on(1, fixing.proposed, Patch(CHANGES, "writer", in_place=True), "it stopped")
+    story = asked()
+    story.apply(
+        fixing.interrupted,
+        story.review.fix(1),
+        Patch(CHANGES, "writer", in_place=True),
+        "it stopped",
+    )
     assert (story.states, story[1].reason) == (["flagged"], "finished: it stopped")
     assert story[1].applied
 
 
 def test_repairs_run_out_and_one_undo_takes_back_every_attempt():
     story = asked(repairs=1).land(1, result="failed")
-    first = story[1].applied
+    first = story[1].writes
     assert story.at(1) == ("fixing", "fix")
-    assert (story.land(1, result="failed").states, story[1].applied) == (["flagged"], first)
-    assert story.decide("undo", 1).take_out(1)[1].applied == ()
+    assert (story.land(1, result="failed").states, story[1].writes) == (["flagged"], first)
+    assert story.decide("undo", 1).take_out(1)[1].applied == []
 
 
 def test_a_fault_is_repaired_before_the_fix_goes_in():
     story = asked(repairs=1).propose(1, BAD_SYNTAX)
     assert (story.at(1), story.review.writes) == (("fixing", "fix"), ())
-    assert story.on(1, fixing.unmade, "writer", TIMEOUT).at(1) == ("fixing", "apply")
+    assert story.on(1, fixing.author_failed, "writer", TIMEOUT).at(1) == ("fixing", "apply")
 
 
 def test_a_repair_that_fails_leaves_the_first_attempt_flagged():
-    story = asked(repairs=1).land(1, result="failed").on(1, fixing.unmade, "writer", TIMEOUT)
-    assert (story.states, story[1].failure) == (["flagged"], None)
-    limited = asked(repairs=1).land(1, result="failed").on(1, fixing.unmade, "writer", LIMIT)
-    assert (limited.states, limited[1].failure) == (["flagged"], LIMIT)
+    story = asked(repairs=1).land(1, result="failed").on(1, fixing.author_failed, "writer", TIMEOUT)
+    assert (story.states, story[1].failed) == (["flagged"], None)
+    limited = asked(repairs=1).land(1, result="failed").on(1, fixing.author_failed, "writer", LIMIT)
+    assert (limited.states, limited[1].failed.failure) == (["flagged"], LIMIT)
 
 
 def test_a_patch_that_a_person_chose_is_not_repaired():
@@ -151,12 +157,12 @@ def test_a_redo_that_conflicts_calls_no_author():
 @pytest.mark.parametrize(("result", "state"), [("passed", "fixed"), ("failed", "flagged")])
 def test_an_undo_that_conflicts_leaves_the_state(result, state):
     story = asked().land(1, result=result).decide("undo", 1)
-    assert story.record(fixing.undo_conflicted(story[1], "a.py")).states == [state]
+    assert story.on(1, fixing.undo_conflicted, "a.py").states == [state]
 
 
 def test_a_fix_that_was_taken_out_by_hand_reopens_its_finding():
     story = asked().land(1)
-    story.record(*fixing.reverted(story[1]))
+    story.apply(fixing.reverted, story[1].fix, True)
     assert (story.states, story[1].evidence) == (["open"], None)
 
 
@@ -164,7 +170,7 @@ def test_a_fix_that_was_taken_out_by_hand_reopens_its_finding():
 def test_a_fix_with_a_test_is_fixed_whatever_the_test_proves(proven, evidence):
     story = asked().land(1, tests=TESTS)
     assert story.at(1) == ("fixed", "prove")
-    story.record(*fixing.proved(story.review, story[1], Proof(proven, "So it ran.")))
+    story.on(1, fixing.proved, Proof(proven, "So it ran."))
     assert (story.at(1), story[1].evidence) == (("fixed", None), evidence)
 
 
@@ -178,7 +184,7 @@ def test_only_a_sound_fix_is_proved():
 def test_a_proof_outlasts_neither_a_revision_nor_an_undo():
     def proven():
         story = asked().land(1, tests=TESTS)
-        return story.record(*fixing.proved(story.review, story[1], Proof(True, "So it ran.")))
+        return story.on(1, fixing.proved, Proof(True, "So it ran."))
 
     assert proven().decide("fix", 1, note="Shorter.").land(1)[1].evidence == "checked"
     redone = proven().decide("undo", 1).take_out(1).decide("redo", 1).write(1).check(1)
@@ -192,3 +198,10 @@ def test_only_a_later_reviewer_who_names_a_fix_confirms_it():
     assert later().reply(resolved=(1,))[1].evidence == "confirmed"
     assert later().reply()[1].evidence == "checked"
     assert later().reply(CRASH, resolved=(1,))[1].evidence == "checked"
+
+
+def test_a_fix_of_which_a_part_was_taken_out_reopens_its_finding_and_can_still_be_undone():
+    story = asked().land(1)
+    story.apply(fixing.reverted, story[1].fix, False)
+    assert (story.states, story[1].evidence) == (["open"], None)
+    assert story.decide("undo", 1).due == ["undo 1"]

@@ -5,8 +5,8 @@ import pytest
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.workflows import ROUNDTRIP, with_panel
-from reviewtui.core.review.rules import answers, decisions, fixing, groups
-from tests.review.story import CHANGES, CRASH, LEAK, RACE, REPLACEMENT, Story, triage
+from reviewtui.core.review.rules import answers, fixing, groups
+from tests.review.story import BAD_REPLY, CHANGES, CRASH, LEAK, RACE, REPLACEMENT, Story, triage
 
 
 def pair(first=CRASH, second=LEAK, **settings):
@@ -39,7 +39,7 @@ def test_two_reviewers_keep_their_own_findings_and_like_ones_are_grouped():
 
 def test_a_group_has_one_fix_one_undo_and_one_redo_whichever_finding_is_named():
     story = pair().decide("fix", 2)
-    assert (story.due, story.states) == (["fix 1"], ["fixing", "fixing"])
+    assert (story.due, story.states) == (["fix 1 2"], ["fixing", "fixing"])
     assert story.land(1).states == ["fixed", "fixed"] and story[2].evidence == "checked"
     assert story.decide("undo", 2).take_out(1).states == ["open", "open"]
     assert story.decide("redo", 2).write(1).check(1).states == ["fixed", "fixed"]
@@ -53,10 +53,10 @@ def test_a_shared_fix_is_flagged_and_kept_for_all():
 
 def test_a_question_keeps_the_shared_fix_and_an_undo_then_reopens_both():
     story = pair().fix(1).decide("ask", 2, note="Is that all?")
-    story.record(answers.answered(story[2], "critic", "Yes."))
+    story.on(2, answers.answered, "critic", "Yes.")
     assert (story.states, story[2].fix) == (["fixed", "fixed"], story[1].fix)
     assert story[2].evidence == "checked"
-    assert story.decide("undo", 2).due == ["undo 1"]
+    assert story.decide("undo", 2).due == ["undo 1 2"]
     assert story.take_out(1).states == ["open", "open"]
 
 
@@ -82,6 +82,18 @@ def test_confirming_either_finding_confirms_the_fix():
     assert [story[n].evidence for n in (1, 2)] == ["confirmed", "confirmed"]
 
 
+def test_every_finding_of_a_fix_opens_again_when_it_is_reverted():
+    story = pair().fix(1).next_round().reply(CRASH).decide("skip", 1)
+    assert story.apply(fixing.reverted, story[2].fix, True).states == ["skipped", "open"]
+
+
+def test_findings_that_one_reply_agrees_with_and_joins_get_one_fix():
+    story = triage(CRASH, LEAK, mode="auto")
+    words = {1: answers.Word("agree", ""), 2: answers.Word("agree", "", same_as=1)}
+    story.apply(answers.with_words, story.batch("judge").tasks, "writer", words, BAD_REPLY)
+    assert story.due == ["fix 1 2"]
+
+
 def by_hand(story):
     return story.on(1, fixing.collected, Patch(CHANGES, "you", in_place=True)).check(1)
 
@@ -95,7 +107,7 @@ def test_a_fix_that_was_once_shared_does_not_share_a_later_edit():
     def undone():
         return pair().fix(1).decide("undo", 1).take_out(1)
 
-    for story in (undone().decide("done", 1), undone().on(1, decisions.edit, "")):
+    for story in (undone().decide("done", 1), undone().edit(1)):
         assert (by_hand(story).states, story[2].evidence) == (["fixed", "open"], None)
 
 

@@ -16,10 +16,14 @@ def limited(second=LEAK):
 
 def test_a_limit_fails_the_waiting_work_with_no_call_and_another_author_takes_it_up():
     story = limited()
-    assert (story.status, story[2].failure, len(story.review.calls)) == ("incomplete", LIMIT, 1)
+    assert (story.status, story[2].failed.failure, len(story.review.calls)) == (
+        "incomplete",
+        LIMIT,
+        1,
+    )
     story.apply(handover.hand_over, [], "other").apply(review_actions.retry)
     assert story.due == ["fix 1", "fix 2"]
-    assert scheduler.agent_of(story.review, story.step("fix")) == "other"
+    assert scheduler.agent_of(story.review, story.batch("fix")) == "other"
 
 
 def test_a_limit_does_not_stop_a_ready_replacement():

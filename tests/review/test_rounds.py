@@ -13,7 +13,7 @@ from reviewtui.core.review.model.workflows import (
     SWEEP,
     with_panel,
 )
-from reviewtui.core.review.rules import answers, own_findings, review_actions
+from reviewtui.core.review.rules import own_findings, review_actions
 from tests.review.story import (
     CRASH,
     FILES,
@@ -71,7 +71,7 @@ def test_an_approval_with_findings(mode, claims, status):
 
 def test_submitting_with_no_change_approves_only_if_every_finding_was_withdrawn():
     withdrawn = triage(CRASH).decide("refute", 1, note="No.")
-    withdrawn.record(answers.ruled(withdrawn[1], "critic", "withdraw", "True.", ""))
+    withdrawn.says(1, "withdraw", "True.")
     assert withdrawn.close(changed=False).status == "approved"
     for action in ("skip", "overrule"):
         assert triage(CRASH).decide(action, 1).close(changed=False).status == "unresolved"
@@ -92,13 +92,13 @@ def test_an_approval_lapses_when_a_skipped_finding_is_restated():
     story = triage(CRASH).decide("skip", 1).next_round().reply()
     assert story.status == "approved"
     story.decide("refute", 1, note="No.")
-    assert story.record(answers.ruled(story[1], "critic", "restate", "Yes.", "")).status == "triage"
+    assert story.says(1, "restate", "Yes.").status == "triage"
 
 
 @pytest.mark.parametrize(("mode", "status"), [(None, "triage"), ("auto", "unresolved")])
 def test_a_change_that_has_vanished_is_not_approved(mode, status):
     story = triage(CRASH, mode=mode).decide("skip", 1).close(empty=True)
-    assert story.status == status and "no change left" in story.review.reason
+    assert story.status == status and "no change left" in str(story.review.reason)
 
 
 def test_fixes_with_no_reviewer_to_see_them_end_unresolved():
@@ -123,7 +123,7 @@ def test_submit_waits_for_a_fix_and_stops_if_it_is_flagged():
     story = triage(CRASH).decide("fix", 1).apply(review_actions.submit)
     assert story.due == ["fix 1"]
     story.land(1, result="failed").record(ev.RoundClosed(True, FILES))
-    assert (story.status, story.review.reason) == (
+    assert (story.status, str(story.review.reason)) == (
         "triage",
         "A flagged fix awaits keep or undo: 1.",
     )
@@ -171,7 +171,7 @@ def test_a_spent_budget_holds_unattended_work_and_resuming_extends_it(limits, ca
 
 def test_a_drift_of_scope_holds_until_it_is_accepted():
     wider = (*FILES, "c.py")
-    story = Story(LOOP).reply(CRASH).on(1, answers.judged, "w", "agree", "").land(1)
+    story = Story(LOOP).reply(CRASH).says(1, "agree", "").land(1)
     assert story.close(files=wider).review.hold.cause == "scope"
     assert story.apply(review_actions.resume, None).close(files=wider).due == ["open"]
 
@@ -183,7 +183,7 @@ def test_a_threshold_converges_past_minor_findings():
 def test_the_last_round_of_a_workflow_that_ends_repairs_nothing():
     story = Story(CONVERGE, limits=Limits(1)).reply(LEAK).reply()
     assert (story.at(1), story.status) == (LEFT, "unresolved")
-    assert story.review.reason.startswith("Round 1 was the last")
+    assert str(story.review.reason).startswith("Round 1 was the last")
 
 
 def test_a_report_that_a_person_takes_over_goes_on_as_a_roundtrip():
@@ -195,7 +195,7 @@ def test_a_report_that_a_person_takes_over_goes_on_as_a_roundtrip():
 
 def test_a_secondary_candidate_that_repeats_a_confirmed_one_is_dropped():
     story = Story(ADVERSARIAL).reply(CRASH).reply().reply(RACE._replace(line=1)).reply()
-    story.on(1, answers.verified, "skeptic", "confirmed", "So.")
+    story.says(1, "confirmed", "So.")
     assert (story[2].state, story[2].reason) == (
         "skipped",
         "Repeats finding 1, which is confirmed.",
@@ -224,7 +224,7 @@ def test_retry_takes_up_failed_work_with_its_note_or_only_one_kind_of_failure():
     story = triage(CRASH, LEAK).decide("fix", 1, 2, note="Gently.").fail("fix").fail("fix", LIMIT)
     assert story.apply(review_actions.retry, "limit").due == ["fix 2"]
     assert story.apply(review_actions.retry).due == ["fix 1", "fix 2"]
-    assert (story[1].note, story[1].requested) == ("Gently.", True)
+    assert (story.task(1).note, story.task(1).by_person) == ("Gently.", True)
 
 
 def test_a_failure_of_our_own_stalls_until_a_retry():
@@ -234,7 +234,7 @@ def test_a_failure_of_our_own_stalls_until_a_retry():
 
 
 def test_an_edit_that_cannot_be_measured_is_no_fix_and_is_not_tried_again():
-    story = triage(CRASH).record(ev.Watching(1, "snapshot")).fail("measure")
+    story = triage(CRASH).edit(1).fail("measure")
     assert (story.states, story.due) == (["open"], [])
 
 

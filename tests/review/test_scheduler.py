@@ -3,6 +3,7 @@
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.settings import Limits
+from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.model.workflows import (
     ADVERSARIAL,
     CONVERGE,
@@ -11,7 +12,7 @@ from reviewtui.core.review.model.workflows import (
     SWEEP,
     with_panel,
 )
-from reviewtui.core.review.rules import answers, fixing, groups, review_actions, scheduler
+from reviewtui.core.review.rules import fixing, groups, review_actions, scheduler
 from tests.review.story import CRASH, LEAK, RACE, REPLACEMENT, Story, names, triage
 
 LIVE = "claude-live:1"
@@ -19,13 +20,13 @@ READY = CRASH._replace(edits=REPLACEMENT)
 
 
 def starts(story, *running):
-    return names(scheduler.next_steps(story.review, running))
+    return [each for each in names(scheduler.to_start(story.review, running)) if each != "baseline"]
 
 
 def test_reviewers_start_side_by_side_up_to_the_limit():
     assert starts(Story(CONVERGE)) == ["review code", "review design"]
     story = Story(CONVERGE, parallel=1)
-    assert (starts(story), starts(story, story.step("review"))) == (["review code"], [])
+    assert (starts(story), starts(story, story.batch("review"))) == (["review code"], [])
 
 
 def test_decisions_wait_for_the_reviewer():
@@ -37,26 +38,26 @@ def test_decisions_wait_for_the_reviewer():
 def test_fixes_go_side_by_side_across_files_and_in_turn_within_one():
     story = triage(CRASH, LEAK, RACE).decide("fix", 1, 2, 3)
     assert starts(story) == ["fix 1", "fix 2"]
-    assert starts(story, story.step("fix")) == ["fix 2"]
+    assert starts(story, story.batch("fix")) == ["fix 2"]
     assert starts(story.propose(1)) == ["apply 1", "fix 2"]
     assert starts(story.write(1)) == ["fix 2", "fix 3"]
 
 
 def test_the_tree_has_one_writer_at_a_time():
     story = triage(CRASH, LEAK).decide("fix", 1, 2).propose(1).propose(2)
-    assert (starts(story), starts(story, story.step("apply"))) == (["apply 1"], [])
+    assert (starts(story), starts(story, story.batch("apply"))) == (["apply 1"], [])
     assert starts(triage(CRASH, LEAK, author=LIVE).decide("fix", 1, 2)) == ["fix 1"]
 
 
 def test_nothing_else_writes_while_an_edit_in_place_is_watched():
-    story = triage(CRASH, LEAK, author=LIVE).decide("fix", 1, 2).record(ev.Watching(2, "snapshot"))
+    story = triage(CRASH, LEAK, author=LIVE).decide("fix", 1, 2).edited_in_place(2)
     assert starts(story) == ["fix 2"]
 
 
 def test_an_edit_in_place_is_measured_even_after_a_cancel():
-    story = triage(CRASH, author=LIVE).decide("fix", 1).record(ev.Watching(1, "snapshot"))
+    story = triage(CRASH, author=LIVE).decide("fix", 1).edited_in_place(1)
     assert story.apply(review_actions.cancel).due == ["measure 1"]
-    assert scheduler.still_wanted(story.review, story.step("measure"))
+    assert scheduler.still_wanted(story.review, story.batch("measure"))
 
 
 def test_the_check_runs_once_for_all_the_fixes_that_are_on_their_way():
@@ -67,14 +68,16 @@ def test_the_check_runs_once_for_all_the_fixes_that_are_on_their_way():
 
 def test_the_baseline_starts_with_the_first_fix_and_only_the_check_waits_for_it():
     story, baseline = triage(CRASH).decide("fix", 1), scheduler.BASELINE
-    fix = [story.step("fix")]
-    assert scheduler.beside(story.review, fix, []) == [baseline]
-    assert scheduler.beside(story.review, fix, [baseline]) == []
+    fix = [story.batch("fix")]
+    assert scheduler.to_start(story.review, []) == [*fix, baseline]
+    assert scheduler.to_start(story.review, [baseline]) == fix
     assert starts(story.propose(1), baseline) == ["apply 1"]
     assert (starts(story.write(1), baseline), starts(story)) == ([], ["check 1"])
     assert scheduler.still_wanted(story.review, baseline)
     assert not scheduler.still_wanted(story.decide("undo", 1).review, baseline)
-    assert scheduler.beside(story.record(ev.Baselined(0)).review, fix, []) == []
+    assert baseline not in scheduler.to_start(
+        triage(CRASH).decide("fix", 1).record(ev.Baselined(0)).review, []
+    )
 
 
 def test_the_newest_fix_comes_out_first_even_in_a_cancelled_review():
@@ -87,15 +90,15 @@ def test_a_persons_rebuttals_go_alone_and_the_authors_go_together_to_each_review
     story = Story(with_panel(ROUNDTRIP, ["x", "y"]), "auto").reply(CRASH, LEAK).reply(RACE)
     assert story.due == ["judge 1 2 3"]
     for n in (1, 2, 3):
-        story.on(n, answers.judged, "writer", "disagree", "No.")
+        story.says(n, "disagree", "No.")
     assert story.due == ["rule 1 2", "rule 3"]
     assert [scheduler.agent_of(story.review, s) for s in scheduler.pending(story.review)] == [*"xy"]
 
 
 def test_a_workflow_may_put_rulings_before_fixes():
     def judged(workflow):
-        story = Story(workflow, "auto").reply(CRASH, LEAK).on(1, answers.judged, "w", "agree", "")
-        return story.on(2, answers.judged, "w", "disagree", "No.").due
+        story = Story(workflow, "auto").reply(CRASH, LEAK).says(1, "agree", "")
+        return story.says(2, "disagree", "No.").due
 
     assert (judged(LOOP), judged(ROUNDTRIP)) == (["rule 2"], ["rule 2", "fix 1"])
 
@@ -103,7 +106,7 @@ def test_a_workflow_may_put_rulings_before_fixes():
 def test_secondary_candidates_are_verified_last():
     story = Story(ADVERSARIAL).reply(CRASH).reply().reply(LEAK).reply()
     assert story.due == ["verify 1"]
-    assert story.on(1, answers.verified, "skeptic", "refuted", "No.").due == ["verify 2"]
+    assert story.says(1, "refuted", "No.").due == ["verify 2"]
 
 
 def test_a_failed_reviewer_holds_up_the_skeptic_except_in_a_sweep():
@@ -131,12 +134,12 @@ def test_a_budget_stops_only_what_no_person_asked_for():
     assert starts(story.decide("fix", 2)) == ["fix 2"]
 
 
-def test_a_budget_stops_the_dashboards_wishes_and_not_a_persons():
-    story = spent().reply(CRASH, LEAK).record(ev.Wished(1, "advise", ev.ENGINE))
+def test_a_budget_stops_the_dashboards_requests_and_not_a_persons():
+    story = spent().reply(CRASH, LEAK).record(ev.TaskAdded(Task("advise", (1,))))
     assert starts(story.decide("advise", 2)) == ["advise 2"]
 
 
-def test_a_wish_gets_only_the_room_that_is_left():
+def test_work_on_the_side_gets_only_the_room_that_is_left():
     def wishing(parallel):
         return starts(triage(CRASH, LEAK, parallel=parallel).decide("preview", 1).decide("fix", 2))
 
@@ -146,16 +149,16 @@ def test_a_wish_gets_only_the_room_that_is_left():
 def test_a_fix_waits_for_its_preview_unless_it_has_a_note():
     for note, wanted in (("", True), ("Otherwise.", False)):
         story = triage(CRASH).decide("preview", 1)
-        preview = story.step("preview")
-        assert starts(story.decide("fix", 1, note=note), preview) == []
+        preview = story.batch("preview")
+        assert starts(story.decide("fix", 1, note=note), preview) == ([] if wanted else ["fix 1"])
         assert scheduler.still_wanted(story.review, preview) == wanted
 
 
 def test_advice_is_not_wanted_once_all_is_decided_or_the_round_is_sent():
     def wanted(then):
         story = triage(CRASH, LEAK).decide("advise", 1, 2)
-        step = story.step("advise")
-        return scheduler.still_wanted(then(story).review, step)
+        batch = story.batch("advise")
+        return scheduler.still_wanted(then(story).review, batch)
 
     assert wanted(lambda story: story.decide("skip", 1))
     assert not wanted(lambda story: story.decide("skip", 1, 2))
@@ -164,35 +167,37 @@ def test_advice_is_not_wanted_once_all_is_decided_or_the_round_is_sent():
 
 def test_a_late_result_is_not_taken_even_if_the_same_work_is_due_again():
     story = triage(CRASH).decide("fix", 1)
-    step = story.step("fix")
-    assert scheduler.current(story.review, step) == [story[1]]
+    batch = story.batch("fix")
+    assert scheduler.current(story.review, batch) == [story.task(1)]
     story.decide("undo", 1).decide("fix", 1)
-    assert scheduler.current(story.review, step) == []
-    assert not scheduler.still_wanted(story.review, step)
+    assert scheduler.current(story.review, batch) == []
+    assert not scheduler.still_wanted(story.review, batch)
 
 
 def test_a_review_is_wanted_until_it_is_answered_or_cancelled():
-    step = Story().step("review")
+    batch = Story().batch("review")
     stories = Story(), Story().reply(), Story().apply(review_actions.cancel)
-    assert [scheduler.still_wanted(each.review, step) for each in stories] == [True, False, False]
+    assert [scheduler.still_wanted(each.review, batch) for each in stories] == [True, False, False]
 
 
 def test_a_step_is_called_only_while_its_call_is_open():
     story = triage(CRASH, LEAK).decide("fix", 1, 2).call("fix", 1).call("fix", 2, reply="")
-    steps = scheduler.pending(story.review)
-    assert [scheduler.is_called(story.review, each) for each in steps] == [True, False]
+    batches = scheduler.pending(story.review)
+    assert [scheduler.is_called(story.review, each) for each in batches] == [True, False]
 
 
 def test_a_ready_replacement_is_used_unless_something_speaks_against_it():
     def used(story):
-        return scheduler.uses_replacement(story.review, story[1])
+        return scheduler.uses_replacement(story.review, story.task(1))
 
     plain = triage(READY, author=LIVE).decide("fix", 1)
-    assert used(plain) and not scheduler.edits_in_place(plain.review, plain[1])
-    assert not scheduler.needs_agent(plain.review, plain.step("fix"))
+    assert used(plain) and not scheduler.edits_in_place(plain.review, plain.batch("fix"))
+    assert not scheduler.needs_agent(plain.review, plain.batch("fix"))
     assert not used(plain.on(1, fixing.conflicted, "a.py"))
     assert not used(triage(READY).decide("fix", 1, note="Otherwise."))
-    assert not used(triage(READY).record(ev.Advised(1, Advice("compromise", "Less."))))
+    assert not used(
+        triage(READY).record(ev.Advised(1, Advice("compromise", "Less."))).decide("fix", 1)
+    )
     assert not used(triage(READY, LEAK).apply(groups.join, [1, 2]).decide("fix", 1))
 
 
@@ -201,9 +206,9 @@ def test_a_stale_review_calls_for_nothing():
     assert (story.due, starts(story)) == ([], [])
 
 
-def test_a_wish_that_is_running_does_not_start_again_with_a_newer_one():
+def test_advice_that_is_running_does_not_start_again_with_a_newer_one():
     story = triage(CRASH, LEAK).decide("advise", 1)
-    running = story.step("advise")
+    running = story.batch("advise")
     assert starts(story.decide("advise", 2), running) == []
 
 
@@ -215,7 +220,7 @@ def test_no_call_starts_past_a_budget_while_another_is_still_running():
 
 def test_a_pause_is_wanted_until_the_retry_and_a_proof_until_its_fix_moves():
     story = triage(CRASH).fix(1, tests=("test_a.py",)).record(ev.RetryPlanned(5000))
-    steps = story.step("pause"), story.step("prove")
-    assert [scheduler.still_wanted(story.review, each) for each in steps] == [True, True]
+    batches = story.batch("pause"), story.batch("prove")
+    assert [scheduler.still_wanted(story.review, each) for each in batches] == [True, True]
     story.apply(review_actions.retry).decide("undo", 1)
-    assert [scheduler.still_wanted(story.review, each) for each in steps] == [False, False]
+    assert [scheduler.still_wanted(story.review, each) for each in batches] == [False, False]

@@ -108,7 +108,7 @@ def test_a_ledger_that_cannot_be_read_is_named_and_left_alone(project, damage, c
     [
         ("UPDATE events SET data = '{' WHERE seq = 4", "show"),
         ("UPDATE events SET type = 'Unheard' WHERE seq = 4", "show"),
-        ("DELETE FROM events WHERE type = 'Raised'", "show"),
+        ("DELETE FROM events WHERE type = 'Reported'", "show"),
         ("DELETE FROM events WHERE type = 'Started'", "show"),
         ("UPDATE reviews SET summary = '{'", "list"),
         ("DELETE FROM blobs", "show --raw"),

@@ -8,7 +8,7 @@ from reviewtui.core.engine.api import checking
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.checks.check_runs import remedy
-from reviewtui.core.views.json_output import Document
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.tui.cli import output
 
 _NOT_RUN = ("no_check", "no_sandbox", "disk_full")

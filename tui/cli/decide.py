@@ -6,6 +6,7 @@ from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, decisions
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views import report
@@ -28,12 +29,12 @@ def on_findings(options: Namespace) -> int:
     review, refusals = actions.decide(checkout, review_id, action, asked, options.note)
     for refusal in refusals.values():
         output.progress(refusal)
-    busy = (
-        f.todo or f.watching or f.state == "fixing" or f.wants(action)
-        for f in map(review.finding, numbers)
-    )
-    if not options.detach and any(busy):
-        review = wait.settle(checkout, review_id, extra=action)
+    if not options.detach and any(
+        review.finding(n).tasks or review.finding(n).is_edited_in_place for n in numbers
+    ):
+        review = wait.settle(
+            checkout, review_id, extra=("preview", "trial") if action == "preview" else (action,)
+        )
     _print_findings(checkout, review, numbers, action, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
     return int(bool(refusals) or not (reached or options.detach))
@@ -55,8 +56,8 @@ def _print_findings(
         details = (
             report.advice_lines(finding.advice) if action == "advise" and finding.advice else []
         )
-        if (wish := finding.wish(action)) and wish.failure:
-            details.append(wish.failure.message)
+        extras = (each for each in finding.tasks if each.kind == action and not each.blocks)
+        details += [each.failure.message for each in extras if each.failure]
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
@@ -100,7 +101,7 @@ def wait_for_review(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
     if (until := options.until_round) or waiting.may_only_read(checkout):
         return wait.follow(checkout, review_id, options, until, options.timeout, bool(until))
-    review = wait.settle(checkout, review_id, options.timeout)
+    review = wait.settle(checkout, review_id, options.timeout, extra=KINDS)
     print_review(checkout, review, options.json)
     return wait.exit_code(review, options)
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from reviewtui.core.errors import UserError
+from reviewtui.core.review.rules.summary import SCHEMA, Document
 from reviewtui.core.text.safe import duration, one_line, safe
-from reviewtui.core.views.json_output import SCHEMA, Document
 
 LOG_INTERVAL = 10
 

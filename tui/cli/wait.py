@@ -2,6 +2,7 @@
 
 import time
 from argparse import Namespace
+from collections.abc import Collection
 
 from reviewtui.core.engine import agent_choice, queries
 from reviewtui.core.engine.api import actions, waiting
@@ -44,7 +45,7 @@ def _doing(checkout: Checkout, review: Review) -> str:
 
 
 def settle(
-    checkout: Checkout, review_id: str, timeout: float | None = None, extra: str = ""
+    checkout: Checkout, review_id: str, timeout: float | None = None, extra: Collection[str] = ()
 ) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
     line, session = output.StatusLine(), agent_choice.calling_session(checkout)

@@ -8,9 +8,10 @@ from textual.strip import Strip
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import PERSON
-from reviewtui.core.review.model.review import RULINGS, SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import CHECK, IMPORTED
-from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules.advising import ready_preview
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views.models import FindingView
@@ -21,8 +22,14 @@ from reviewtui.tui.render import code, fix, markdown
 AROUND = 3
 
 
+def _doing(finding: Finding) -> Task | None:
+    """The task to tell of at the top of its page. Advice and previews have their own place."""
+    waiting = (t for t in finding.tasks if not t.failure and KINDS[t.kind].doing)
+    return next((t for t in waiting if t.blocks or not KINDS[t.kind].for_triage), None)
+
+
 def mark_of(finding: Finding) -> theme.Mark:
-    asking = finding.state in ("open", "excluded") and finding.todo in TASKS
+    asking = finding.undecided and _doing(finding)
     return theme.ASKING if asking else theme.STATES[finding.state]
 
 
@@ -36,7 +43,7 @@ def advised_key(pen: LineWriter, review: Review, finding: Finding) -> list[Span]
             if ready.patch.faults
             else (f"±{pen.key('fix')}", "good bold")
         ]
-    if finding.wants("advise") or finding.wants("preview"):
+    if finding.waits_for("advise", "preview"):
         return [("…", "faint")]
     return [(f"→{pen.key(finding.advice.action)}", "accent bold")] if finding.advice else []
 
@@ -60,7 +67,7 @@ def row(
     ]
     columns = []
     if len(review.reviewers) > 1 or members[1:]:
-        names = dict.fromkeys(name for each in members for name in review.raisers(each))
+        names = dict.fromkeys(name for each in members for name in each.raisers)
         columns.append("+".join(name if pen.width >= 78 else name[:2] for name in names))
     if pen.width >= 52 + 20 * len(columns):
         room = pen.width // 4
@@ -97,18 +104,20 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
     view = FindingView(finding, excerpt.focus[0] if excerpt else claim.line)
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
     yield from companions(pen, others)
-    if doing := TASKS.get(finding.todo or ""):
-        yield from pen.quote(f"{doing.doing.capitalize()}.\n{finding.note}", mark.role)
-    elif finding.history[-1].act == "flagged" and finding.patch and finding.patch.faults:
+    faults = finding.fix.patch.faults if finding.fix else ()
+    if doing := _doing(finding):
+        yield from pen.quote(f"{KINDS[doing.kind].doing.capitalize()}.\n{doing.note}", mark.role)
+    elif finding.state == "flagged" and finding.why.kind == "faults":
         keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it"
         keys += f", {pen.key('fix')} has it revised." if review.agents.author else "."
         yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)
     elif finding.reason:
-        yield from markdown.quote(pen, finding.reason, "bad" if finding.failure else mark.role)
-    if finding.patch and finding.remains and not doing:
-        yield from fix.end_of_output(pen, finding.patch.faults)
-    if finding.failure and finding.failure.message != finding.reason:
-        yield from pen.quote(finding.failure.message, "bad")
+        yield from markdown.quote(pen, finding.reason, "bad" if finding.failed else mark.role)
+    if finding.remains and not doing:
+        yield from fix.end_of_output(pen, faults)
+    for task in (each for each in finding.tasks if each.blocks or not KINDS[each.kind].for_triage):
+        if task.failure and task.failure.message != finding.reason:
+            yield from pen.quote(task.failure.message, "bad")
     if finding.history[-1].act == "answer":
         yield from markdown.quote(
             pen, f"{finding.history[-1].by}: {finding.history[-1].text}", "accent"
@@ -130,12 +139,12 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
     if excerpt:
         title = "Code" if excerpt.current else "Code as reviewed (the file is gone)"
         yield from (
-            pen.heading(title) if finding.patch or ready or not excerpt.current else [pen.blank()]
+            pen.heading(title) if finding.fix or ready or not excerpt.current else [pen.blank()]
         )
         yield from code.excerpt(pen, claim.file or "", excerpt)
     yield from _sections(pen, finding)
     yield from _history(pen, finding)
-    yield from fix.attempts(pen, checkout, review.finding(finding.follows or finding.n), view.fix)
+    yield from fix.attempts(pen, checkout, finding, view.fix)
 
 
 def companions(pen: LineWriter, others: Sequence[Finding]) -> Lines:
@@ -146,13 +155,13 @@ def companions(pen: LineWriter, others: Sequence[Finding]) -> Lines:
 
 
 def _advice(pen: LineWriter, finding: Finding) -> Lines:
-    for wish in finding.wishes:
-        if not wish.ended:
-            yield from pen.quote(f"{TASKS[wish.task].doing.capitalize()}.", "faint")
-        elif wish.failure:
-            what = "No advice" if wish.task == "advise" else "The preview failed"
+    for task in (each for each in finding.tasks if KINDS[each.kind].for_triage):
+        if not task.failure:
+            yield from pen.quote(f"{KINDS[task.kind].doing.capitalize()}.", "faint")
+        else:
+            what = "No advice" if task.kind == "advise" else "The preview failed"
             limit = f"the author is at a usage limit; {pen.key('hand_over')} hands over."
-            why = limit if wish.failure.kind == "limit" else wish.failure.message
+            why = limit if task.failure.kind == "limit" else task.failure.message
             yield from pen.quote(f"{what}: {why}", "warn")
     if not (advice := finding.advice):
         return
@@ -190,10 +199,13 @@ def _sections(pen: LineWriter, finding: Finding) -> Lines:
         "Revised suggestion": finding.suggestion,
         "Suggestion": f"{claim.suggestion}\n{ready}".strip(),
     }
-    for title, acts in (("Skeptic", SKEPTIC_VERDICTS), ("Ruling", RULINGS), ("Answer", ["answer"])):
-        entry = finding.latest(*acts)
-        if entry and entry is not finding.history[-1]:  # else it stands at the top
-            sections[title] = entry.text
+    said = {
+        "Skeptic": str(finding.verdict.reason) if finding.verdict else "",
+        "Ruling": str(finding.ruling.reason) if finding.ruling else "",
+        "Answer": next((each.answer for each in finding.past_tasks[::-1] if each.answer), ""),
+    }
+    latest = finding.history[-1].text  # which stands at the top
+    sections |= {title: text for title, text in said.items() if text != latest}
     for title, text in sections.items():
         if text:
             yield from pen.heading(title)
@@ -201,10 +213,10 @@ def _sections(pen: LineWriter, finding: Finding) -> Lines:
 
 
 def _history(pen: LineWriter, finding: Finding) -> Lines:
-    if len(finding.story) < 2:
+    if len(finding.history) < 2:
         return
     yield from pen.heading("History")
-    for entry in finding.story:
+    for entry in finding.history:
         text = flowed(entry.text[:300]) + "…" * (len(entry.text) > 300)
         spans = [(f"{entry.by} ", "bold"), (entry.act, ""), (text and f": {text}", "faint")]
         symbol, role = theme.STATES[entry.state]

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Check, Patch, Proof
-from reviewtui.core.review.model.review import Finding
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import code, markdown
@@ -41,10 +41,13 @@ def preview(pen: LineWriter, checkout: Checkout, patch: Patch) -> Lines:
 
 
 def attempts(pen: LineWriter, checkout: Checkout, finding: Finding, shown: Fix | None) -> Lines:
-    for number, each in enumerate(finding.fixes, 1):
-        if each is not shown and each.stage != "editing":
-            stage = "not applied" if each.stage == "made" else each.stage
-            yield from _patch(pen, checkout, f"Attempt {number}, {stage}", each.patch, each.proof)
+    made = [(f, i) for f in finding.fixes if f.apply_when_ready for i in range(len(f.attempts))]
+    for number, (fix, i) in enumerate(made, 1):
+        is_last, patch = fix.attempts[i] is fix.patch, fix.attempts[i]
+        if not (is_last and shown and fix.id == shown.id):
+            stage = "not applied" if i not in fix.landed else fix.stage if is_last else "revised"
+            proof = fix.proof if is_last else None
+            yield from _patch(pen, checkout, f"Attempt {number}, {stage}", patch, proof)
 
 
 def _patch(

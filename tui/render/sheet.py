@@ -8,7 +8,8 @@ from itertools import groupby, islice, zip_longest
 from rapidfuzz.distance import Prefix
 from textual.strip import Strip
 
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import flowed, plural
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from reviewtui.core.views.sheet import Row

@@ -2,9 +2,10 @@
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.model.spending import Spending, spending
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
+from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.text.safe import flowed, place
 from reviewtui.core.views import ending, report, round_stats
 from reviewtui.core.views.models import ReviewView

@@ -4,7 +4,7 @@ from textual.strip import Strip
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.spending import spending
+from reviewtui.core.review.rules.spending import spending
 from reviewtui.core.views import report, thread
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from textual.strip import Strip
 
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 from reviewtui.tui.context import Context
 from reviewtui.tui.filters import Listing, Members, on_rows
 from reviewtui.tui.layout import LineWriter

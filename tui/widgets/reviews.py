@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from textual.strip import Strip
 
-from reviewtui.core.views.json_output import Document
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.render import header

@@ -2,13 +2,13 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.job import PAUSED, Decide, require_same_branch
+from reviewtui.core.engine.site import PAUSED, Decide, require_same_branch
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.review import Review
@@ -62,12 +62,12 @@ def decide(
 ) -> Decided:
     """`action` is a key of `decisions.ON_FINDINGS`. A refusal of one finding stops no other."""
     before = catalog.load(checkout, review_id)
-    findings = [decisions.target(before, action, before.finding(n)) for n in numbers]
+    findings = [before.finding(n) for n in numbers]
     decisions.require_active(before, action)
     follows = action == "follow" and any(f.advice and f.advice.action == "fix" for f in findings)
     fixes = follows or action in ("fix", "done", "preview")
     undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
-    if fixes or undoes_fix or action == "redo":
+    if fixes or undoes_fix or action in ("redo", "redo_earlier"):
         own = checkout.of(before)
         require_same_branch(own, catalog.adopt(checkout, review_id))
         if fixes:
@@ -103,7 +103,7 @@ def admitted(review: Review) -> list[int]:
     return [
         f.n
         for f in review.findings
-        if f.state == "open" and not f.todo and auto_fix_threshold.admits(review, f)
+        if f.state == "open" and not f.task and auto_fix_threshold.admits(review, f)
     ]
 
 
@@ -185,11 +185,11 @@ def wait(
     review_id: str,
     timeout: float | None = None,
     on_tick: Callable[[Review], bool | None] = lambda _: None,
-    extra: str = "",
+    extra: Collection[str] = (),
 ) -> Review:
     """Wait until the work has settled, the time has run out, or `on_tick` returns true.
 
-    Of the work beside the review, only the task that `extra` names is waited for.
+    Of the work beside the review, only a person's tasks of the `extra` kinds are waited for.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
     ledger, next_revival, restarts, seen = checkout.ledger, 0.0, 0, 0
@@ -197,7 +197,8 @@ def wait(
     while True:
         late_reply = workers.unread_replies(ledger, review_id)  # first, so that none slips by
         review, now = catalog.load(checkout, review_id), time.monotonic()
-        working = pending(review) or late_reply or any(s.task == extra for s in extras(review))
+        awaited = any(each.kind in extra and each.by_person for each in extras(review))
+        working = pending(review) or late_reply or awaited
         if not working:
             # The worker still tells people and clears up; a slow notifier must not keep us.
             settled = time.time() - review.updated > 1 or review_id not in workers.wanted(ledger)

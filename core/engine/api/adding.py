@@ -3,7 +3,7 @@
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
-from reviewtui.core.engine.job import origin_of, require_same_branch
+from reviewtui.core.engine.site import origin_of, require_same_branch
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import forge
-from reviewtui.core.views.json_output import Document
 
 if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
@@ -33,7 +33,7 @@ def version(checkout: Checkout) -> object:
 
 def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list[str]]:
     """The newest reviews, forge's threads among them, and what could not be read."""
-    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.git_folder), []
+    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.id), []
     try:
         found += threads.summaries(limit) if (threads := forge_threads(checkout)) else []
     except UserError as error:
@@ -46,7 +46,7 @@ def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list
 def resolve(checkout: Checkout, prefix: str | None) -> str:
     """The id that a prefix stands for; with none, this checkout's newest review."""
     ours = checkout.ledger.starting_with(prefix) if prefix else []
-    newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.git_folder)] if each]
+    newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
     try:
         theirs = threads.unadopted() if (threads := forge_threads(checkout)) else []
     except UserError:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.rounds import reviews_commit
-from reviewtui.core.engine.job import origin_of
+from reviewtui.core.engine.site import origin_of
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.blobs import InMemory
@@ -179,8 +179,8 @@ def _recorded(review: Review, blobs: Blobs) -> Snapshot:
 
 
 def _of_fix(review: Review, n: int, tree: Tree) -> Iterator[FileChange]:
-    patch = review.finding(n).patch
-    for path, *sides in sorted(patch.changes if patch else ()):
+    fix = review.finding(n).fix
+    for path, *sides in sorted(fix.patch.changes if fix else ()):
         old, new = (_version(each, tree.blobs) for each in sides)
         yield FileChange(path, old, new, revisions=(Revision((new and new.data) or b"", n),))
 

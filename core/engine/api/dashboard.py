@@ -13,12 +13,12 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
 from reviewtui.core.text.safe import plural
-from reviewtui.core.views.json_output import Document
 
 _READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
 _WRITER_WAITS_MS = 2**31 - 1
@@ -45,8 +45,8 @@ class DashboardState(NamedTuple):
     changed_since_approval: tuple[str, ...] = ()
 
 
-class Decision(NamedTuple):
-    """One that a person has made, and that the ledger may not hold yet."""
+class PendingAction(NamedTuple):
+    """A decision that a person has made, and that the ledger may not hold yet."""
 
     review_id: str
     action: str
@@ -89,13 +89,11 @@ class Presence:
         )
 
 
-def with_pending(review: Review, waiting: Iterable[Decision]) -> Review:
+def with_pending(review: Review, waiting: Iterable[PendingAction]) -> Review:
     """The review as it will be once these decisions are recorded, unless someone else acts."""
     for decision in (each for each in waiting if each.review_id == review.id):
         events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
-        at = review.updated + 1
-        for event in events:
-            review = fold.apply(review, event, at)
+        review = fold.after(review, events)
     return review
 
 
@@ -110,12 +108,6 @@ def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
     wanted = advising.prefetch(review, config.advice, config.prepare)
     return bool(wanted) and checkout.ledger.has(review.id)
-
-
-def undone_last(review: Review) -> list[int]:
-    """The finding whose fix was undone last, if any was."""
-    undone = [(entry.at, each.n) for each in review.findings if (entry := each.latest("undone"))]
-    return [max(undone)[1]] if undone else []
 
 
 def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardState:
@@ -197,13 +189,13 @@ def _work(checkout: Checkout, review: Review) -> tuple[Work, ...]:
     called |= {(each.task, each.findings) for each in running}
     roles = {each.call.request.role for each in calls}
     queued = Counter(
-        step.task
-        for step in waiting
-        if not (step.role in roles if step.role else (step.task, step.findings) in called)
+        batch.kind
+        for batch in waiting
+        if not (batch.role in roles if batch.role else (batch.kind, batch.findings) in called)
     )
     for task, count in queued.items():
-        if TASKS[task].agent is None:
-            rows.append(Work("", TASKS[task].doing, "working"))
+        if KINDS[task].agent is None:
+            rows.append(Work("", KINDS[task].doing, "working"))
         else:
             rows.append(Work("", plural(count, f"{task} call"), "queued"))
     return (*rows, *_finished_roles(review))

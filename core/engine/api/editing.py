@@ -8,13 +8,13 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.in_place import measured, snapshot_before_edit
 from reviewtui.core.engine.effects.tree_writer import tree_lock
-from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.site import Site, require_same_branch
 from reviewtui.core.errors import Refused
 from reviewtui.core.repo.files import locate, read_bytes
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import decisions, fixing
-from reviewtui.core.review.rules.scheduler import Step
+from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.store.locks import start_worker
 
 
@@ -28,27 +28,26 @@ def editing(checkout: Checkout, review_id: str, n: int) -> Iterator[tuple[str, i
     if not path or code is None:
         raise Refused(f"Finding {n} names no file of this repository to open.")
     require_same_branch(checkout, review)
-    job = Job(checkout, review, Step("edit"))
-    job.config.require_trust("check", "test", "checkers", "sandbox")
+    site = Site(checkout, review)
+    site.config.require_trust("check", "test", "checkers", "sandbox")
 
-    def begin(now: Review) -> list[ev.Event]:
+    def begin(now: Review) -> Events:
         decisions.require_active(now)
-        return [*decisions.edit(now, now.finding(n), ""), ev.Watching(n, before)]
+        started = ev.EditStarted(len(now.fixes) + 1, before)
+        return [*decisions.numbered(decisions.edit(now, now.finding(n), ""), now.seq), started]
+
+    def end(now: Review) -> Events:
+        is_wanted = now.task(task.id)  # else the worker measures it, as an edit that was cut off
+        return [ev.EditEnded(task.fix), *fixing.proposed(now, task, patch)] if is_wanted else []
 
     try:
         with tree_lock(checkout, None):
-            before = snapshot_before_edit(job, finding)
-            ticket = checkout.ledger.update(review_id, begin).finding(n).ticket
+            before = snapshot_before_edit(site, finding)
+            review = checkout.ledger.update(review_id, begin)
+            task = review.tasks[-1]
             start_worker(checkout.home, review_id)  # for the baseline of the project's check
             yield os.path.normpath(path), queries.line_in(checkout.ledger, finding, code) or 1
-            patch = measured(job, finding, before, ev.PERSON)
-            checkout.ledger.update(
-                review_id,
-                lambda now: (
-                    [ev.Watching(n), *fixing.proposed(now, now.finding(n), patch)]
-                    if now.finding(n).ticket == ticket
-                    else []
-                ),
-            )
+            patch = measured(Site(checkout, review), task, before, ev.PERSON)
+            checkout.ledger.update(review_id, end)
     finally:
         start_worker(checkout.home, review_id)

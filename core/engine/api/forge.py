@@ -10,22 +10,23 @@ from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
+from reviewtui.core.engine.effects.replies import usable_reading
 from reviewtui.core.engine.effects.rounds import stored_event
-from reviewtui.core.engine.tasks.review import usable_reading
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats import forge_reports
 from reviewtui.core.repo import diffs, targets
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.message import say
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import KINDS, Limits, Settings, Target
 from reviewtui.core.review.model.workflows import ROUNDTRIP
-from reviewtui.core.review.rules import answers, forge_threads, review_actions
+from reviewtui.core.review.rules import answers, forge_threads
 from reviewtui.core.review.rules.advance import settle
 from reviewtui.core.review.rules.intake import admit
-from reviewtui.core.review.rules.scheduler import Step, unanswered
+from reviewtui.core.review.rules.scheduler import unanswered
+from reviewtui.core.review.rules.summary import Document, review_summary
 from reviewtui.core.store import forge
-from reviewtui.core.views.json_output import Document, review_summary
 
 ROLE = ROUNDTRIP.reviewers[0].role
 NOTE = "This thread began in forge. Its fixes there are as their author reported, not measured."
@@ -82,7 +83,6 @@ class ForgeThreads:
                 _kind(thread), ROUNDTRIP, "interactive", "major", target,
                 self._checkout.root, None, Limits(ROUNDTRIP.rounds), 1620, 1, 0,
                 reviewer=messages[0].recipient, author=messages[0].sender, notes=(NOTE,),
-                linked=True,
             )  # fmt: skip
             story = _Story(self._checkout, thread, settings, self._resolve)
             self._reviews[review_id] = _with_named_files(story.tell(messages, None))
@@ -210,8 +210,9 @@ class _Story:
         ]
         said = forge_reports.outcomes(report, [each.claim for each in waiting])
         return [
-            forge_threads.reported(waiting[index], done, f"Reported in forge: {words}")
+            event
             for index, (done, words) in said.items()
+            for event in forge_threads.reported(waiting[index], done, say("forge_reported", words))
         ]
 
     def _reply(self, message: forge.Message) -> None:
@@ -222,17 +223,13 @@ class _Story:
         call = [] if key else [ev.CallStarted(message.id, "review", ROLE, message.sender)]
         events: list[ev.Event] = [*call, ev.CallEnded(key or message.id, reply)]
         if isinstance(reading, ev.Failure):
-            events += review_actions.step_failed(review, Step("review", role=ROLE), reading) * len(
-                unanswered(review)
-            )
+            events += forge_threads.unread(review, reading)
         elif review.phase == "reviewing":
             located = locate_findings.locate(checkout, reading.claims, self._resolve, self._read)
             if reading.verdict == "approved":
                 # forge kept no state for a finding; that its reviewer approved is all there is.
-                why = "forge recorded no outcome for it, and its reviewer approved afterwards."
-                events += [
-                    forge_threads.reported(f, False, why) for f in review.findings if f.remains
-                ]
-            events += admit(review, ROLE, located, lambda finding: finding.claim.line)
+                for each in (f for f in review.findings if f.remains):
+                    events += forge_threads.reported(each, False, say("forge_silent"))
+            events += admit(fold.after(review, events), ROLE, located, lambda f: f.claim.line)
             events.append(answers.reviewed(review, ROLE, reading))
         self._add(message.sent_at, *events)

@@ -11,17 +11,18 @@ from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.calls import call_key
+from reviewtui.core.engine.effects.replies import taking_reply, usable_reading
 from reviewtui.core.engine.effects.rounds import stored_event
-from reviewtui.core.engine.tasks.review import taking_reply, usable_reading
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.reply import read_import
 from reviewtui.core.repo import diffs
 from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.fold import after
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED, Target
 from reviewtui.core.review.rules import answers
 from reviewtui.core.review.rules.intake import Located
-from reviewtui.core.review.rules.scheduler import Step, unanswered
+from reviewtui.core.review.rules.scheduler import Batch, unanswered
 
 
 def recorded(checkout: Checkout, role: str, text: str) -> list[ev.Event]:
@@ -127,10 +128,11 @@ def hand_in(
     take = taking_reply(checkout.of(began), began, role, reading)
 
     def events(review: Review) -> list[ev.Event]:
-        step = Step("review", role=role)
-        if (awaited(review), call_key(review, step)) != (role, call_key(began, step)):
+        batch = Batch("review", role=role)
+        if (awaited(review), call_key(review, batch)) != (role, call_key(began, batch)):
             raise UserError("not_waiting", "Another reply has just come in. Look at it first.")
-        return [*recorded(checkout, role, text), *take(review)]
+        call = recorded(checkout, role, text)
+        return [*call, *take(after(review, call))]
 
     review = checkout.ledger.update(review_id, events)
     checkout.revive()

@@ -9,7 +9,7 @@ from reviewtui.core.engine.api import importing, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.commit_files import CommitFiles
-from reviewtui.core.engine.job import origin_of
+from reviewtui.core.engine.site import origin_of
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.github.threads import Said, placed_claim, read_pull_request
 from reviewtui.core.github import pulls

@@ -14,7 +14,7 @@ from reviewtui.core.engine.api import aiming
 from reviewtui.core.engine.api.aiming import StartOptions as StartOptions
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.rounds import opened_event
-from reviewtui.core.engine.job import Decide
+from reviewtui.core.engine.site import Decide
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
@@ -113,7 +113,7 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
-    first = unchecked and not checkout.ledger.newest(checkout.root, checkout.git_folder)
+    first = unchecked and not checkout.ledger.newest(checkout.root, checkout.id)
     hints = (NO_CHECK,) if first else ()
     settings = with_rules(settings, config, change.files, held)
     return Plan(settings, opened, blobs, change.diff, spec[0], hints)
@@ -218,8 +218,7 @@ def settings_for(
         language=config.language,
         notes=tuple(notes),
         ignore_repo_config=asked.ignore_repo_config,
-        linked=checkout.root != checkout.main_checkout,
-        git_folder=checkout.git_folder,
+        checkout_id=checkout.id,
         exclude=tuple(config.exclude),
         focus=asked.focus,
         locale=_locale(),

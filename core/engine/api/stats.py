@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.review.model.spending import spending
+from reviewtui.core.review.rules.spending import spending
 
 
 def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
@@ -23,8 +23,8 @@ def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
             if spent.cost is not None:
                 costs[agent] = costs.get(agent, 0) + spent.cost
         for finding in (each for each in review.shown_findings if not each.remembered):
-            agents = set(review.raisers(finding))
-            alone = {name for each in review.group_of(finding) for name in review.raisers(each)}
+            agents = set(finding.raisers)
+            alone = {name for each in review.group_of(finding) for name in each.raisers}
             rivals = len(review.reviewers) > 1
             for agent in agents:
                 row = rows.setdefault(agent, Counter())

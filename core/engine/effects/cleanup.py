@@ -63,9 +63,9 @@ def tidy(checkout: Checkout, review: Review) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     if os.path.exists(aside := f"{work}-shelf"):
         with contextlib.suppress(UserError), tree_lock(checkout, None):
-            if not any(each.watching for each in ledger.load(review.id).findings):
+            if not any(each.snapshot for each in ledger.load(review.id).fixes):
                 shutil.rmtree(aside, ignore_errors=True)
-    if not ledger.is_going_on(checkout.root, checkout.git_folder):
+    if not ledger.is_going_on(checkout.root, checkout.id):
         with _warming:
             scratch.clear(checkout.root, registry.CLIENTS)
     scratch.expire()

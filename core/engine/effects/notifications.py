@@ -37,8 +37,7 @@ def notice(review: Review) -> str:
 
 def _notify(checkout: Checkout, review: Review) -> None:
     # A worktree's folder need not bear the repository's name.
-    shared = os.path.basename(os.path.dirname(checkout.home)) == ".git"
-    name = os.path.basename(checkout.main_checkout if shared else checkout.root)
+    name = os.path.basename(checkout.main_checkout or checkout.root)
     about = one_line(f"{name} ({review.settings.branch or 'detached HEAD'})")
     pane, masked = (
         dashboards.open_pane(checkout.home, checkout.root),

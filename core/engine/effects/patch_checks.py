@@ -6,7 +6,7 @@ from functools import lru_cache
 from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import words
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
@@ -19,7 +19,8 @@ from reviewtui.core.review.checks.harm.encoding import garbles
 from reviewtui.core.review.model import masks
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Blobs, Change, Check, Entry, Patch
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import Task
 from reviewtui.core.text import merge
 
 PARSED_FILES = 200  # a fix touches a few; a branch merged in mid-round may bring thousands
@@ -32,8 +33,8 @@ def checkers(config: Config) -> dict[str, tuple[str, ...]]:
 
 
 def make_patch(
-    job: Job,
-    finding: Finding,
+    site: Site,
+    task: Task,
     made: CopyChanges,
     by: str,
     said: str = "",
@@ -44,9 +45,10 @@ def make_patch(
 
     A revision is checked together with the attempt that it builds on.
     """
-    tree, config, review, base = job.tree, job.config, job.review, finding.revised
-    made = _without_masks(job, made, in_place, ready)
-    said = job.ledger.masker.text(said)  # before it is cut short
+    tree, config, review = site.tree, site.config, site.review
+    base = review.fix(task.fix) if review.fix(task.fix).in_tree else None
+    made = _without_masks(site, made, in_place, ready)
+    said = site.ledger.masker.text(said)  # before it is cut short
     changes, step, said = made.changes, made.changes if base else (), said.strip()
     broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
     fate = "undone" if in_place else "brought into your tree"
@@ -67,14 +69,14 @@ def make_patch(
         *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
         *(Check("whole", "failed", why) for why in broken),
         *(Check("credential", "failed", _SPREAD.format(path)) for path in made.spread),
-        *fix_checks.harm(files, review.files, _concern(job, finding, files), ready),
+        *fix_checks.harm(files, review.files, _concern(site, task, files), ready),
         *(
             Check("tests", "unchecked", f"it rewrites an assertion in {path}, so it has no proof")
             for path in fix_checks.rewritten_tests(files)
         ),
         *_dropped_tests(tree, base, step),
         *_syntax(tree, config, changes),
-        *_reversals(tree.blobs, review, changes, but=base.id if base else 0),
+        *_reversals(tree.blobs, review, changes, but=base.write if base else 0),
     )
     tests = fix_checks.tests_in(files) if config.test else ()
     return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
@@ -86,19 +88,20 @@ def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list
     return fix_checks.weakened_tests(_edited(tree, None, step)) if failed else []
 
 
-def _concern(job: Job, finding: Finding, files: Sequence[fix_checks.Edited]) -> Concern:
+def _concern(site: Site, task: Task, files: Sequence[fix_checks.Edited]) -> Concern:
+    finding = site.review.finding(task.findings[0])
     claim = finding.claim
     before = next((each.before for each in files if each.path == claim.file), None)
-    line = queries.line_in(job.ledger, finding, before) if before else None
+    line = queries.line_in(site.ledger, finding, before) if before else None
     more = max((claim.end_line or 0) - (claim.line or 0), 0)
     lines = range(line - 1, line + more) if line else range(0)
-    text = "\n".join((claim.title, claim.body, claim.suggestion, finding.note))
+    text = "\n".join((claim.title, claim.body, claim.suggestion, task.note))
     return Concern(claim.file, lines, text, claim.category)
 
 
-def _without_masks(job: Job, made: CopyChanges, in_place: bool, ready: bool) -> CopyChanges:
+def _without_masks(site: Site, made: CopyChanges, in_place: bool, ready: bool) -> CopyChanges:
     """A ready patch gets the real values back. A change that still writes a mask is dropped."""
-    ledger, changes, garbled = job.ledger, [], list(made.garbled)
+    ledger, changes, garbled = site.ledger, [], list(made.garbled)
     for change in made.changes:
         old, new = (content(side, ledger) for side in change[1:])
         originals: dict[bytes, bytes] = {}
@@ -170,7 +173,7 @@ def _reversals(
     def pair(change: Change) -> tuple[bytes, bytes]:
         return content(change.before, blobs), content(change.after, blobs)
 
-    in_tree = {patch for finding in review.findings for patch in finding.applied} - {but}
+    in_tree = review.applied - {but}
     by_path = {each.path: each for each in changes}
     for write in (each for each in review.writes if each.patch in in_tree):
         for old in (each for each in write.changes if each.path in by_path):

@@ -1,18 +1,17 @@
 """Bringing back what the project's check wrote into a fix's own files, as a part of that fix."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviewtui.core.engine.effects.patch_checks import is_harmful
 from reviewtui.core.engine.effects.runs import Code
-from reviewtui.core.engine.effects.tree_writer import TreeMoved, tree_lock, write
-from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.effects.tree_writer import rewrite
+from reviewtui.core.engine.site import Decide, Site
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.patch import Change, same
-from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.scheduler import current
+from reviewtui.core.review.model.patch import Blobs, Change, Write, same
+from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.text import formatting
 
 
@@ -33,10 +32,10 @@ def takes_back(code: Code, change: Change, patch: int) -> bool:
     return same(change.after, committed) or formatting.takes_back(*sides)
 
 
-def harmless(job: Job, code: Code, changes: Sequence[Change]) -> list[Change]:
+def harmless(site: Site, code: Code, changes: Sequence[Change]) -> list[Change]:
     """The edits that would not be flagged if an author had made them."""
     edits = filter(_is_an_edit, changes)
-    return [each for each in edits if not is_harmful(code.tree, job.config, job.review, each)]
+    return [each for each in edits if not is_harmful(code.tree, site.config, site.review, each)]
 
 
 def is_layout(code: Code, change: Change) -> bool:
@@ -44,16 +43,20 @@ def is_layout(code: Code, change: Change) -> bool:
     return formatting.is_layout(content(change.before, blobs), content(change.after, blobs))
 
 
-def bring_back(job: Job, code: Code, edits: Sequence[Change]) -> None:
+def bring_back(site: Site, batch: Batch, code: Code, change: Change) -> None:
     """What conflicts with the user's edits since is dropped."""
-    with tree_lock(job.checkout, job.cancel):
-        require_same_branch(job.checkout, job.review)
-        for change in edits:
-            job.ledger.put(content(change.before, code.tree.blobs))
-            job.ledger.put(content(change.after, code.tree.blobs))
-            with contextlib.suppress(patching.PatchConflict, TreeMoved):
-                for merged in patching.applying(job.checkout.root, [change], job.ledger):
-                    _write(job, merged)
+    for side in (change.before, change.after):
+        site.ledger.put(content(side, code.tree.blobs))
+    owners = {site.review.fix(each.fix).write: each.fix for each in batch.tasks}
+
+    def plan(writes: Sequence[Write]) -> tuple[Sequence[Change], Decide]:
+        merged = patching.applying(site.checkout.root, [change], site.ledger)
+        events = [e for each in merged for e in _by_fix(site.ledger, owners, writes, each)]
+        made = [merged[0]._replace(after=events[-1].change.after)] if events else []
+        return made, lambda _: events
+
+    with contextlib.suppress(patching.PatchConflict):
+        rewrite(site, batch, plan)
 
 
 def _is_an_edit(change: Change) -> bool:
@@ -62,30 +65,18 @@ def _is_an_edit(change: Change) -> bool:
     return plain and len({each.blob for each in sides if each}) == 2
 
 
-def _write(job: Job, change: Change) -> None:
-    review = job.ledger.load(job.review.id)
-    if events := list(_shares(job, review, change)):
-        made = [change._replace(after=events[-1].change.after)]
-        write(
-            job.checkout,
-            review.id,
-            made,
-            lambda now: current(now, job.step) == current(review, job.step),
-            lambda _: events,
-        )
-
-
-def _shares(job: Job, review: Review, change: Change) -> Iterator[ev.Reformatted]:
+def _by_fix(
+    blobs: Blobs, owners: Mapping[int, int], writes: Sequence[Write], change: Change
+) -> Iterator[ev.FixFormatted]:
     """Each fix gets the new form of its own lines, so that the fixes still come out one by one."""
-    old, new = (content(each, job.ledger) for each in (change.before, change.after))
-    owners = {each.applied[-1]: each.n for each in current(review, job.step)}
+    old, new = (content(each, blobs) for each in (change.before, change.after))
     places: dict[int, list[range]] = {}
-    for made in (each for each in review.writes if each.patch in owners):
+    for made in (each for each in writes if each.patch in owners):
         for step in (each for each in made.changes if each.path == change.path):
-            was, became = (content(each, job.ledger) for each in (step.before, step.after))
+            was, became = (content(each, blobs) for each in (step.before, step.after))
             places.setdefault(owners[made.patch], []).extend(formatting.own_lines(was, became, old))
     entry = change.before
-    for n, data in formatting.split_by_finding(old, new, places) if places else ():
+    for fix, data in formatting.split_by_finding(old, new, places) if places else ():
         assert entry is not None
-        last, entry = entry, entry._replace(blob=job.ledger.put(data))
-        yield ev.Reformatted(n or [*places][-1], Change(change.path, last, entry), apart=not n)
+        last, entry = entry, entry._replace(blob=blobs.put(data))
+        yield ev.FixFormatted(fix or [*places][-1], Change(change.path, last, entry), apart=not fix)

@@ -1,25 +1,27 @@
-"""A step's runs of the project's commands: the code that they get, and how they are shown."""
+"""A task's runs of the project's commands: the code that they get, and how they are shown."""
 
 import contextlib
 import os
+import shlex
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects.tree_writer import tree_lock
-from reviewtui.core.engine.job import Job, require_same_branch
+from reviewtui.core.engine.site import Site, require_same_branch
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.checks import survival
-from reviewtui.core.review.checks.check_runs import Run
+from reviewtui.core.review.checks.check_runs import Run, verdict
 from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
-from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
 
+FILES = "{files}"  # in `test`; of a list, as a word of its own
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes
 _PLAIN_FILE = 0o100644
@@ -67,20 +69,21 @@ class Code(NamedTuple):
         return survival.gone(patches, self.writes, self.snapshot.entries.get, self.tree.blobs)
 
 
-def code_now(job: Job, also: Iterable[str] = ()) -> Code:
+def code_now(site: Site, also: Iterable[str] = ()) -> Code:
     """`also` are files that a patch will be applied to."""
-    with tree_lock(job.checkout, job.cancel):
-        require_same_branch(job.checkout, job.review)
-        return code_of(job, job.ledger.load(job.review.id), also)
+    with tree_lock(site.checkout, site.cancel):
+        require_same_branch(site.checkout, site.review)
+        return code_of(site, site.writes_now(), also)
 
 
-def code_of(job: Job, review: Review, also: Iterable[str] = ()) -> Code:
+def code_of(site: Site, writes: tuple[Write, ...], also: Iterable[str] = ()) -> Code:
     """The caller sees to it that no fix is written meanwhile."""
-    tree = job.tree._replace(blobs=InMemory(job.ledger))
+    tree = site.tree._replace(blobs=InMemory(site.ledger))
     status = tree.git.status(ignored=True)
-    written = (change.path for write in review.writes for change in write.changes)
-    kept = {*review.files, *written, *status.dirty, *_small(tree.git.root, status.untracked), *also}
-    return Code(tree, tree.snapshot(kept, status), review.writes)
+    written = (change.path for write in writes for change in write.changes)
+    small = _small(tree.git.root, status.untracked)
+    kept = {*site.review.files, *written, *status.dirty, *small, *also}
+    return Code(tree, tree.snapshot(kept, status), writes)
 
 
 def _small(root: str, paths: Iterable[str]) -> list[str]:
@@ -96,24 +99,46 @@ def _small(root: str, paths: Iterable[str]) -> list[str]:
     ]
 
 
-def run(
-    job: Job, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
-) -> tuple[Run, list[Change]]:
-    """`what` names the run to the person, who sees its time and its last line meanwhile."""
-    outgoing.study_for_a_run(job.checkout)
-    runner = job.checkout.runner(job.config, code.tree, job.cancel)
-    shown = workers.RunReport(job.step.task, job.step.findings, what, "", time.time())
-    due = 0.0
+class Runs(NamedTuple):
+    site: Site
+    batch: Batch  # the work that they are shown as a part of
 
-    def on_output(output: bytearray) -> None:
-        nonlocal shown, due
-        if time.monotonic() >= due and (line := last_line(output)[:400]) != shown.line:
-            shown, due = shown._replace(line=line), time.monotonic() + SHOWN_EVERY
-            workers.report_run(job.ledger, job.review.id, shown)
+    def check(self, code: Code, what: str) -> Run:
+        return self.run(self.site.config.check or "", code, what)[0]
 
-    workers.report_run(job.ledger, job.review.id, shown)
-    try:
-        done, changes = runner.run(command, code.snapshot, watched, on_output)
-        return job.ledger.masker.record(done), changes  # before a rule cuts its output short
-    finally:
-        workers.end_run(job.ledger, job.review.id, shown)
+    def check_twice_if_failing(self, code: Code, what: str, before: Run | None) -> Run:
+        """A new failure counts only if it comes twice, since a check may fail once by chance."""
+        done = self.check(code, what)
+        is_new = done.code != 0 and verdict(done, before).result == "failed"
+        return self.check(code, f"{what}, again") if is_new else done
+
+    def test(self, files: Sequence[str], code: Code, what: str) -> Run:
+        command = self.site.config.test or ""
+        files = [f"./{each}" if each[0] in "-@" else each for each in files]  # never an option
+        if isinstance(command, str):
+            return self.run(command.replace(FILES, shlex.join(files)), code, what)[0]
+        words = [word for each in command for word in (files if each == FILES else [each])]
+        return self.run(words, code, what)[0]
+
+    def run(
+        self, command: str | list[str], code: Code, what: str, watched: Collection[str] = ()
+    ) -> tuple[Run, list[Change]]:
+        """`what` names the run to the person, who sees its time and its last line meanwhile."""
+        site = self.site
+        outgoing.study_for_a_run(site.checkout)
+        runner = site.checkout.runner(site.config, code.tree, site.cancel)
+        shown = workers.RunReport(self.batch.kind, self.batch.findings, what, "", time.time())
+        due = 0.0
+
+        def on_output(output: bytearray) -> None:
+            nonlocal shown, due
+            if time.monotonic() >= due and (line := last_line(output)[:400]) != shown.line:
+                shown, due = shown._replace(line=line), time.monotonic() + SHOWN_EVERY
+                workers.report_run(site.ledger, site.review.id, shown)
+
+        workers.report_run(site.ledger, site.review.id, shown)
+        try:
+            done, changes = runner.run(command, code.snapshot, watched, on_output)
+            return site.ledger.masker.record(done), changes  # before a rule cuts its output short
+        finally:
+            workers.end_run(site.ledger, site.review.id, shown)

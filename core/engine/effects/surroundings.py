@@ -4,13 +4,13 @@ import os
 from functools import partial
 
 from reviewtui.core.agents.base import Surroundings
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import pool
 from reviewtui.core.runner.reach import Places, Sandbox, is_within, reach
 
 
-def of(job: Job) -> Surroundings:
-    places = Places(job.checkout.root, os.path.dirname(job.checkout.home), ignored=())
+def of(site: Site) -> Surroundings:
+    places = Places(site.checkout.root, os.path.dirname(site.checkout.home), ignored=())
     return Surroundings(partial(_toolchains, places), (pool.cache_folder(),))
 
 

@@ -7,16 +7,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.job import Decide
+from reviewtui.core.engine.site import Decide, Site, require_same_branch
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.repo import files, patching
-from reviewtui.core.review.model.patch import Change
+from reviewtui.core.review.model.patch import Change, Write
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.scheduler import Batch, current
 from reviewtui.core.store import journal
 from reviewtui.core.store.locks import lock_path, try_lock
-
-_MAIN_CHECKOUT = b"."  # its key in the journal: it moves with the ledger, so its path will not do
 
 
 class TreeMoved(Exception):
@@ -26,7 +25,7 @@ class TreeMoved(Exception):
 @contextlib.contextmanager
 def tree_lock(checkout: Checkout, cancel: threading.Event | None) -> Iterator[None]:
     """The tree, for one writer at a time. With no `cancel` to wait on, a busy tree is refused."""
-    name = "tree-" + hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:16]
+    name = "tree-" + hashlib.sha256(os.fsencode(checkout.id)).hexdigest()[:16]
     while (lock := try_lock(lock_path(checkout.home, name))) is None:
         if cancel is None:
             raise Refused("A fix or a check is using the files. Try again in a moment.")
@@ -39,13 +38,33 @@ def tree_lock(checkout: Checkout, cancel: threading.Event | None) -> Iterator[No
         os.close(lock)
 
 
+def rewrite(
+    site: Site, batch: Batch, plan: Callable[[Sequence[Write]], tuple[Sequence[Change], Decide]]
+) -> None:
+    """Finish a batch by a write. `plan` is given the review's writes so far, and reads the files.
+
+    Nothing is written if one of the tasks has ended meanwhile. Raises PatchConflict.
+    """
+
+    def wanted(review: Review) -> bool:
+        return len(current(review, batch)) == len(batch.tasks)
+
+    with tree_lock(site.checkout, site.cancel):
+        require_same_branch(site.checkout, site.review)
+        while True:
+            changes, decide = plan(site.writes_now())
+            with contextlib.suppress(TreeMoved):  # the user saved a file just then: merge again
+                write(site.checkout, site.review.id, changes, wanted, decide)
+                return
+
+
 def write(
     checkout: Checkout,
     review_id: str,
     changes: Sequence[Change],
     wanted: Callable[[Review], bool],
     decide: Decide,
-) -> bool:
+) -> None:
     """Write the files and record the events, both or neither. The caller holds the tree's lock.
 
     The journal entry commits first and is removed with the events. Whoever finds one knows that
@@ -54,11 +73,11 @@ def write(
     Raises PatchConflict, with nothing changed, if a byte would be lost that the ledger lacks.
     """
     _require_held(checkout, changes)
-    ledger, key = checkout.ledger, _journal_key(checkout)
+    ledger, key = checkout.ledger, os.fsencode(checkout.id)
     journal.begin(ledger, key, changes)
     try:
         with ledger.transaction():
-            if go := wanted(ledger.load(review_id)):
+            if wanted(ledger.load(review_id)):
                 _replace_files(checkout, changes)
                 ledger.update(review_id, decide)
             journal.end(ledger, key)
@@ -68,12 +87,6 @@ def write(
     except BaseException:
         _roll_back(checkout)
         raise
-    return go
-
-
-def _journal_key(checkout: Checkout) -> bytes:
-    is_main = checkout.root == checkout.main_checkout
-    return _MAIN_CHECKOUT if is_main else os.fsencode(checkout.root)
 
 
 def _require_held(checkout: Checkout, changes: Sequence[Change]) -> None:
@@ -103,10 +116,7 @@ def _replace_files(checkout: Checkout, changes: Sequence[Change]) -> None:
 
 def _roll_back(checkout: Checkout) -> None:
     root, ledger = checkout.root, checkout.ledger
-    keys = (_journal_key(checkout), os.fsencode(root))  # version 0.1 always used the path
-    for key, changes in journal.unfinished(ledger).items():
-        if key not in keys:
-            continue
+    for key, changes in journal.unfinished_in(ledger, checkout.id, root).items():
         files.discard_staged(root, (each.path for each in changes))
         while True:
             with contextlib.suppress(TreeMoved):  # the user saved a file just then: look again

@@ -6,19 +6,14 @@ from collections.abc import Callable, Iterator
 
 from reviewtui.core.engine import agent_choice, holding, outgoing
 from reviewtui.core.engine.effects import rounds
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.patching import PatchConflict
+from reviewtui.core.review.model.agent_names import AgentName
 from reviewtui.core.review.model.patch import Entry, Snapshot, same
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.terms import instructs_agents
-from reviewtui.core.review.rules import scheduler
-
-
-def about(job: Job) -> list[Finding]:
-    """A fix is for the whole group."""
-    fixes = job.step.task in ("fix", "preview")
-    return scheduler.covered(job.review, job.findings[0]) if fixes else job.findings
+from reviewtui.core.review.rules.scheduler import Batch
 
 
 def is_frozen(review: Review) -> bool:
@@ -26,72 +21,77 @@ def is_frozen(review: Review) -> bool:
 
 
 @contextlib.contextmanager
-def of(job: Job, denied: Callable[[str], bool]) -> Iterator[scratch.Scratch | None]:
+def of(
+    site: Site, batch: Batch, agent: AgentName, denied: Callable[[str], bool]
+) -> Iterator[scratch.Scratch | None]:
     """None is the user's own tree, which only a live session and the built-in lint work in."""
-    review, agent, task = job.review, job.agent, job.step.task
+    review, task = site.review, batch.kind
     as_sent = review.phase == "reviewing" and task in ("review", "verify")
-    if agent.is_live or (agent.is_tool and _tree_is_as_sent(job)):
+    if agent.is_live or (agent.is_tool and _tree_is_as_sent(site)):
         yield None
         return
 
     def snapshot() -> Snapshot:
-        taken = rounds.reviewed_snapshot(job.tree, review) if as_sent else _as_it_is(job)
-        _add_docs(job, taken)
-        if task not in ("fix", "preview") and not agent.is_tool:
-            _hold_instructions(job, taken)
+        taken = rounds.reviewed_snapshot(site.tree, review) if as_sent else _as_it_is(site, batch)
+        _add_docs(site, taken)
+        if not (any(each.fix for each in batch.tasks) or agent.is_tool):
+            _hold_instructions(site, taken)
         return taken
 
-    outgoing.note_encrypted_files(job.checkout)
-    outgoing.note_old_secrets(job.checkout, review.base, review.round.opened.left_out)
-    job.ledger.masker.look_again()
+    outgoing.note_encrypted_files(site.checkout)
+    outgoing.note_old_secrets(site.checkout, review.base, review.round.opened.left_out)
+    site.ledger.masker.look_again()
     use = scratch.Use(
-        agent_choice.spec(job.config, agent).client,
+        agent_choice.spec(site.config, agent).client,
         denied,
-        (*review.settings.exclude, *job.config.exclude),
+        (*review.settings.exclude, *site.config.exclude),
         for_edits=task != "review",
         keep=not is_frozen(review),
     )
-    with scratch.lease(job.tree, snapshot, job.ledger.masker, use) as copy:
+    with scratch.lease(site.tree, snapshot, site.ledger.masker, use) as copy:
         if agent.is_tool:
             copy.put_unmasked(review.files)
-        last = job.findings[0].fix if task == "fix" and job.findings[0].reworks else None
-        if last and last.stage == "made":  # it failed a check before it reached the user's tree
-            with contextlib.suppress(PatchConflict):
-                copy.put_in(last.patch.to_write)
+        for each in (review.fix(t.fix) for t in batch.tasks if t.cause == "repair"):
+            if each.proposal:  # it failed a check before it reached the user's tree
+                with contextlib.suppress(PatchConflict):
+                    copy.put_in(each.proposal.to_write)
         yield copy
 
 
-def _tree_is_as_sent(job: Job) -> bool:
+def _tree_is_as_sent(site: Site) -> bool:
     """lint's replacements go by line and column, so it must see the very bytes of the snapshot."""
-    review = job.review
+    review = site.review
     if is_frozen(review) or rounds.reviews_commit(review):
         return False
-    sent = rounds.reviewed_snapshot(job.tree, review).entries
-    return all(same(sent.get(p), job.tree.entry(p, keep=False)) for p in review.files)
+    sent = rounds.reviewed_snapshot(site.tree, review).entries
+    return all(same(sent.get(p), site.tree.entry(p, keep=False)) for p in review.files)
 
 
-def _as_it_is(job: Job) -> Snapshot:
-    paths = [each.claim.file for each in about(job) if each.claim.file and each.anchor.source]
-    paths += [c.path for each in job.findings if each.patch for c in each.patch.changes]
-    snapshot = job.tree.snapshot()
-    unlisted = {*paths, *job.review.files} - snapshot.entries.keys()
-    snapshot.entries.update({path: job.tree.entry(path, keep=False) for path in unlisted})
+def _as_it_is(site: Site, batch: Batch) -> Snapshot:
+    findings = [site.review.finding(n) for n in batch.findings]
+    paths = [each.claim.file for each in findings if each.claim.file and each.anchor.source]
+    paths += [c.path for each in findings if each.fix for c in each.fix.attempts[-1].changes]
+    snapshot = site.tree.snapshot()
+    unlisted = {*paths, *site.review.files} - snapshot.entries.keys()
+    snapshot.entries.update({path: site.tree.entry(path, keep=False) for path in unlisted})
     return snapshot
 
 
-def _hold_instructions(job: Job, snapshot: Snapshot) -> None:
+def _hold_instructions(site: Site, snapshot: Snapshot) -> None:
     """An agent obeys the rule files that it finds, so those in its copy are the ones in force."""
-    for path, text in holding.texts(job.checkout, job.review.round.opened.held).items():
-        if instructs_agents(path) and not job.tree.private(path):
-            snapshot.entries[path] = None if text is None else Entry(0o100644, job.ledger.put(text))
+    for path, text in holding.texts(site.checkout, site.review.round.opened.held).items():
+        if instructs_agents(path) and not site.tree.private(path):
+            snapshot.entries[path] = (
+                None if text is None else Entry(0o100644, site.ledger.put(text))
+            )
 
 
-def _add_docs(job: Job, snapshot: Snapshot) -> None:
+def _add_docs(site: Site, snapshot: Snapshot) -> None:
     """The prompt names the project's rules and specs, and git may ignore some of them."""
-    root = job.checkout.root
-    docs = [each for each in job.review.settings.docs if not os.path.isabs(each)]
-    for doc in job.tree.git.ignored(docs):
+    root = site.checkout.root
+    docs = [each for each in site.review.settings.docs if not os.path.isabs(each)]
+    for doc in site.tree.git.ignored(docs):
         walked = (f"{top}/{name}" for top, _, names in os.walk(f"{root}/{doc}") for name in names)
         for path in (doc, *(os.path.relpath(each, root) for each in walked)):
-            if entry := job.tree.entry(path, keep=False):
+            if entry := site.tree.entry(path, keep=False):
                 snapshot.entries.setdefault(path, entry)

@@ -9,14 +9,13 @@ from reviewtui.core import process
 from reviewtui.core.agents import hook_entries, limits
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.job import Job, work_folder
 from reviewtui.core.engine.live.wake import Waker
+from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.review.model.agent_names import AgentName
 from reviewtui.core.review.model.events import Failure
 from reviewtui.core.review.model.masks import Masked
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.task import TASKS
 from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import write_private
@@ -69,33 +68,40 @@ def send(
         return mailbox.post(db, review.id, key, session, header, body, expects)
 
 
-def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
+def post(site: Site, agent: AgentName, key: str, request: Request) -> int:
     hook_entries.repair()
     numbers = ", ".join(map(str, request.findings[:20]))
     gist = f"reviewtui has a task for you: {request.task}{numbers and f' (finding {numbers})'}."
     if request.task != "review":
         expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER
-        return send(job.checkout, job.review, agent, key, request.prompt, expects, gist)
-    last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
+        return send(site.checkout, site.review, agent, key, request.prompt, expects, gist)
+    last = next((c for c in reversed(site.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
         # The request that timed out is still in the mailbox. Its reply counts only for that code.
-        has_diff = job.review.settings.target.kind not in ("files", "import")
-        same_prompt = last.request.prompt == job.ledger.put_text(request.prompt)
-        with job.ledger.connection() as db:
-            if same_prompt and (has_diff or job.review.round.at <= last.started):
-                mailbox.send_again(db, job.review.id, key)
+        has_diff = site.review.settings.target.kind not in ("files", "import")
+        same_prompt = last.request.prompt == site.ledger.put_text(request.prompt)
+        with site.ledger.connection() as db:
+            if same_prompt and (has_diff or site.review.round.at <= last.started):
+                mailbox.send_again(db, site.review.id, key)
             else:
-                mailbox.finish(db, job.review.id, key)
-    return send(job.checkout, job.review, agent, key, request.prompt, live_messages.VERDICT, gist)
+                mailbox.finish(db, site.review.id, key)
+    return send(site.checkout, site.review, agent, key, request.prompt, live_messages.VERDICT, gist)
 
 
-def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | None) -> Answer:
+def wait(
+    site: Site,
+    agent: AgentName,
+    part: str | None,
+    mail_id: int,
+    key: str,
+    on_delivery: Callable[[], None] | None,
+) -> Answer:
     """`on_delivery` runs while the hook holds a request to edit, about to hand it over."""
-    deadline = time.monotonic() + job.review.settings.timeout
-    waker, shown, revival = Waker(job.checkout), ("", ""), 0.0
+    deadline = time.monotonic() + site.review.settings.timeout
+    waker, shown, revival = Waker(site.checkout), ("", ""), 0.0
     while True:
         late = time.monotonic() > deadline  # noted first, so that a last look follows it
-        with job.ledger.connection() as db:
+        with site.ledger.connection() as db:
             mail = mailbox.get(db, mail_id)
             head = mailbox.head(db, mail.session) or mail
             awaited = mailbox.first_awaited(db, mail.session) or mail
@@ -103,21 +109,20 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
             session = sessions.find(db, mail.session)
         if mail.expects == live_messages.EDIT_DUE and on_delivery:
             on_delivery()
-            with job.ledger.transaction() as db:
+            with site.ledger.transaction() as db:
                 mailbox.expect(db, mail_id, live_messages.ANSWER)
             continue
         if mail.state == "answered":
             return Answer(live_messages.without_header(mail.reply))
         if mail.state in ("failed", "done"):
             why = f"{mail.reply} Retry to send it again.".strip()
-            limit = limits.failure(job.agent.label, mail.reply, datetime.now().astimezone())
+            limit = limits.failure(agent.label, mail.reply, datetime.now().astimezone())
             return Answer(failure=limit or Failure("interrupted", why))
         if session is None or not sessions.is_alive(session):
             how = _REOPEN[session.client].format(session.id) if session else "Reopen it"
-            part = "author" if TASKS[job.step.task].agent == "author" else "reviewer"
             why = (
                 f"The session has ended. {how} and retry, or go on with a new session: "
-                f"`reviewtui retry --{part} {job.agent.label}`."
+                f"`reviewtui retry --{part} {agent.label}`."
             )
             return Answer(failure=Failure("session_gone", why))
         if late:
@@ -126,9 +131,9 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
         first, note = head.id == mail_id, ""
         if awaited.id == mail_id:
             note = waker.poll(head, session, awaited=first)
-        elif awaited.review != job.review.id and time.monotonic() > revival:
+        elif awaited.review != site.review.id and time.monotonic() > revival:
             revival = time.monotonic() + _REVIVE_SECONDS
-            start_worker(job.checkout.home, awaited.review)  # in case that one was killed
+            start_worker(site.checkout.home, awaited.review)  # in case that one was killed
         if not first:
             now = ("queued", "; ".join(filter(None, ("behind another message", note))))
         elif mail.state == "mixed":
@@ -136,6 +141,6 @@ def wait(job: Job, mail_id: int, key: str, on_delivery: Callable[[], None] | Non
         else:
             now = ("working" if mail.state == "sent" else "queued", note)
         if now != shown:
-            workers.report(job.ledger, job.review.id, key, *(shown := now))
-        if job.cancel.wait(_POLL if awaited.id == mail_id else _POLL_BEHIND):
+            workers.report(site.ledger, site.review.id, key, *(shown := now))
+        if site.cancel.wait(_POLL if awaited.id == mail_id else _POLL_BEHIND):
             raise process.Cancelled

@@ -1,30 +1,24 @@
 """Having an agent split a text that could not be read into findings."""
 
-from functools import cache
+from functools import cache, partial
 
 from reviewtui.core.engine.effects import calls
-from reviewtui.core.engine.job import Job
-from reviewtui.core.engine.tasks.review import admitting, usable_reading
+from reviewtui.core.engine.effects.replies import admitting, usable_reading
+from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.prompts import prompts
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.rules import answers
-from reviewtui.core.review.rules.scheduler import current
 
 
 def run(job: Job) -> None:
-    (finding,) = job.findings
-    agent, role = job.agent, finding.roles[0]
-    said = calls.ask(job, "split", lambda c: prompts.split_prompt(job.review, finding, c))
-    reading, by = said.answer.failure or usable_reading(said.answer.text, False), agent.label
+    site, finding = job.site, job.finding
+    reply = calls.ask(site, job.batch, partial(prompts.split_prompt, job.review, finding), "split")
+    reading = reply.answer.failure or usable_reading(reply.answer.text, False)
     if isinstance(reading, ev.Failure):
         failure = reading
-        calls.conclude(
-            job, said, job.for_each(lambda now, f: [answers.failed(now, f, by, failure)]), failure
+        job.finish(
+            job.each(lambda now, t: answers.failed(now, t, reply.by, failure)), reply, failure
         )
         return
-    admit = admitting(job.checkout, job.review, role, reading, cache(job.tree.read))
-    calls.conclude(
-        job,
-        said,
-        lambda now: answers.split_up(finding, by, admit(now)) if current(now, job.step) else [],
-    )
+    admit = admitting(site.checkout, job.review, finding.roles[0], reading, cache(site.tree.read))
+    job.finish(job.each(lambda now, t: answers.split_up(now, t, reply.by, admit(now))), reply)

@@ -2,33 +2,29 @@
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects import calls, prompt_context
-from reviewtui.core.engine.effects.rulings import ask_for_rulings
-from reviewtui.core.engine.job import Job
+from reviewtui.core.engine.tasks import answer
+from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.prompts import prompts
-from reviewtui.core.review.model.review import Finding
-from reviewtui.core.review.rules import answers
+from reviewtui.core.review.rules.scheduler import agent_of
 from reviewtui.core.text.decode import source_text
 
 HUNK_MARGIN = 3
 
 
 def run(job: Job) -> None:
-    (finding,) = job.findings
-    ask_for_rulings(
-        job,
-        "verify",
-        "skeptic",
-        lambda context: prompts.verify_prompt(job.review, finding, context, _hunk(job, finding)),
-        lambda now, each, by, said: [answers.verified(now, each, by, said.word, said.reason)],
-    )
+    def write_prompt(context: prompts.Context) -> str:
+        return prompts.verify_prompt(job.review, job.finding, context, _hunk(job))
+
+    answer.finish(job, calls.ask(job.site, job.batch, write_prompt))
 
 
-def _hunk(job: Job, finding: Finding) -> str:
-    claim, denied = finding.claim, calls.denied_paths(job)
+def _hunk(job: Job) -> str:
+    site, finding, claim = job.site, job.finding, job.finding.claim
+    denied = calls.denied_paths(site, agent_of(job.review, job.batch))
     if claim.line is None or not finding.anchor.source or denied(claim.file or ""):
         return ""
-    diff = prompt_context.readable_diff(job, job.review.round.opened.diff, denied)
-    source = outgoing.files(job.checkout)(claim.file or "", job.ledger.get(finding.anchor.source))
+    diff = prompt_context.readable_diff(site, job.review.round.opened.diff, denied)
+    source = outgoing.files(site.checkout)(claim.file or "", site.ledger.get(finding.anchor.source))
     lines = (source_text(source) or "").split("\n")
     first = max(claim.line - HUNK_MARGIN, 1)
     shown = lines[

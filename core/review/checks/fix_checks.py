@@ -12,7 +12,7 @@ from reviewtui.core.review.checks.harm.losses import lost_code
 from reviewtui.core.review.checks.harm.silencing import silenced
 from reviewtui.core.review.checks.harm.weakening import ASSERTION, TEST
 from reviewtui.core.review.checks.harm.weakening import weakened_tests as weakened_tests
-from reviewtui.core.review.model.patch import JUSTIFIED, OWN_TEXTS, SETTINGS_FILE, Check
+from reviewtui.core.review.model.patch import OWN_TEXTS, SETTINGS_FILE, Check
 
 SMALL_CHANGE = 3  # lines; taking back so little of a larger change can be an honest fix
 LARGE_CHANGE = 8  # lines; from here on, losing three quarters of them counts as losing all
@@ -42,7 +42,7 @@ def scope(files: Sequence[Edited], reviewed: Collection[str], explanation: str) 
         detail = f"{path} is outside the review's files"
         marked = rf"(?m)^\W{{0,4}}OUTSIDE_SCOPE:\W{{0,4}}{re.escape(path)}`?[:\s]\W*(\w.*)"
         if why := re.search(marked, explanation):
-            checks.append(Check("scope", "justified", detail + JUSTIFIED + why[1]))
+            checks.append(Check("scope", "justified", f"{detail}; the author says: {why[1]}"))
         else:
             checks.append(Check("scope", "failed", detail))
     return checks or [Check("scope", "passed")]

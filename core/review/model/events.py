@@ -1,30 +1,28 @@
 """The events of the ledger. Their names and fields are the stored format.
 
 Events record what was decided, not what to decide, so an old review folds to the same state when
-the rules change. A new field needs a default that is empty, zero or None.
+the rules change. A new field needs a default that is empty, zero or None. `prune` keeps the files
+of a snapshot only if its field is called `snapshot`.
 """
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from reviewtui.core.review.model.claim import Advice, Claim, Verdict
-from reviewtui.core.review.model.patch import Change, Check, Patch, Preview, Proof
+from reviewtui.core.review.model.finding import Anchor as Anchor
+from reviewtui.core.review.model.finding import Decision, Opinion, Report
+from reviewtui.core.review.model.message import NO_REASON, Message
+from reviewtui.core.review.model.patch import Change, Check, Patch, Proof
 from reviewtui.core.review.model.settings import Limits, Settings
-from reviewtui.core.review.model.task import Extra, Todo
+from reviewtui.core.review.model.task import Failure as Failure
+from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.model.terms import HeldTerms
 from reviewtui.core.review.model.workflows import Workflow
-from reviewtui.core.review.rules.table import Act, Phase, State
 
+Phase = Literal["opening", "reviewing", "deciding", "closing"]
 Outcome = Literal["approved", "converged", "unresolved", "stale", "cancelled"]
-SnapshotKey = Annotated[str, "a blob that names more blobs, which `prune` must keep too"]
 
 PERSON = "you"
 ENGINE = "reviewtui"
-
-
-class Failure(NamedTuple):
-    kind: str  # such as not_logged_in, limit, timeout or bad_reply
-    message: str  # the cause and the remedy
-    resets: float = 0  # for a limit: when the agent said that it ends, in seconds since 1970
 
 
 class Usage(NamedTuple):
@@ -37,20 +35,13 @@ class Usage(NamedTuple):
     cached_tokens: int = 0
 
 
-class Anchor(NamedTuple):
-    """The code that a finding pointed at when it was raised."""
-
-    source: str = ""  # the blob of the whole file
-    code: str = ""
-
-
 class Started(NamedTuple):
     settings: Settings
 
 
 class RoundOpened(NamedTuple):
     number: int
-    snapshot: SnapshotKey  # the user's tree as the round began
+    snapshot: str  # the user's tree as the round began
     files: tuple[str, ...]
     diff: str = ""  # a blob
     added: int = 0
@@ -100,39 +91,46 @@ class Missed(NamedTuple):
     final: bool = False
 
 
-class Raised(NamedTuple):
+class Reported(NamedTuple):
     """A finding arrives. With the number of an earlier one, it is that one again."""
 
     n: int
-    role: str
-    claim: Claim
+    report: Report
+    claim: Claim  # as it stands from now on
     anchor: Anchor
-    remembered: str = ""  # the earlier decision that carries over
-    words: str = ""  # for a repeat, how it was put this time
-    partial: bool = False  # from a reply that broke off
 
 
-class Refreshed(NamedTuple):
-    """A finding's thread on a pull request has gone on. Its state and its work stay as they are."""
+class Reworded(NamedTuple):
+    """A finding's thread on a pull request has gone on."""
 
     n: int
     claim: Claim
     anchor: Anchor
 
 
-class Moved(NamedTuple):
-    """A step in a finding's life: its state, and the work that it now waits for."""
-
+class Decided(NamedTuple):
     n: int
-    state: State
+    decision: Decision
+    redone: bool = False
+
+
+class Heard(NamedTuple):
+    n: int
+    opinion: Opinion
+
+
+class Advised(NamedTuple):
+    n: int
+    advice: Advice | None  # None: it was for the finding as it stood before
+
+
+class Noted(NamedTuple):
+    """A line for these findings' histories."""
+
+    findings: tuple[int, ...]
     by: str
-    act: Act
-    reason: str = ""
-    todo: Todo | None = None
-    note: str = ""  # words for the agent that does `todo`
-    suggestion: str = ""
-    failure: Failure | None = None
-    follows: int = 0  # the finding whose fix is this one's too
+    act: str
+    reason: Message = NO_REASON
 
 
 class Grouped(NamedTuple):
@@ -142,70 +140,97 @@ class Grouped(NamedTuple):
     by: str
 
 
-class Wished(NamedTuple):
-    """Advice or a preview is wanted. Nothing waits for it."""
+class TaskAdded(NamedTuple):
+    task: Task
 
-    n: int
-    task: Extra
-    by: str
+
+class TaskAwaited(NamedTuple):
+    """A person now waits for a task that ran on the side."""
+
+    id: int
+
+
+class TaskEnded(NamedTuple):
+    id: int
+    failure: Failure | None = None
+    answer: str = ""
+
+
+class FixBegun(NamedTuple):
+    findings: tuple[int, ...]
     note: str = ""
 
 
-class WishEnded(NamedTuple):
-    n: int
-    task: Extra
-    failure: Failure | None = None
+class EditStarted(NamedTuple):
+    """The fix is made in the user's own tree, and is measured from this snapshot."""
+
+    fix: int
+    snapshot: str
 
 
-class Advised(NamedTuple):
-    n: int
-    advice: Advice
+class EditEnded(NamedTuple):
+    fix: int
 
 
-class Previewed(NamedTuple):
-    n: int
-    preview: Preview
-
-
-class Proved(NamedTuple):
-    n: int
-    proof: Proof
-
-
-class Watching(NamedTuple):
-    """An edit in place begins, measured from this snapshot. With none, it is over."""
-
-    n: int
-    snapshot: SnapshotKey = ""
-
-
-class Proposed(NamedTuple):
-    n: int
+class PatchMade(NamedTuple):
+    fix: int
     patch: Patch
 
 
-class Written(NamedTuple):
-    """The finding's proposed patch went into the tree, or its latest one came out."""
+class PreviewChecked(NamedTuple):
+    fix: int
+    check: Check
 
-    n: int
+
+class PreviewOutdated(NamedTuple):
+    fix: int
+
+
+class FixApplied(NamedTuple):
+    fix: int
     changes: tuple[Change, ...]
-    undo: bool = False
 
 
-class Reformatted(NamedTuple):
+class FixUndone(NamedTuple):
+    fix: int
+    changes: tuple[Change, ...]
+
+
+class FixFormatted(NamedTuple):
     """What the project's check wrote after a fix: on the fix's own lines, or apart from them."""
 
-    n: int
+    fix: int
     change: Change
     apart: bool = False
 
 
-class Unformatted(NamedTuple):
+class FormattingUndone(NamedTuple):
     """Formatting apart from a fix's own lines came out after the fix."""
 
-    n: int
-    patch: int
+    fix: int
+    write: int
     changes: tuple[Change, ...]
+
+
+class FixProved(NamedTuple):
+    fix: int
+    proof: Proof
+
+
+class FixJudged(NamedTuple):
+    """How a fix stands from now on."""
+
+    fix: int
+    accepted: bool
+    reason: Message = NO_REASON
+    kept: Message = NO_REASON
+
+
+class FixDoubted(NamedTuple):
+    """Its finding was raised again, or a part of it is `gone` from the files."""
+
+    fix: int
+    gone: bool = False
 
 
 class Baselined(NamedTuple):
@@ -216,13 +241,13 @@ class Baselined(NamedTuple):
     settings: str = ""  # a hash of the command and of the sandbox's settings
 
 
-class Checked(NamedTuple):
-    findings: tuple[int, ...]
+class CheckRan(NamedTuple):
     check: Check
+    fix: int = 0  # 0: at the close of a round
 
 
-class Sealed(NamedTuple):
-    """A frozen round's code is proven unchanged."""
+class CodeUnchanged(NamedTuple):
+    """Under a frozen round's reviewers."""
 
 
 class RoundClosed(NamedTuple):
@@ -235,7 +260,7 @@ class RoundClosed(NamedTuple):
 
 class Entered(NamedTuple):
     phase: Phase
-    reason: str = ""
+    reason: Message = NO_REASON
 
 
 class TakenOver(NamedTuple):
@@ -249,7 +274,7 @@ class Switched(NamedTuple):
 
 class Held(NamedTuple):
     cause: Literal["rounds", "minutes", "cost", "scope"]
-    reason: str
+    reason: Message
 
 
 class Resumed(NamedTuple):
@@ -280,45 +305,19 @@ class Assigned(NamedTuple):
 
 class Ended(NamedTuple):
     outcome: Outcome
-    reason: str
+    reason: Message
 
 
-OnFinding = (
-    Raised
-    | Refreshed
-    | Moved
-    | Wished
-    | WishEnded
-    | Advised
-    | Previewed
-    | Proved
-    | Watching
-    | Proposed
-    | Written
-    | Reformatted
-    | Unformatted
-)
+OnFinding = Reported | Reworded | Decided | Heard | Advised | Noted | Grouped
+OnTask = TaskAdded | TaskAwaited | TaskEnded
+OnTree = FixApplied | FixUndone | FixFormatted | FormattingUndone
+OnFix = (
+    FixBegun | EditStarted | EditEnded | PatchMade | PreviewChecked | PreviewOutdated | FixProved
+    | FixJudged | FixDoubted
+)  # fmt: skip
+OnRound = Reviewed | Missed | CheckRan | CodeUnchanged | RoundClosed
 Event = (
-    Started
-    | OnFinding
-    | RoundOpened
-    | CallStarted
-    | CallEnded
-    | Reviewed
-    | Missed
-    | Grouped
-    | Baselined
-    | Checked
-    | Sealed
-    | RoundClosed
-    | Entered
-    | TakenOver
-    | Switched
-    | Held
-    | Resumed
-    | Stalled
-    | Retried
-    | RetryPlanned
-    | Assigned
-    | Ended
-)
+    Started | OnFinding | OnTask | OnFix | OnTree | OnRound | RoundOpened | CallStarted | CallEnded
+    | Baselined | Entered | TakenOver | Switched | Held | Resumed | Stalled | Retried
+    | RetryPlanned | Assigned | Ended
+)  # fmt: skip

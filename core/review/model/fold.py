@@ -1,10 +1,11 @@
-"""State as a pure fold of events. No rule is applied here."""
+"""State as a pure fold of events. It records what they say, and decides nothing."""
 
 from collections.abc import Iterable
 
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model import fold_findings
+from reviewtui.core.review.model import fold_findings, fold_fixes
 from reviewtui.core.review.model.agent_names import named
+from reviewtui.core.review.model.message import NO_REASON
 from reviewtui.core.review.model.review import Call, Review, Round
 
 
@@ -30,18 +31,26 @@ def after(review: Review, events: Iterable[ev.Event]) -> Review:
 
 
 def apply(review: Review, event: ev.Event, at: float) -> Review:
-    review = review._replace(seq=review.seq + 1, updated=at)
+    return record(review._replace(seq=review.seq + 1, updated=at), event)
+
+
+def record(review: Review, event: ev.Event) -> Review:
+    """`review` has the event's number and time already."""
     if isinstance(event, ev.OnFinding):
-        return fold_findings.apply(review, event, at)
+        return fold_findings.on_finding(review, event)
+    if isinstance(event, ev.OnTask):
+        return fold_findings.on_task(review, event)
+    if isinstance(event, ev.OnFix):
+        return fold_fixes.on_fix(review, event)
+    if isinstance(event, ev.OnTree):
+        return fold_fixes.on_tree(review, event)
+    if isinstance(event, ev.OnRound):
+        review = fold_fixes.with_evidence(review, event)
+        return _with_round(review, _on_round(review.round, event, len(review.writes)))
+    at = review.updated
     match event:
-        case ev.Grouped():
-            return fold_findings.grouped(review, event)
         case ev.Baselined():
             return review._replace(baselines=(*review.baselines, event))
-        case ev.Reviewed() | ev.Missed() | ev.Sealed() | ev.RoundClosed():
-            for n in getattr(event, "resolved", ()):
-                review = fold_findings.confirmed(review, n)
-            return _with_round(review, _apply_to_round(review.round, event))
         case ev.RoundOpened():
             again = review.number == event.number
             misses = review.round.misses if again else ()
@@ -50,7 +59,7 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
                 rounds=(*review.rounds[: -1 if again else None], this),
                 scope=review.scope or event.files,
                 phase="reviewing",
-                reason="",
+                reason=NO_REASON,
             )
         case ev.CallStarted():
             limited = tuple(each for each in review.limited if each[0] != event.agent)
@@ -62,11 +71,6 @@ def apply(review: Review, event: ev.Event, at: float) -> Review:
                 hit = ((call.request.agent, event.failure) for call in made)
                 review = review._replace(limited=(*review.limited, *hit))
             return review._replace(calls=tuple(_ended(call, event, at) for call in review.calls))
-        case ev.Checked():
-            review = fold_findings.checked(review, event)
-            checks = (*review.round.checks, event.check)
-            this = review.round._replace(checks=checks, checked_writes=len(review.writes))
-            return _with_round(review, this)
         case ev.Entered():
             if event.phase == "closing":
                 review = _with_round(review, review.round._replace(closed=None))
@@ -113,9 +117,7 @@ def _with_round(review: Review, current: Round) -> Review:
     return review._replace(rounds=(*review.rounds[:-1], current))
 
 
-def _apply_to_round(
-    current: Round, event: ev.Reviewed | ev.Missed | ev.Sealed | ev.RoundClosed
-) -> Round:
+def _on_round(current: Round, event: ev.OnRound, writes: int) -> Round:
     match event:
         case ev.Reviewed():
             return current._replace(
@@ -126,7 +128,9 @@ def _apply_to_round(
             answers = tuple(each for each in current.answers if each.role != event.role)
             failed = (*current.failed, event) if event.final else current.failed
             return current._replace(answers=answers, misses=(*current.misses, event), failed=failed)
-        case ev.Sealed():
+        case ev.CheckRan():
+            return current._replace(checks=(*current.checks, event.check), checked_writes=writes)
+        case ev.CodeUnchanged():
             return current._replace(sealed=True)
         case ev.RoundClosed():
             return current._replace(closed=event)

@@ -19,9 +19,9 @@ Originals = Mapping[bytes, bytes]  # by tag: the value that a mask stands for
 MASK = re.compile(rb"MASKED_(?:[a-z0-9]+_){1,8}_([0-9a-f]{8})")
 # The fields of events and of a review's state that hold free text. The others are names and keys.
 PROSE = frozenset(
-    """alternatives body code detail evidence examined explanation focus kept label message
+    """alternatives body code detail evidence examined explanation focus label message
     not_examined note output plan purpose quoted reason suggestion summary text title
-    with_fix without wordings words category snippet""".split()  # noqa: SIM905
+    with_fix without words category snippet values answer""".split()  # noqa: SIM905
 )
 _KEY_RUN = re.compile(rb"\\[nrt]|\+*([A-Za-z0-9/][A-Za-z0-9+/]*=*)")  # a diff adds the first +
 _LAST_KEY_LINE = re.compile(rb"(?:\\[nrt]|[\s\"'`,+\\#])*(?:=\w{4}\W*)?-----END")

@@ -41,9 +41,9 @@ class Snapshot(NamedTuple):
 
     @staticmethod
     def load(key: str, blobs: Blobs) -> "Snapshot":
-        head, entries, *more = json.loads(blobs.get(key))
-        found = {path: entry and Entry(*entry) for path, entry in entries.items()}
-        return Snapshot(head, found, *map(tuple, more))
+        stored = Snapshot(*json.loads(blobs.get(key)))
+        found = {path: each and Entry(*each) for path, each in stored.entries.items()}
+        return Snapshot(stored.head, found, tuple(stored.unseen))
 
 
 class Change(NamedTuple):
@@ -57,6 +57,7 @@ class Check(NamedTuple):
     result: Literal["passed", "failed", "unchecked", "preexisting", "justified"]
     detail: str = ""
     sandbox: str = ""  # of a run of the project's check: the level of its confinement
+    justified: bool = False  # it failed, but the author has given a reason
 
 
 class Patch(NamedTuple):
@@ -91,14 +92,6 @@ class Proof(NamedTuple):
         return (Check("own test", "failed", self.with_fix),) if self.failing else ()
 
 
-class Preview(NamedTuple):
-    """A fix that is made, and waits for a person to apply it."""
-
-    patch: Patch
-    covers: tuple[int, ...]  # the findings that its author was given
-    note: str = ""
-
-
 class Write(NamedTuple):
     """A patch going into the user's tree, or coming out of it again."""
 
@@ -109,7 +102,6 @@ class Write(NamedTuple):
     undo: bool
 
 
-JUSTIFIED = "; the author says: "  # in the detail of a failed `scope` check
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"

@@ -1,169 +1,18 @@
 """A review as its events leave it. Every value is immutable, so threads can share them."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.agent_names import NOBODY, AgentName, Agents, named
-from reviewtui.core.review.model.claim import Advice, Claim, Severity
-from reviewtui.core.review.model.fix import Evidence, Fix
-from reviewtui.core.review.model.patch import Check, Patch, Preview, Write
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.message import NO_REASON, Message
+from reviewtui.core.review.model.patch import Check, Write
 from reviewtui.core.review.model.settings import CHECK, IMPORTED, Limits, Settings
-from reviewtui.core.review.model.task import TASKS, Extra, Todo
+from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.model.workflows import Mode, Workflow
-from reviewtui.core.review.rules.table import UNDECIDED, Phase, State
-
-SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
-SKEPTIC_VERDICTS = ("confirmed", "refuted", "uncertain")
-RULINGS = ("withdraw", "restate", "compromise")
-_BOOKKEEPING = ("queued", "patched", "applied", "lifted", "asked again")
-
-
-class HistoryEntry(NamedTuple):
-    at: float
-    round: int
-    by: str
-    act: str
-    state: State
-    text: str
-    reason: str = ""  # the finding's, from then on
-
-
-class Wish(NamedTuple):
-    """The latest request for advice on a finding, or for its preview."""
-
-    task: Extra
-    ticket: int
-    round: int
-    requested: bool  # by a person, and not by the dashboard
-    note: str = ""
-    ended: bool = False
-    failure: ev.Failure | None = None
-
-
-class Finding(NamedTuple):
-    n: int
-    claim: Claim
-    anchor: ev.Anchor
-    roles: tuple[str, ...]  # who raised it
-    rounds: tuple[int, ...]  # when
-    state: State = "open"
-    reason: str = ""
-    todo: Todo | None = None
-    ticket: int = 0  # changes with each move, so that a late result can tell that it is late
-    requested: bool = False  # a person asked for the work under way
-    note: str = ""
-    suggestion: str = ""
-    failure: ev.Failure | None = None
-    failed_todo: Todo | None = None
-    fixes: tuple[Fix, ...] = ()  # every attempt; the one that was handled last comes last
-    wordings: tuple[str, ...] = ()  # how it was put when it was raised again
-    remembered: str = ""
-    history: tuple[HistoryEntry, ...] = ()
-    partial: bool = False  # it came in a reply that broke off
-    advice: Advice | None = None
-    preview: Preview | None = None
-    wishes: tuple[Wish, ...] = ()
-    reworks: bool = False  # the fix under way starts from the last attempt
-    group: int = 0  # the lowest number among those about the same cause; 0 when alone
-    placed: bool = False  # a person has said which group it is in
-    follows: int = 0  # the finding whose fix is this one's too
-    shared: Fix | None = None  # that fix
-    leads: bool = False  # some finding has followed it
-
-    @property
-    def severity(self) -> Severity:
-        return self.claim.severity
-
-    @property
-    def fix(self) -> Fix | None:
-        """The latest attempt that has been made, in the tree or not."""
-        if self.follows:
-            return self.shared
-        return next((each for each in reversed(self.fixes) if each.stage != "editing"), None)
-
-    @property
-    def in_tree(self) -> Fix | None:
-        return next((each for each in reversed(self.fixes) if each.stage == "applied"), None)
-
-    @property
-    def revised(self) -> Fix | None:
-        """The attempt in the tree that the work under way builds on, if there is one."""
-        last = self.fix if self.reworks else None
-        return self.in_tree if last and (last.stage == "applied" or last.patch.step) else None
-
-    @property
-    def undecided(self) -> bool:
-        return self.state in UNDECIDED
-
-    @property
-    def advised_rebuttal(self) -> str:
-        return self.advice.reason if self.advice and self.advice.action == "refute" else ""
-
-    def wish(self, task: str) -> Wish | None:
-        return next((each for each in self.wishes if each.task == task), None)
-
-    def wants(self, task: str) -> bool:
-        return any(each.task == task and not each.ended for each in self.wishes)
-
-    @property
-    def patch(self) -> Patch | None:
-        return self.fix.patch if self.fix else None
-
-    @property
-    def evidence(self) -> Evidence | None:
-        return self.fix.evidence if self.fix else None
-
-    @property
-    def applied(self) -> tuple[int, ...]:
-        """The ids of its fixes that are in the tree, oldest first."""
-        return tuple(each.id for each in self.fixes if each.stage == "applied")
-
-    @property
-    def watching(self) -> str:
-        return self.fixes[-1].snapshot if self.fixes else ""
-
-    @property
-    def remains(self) -> bool:
-        return self.state not in SETTLED
-
-    @property
-    def state_at_rest(self) -> State:
-        """Its state if the work under way stops now."""
-        if self.todo in ("check", "undo"):
-            return "flagged"  # its patch is still in the tree
-        if base := self.revised:
-            return (
-                "fixed" if base.kept or (base.is_checked and not base.patch.faults) else "flagged"
-            )
-        return "open" if self.state in ("fixing", "disputed") else self.state
-
-    def reason_at_rest(self, cause: str) -> str:
-        """A question that goes unanswered takes nothing from the reason for a decision."""
-        return self.reason if self.state in (*SETTLED, "flagged") else cause
-
-    @property
-    def is_repeat(self) -> bool:
-        return len(self.rounds) > 1 or bool(self.remembered)
-
-    @property
-    def withdrawn(self) -> bool:
-        """Taken back by the reviewer or a skeptic, rather than on a person's word."""
-        last = self.latest("withdraw", "refuted", "refute", "overrule", "remembered")
-        return self.state == "refuted" and last is not None and last.act in ("withdraw", "refuted")
-
-    @property
-    def story(self) -> tuple[HistoryEntry, ...]:
-        """The history without the engine's bookkeeping."""
-        return tuple(each for each in self.history if each.act not in _BOOKKEEPING)
-
-    def latest(self, *acts: str) -> HistoryEntry | None:
-        return next((entry for entry in reversed(self.history) if entry.act in acts), None)
-
-    def before(self, act: str) -> HistoryEntry | None:
-        """How it stood just before the latest such act."""
-        pairs = zip(self.history[-2::-1], self.history[:0:-1], strict=True)
-        return next((earlier for earlier, entry in pairs if entry.act == act), None)
 
 
 class Call(NamedTuple):
@@ -188,7 +37,7 @@ class Round(NamedTuple):
     failed: tuple[ev.Missed, ...] = ()  # final misses that no retry has cleared
     checks: tuple[Check, ...] = ()  # runs of the project's check
     checked_writes: int = 0  # how many of the review's writes the last of those runs saw
-    sealed: bool = False
+    sealed: bool = False  # a frozen round's code is proven unchanged
     closed: ev.RoundClosed | None = None
 
     @property
@@ -214,10 +63,12 @@ class Review(NamedTuple):
     limits: Limits
     agents: Agents
     seq: int = 1
-    phase: Phase = "opening"
-    reason: str = ""
+    phase: ev.Phase = "opening"
+    reason: Message = NO_REASON
     rounds: tuple[Round, ...] = ()
     findings: tuple[Finding, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    tasks: tuple[Task, ...] = ()  # those that wait or have failed, by id
     calls: tuple[Call, ...] = ()
     writes: tuple[Write, ...] = ()
     baselines: tuple[ev.Baselined, ...] = ()  # the first, then those since the last undo
@@ -280,11 +131,41 @@ class Review(NamedTuple):
         return self.writes[self.round.writes_before :]
 
     @property
+    def is_being_sent(self) -> bool:
+        """Whether triage is over for this round, and the next is on its way to the reviewer."""
+        return self.phase in ("opening", "closing") and not self.hold
+
+    @property
+    def applied(self) -> set[int]:
+        """The ids of the writes of all fixes that are in the tree."""
+        return {each.write for each in self.fixes if each.in_tree}
+
+    @property
     def patched_files(self) -> set[str]:
         """The files of the fixes that are in the tree, but for those not yet accepted."""
-        accepted = (f for f in self.findings if f.state not in ("flagged", "fixing"))
-        applied = {patch for finding in accepted for patch in finding.applied}
-        return {c.path for write in self.writes if write.patch in applied for c in write.changes}
+        accepted = {each.write for each in self.fixes if each.in_tree and each.accepted}
+        return {c.path for write in self.writes if write.patch in accepted for c in write.changes}
+
+    @property
+    def waiting(self) -> list[Task]:
+        """The tasks that the round waits for."""
+        return [each for each in self.tasks if each.blocks and not each.failure]
+
+    @property
+    def failed(self) -> list[Task]:
+        """The failed tasks that keep the review from going on."""
+        return [each for each in self.tasks if each.blocks and each.failure]
+
+    def task(self, task_id: int) -> Task | None:
+        at = bisect_left(self.tasks, task_id, key=lambda each: each.id)
+        return next((each for each in self.tasks[at : at + 1] if each.id == task_id), None)
+
+    def fix(self, fix_id: int) -> Fix:
+        return self.fixes[fix_id - 1]
+
+    def settled_by(self, fix: Fix) -> list[Finding]:
+        """Those of a fix's findings that have not been decided otherwise since."""
+        return [each for each in map(self.finding, fix.findings) if each.decision.fix == fix.id]
 
     def finding(self, n: int) -> Finding:
         if not 1 <= n <= len(self.findings):
@@ -295,6 +176,10 @@ class Review(NamedTuple):
                 f"`reviewtui show {self.short_id}` lists them.",
             )
         return self.findings[n - 1]
+
+    def with_finding(self, finding: Finding) -> "Review":
+        before, after = self.findings[: finding.n - 1], self.findings[finding.n :]
+        return self._replace(findings=(*before, finding, *after))
 
     def agent_of(self, role: str) -> AgentName:
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
@@ -320,16 +205,6 @@ class Review(NamedTuple):
         now = self.successor("author", self.settings.asker)
         return now if now.is_live else named(self.settings.asker)
 
-    def raisers(self, finding: Finding) -> tuple[str, ...]:
-        """Who raised a finding: the agents that had its roles then, or else the roles."""
-        asked = {
-            call.request.role: call.agent.label
-            for call in self.calls
-            if call.request.task == "review" and call.round in finding.rounds
-            if call.started <= (finding.latest("raised again") or finding.history[0]).at
-        }
-        return tuple(dict.fromkeys(asked.get(role, role) for role in finding.roles))
-
     def limit_of(self, agent: str) -> ev.Failure | None:
         """The usage limit that stops an agent, unless the time that it gave has passed."""
         limit = dict(self.limited).get(agent)
@@ -340,12 +215,9 @@ class Review(NamedTuple):
             return [finding]
         return [each for each in self.findings if each.group == finding.group]
 
-    def followers(self, finding: Finding) -> list[Finding]:
-        return [f for f in self.findings if f.follows == finding.n] if finding.leads else []
-
-    def agent_for(self, task: str, finding: Finding) -> AgentName:
+    def agent_for(self, kind: str, finding: Finding) -> AgentName:
         """Who does a task on a finding. The reviewer is the one that raised it, if it can talk."""
-        part, raiser = TASKS[task].agent, self.agent_of(finding.roles[0])
+        part, raiser = KINDS[kind].agent, self.agent_of(finding.roles[0])
         if part == "reviewer":
             return NOBODY if raiser.is_tool else raiser
         return getattr(self.agents, part) if part else NOBODY

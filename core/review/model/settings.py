@@ -60,8 +60,7 @@ class Settings(NamedTuple):
     language: str = ""
     notes: tuple[str, ...] = ()  # warnings and skipped axes, repeated in the report
     ignore_repo_config: bool = False
-    linked: bool = False  # the checkout is not the repository's main one
-    git_folder: str = ""  # the checkout's own, from the common one; it outlasts a move
+    checkout_id: str = ""  # unlike the checkout's path, it outlasts a move
     exclude: tuple[str, ...] = ()
     focus: str = ""
     locale: str = ""  # gives the agents' language where none is configured

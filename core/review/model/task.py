@@ -1,68 +1,97 @@
-"""The task table: each kind of work, who does it, how it is batched, and how it is told."""
+"""A piece of work that a review waits for or does on the side, and the table of its kinds."""
 
 from typing import Literal, NamedTuple
 
-# What a finding can wait for. The gate and a person's edit need no step.
-Todo = Literal[
-    "verify", "gate", "judge", "draft", "rule", "ask", "split", "fix", "edit", "apply", "check",
-    "undo", "collect", "prove",
-]  # fmt: skip
-Extra = Literal["advise", "preview"]  # done beside the review, which never waits for it
+
+class Failure(NamedTuple):
+    kind: str  # such as not_logged_in, limit, timeout or bad_reply
+    message: str  # the cause and the remedy
+    resets: float = 0  # for a limit: when the agent said that it ends, in seconds since 1970
 
 
 class Task(NamedTuple):
+    """It never runs twice. A retry, a repair and the next stage of a fix are new tasks."""
+
+    kind: str
+    findings: tuple[int, ...] = ()
+    blocks: bool = False  # the round waits for it
+    by_person: bool = False  # so no budget stops it, and a faulty fix is flagged, not dropped
+    note: str = ""  # words for the agent
+    fix: int = 0
+    cause: str = ""  # the act that led to it, such as `revise`, `repair` or `conflict`
+    tries: int = 0  # how often the agent has been asked again for the same request
+    id: int = 0  # the number of the event that added it
+    round: int = 0
+    answer: str = ""
+    failure: Failure | None = None  # it stays open with this, until it is retried or given up
+
+
+class TaskKind(NamedTuple):
     doing: str
     agent: Literal["reviewer", "author", "verifier"] | None = None  # None: our own work
-    batch: Literal["each", "together", "by reviewer"] | None = None  # of the findings that wait
-    state: Literal["fixing", "disputed"] | None = None  # theirs meanwhile; None leaves it
+    batch: Literal["each", "together", "by reviewer"] | None = None  # None: no runner takes it
+    state: Literal["fixing", "disputed"] | None = None  # of its findings while the round waits
+    blocks_round: bool = True
+    on_request: bool = False  # a person starts it by its name, and it needs no rule for that
+    for_triage: bool = False  # it serves only while its finding is undecided
     reading: bool = False  # the review's status is `reviewing`, and not `fixing`
     writes: bool = False  # it needs the user's tree to itself
-    known_as: str = ""  # to agents, which go by the reply that they give
+    edits: bool = False  # its agent may change files
+    reply: str = ""  # the shape of the agent's reply, where that is not named like the kind
     messages: tuple[str, str] = ("", "")  # in the thread: what goes out, and what comes back
 
 
-# Steps start in this order.
-TASKS = {
-    "open": Task("taking a snapshot", reading=True, writes=True),
-    "review": Task("reviewing", "reviewer", reading=True, messages=("request", "reply")),
-    "verify": Task(
+# Tasks start in this order.
+KINDS = {
+    "open": TaskKind("taking a snapshot", reading=True, writes=True),
+    "review": TaskKind("reviewing", "reviewer", reading=True, messages=("request", "reply")),
+    "verify": TaskKind(
         "a skeptic is testing it", "verifier", "each", reading=True,
         messages=("claim to test", "verdict"),
     ),
-    "seal": Task("proving the code unchanged", reading=True),
-    "measure": Task("watching an edit", writes=True),
-    "edit": Task("it is open in an editor", state="fixing"),
-    "collect": Task("collecting your change", None, "together", "fixing", writes=True),
-    "undo": Task("undoing the fix", None, "each", "fixing", writes=True),
-    "apply": Task("applying the fix", None, "each", "fixing", writes=True),
-    "draft": Task(
-        "the author is drafting a rebuttal", "author", "each", "disputed", known_as="judge",
+    "gate": TaskKind(""),  # it waits until all of the round's findings are in
+    "seal": TaskKind("proving the code unchanged", reading=True),
+    "measure": TaskKind("watching an edit", writes=True),
+    "edit": TaskKind("it is open in an editor", state="fixing"),
+    "collect": TaskKind("collecting your change", None, "together", "fixing", writes=True),
+    "undo": TaskKind("undoing the fix", None, "each", "fixing", writes=True),
+    "apply": TaskKind("applying the fix", None, "each", "fixing", writes=True),
+    "draft": TaskKind(
+        "the author is drafting a rebuttal", "author", "each", "disputed", reply="judge",
         messages=("to rebut", "draft"),
     ),
-    "ask": Task("the reviewer is answering", "reviewer", "each", messages=("question", "answer")),
-    "split": Task(
-        "an agent is splitting it up", "verifier", "each", reading=True, known_as="review",
+    "ask": TaskKind(
+        "the reviewer is answering", "reviewer", "each", blocks_round=False,
+        messages=("question", "answer"),
+    ),
+    "split": TaskKind(
+        "an agent is splitting it up", "verifier", "each", reading=True, reply="review",
         messages=("to split", "parts"),
     ),
-    "judge": Task(
+    "judge": TaskKind(
         "the author is weighing it", "author", "together", messages=("to judge", "judgments")
     ),
-    "rule": Task(
+    "rule": TaskKind(
         "the reviewer is ruling on the rebuttal", "reviewer", "by reviewer", "disputed",
         messages=("rebuttal", "ruling"),
     ),
-    "fix": Task("its fix is being made", "author", "each", "fixing", messages=("to fix", "fix")),
-    "check": Task("checking the fix", None, "together", "fixing", writes=True),
-    "prove": Task("running its test without the fix and with it", None, "each"),
-    "close": Task("closing the round", reading=True, writes=True),
-    "advise": Task(
-        "the author is weighing it", "author", "together", known_as="judge",
-        messages=("to advise on", "advice"),
+    "fix": TaskKind(
+        "its fix is being made", "author", "each", "fixing", edits=True, messages=("to fix", "fix")
     ),
-    "preview": Task(
-        "its preview is being made", "author", "each", known_as="fix",
-        messages=("to preview", "preview"),
+    "check": TaskKind("checking the fix", None, "together", "fixing", writes=True),
+    "prove": TaskKind("running its test without the fix and with it", None, "each"),
+    "close": TaskKind("closing the round", reading=True, writes=True),
+    "advise": TaskKind(
+        "the author is weighing it", "author", "together", blocks_round=False, for_triage=True,
+        reply="judge", messages=("to advise on", "advice"),
     ),
-    "baseline": Task("running the check without any fix"),
-    "pause": Task("waiting for the limit to reset"),
+    "preview": TaskKind(
+        "its preview is being made", "author", "each", "fixing", blocks_round=False,
+        for_triage=True, edits=True, reply="fix", messages=("to preview", "preview"),
+    ),
+    "trial": TaskKind(
+        "its preview is being checked", None, "each", blocks_round=False, for_triage=True
+    ),
+    "baseline": TaskKind("running the check without any fix", blocks_round=False),
+    "pause": TaskKind("waiting for the limit to reset", blocks_round=False),
 }  # fmt: skip

@@ -3,125 +3,128 @@
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import SEVERITIES, Advice
-from reviewtui.core.review.model.patch import Check, Patch, Preview
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.model.spending import spent_budget
-from reviewtui.core.review.rules import fixing, groups
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import Task
+from reviewtui.core.review.rules import fixing, groups, steps
 from reviewtui.core.review.rules.auto_fix_threshold import can_fix
-from reviewtui.core.review.rules.scheduler import covered, is_called, step_for, uses_replacement
+from reviewtui.core.review.rules.scheduler import uses_replacement
+from reviewtui.core.review.rules.spending import spent_budget
+from reviewtui.core.review.rules.steps import Events
 
 MOST_UNASKED = 50  # findings in the call for advice that the dashboard makes by itself
+_NO_AUTHOR = "No author agent is available. Name one with `reviewtui retry --author`."
 
 
 def _require_open(review: Review, finding: Finding) -> None:
     if not finding.undecided:
         raise Refused(f"Finding {finding.n} is {finding.state}. Undo that first.")
-    if review.phase in ("opening", "closing") and not review.hold:
+    if review.is_being_sent:
         raise Refused("The round is being sent. Ask again when the reply is in.")
     if limit := review.limit_of(review.agents.author):
         raise Refused(limit.message)
 
 
-def advise(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+def _will_run(review: Review, task: Task | None) -> bool:
+    return task is not None and (task.by_person or not spent_budget(review))
+
+
+def advise(review: Review, finding: Finding, note: str) -> Events:
     _require_open(review, finding)
     if not review.agents.author:
-        raise Refused("No author agent is available. Name one with `reviewtui retry --author`.")
-    wish = finding.wish("advise")
-    under_way = wish and not wish.ended and (wish.requested or not spent_budget(review))
-    return [] if under_way else [ev.Wished(finding.n, "advise", ev.PERSON, note)]
+        raise Refused(_NO_AUTHOR)
+    if _will_run(review, finding.waits_for("advise")):
+        return []
+    earlier = (ev.TaskEnded(each.id) for each in finding.tasks if each.kind == "advise")
+    return [*earlier, ev.TaskAdded(steps.task("advise", finding, by_person=True, note=note))]
 
 
-def preview(review: Review, finding: Finding, note: str) -> list[ev.Event]:
+def preview(review: Review, finding: Finding, note: str) -> Events:
     _require_open(review, finding)
     author = review.agents.author
     if not can_fix(review, finding):
-        raise Refused("No author agent is available. Name one with `reviewtui retry --author`.")
-    if author.is_live and (note or not uses_replacement(review, finding)):
+        raise Refused(_NO_AUTHOR)
+    members = groups.to_fix_with(review, finding)
+    known = fixing.preview_for(review, tuple(each.n for each in members))
+    is_coming = known and (known.attempts or _will_run(review, finding.waits_for("preview")))
+    if known and is_coming and note in ("", known.note):
+        return []
+    events = _new_preview(review, members, True, note if author else "")
+    added = after(review, events)
+    if author.is_live and not uses_replacement(added, added.tasks[-1]):
         raise Refused(
             f"{author.label} edits your files in place, so it cannot preview. A headless author "
             f"can: hand the fixes to one with `reviewtui retry --author {author.headless}`."
         )
-    wish = finding.wish("preview")
-    under_way = wish and not wish.ended and (wish.requested or not spent_budget(review))
-    if (under_way or _fits(review, finding)) and note in ("", wish and wish.note):
-        return []
-    return [ev.Wished(finding.n, "preview", ev.PERSON, note if author else "")]
+    return events
 
 
-def advised(review: Review, finding: Finding, advice: Advice, same_as: int) -> list[ev.Event]:
-    ended = [ev.WishEnded(finding.n, "advise")] * finding.wants("advise")
-    shared = groups.suggested(review, finding.n, same_as, advice.by)
-    return [ev.Advised(finding.n, advice), *ended, *shared]
+def _new_preview(review: Review, members: list[Finding], by_person: bool, note: str) -> Events:
+    numbers = tuple(each.n for each in members)
+    earlier = [ev.TaskEnded(t.id) for f in members for t in f.tasks if t.fix and not t.blocks]
+    outdated = [event for each in members for event in steps.drop_previews(each)]
+    task = Task("preview", numbers, False, by_person, note, len(review.fixes) + 1, "preview")
+    return [*steps.once([*earlier, *outdated]), ev.FixBegun(numbers, note), ev.TaskAdded(task)]
 
 
-def not_advised(finding: Finding, failure: ev.Failure) -> ev.Event:
-    return ev.WishEnded(finding.n, "advise", failure)
+def advised(review: Review, n: int, advice: Advice, same_as: int) -> Events:
+    return [ev.Advised(n, advice), *groups.suggested(review, n, same_as, advice.by)]
 
 
-def previewed(
-    finding: Finding, made: Patch | ev.Failure, covers: tuple[int, ...]
-) -> list[ev.Event]:
-    if isinstance(made, Patch) and not made.changes:
-        why = fixing.describe_faults(made) or f"The author said: {made.explanation[:300]}"
-        made = ev.Failure("no_change", f"There is no preview: nothing was changed. {why}")
-    if isinstance(made, ev.Failure):
-        return [ev.WishEnded(finding.n, "preview", made)]
-    wish = finding.wish("preview")
-    return [ev.Previewed(finding.n, Preview(made, covers, wish.note if wish else ""))]
+def previewed(review: Review, task: Task, patch: Patch, has_check: bool) -> Events:
+    """If a person has asked for the fix meanwhile, it goes on as any other."""
+    if review.fix(task.fix).apply_when_ready:
+        return fixing.proposed(review, task, patch)
+    if not patch.changes:
+        why = (
+            fixing.faults_of(patch)
+            if patch.faults
+            else f"The author said: {patch.explanation[:300]}"
+        )
+        failure = ev.Failure("no_change", f"There is no preview: nothing was changed. {why}")
+        return steps.failed(task, patch.by, failure)
+    made = ev.PatchMade(task.fix, fixing.as_judged(patch, by_person=True))
+    return [made, *(steps.next_task(task, "trial") if has_check else [ev.TaskEnded(task.id)])]
 
 
-def preview_checked(finding: Finding, check: Check | None) -> list[ev.Event]:
-    ended = ev.WishEnded(finding.n, "preview")
-    if not (check and finding.preview):
-        return [ended]
-    patch = finding.preview.patch._replace(checks=(*finding.preview.patch.checks, check))
-    return [ev.Previewed(finding.n, finding.preview._replace(patch=patch)), ended]
+def preview_checked(review: Review, task: Task, check: Check) -> Events:
+    return [ev.PreviewChecked(task.fix, check), ev.TaskEnded(task.id)]
 
 
-def _fits(review: Review, finding: Finding) -> bool:
-    """Whether its preview was made for the very findings that a fix would now be for."""
-    wanted = {each.n for each in covered(review, finding)}
-    return finding.preview is not None and set(finding.preview.covers) == wanted
-
-
-def ready_preview(review: Review, finding: Finding) -> Preview | None:
-    """The preview that a fix of this finding would apply, be it its own or its group's."""
-    members = covered(review, finding) if finding.undecided else []
-    return next((each.preview for each in members if each.preview and _fits(review, each)), None)
-
-
-def previews_taken(review: Review) -> list[ev.Event]:
-    """A fix that was previewed is that very patch, with no second call."""
-    return [
-        event
-        for each in review.findings
-        if each.preview and each.todo == "fix" and each.history[-1].act == "fix"
-        if each.note in ("", each.preview.note) and _fits(review, each)
-        if not is_called(review, step_for("fix", [each]))
-        for event in fixing.from_preview(each, each.preview)
-    ]
+def ready_preview(review: Review, finding: Finding) -> Fix | None:
+    """The preview that a fix of this finding would apply."""
+    fix = finding.preview if finding.undecided else None
+    fits = fix and fix.findings == tuple(each.n for each in groups.to_fix_with(review, finding))
+    return fix if fits else None
 
 
 def unadvised(review: Review) -> list[int]:
     return [each.n for each in review.findings if each.undecided and not each.advice]
 
 
-def prefetch(review: Review, advice: bool, prepare: bool) -> list[ev.Event]:
+def prefetch(review: Review, advice: bool, prepare: bool) -> Events:
     """What a dashboard asks for unbidden: advice once a round, and the advised fixes' previews."""
     author = review.agents.author
     deciding = review.phase == "deciding" and not (review.outcome or review.automatic)
     if not (deciding and author) or review.limit_of(author) or spent_budget(review):
         return []
-    waiting = [each for each in review.findings if each.undecided and not each.todo]
+    waiting = [each for each in review.findings if each.undecided and not each.task]
     waiting.sort(key=lambda each: SEVERITIES.index(each.severity))
-    events: list[ev.Event] = []
-    wishes = (each.wish("advise") for each in review.findings)
-    if advice and not any(w and w.round == review.number and not w.requested for w in wishes):
-        lacking = [each for each in waiting if not (each.advice or each.wish("advise"))]
-        events += [ev.Wished(each.n, "advise", ev.ENGINE) for each in lacking[:MOST_UNASKED]]
-    groups = {each.group or each.n for each in review.findings if each.wish("preview")}
-    for each in waiting if prepare and not author.is_live else ():
-        if each.advice and each.advice.action == "fix" and (each.group or each.n) not in groups:
-            groups.add(each.group or each.n)
-            events.append(ev.Wished(each.n, "preview", ev.ENGINE))
-    return events
+    events: Events = []
+    asked = (task for each in review.findings for task in each.asked_for("advise"))
+    if advice and not any(task.round == review.number and not task.by_person for task in asked):
+        lacking = [each for each in waiting if not (each.advice or each.asked_for("advise"))]
+        events += (ev.TaskAdded(steps.task("advise", each)) for each in lacking[:MOST_UNASKED])
+
+    def prepared(now: Review, n: int) -> Events:
+        members = groups.to_fix_with(now, now.finding(n))
+        known = any(each.asked_for("preview") for each in members)
+        return [] if known else _new_preview(now, members, False, "")
+
+    to_fix = [each.n for each in waiting if each.advice and each.advice.action == "fix"]
+    return events + steps.in_turn(
+        review, to_fix if prepare and not author.is_live else (), prepared
+    )

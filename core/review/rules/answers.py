@@ -1,12 +1,17 @@
 """What an agent's answer does to a review."""
 
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, cast
 
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.claim import Claim, Reading, Verdict
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.rules.moves import move
-from reviewtui.core.review.rules.table import Act
+from reviewtui.core.review.model.claim import Advice, Claim, Reading, Verdict
+from reviewtui.core.review.model.finding import Decision, Finding, Opinion, State
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.message import Message, quote, say
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import Task
+from reviewtui.core.review.rules import advising, fixing, steps
+from reviewtui.core.review.rules.steps import Events
 
 
 def missed(review: Review, role: str, failure: ev.Failure) -> ev.Missed:
@@ -45,12 +50,8 @@ def reviewed(
     imported = review.settings.target.kind == "import" and review.number == 1
     unseen = {write.patch for write in review.round_writes}
     named = (f for f in review.findings if f.n in reading.resolved and f.state == "fixed")
-    fixers = {review.finding(f.follows or f.n).n for f in named if review.number not in f.rounds}
-    resolved = tuple(
-        each.n
-        for each in map(review.finding, sorted(fixers))
-        if each.state == "fixed" and each.applied and each.applied[-1] not in unseen
-    )
+    fixes = {f.n: f.standing_fix for f in named if review.number not in f.rounds}
+    resolved = tuple(n for n, fix in fixes.items() if fix and fix.write not in unseen)
     return ev.Reviewed(
         role,
         verdict,
@@ -63,77 +64,159 @@ def reviewed(
     )
 
 
-def failed(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
-    """The work on a finding could not be done. It rests, and `retry` takes it up again."""
-    optional = not (finding.requested or review.workflow.confirmed_only or failure.kind == "limit")
-    if finding.todo == "verify" and optional:
-        why = f"Needs a person: the skeptic failed. {failure.message}"
-        return move(finding, "uncertain", why, by=by)
-    state, why = finding.state_at_rest, finding.reason_at_rest(failure.message)
-    why = (why or failure.message) if state == "flagged" else why
-    return move(finding, "failed", why, by=by, to=state, note=finding.note)._replace(
-        failure=failure
-    )
+class Word(NamedTuple):
+    """What an agent says of one finding, in a reply with a shape."""
+
+    word: str
+    reason: str
+    suggestion: str = ""
+    plan: str = ""
+    alternatives: tuple[str, ...] = ()
+    same_as: int = 0
 
 
-def unread(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
+def with_words(
+    review: Review, tasks: Sequence[Task], by: str, words: Mapping[int, Word], missing: ev.Failure
+) -> Events:
+    """A finding that gets no word has failed; none is ever assumed."""
+    agreed: dict[int, Decision] = {}
+
+    def on(now: Review, task: Task) -> Events:
+        if (said := words.get(task.findings[0])) is None:
+            return unread(now, task, by, missing)
+        if (task.kind, said.word) == ("judge", "agree"):
+            agreed[task.findings[0]] = Decision("agree", by, reason=quote(said.reason))
+        return _ON_WORD[task.kind](now, task, by, said)
+
+    events = steps.in_turn(review, tasks, on)
+    # Only now, because the same reply may have put some of them into one group.
+    return events + fixing.begin_unattended(after(review, events), agreed)
+
+
+def failed(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
+    optional = not (task.by_person or review.workflow.confirmed_only or failure.kind == "limit")
+    if task.kind == "verify" and task.blocks and optional:
+        return _with_opinion(
+            review, task, by, Opinion("uncertain", say("skeptic_failed", failure.message))
+        )
+    return steps.failed(task, by, failure)
+
+
+def unread(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
     """An answer in prose is asked for once more, in the format."""
-    once_more = finding.history[-1].act != "asked again" and failure.kind == "bad_reply"
-    if once_more and finding.todo in ("rule", "judge", "draft"):
-        return move(finding, "asked again", finding.reason, todo=finding.todo, note=finding.note)
-    return failed(review, finding, by, failure)
+    is_needed = task.blocks and task.kind != "verify"
+    if failure.kind == "bad_reply" and is_needed and task.cause != "unread":
+        return steps.next_task(task, task.kind, "unread")
+    return failed(review, task, by, failure)
 
 
-def verified(review: Review, finding: Finding, by: str, verdict: str, why: str) -> ev.Moved:
-    said = partial(move, finding, by=by)
-    if verdict == "refuted":
-        return said("refuted", f"Refuted by the skeptic: {why}")
-    if verdict == "confirmed":
-        why = f"Confirmed by the skeptic: {why}"
-        return said("confirmed", why, todo=None if finding.requested else "gate")
-    if review.workflow.confirmed_only and not finding.requested:
-        return said("uncertain", f"The skeptic could not confirm it: {why}", to="skipped")
-    return said("uncertain", f"Needs a person: the skeptic is uncertain. {why}")
+def _answer_to(finding: Finding, act: str, by: str, state: State, why: Message) -> Decision:
+    """An agent's answer goes back to the person's action, if one asked for it."""
+    asked = finding.decision if finding.decision.act in ("refute", "disagree") else Decision()
+    return Decision(act, by, state, why, id=asked.id, note=asked.note)
 
 
-def judged(review: Review, finding: Finding, by: str, decision: str, why: str) -> ev.Moved:
-    said = partial(move, finding, by=by)
-    if decision == "disagree" or (decision == "compromise" and finding.todo == "judge"):
-        act: Act = "disagree" if decision == "disagree" else "proposes"
-        if not review.agent_for("rule", finding):
-            return said(act, f"Needs a person: the author objects. {why}", to="open", todo=None)
-        return said(act, note=why or "The author disagrees.")
-    if finding.todo == "draft":
-        return said("no rebuttal", f"The author finds no rebuttal: {why}")
-    if decision == "ignore":
-        return said("ignore", f"The author finds it unneeded: {why}")
-    return said("agree", why)
+def _with_opinion(
+    review: Review, task: Task, by: str, opinion: Opinion, state: State = "open", then: str = ""
+) -> Events:
+    finding = review.finding(task.findings[0])
+    decision = _answer_to(finding, opinion.word, by, state, opinion.reason)
+    following = steps.task(then, finding) if then else None
+    return [ev.Heard(finding.n, opinion), *steps.decide(finding, decision, following)]
 
 
-def ruled(finding: Finding, by: str, ruling: str, why: str, suggestion: str) -> ev.Moved:
-    said = partial(move, finding, by=by)
-    if ruling == "withdraw":
-        return said("withdraw", f"Withdrawn by the reviewer: {why}")
-    if ruling == "restate":
-        return said("restate", f"Restated by the reviewer: {why}")
-    offer = said("compromise", f"The reviewer offers a compromise: {why}")
-    offer = offer._replace(suggestion=suggestion)
-    return offer if finding.requested else offer._replace(state="fixing", todo="fix")
+def verified(review: Review, task: Task, by: str, said: Word) -> Events:
+    def opinion(kind: str) -> Opinion:
+        return Opinion(said.word, say(kind, said.reason))
+
+    if said.word == "refuted":
+        return _with_opinion(review, task, by, opinion("skeptic_refutes"), "refuted")
+    if said.word == "confirmed":
+        state, then = review.finding(task.findings[0]).state, "" if task.by_person else "gate"
+        return _with_opinion(review, task, by, opinion("skeptic_confirms"), state, then)
+    if review.workflow.confirmed_only and not task.by_person:
+        return _with_opinion(review, task, by, opinion("skeptic_cannot_confirm"), "skipped")
+    return _with_opinion(review, task, by, opinion("skeptic_uncertain"))
 
 
-def answered(finding: Finding, by: str, text: str) -> ev.Moved:
-    return move(finding, "answer", finding.reason, by=by, note=text[:8000])
+def advised(review: Review, task: Task, by: str, said: Word) -> Events:
+    advice = Advice(cast(Any, said.word), said.reason, said.plan, said.alternatives, by)
+    return [
+        *advising.advised(review, task.findings[0], advice, said.same_as),
+        ev.TaskEnded(task.id),
+    ]
 
 
-def split_up(finding: Finding, by: str, arrivals: list[ev.Event]) -> list[ev.Event]:
+def judged(review: Review, task: Task, by: str, said: Word) -> Events:
+    events = advised(review, task, by, said)
+    finding = after(review, events).finding(task.findings[0])
+    if said.word == "ignore":
+        decision = Decision("ignore", by, "skipped", say("unneeded", said.reason))
+        return events + steps.decide(finding, decision)
+    return events + ([] if said.word == "agree" else _objects(review, finding, task, by, said))
+
+
+def drafted(review: Review, task: Task, by: str, said: Word) -> Events:
+    """A draft was asked to take one side, so it is no advice."""
+    finding = review.finding(task.findings[0])
+    if said.word == "disagree":
+        return _objects(review, finding, task, by, said)
+    why = say("no_rebuttal", said.reason)
+    return steps.decide(finding, _answer_to(finding, "no rebuttal", by, "open", why))
+
+
+def _objects(review: Review, finding: Finding, task: Task, by: str, said: Word) -> Events:
+    act = "disagree" if said.word == "disagree" else "proposes"
+    if not review.agent_for("rule", finding):
+        return steps.decide(finding, Decision(act, by, "open", say("author_objects", said.reason)))
+    rebuttal = said.reason or "The author disagrees."
+    dispute = steps.task("rule", finding, task.by_person, rebuttal)
+    return steps.decide(finding, _answer_to(finding, act, by, "open", quote(rebuttal)), dispute)
+
+
+def ruled(review: Review, task: Task, by: str, said: Word) -> Events:
+    suggestion = said.suggestion if said.word == "compromise" else ""
+    opinion = Opinion(said.word, say(said.word, said.reason), suggestion)
+    if said.word == "withdraw":
+        return _with_opinion(review, task, by, opinion, "refuted")
+    n = task.findings[0]
+    events = steps.outdate(review.finding(n))
+    if said.word == "compromise" and not task.by_person:
+        accepted = {n: Decision("compromise", by, reason=opinion.reason)}
+        return [
+            *events,
+            ev.Heard(n, opinion),
+            *fixing.begin_unattended(after(review, events), accepted),
+        ]
+    return events + _with_opinion(after(review, events), task, by, opinion)
+
+
+_ON_WORD: dict[str, Callable[[Review, Task, str, Word], Events]] = {
+    "verify": verified,
+    "advise": advised,
+    "judge": judged,
+    "draft": drafted,
+    "rule": ruled,
+}
+
+
+def answered(review: Review, task: Task, by: str, text: str) -> Events:
+    """A reply in prose stays with its task, and changes nothing else."""
+    if not text:
+        return failed(review, task, by, ev.Failure("bad_reply", f"{by} said nothing."))
+    return [ev.TaskEnded(task.id, answer=text), ev.Noted(task.findings, by, "answer", quote(text))]
+
+
+def split_up(review: Review, task: Task, by: str, arrivals: Events) -> Events:
     """The text gives way to its parts. They are for the person who asked, so they pass no gate."""
-    parts = sorted({e.n for e in arrivals if isinstance(e, ev.Raised) and e.n != finding.n})
+    finding = review.finding(task.findings[0])
+    parts = sorted({each.n for each in arrivals if isinstance(each, ev.Reported)} - {finding.n})
     if not parts:
-        why = "Needs a person: the agent found no separate findings in it."
-        return [move(finding, "left", why, by=by)]
-    settled = [e._replace(todo=None) if isinstance(e, ev.Moved) else e for e in arrivals]
-    why = f"Split into findings {', '.join(map(str, parts))}."
-    return [*settled, move(finding, "split", why, by=by, to="skipped", todo=None)]
+        return steps.decide(finding, Decision("left", by, finding.state, say("not_split")))
+    events: Events = [each for each in arrivals if not isinstance(each, ev.TaskAdded)]
+    why = say("split", ", ".join(map(str, parts)))
+    finding = after(review, events).finding(finding.n)
+    return events + steps.decide(finding, Decision("split", by, "skipped", why))
 
 
 def whole_import(reading: Reading, text: str) -> Reading:

@@ -1,55 +1,38 @@
 """The approval gate. No review becomes `approved` or `converged` anywhere else."""
 
-from typing import NamedTuple
-
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import at_least
-from reviewtui.core.review.model.review import Finding, Review
-
-EMPTY = (
-    "There is no change left to review: it was stashed, reverted or cleaned. "
-    "Bring it back and submit again, or cancel the review."
-)
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.message import NO_REASON, Message, say
+from reviewtui.core.review.model.review import Review
 
 
-class Ending(NamedTuple):
-    outcome: ev.Outcome
-    reason: str
-
-
-def ending(review: Review) -> Ending:
+def ending(review: Review) -> ev.Ended:
     """How the review ends if the code stays as it was last sent."""
     end = _by_findings(review)
     if end.outcome != "unresolved" and (why := obstacle(review)):
-        return Ending("unresolved", why)
+        return ev.Ended("unresolved", why)
     return end
 
 
-def obstacle(review: Review) -> str:
+def obstacle(review: Review) -> Message:
     """What no verdict and no decision on a finding can make up for, in any workflow."""
     this = review.round
     opened, stated = this.opened, {each.role for each in this.answers if not each.unstated}
     if silent := [each.role for each in this.workflow.reviewers if each.role not in stated]:
-        return f"No verdict was stated by the {', '.join(silent)}. Start a new review."
+        return say("no_verdict", ", ".join(silent))
     if opened.empty or (this.closed and this.closed.empty):
-        return EMPTY
+        return say("empty")
     if opened.unsent:
-        return (
-            "The change is too large to send whole, or a part of it may not be sent, "
-            f"so nobody reviewed {_some(opened.unsent)}. "
-            "Review it in pieces with --files, or list what needs no review under `exclude`."
-        )
+        return say("unsent", _some(opened.unsent))
     if this.edited:
-        return (
-            f"{_some(tuple(this.edited))} changed while the reviewer could write there, so its "
-            "verdict does not count. Look at the files, then submit for a new review."
-        )
+        return say("edited", _some(tuple(this.edited)))
     if above := above_minor(review):
-        return f"{count(above)} above minor and not settled."
-    return ""
+        return say("unsettled", count(above))
+    return NO_REASON
 
 
-def _by_findings(review: Review) -> Ending:
+def _by_findings(review: Review) -> ev.Ended:
     this = review.round
     if threshold := this.workflow.threshold:
         left = [
@@ -58,39 +41,39 @@ def _by_findings(review: Review) -> Ending:
             if at_least(each.severity, threshold) and each.state not in ("fixed", "refuted")
         ]
         if fault := check_fault(review):
-            return Ending("unresolved", fault)
+            return ev.Ended("unresolved", fault)
         if left:
-            return Ending("unresolved", f"{count(left)} left at {threshold} or above.")
-        return Ending("converged", f"Nothing at {threshold} or above is left.")
+            return ev.Ended("unresolved", say("left_at_threshold", count(left), threshold))
+        return ev.Ended("converged", say("converged", threshold))
     if this.workflow.confirmed_only:
         if standing := [each for each in review.findings if stands(each)]:
-            return Ending("unresolved", f"{count(standing)} confirmed.")
-        return Ending("approved", "No confirmed finding is left.")
+            return ev.Ended("unresolved", say("confirmed_left", count(standing)))
+        return ev.Ended("approved", say("none_confirmed"))
     above = above_minor(review)
     if this.approved and above:
-        why = f"The reviewer approved, but {count(above)} above minor and still open."
-        return Ending("unresolved", why)
+        return ev.Ended("unresolved", say("approved_but_open", count(above)))
     if this.approved:
-        return Ending("approved", "The reviewer approved.")
+        return ev.Ended("approved", say("approved"))
     raised = [each for each in review.findings if review.number in each.rounds]
     if raised and not above and all(each.withdrawn for each in raised):
-        return Ending("approved", "Every finding was withdrawn.")
+        return ev.Ended("approved", say("all_withdrawn"))
     remaining = [each for each in review.findings if each.remains]
     if review.mode == "report" and remaining:
-        return Ending("unresolved", f"{count(remaining)} reported, and nothing was fixed.")
-    declined = "the reviewer's findings were declined"
-    if raised and all(each.remembered for each in raised):
-        declined += " in earlier reviews"
-    left_text = f"{count(remaining)} left" if remaining else declined
-    return Ending("unresolved", f"Nothing changed in round {review.number}, and {left_text}.")
+        return ev.Ended("unresolved", say("reported_only", count(remaining)))
+    if remaining:
+        return ev.Ended("unresolved", say("unchanged_and_left", review.number, count(remaining)))
+    earlier = raised and all(each.remembered for each in raised)
+    return ev.Ended("unresolved", say("declined_earlier" if earlier else "declined", review.number))
 
 
 def stands(finding: Finding) -> bool:
     """Where only confirmed findings count, a person's skip or overruling unconfirms none."""
     if finding.state == "skipped":
-        return bool(finding.latest("confirmed") or not finding.latest("uncertain", "duplicate"))
+        doubted = finding.verdict and finding.verdict.word == "uncertain"
+        fell = doubted or finding.decision.act == "duplicate"
+        return finding.confirmed or not fell
     if finding.state == "refuted":
-        return bool(finding.latest("confirmed")) and not finding.withdrawn
+        return finding.confirmed and not finding.withdrawn
     return True
 
 
@@ -98,13 +81,13 @@ def above_minor(review: Review) -> list[Finding]:
     return [each for each in review.findings if each.remains and each.severity != "minor"]
 
 
-def check_fault(review: Review) -> str:
+def check_fault(review: Review) -> Message:
     """Where the check is strict, not even an old failure is excused."""
     latest = next((each.checks for each in reversed(review.rounds) if each.checks), ())
     failed = any(each.result in ("failed", "preexisting") for each in latest)
     if review.round.workflow.strict_check and failed:
-        return "The project's check did not pass, so this round's findings need a person."
-    return ""
+        return say("check_not_passed")
+    return NO_REASON
 
 
 def count(findings: list[Finding]) -> str:

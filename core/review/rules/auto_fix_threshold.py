@@ -1,7 +1,8 @@
 """The gate: which findings an automatic mode takes up."""
 
 from reviewtui.core.review.model.claim import at_least
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.review import Review
 
 
 def admits(review: Review, finding: Finding) -> bool:

@@ -1,157 +1,253 @@
-"""The life of a fix: made, applied, checked, and taken out again."""
+"""The life of a fix: begun, made, applied, checked, proved, and taken out again.
+
+Each rule but `begin` takes the task that has just run, and ends it.
+"""
 
 from collections.abc import Sequence
 
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.claim import Claim
+from reviewtui.core.review.model.finding import Decision, Finding
 from reviewtui.core.review.model.fix import Fix
-from reviewtui.core.review.model.patch import (
-    COPY_CHECK,
-    JUSTIFIED,
-    PROJECT_CHECK,
-    Change,
-    Check,
-    Patch,
-    Preview,
-    Proof,
-)
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.model.settings import CHECK
-from reviewtui.core.review.model.task import Todo
-from reviewtui.core.review.rules import answers
-from reviewtui.core.review.rules.moves import move
-from reviewtui.core.review.rules.table import Act, State
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
+from reviewtui.core.review.model.patch import Change, Check, Patch, Proof
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import Task
+from reviewtui.core.review.rules import steps
+from reviewtui.core.review.rules.steps import Events
 
-NOT_REVISED = "It was not revised."
-_DROPPED = "The fix was dropped: "
-_BY_THE_AUTHOR = ("fix", "revise", "agree", "admitted", "compromise")
-_AS_IT_IS = ("redo", "edit", "done", "previewed")  # a person chose this very patch
+_BY_THE_AUTHOR = ("fix", "revise", "repair", "conflict", "keep")  # else a person chose the patch
 
 
-def proposed(
-    review: Review, finding: Finding, patch: Patch, interrupted: str = ""
-) -> list[ev.Event]:
-    """A fix has been made and measured. One made in place is in the tree already."""
-    n = finding.n
-    if not patch.to_write and patch.faults:
-        return [dropped(review, finding, describe_faults(patch))]
+def begin(
+    review: Review, findings: Sequence[Finding], decision: Decision, kind: str = "fix"
+) -> Events:
+    """One fix for all of these. A preview that was made for them is that fix, with no new call."""
+    numbers = tuple(sorted(each.n for each in findings))
+    by_person, note = decision.by == ev.PERSON, decision.note
+    preview = preview_for(review, numbers) if kind == "fix" and by_person else None
+    fix = preview if preview and note in ("", preview.note) else None
+    fix_id = fix.id if fix else len(review.fixes) + 1
+    making = findings[0].waits_for("preview") if fix else None
+    events = steps.stop(*findings, but=making)
+    events += steps.once(e for each in findings for e in steps.drop_previews(each, but=fix_id))
+    first = Task(kind, numbers, True, by_person, note, fix_id, cause=kind)
+    if making:
+        events.append(ev.TaskAwaited(making.id))
+    elif fix:
+        events.append(ev.TaskAdded(first._replace(kind="apply", cause="preview")))
+    else:
+        events += [ev.FixBegun(numbers, note), ev.TaskAdded(first)]
+    return [*events, *(ev.Decided(n, decision._replace(fix=fix_id)) for n in numbers)]
+
+
+def begin_unattended(review: Review, decisions: dict[int, Decision]) -> Events:
+    """Those of one group get one fix, if there is an author to make it."""
+    together: dict[int, list[int]] = {}
+    for n in decisions:
+        group = review.finding(n).group if review.agents.author else 0
+        together.setdefault(group or n, []).append(n)
+    return steps.in_turn(
+        review,
+        together.values(),
+        lambda now, numbers: begin(now, [*map(now.finding, numbers)], decisions[numbers[0]]),
+    )
+
+
+def preview_for(review: Review, numbers: tuple[int, ...]) -> Fix | None:
+    """The preview that has been made, or is being made, for just these findings."""
+    first = review.finding(numbers[0])
+    making = first.waits_for("preview")
+    for fix in first.fixes:
+        if fix.is_preview and fix.findings == numbers:
+            return fix if fix.attempts or (making and making.fix == fix.id) else None
+    return None
+
+
+def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str = "") -> Events:
+    """A person has a fix that exists go through another task."""
+    findings = review.settled_by(fix)
+    numbers = tuple(each.n for each in findings)
+    task = Task(kind, numbers, True, True, decision.note, fix.id, cause or decision.act)
+    decided = (ev.Decided(n, decision._replace(fix=fix.id)) for n in numbers)
+    return [*steps.stop(*findings), ev.TaskAdded(task), *decided]
+
+
+def proposed(review: Review, task: Task, patch: Patch) -> Events:
+    """An attempt has been made and measured. One made in place is in the tree already."""
     if not patch.to_write:
-        said = f" The author said: {patch.explanation[:300]}" if patch.explanation else ""
-        return [came_to_nothing(review, finding, f"No fix: nothing was changed.{said}")]
-    if interrupted:
-        patch = patch._replace(checks=(*patch.checks, Check("finished", "failed", interrupted)))
-    patch = _for_whoever_asked(finding, patch)
+        return abandon_attempt(review, task, why_no_patch(patch))
+    patch = as_judged(patch, task.by_person)
+    made = ev.PatchMade(task.fix, patch)
     if patch.in_place:
-        onward = move(finding, "edited")
-        if interrupted:
-            onward = move(finding, "flagged", describe_faults(patch))
-        return [ev.Proposed(n, patch), ev.Written(n, patch.to_write), onward]
+        return [made, *applied(review, task, patch.to_write)]
+    return [made, *(_repair(review, task, patch) or _go_in(review, task, patch))]
+
+
+def why_no_patch(patch: Patch) -> Message:
+    if patch.faults:
+        return say("dropped", faults_of(patch))
+    said = patch.explanation[:300]
+    return say("no_change_because", said) if said else say("no_change")
+
+
+def as_judged(patch: Patch, by_person: bool) -> Patch:
+    """A justification lets an unattended fix through; a person sees it and decides."""
+    checks = (
+        each._replace(result="failed", justified=True) if each.result == "justified" else each
+        for each in patch.checks
+    )
+    return patch._replace(checks=tuple(checks)) if by_person else patch
+
+
+def collected(review: Review, task: Task, patch: Patch) -> Events:
+    """A person has said that they fixed it. Their word alone fixes nothing."""
+    where = review.finding(task.findings[0]).claim.file or "the reviewed files"
+    if patch.to_write:
+        return proposed(review, task, patch)
+    return abandon_attempt(review, task, say("no_own_change", where))
+
+
+def interrupted(review: Review, fix: Fix, patch: Patch, cause: str) -> Events:
+    """An edit in place was cut off. What it changed stays, flagged, whatever was decided since."""
+    findings = [review.finding(n) for n in fix.findings]
+    task = next((each for each in review.waiting if each.fix == fix.id), None)
+    if not patch.to_write:  # a fix that was handed over to another author is still due
+        if task and task.kind == "edit":
+            return abandon_attempt(review, task, why_no_patch(patch))
+        return []
+    patch = patch._replace(checks=(*patch.checks, Check("finished", "failed", cause)))
+    why = faults_of(patch)
     return [
-        ev.Proposed(n, patch),
-        _repair(review, finding, patch) or _go_in(review, finding, patch),
+        *steps.stop(*findings),
+        ev.PatchMade(fix.id, patch),
+        ev.FixApplied(fix.id, patch.to_write),
+        ev.FixJudged(fix.id, False, why),
+        *(
+            ev.Decided(
+                each.n, Decision("flagged", ev.ENGINE, "open", why, fix.id, each.decision.id)
+            )
+            for each in findings
+        ),
     ]
 
 
-def collected(review: Review, finding: Finding, patch: Patch) -> list[ev.Event]:
-    """A person has said that they fixed it. Their word alone fixes nothing."""
-    if patch.to_write:
-        return proposed(review, finding, patch)
-    where = finding.claim.file or "the reviewed files"
-    why = (
-        f"No fix: there is no new change for it in {where}. Save your edit, or skip it with a note."
-    )
-    return [came_to_nothing(review, finding, why)]
+def unmeasured(review: Review, fix: Fix, failure: ev.Failure) -> Events:
+    stopped = (ev.TaskEnded(each.id) for each in review.tasks if each.fix == fix.id)
+    why = say("unmeasured", failure.message)
+    judged = _judged(fix, fix.findings, "dropped", why, accepted=False)
+    return [ev.EditEnded(fix.id), *stopped, *judged]
 
 
-def _for_whoever_asked(finding: Finding, patch: Patch) -> Patch:
-    """A justification lets an unattended fix through; a person sees it and decides."""
-    checks = (c._replace(result="failed") if c.result == "justified" else c for c in patch.checks)
-    return patch._replace(checks=tuple(checks)) if finding.requested else patch
+def _go_in(review: Review, task: Task, patch: Patch) -> Events:
+    if patch.faults and not task.by_person:
+        return abandon_attempt(review, task, say("dropped", faults_of(patch)))
+    return steps.next_task(task, "apply")
 
 
-def _go_in(review: Review, finding: Finding, patch: Patch) -> ev.Moved:
-    if patch.faults and not finding.requested:
-        return dropped(review, finding, describe_faults(patch))
-    return move(finding, "patched", by=patch.by, note=finding.note)
-
-
-def _repair(review: Review, finding: Finding, patch: Patch) -> ev.Moved | None:
+def _repair(review: Review, task: Task, patch: Patch) -> Events:
     """A fix that fails a check goes back to its author, as often as the settings allow."""
-    began = finding.latest(*_BY_THE_AUTHOR, *_AS_IT_IS)
-    if not began or began.act in _AS_IT_IS or patch.by != review.agents.author.label:
-        return None
-    used = sum(each.act == "repair" and each.at >= began.at for each in finding.history)
-    if used >= review.settings.repairs or not _can_be_repaired(patch.faults):
-        return None
-    return move(finding, "repair", describe_faults(patch), note=finding.note)
+    authors_own = task.cause in _BY_THE_AUTHOR and patch.by == review.agents.author.label
+    # No second try can clear these, and a person decides on a justified change of scope.
+    hopeless = any(each.name in ("finished", "history", "whole") for each in patch.faults)
+    mendable = not hopeless and any(not each.justified for each in patch.faults)
+    if not (authors_own and mendable) or task.tries >= review.settings.repairs:
+        return []
+    noted = ev.Noted(task.findings, ev.ENGINE, "repair", faults_of(patch))
+    return [*steps.next_task(task, "fix", "repair", tries=1), noted]
 
 
-def unmade(review: Review, finding: Finding, by: str, failure: ev.Failure) -> ev.Moved:
-    """The author's call failed. A repair is only a second try, so the first one then counts."""
-    is_repair = finding.history[-1].act == "repair"
-    if not (is_repair and finding.fix) or failure.kind == "limit":
-        return answers.failed(review, finding, by, failure)
-    if finding.fix.stage == "made":
-        return _go_in(review, finding, finding.fix.patch)
-    return came_to_nothing(review, finding, f"Its repair failed: {failure.message}")
+def author_failed(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
+    """A repair is only a second try, so when its call fails the first attempt counts."""
+    if task.cause != "repair" or failure.kind == "limit":
+        return steps.failed(task, by, failure)
+    if proposal := review.fix(task.fix).proposal:
+        return _go_in(review, task._replace(tries=review.settings.repairs), proposal)
+    return abandon_attempt(review, task, say("repair_failed", failure.message))
 
 
-def from_preview(finding: Finding, preview: Preview) -> list[ev.Event]:
-    checks = tuple(each for each in preview.patch.checks if each.name != COPY_CHECK)
-    patch = _for_whoever_asked(finding, preview.patch._replace(checks=checks))
-    return [ev.Proposed(finding.n, patch), move(finding, "previewed", by=patch.by)]
-
-
-def applied(review: Review, finding: Finding, made: tuple[Change, ...]) -> list[ev.Event]:
+def applied(review: Review, task: Task, made: tuple[Change, ...]) -> Events:
     if not made:
-        return [dropped(review, finding, "the files already hold this change.")]
-    return [ev.Written(finding.n, made), move(finding, "applied")]
+        return abandon_attempt(review, task, say("already_there"))
+    return [ev.FixApplied(task.fix, made), *steps.next_task(task, "check")]
 
 
-def conflicted(review: Review, finding: Finding, path: str) -> ev.Moved:
-    """A patch that conflicts is redone once, by the author."""
-    tries = finding.latest("conflict", "fix", "admitted", "retry", "redo", "revise", "previewed")
-    why = f"The fix conflicts with later changes to {path}; nothing was changed."
-    if tries and tries.act == "previewed":
-        stale = f"The preview is stale: {path} has changed there since. Preview or fix it again."
-        return came_to_nothing(review, finding, stale)
-    if tries and tries.act == "redo":
-        return came_to_nothing(review, finding, f"{why} Fix it anew.")
-    if (tries and tries.act == "conflict") or not review.agents.author:
-        remedy = "Fix it again" if review.agents.author else "Edit it, or submit for a new review"
-        return came_to_nothing(review, finding, f"{why} {remedy}.")
-    return move(finding, "conflict", why, note=finding.note)
+def conflicted(review: Review, task: Task, path: str) -> Events:
+    """A patch that conflicts is made once more, by the author."""
+    if not task.blocks:
+        why = ev.Failure("conflict", "Its replacement does not fit. Fix it with a note.")
+        return steps.failed(task, ev.ENGINE, why)
+    if task.cause == "preview":
+        return abandon_attempt(review, task, say("stale_preview", path))
+    if task.cause == "redo":
+        return abandon_attempt(review, task, say("conflict", path, "Fix it anew."))
+    if not review.agents.author:
+        remedy = "Edit it, or submit for a new review."
+        return abandon_attempt(review, task, say("conflict", path, remedy))
+    if task.cause == "conflict":
+        return abandon_attempt(review, task, say("conflict", path, "Fix it again."))
+    noted = ev.Noted(task.findings, ev.ENGINE, "conflict", say("conflict", path, ""))
+    return [*steps.next_task(task, "fix", "conflict"), noted]
 
 
-def checked(review: Review, finding: Finding, check: Check) -> list[ev.Event]:
+def checked(review: Review, task: Task, check: Check) -> Events:
     """The last check is in, and the fix stands, is repaired, is flagged, or is taken out."""
-    fix = finding.fix
-    assert fix is not None
-    others = (each for each in fix.patch.checks if each.name != PROJECT_CHECK)
-    patch = fix.patch._replace(checks=(*others, check))
-    still_kept = fix.kept if set(patch.faults) <= set(fix.patch.faults) else ""  # it is redone
-    fix = fix._replace(patch=patch, kept=still_kept)
-    onward = _repair(review, finding, patch) or _verdict(review, finding, fix)
-    return [ev.Checked((finding.n,), check), onward]
+    before = review.fix(task.fix)
+    fix = before.with_checks(check)
+    if not set(fix.patch.faults) <= set(before.patch.faults):  # it was kept, and is redone
+        fix = fix._replace(kept=NO_REASON)
+    return [ev.CheckRan(check, fix.id), *_after_checks(review, task, fix)]
 
 
-def _verdict(review: Review, finding: Finding, fix: Fix) -> ev.Moved:
-    patch = fix.patch
-    excused = any(c.name == PROJECT_CHECK and c.result == "preexisting" for c in patch.checks)
-    todo: Todo | None = "prove" if awaits_proof(fix) else None
-    if fix.kept:
-        return move(finding, "fixed", fix.kept, todo=todo)
-    if patch.faults:
-        unattended = not (finding.requested or patch.in_place)
-        return move(finding, "rejected" if unattended else "flagged", describe_faults(patch))
-    if not fix.is_checked:
-        return move(finding, "flagged", "The project's check has not run on it.")
-    if review.workflow.strict_check and excused and not finding.requested:
-        why = "Needs a person: the project's check fails, as it did before the fix."
-        return move(finding, "flagged", why)
-    said = [each.detail for each in patch.checks if each.result == "justified"]
-    said += ["The project's check fails, as it did before."] * excused
-    return move(finding, "fixed", " ".join(said), todo=todo)
+def proved(review: Review, task: Task, proof: Proof) -> Events:
+    """A test that proves nothing is no fault of the fix. One that fails with it is."""
+    recorded = ev.FixProved(task.fix, proof)
+    if proof.failing:
+        fix = after(review, [recorded]).fix(task.fix)._replace(kept=NO_REASON)
+        return [recorded, *_after_checks(review, task, fix)]
+    act = "proven" if proof.proven else "unproven"
+    noted = ev.Noted(task.findings, ev.ENGINE, act, quote(proof.reason))
+    return [recorded, ev.TaskEnded(task.id), noted]
+
+
+def _after_checks(review: Review, task: Task, fix: Fix) -> Events:
+    if not fix.kept and (repair := _repair(review, task, fix.patch)):
+        return [ev.FixJudged(fix.id, False, faults_of(fix.patch)), *repair]
+    return _verdict(review, task, fix)
+
+
+def _verdict(review: Review, task: Task, fix: Fix, unrevised: Message = NO_REASON) -> Events:
+    objection = NO_REASON if fix.kept else objection_to(review, fix, task.by_person)
+    if not objection:
+        act, why, then = "fixed", fix.kept or _caveats(fix), "prove" if awaits_proof(fix) else ""
+    elif fix.patch.faults and not (task.by_person or fix.patch.in_place):
+        act, why, then = "rejected", objection, "undo"
+    else:
+        act, why, then = "flagged", objection, ""
+    why = say("not_revised", unrevised, why) if unrevised else why
+    onward = steps.next_task(task, then) if then else [ev.TaskEnded(task.id)]
+    return [*onward, *_judged(fix, task.findings, act, why, accepted=not objection)]
+
+
+def objection_to(review: Review, fix: Fix, by_person: bool) -> Message:
+    """Why a fix in the tree cannot be accepted without a person's word, if it cannot."""
+    if fix.patch.faults:
+        return faults_of(fix.patch)
+    if fix.project_check is None:
+        return say("unchecked")
+    excused = fix.project_check.result == "preexisting"
+    strict = review.workflow.strict_check and not by_person
+    return say("strict_check") if excused and strict else NO_REASON
+
+
+def _caveats(fix: Fix) -> Message:
+    said = " ".join(each.detail for each in fix.patch.checks if each.result == "justified")
+    excused = fix.project_check and fix.project_check.result == "preexisting"
+    return say("failed_before", said) if excused else quote(said)
+
+
+def _judged(fix: Fix, findings: tuple[int, ...], act: str, why: Message, accepted: bool) -> Events:
+    return [ev.FixJudged(fix.id, accepted, why, fix.kept), ev.Noted(findings, ev.ENGINE, act, why)]
 
 
 def awaits_proof(fix: Fix) -> bool:
@@ -159,73 +255,42 @@ def awaits_proof(fix: Fix) -> bool:
     return bool(fix.patch.tests) and sound and fix.proof is None
 
 
-def proved(review: Review, finding: Finding, proof: Proof) -> list[ev.Event]:
-    """A test that proves nothing is no fault of the fix. One that fails with it is."""
-    if proof.failing and finding.in_tree:
-        fix = finding.in_tree.with_proof(proof)
-        onward = _repair(review, finding, fix.patch) or _verdict(review, finding, fix)
-    else:
-        act: Act = "proven" if proof.proven else "unproven"
-        onward = move(finding, act, finding.reason, note=proof.reason)
-    return [ev.Proved(finding.n, proof), onward]
+def abandon_attempt(review: Review, task: Task, why: Message) -> Events:
+    """The findings are open again, or stand as the attempt that is in the tree left them."""
+    fix = review.fix(task.fix)
+    if fix.in_tree:
+        return _verdict(review, task, fix, unrevised=why)
+    return [ev.TaskEnded(task.id), *_judged(fix, task.findings, "dropped", why, accepted=False)]
 
 
-def undone(finding: Finding, made: tuple[Change, ...]) -> list[ev.Event]:
-    onward = move(finding, "undone", "Its fix was undone.")
-    if finding.patch and not finding.requested:
-        onward = move(finding, "dropped", _DROPPED + describe_faults(finding.patch))
-    return [ev.Written(finding.n, made, undo=True), onward]
+def undone(review: Review, task: Task, made: tuple[Change, ...]) -> Events:
+    fix = review.fix(task.fix)
+    act, why = "undone", say("undone")
+    if not task.by_person:
+        act, why = "dropped", say("dropped", faults_of(fix.patch))
+    judged = _judged(fix, task.findings, act, why, accepted=False)
+    return [ev.FixUndone(fix.id, made), ev.TaskEnded(task.id), *judged]
 
 
-def reverted(finding: Finding) -> list[ev.Event]:
-    """Someone took its fix out by hand, as an editor does that saves an older buffer."""
-    why = "Its fix is no longer in the files."
-    onward = move(finding, "reverted", why)
-    return [ev.Written(finding.n, (), undo=True), onward]
+def undo_conflicted(review: Review, task: Task, path: str) -> Events:
+    fix, why = review.fix(task.fix), say("undo_conflict", path)
+    events = [ev.TaskEnded(task.id), *_judged(fix, task.findings, "undo failed", why, fix.accepted)]
+    came_back = (n for n in task.findings if review.finding(n).decision.fix != fix.id)
+    return [*events, *(ev.Decided(n, Decision("left", ev.ENGINE, "open", why)) for n in came_back)]
 
 
-def undo_conflicted(finding: Finding, path: str) -> ev.Moved:
-    was = finding.before("undo") if finding.requested else None
-    state: State = was.state if was and was.state != "fixing" else "flagged"
-    why = (
-        f"The undo conflicts with later changes to {path}; nothing was changed. Revert it by hand."
-    )
-    return move(finding, "undo failed", why, to=state)
+def reverted(review: Review, fix: Fix, wholly: bool) -> Events:
+    """Someone took it out by hand. Where a part is left, an undo still removes that part."""
+    findings, why = review.settled_by(fix), say("reverted")
+    decision = Decision("reverted", ev.ENGINE, "open", why, fix.id if wholly else 0)
+    return [
+        *steps.stop(*findings),
+        ev.FixUndone(fix.id, ()) if wholly else ev.FixDoubted(fix.id, gone=True),
+        ev.FixJudged(fix.id, False, why),
+        *(ev.Decided(each.n, decision) for each in findings),
+    ]
 
 
-def dropped(review: Review, finding: Finding, cause: str) -> ev.Moved:
-    return came_to_nothing(review, finding, _DROPPED + cause)
-
-
-def came_to_nothing(review: Review, finding: Finding, why: str) -> ev.Moved:
-    """The finding is open again, or stands as the attempt that is in the tree left it."""
-    if not (base := finding.revised):
-        return move(finding, "dropped", why)
-    back = _verdict(review, finding, base)
-    return back._replace(reason=f"{NOT_REVISED} {why} {back.reason}".strip())
-
-
-def describe_faults(patch: Patch) -> str:
-    return "; ".join(f"{c.name}: {c.detail.partition(chr(10))[0]}" for c in patch.faults)
-
-
-def checked_at_close(review: Review, check: Check, skipped_before: bool) -> list[ev.Event]:
-    """A failure of the project's check that is not excused is a finding, like a reviewer's."""
-    events: list[ev.Event] = [ev.Checked((), check)]
-    known = [each for each in review.findings if CHECK in each.roles and each.remains]
-    if check.result != "failed":
-        why = "The project's check no longer fails in this way."
-        return events + [move(each, "fixed", why) for each in known]
-    if known or skipped_before:
-        return events
-    about, _, output = check.detail.partition("\n")
-    title, why = "The project's check fails", f"At the close of round {review.number}, {about}."
-    claim = Claim("major", title, why, confidence="confirmed", evidence=output)
-    return [*events, ev.Raised(len(review.findings) + 1, CHECK, claim, ev.Anchor())]
-
-
-def _can_be_repaired(faults: Sequence[Check]) -> bool:
-    """No second try by the author can clear the first three."""
-    if any(each.name in ("finished", "history", "whole") for each in faults):
-        return False
-    return any(each.name != "scope" or JUSTIFIED not in each.detail for each in faults)
+def faults_of(patch: Patch) -> Message:
+    lines = (f"{each.name}: {each.detail.partition(chr(10))[0]}" for each in patch.faults)
+    return say("faults", "; ".join(lines))

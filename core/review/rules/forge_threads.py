@@ -1,18 +1,24 @@
-"""The moves that retell a thread which another tool ran, as far as it kept a record."""
+"""The events that retell a thread which another tool ran, as far as it kept a record."""
 
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.rules.moves import move
+from reviewtui.core.review.model.finding import Decision, Finding
+from reviewtui.core.review.model.message import Message, say
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.scheduler import unanswered
+from reviewtui.core.review.rules.steps import Events, decide
 
 
-def reported(finding: Finding, done: bool, why: str) -> ev.Moved:
-    return move(finding, "reported", why, by="forge", to="fixed" if done else "skipped")
+def reported(finding: Finding, done: bool, why: Message) -> Events:
+    return decide(finding, Decision("reported", "forge", "fixed" if done else "skipped", why))
 
 
-def held(review: Review) -> list[ev.Event]:
-    why = f"forge held the request for round {review.number + 1} at its round limit."
-    return [ev.Entered("closing"), ev.Held("rounds", why)]
+def held(review: Review) -> Events:
+    return [ev.Entered("closing"), ev.Held("rounds", say("forge_held", review.number + 1))]
 
 
-def requested(opened: ev.RoundOpened) -> list[ev.Event]:
+def requested(opened: ev.RoundOpened) -> Events:
     return [ev.Entered("opening"), opened]
+
+
+def unread(review: Review, failure: ev.Failure) -> Events:
+    return [ev.Missed(role, failure, final=True) for role in unanswered(review)]

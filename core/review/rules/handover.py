@@ -7,17 +7,22 @@ from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.agent_names import AgentName, named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import review_actions, scheduler
+from reviewtui.core.review.rules.steps import Events
 
 RESET_MARGIN = 60  # seconds; agents give their reset time to the minute
 
 
-def stopped_by_limits(review: Review) -> list[ev.Event]:
+def stopped_by_limits(review: Review) -> Events:
     """Work that waits for an agent at its limit fails with no call, and `retry` takes it up."""
-    events: list[ev.Event] = []
-    for step in scheduler.pending(review) if review.limited else ():
-        limit = review.limit_of(scheduler.agent_of(review, step))
-        if limit and scheduler.needs_agent(review, step) and not scheduler.is_called(review, step):
-            events += review_actions.step_failed(review, step, limit)
+    events: Events = []
+    for batch in (*scheduler.pending(review), *scheduler.extras(review)) if review.limited else ():
+        limit = review.limit_of(scheduler.agent_of(review, batch))
+        if (
+            limit
+            and scheduler.needs_agent(review, batch)
+            and not scheduler.is_called(review, batch)
+        ):
+            events += review_actions.batch_failed(review, batch, limit)
     return events
 
 
@@ -26,16 +31,16 @@ def resets_at(review: Review) -> float:
     return max((limit.resets for _, limit in review.limited), default=0)
 
 
-def plan_retry(review: Review) -> list[ev.Event]:
+def plan_retry(review: Review) -> Events:
     if not (at := resets_at(review)):
         raise Refused("No agent has given a time at which its limit resets. Retry by hand.")
     return [ev.RetryPlanned(at + RESET_MARGIN)]
 
 
-def hand_over(review: Review, reviewers: Sequence[str], author: str | None) -> list[ev.Event]:
+def hand_over(review: Review, reviewers: Sequence[str], author: str | None) -> Events:
     if review.abandoned:
         raise Refused(f"Review {review.short_id} is {review.outcome}. Start a new review.")
-    events: list[ev.Event] = []
+    events: Events = []
     if author and author != review.agents.author:
         events.append(ev.Assigned("author", author, review.agents.author))
     verifier = review.agents.verifier

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from reviewtui.core.review.matching.repeats import LocatedClaim, match
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Claim, at_least
-from reviewtui.core.review.model.fold import apply
-from reviewtui.core.review.model.review import SKEPTIC_VERDICTS, Finding, Review
+from reviewtui.core.review.model.finding import Decision, Finding, Report, State
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.message import say
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED
-from reviewtui.core.review.model.task import Todo
-from reviewtui.core.review.rules import groups
-from reviewtui.core.review.rules.moves import move
+from reviewtui.core.review.model.task import Task
+from reviewtui.core.review.rules import groups, steps
 from reviewtui.core.review.rules.scheduler import is_secondary
-from reviewtui.core.review.rules.table import State
+from reviewtui.core.review.rules.steps import Events
 
 VERIFIED_PREFIX = 64
 Key = tuple[str | None, int | None, str]
@@ -24,8 +25,12 @@ class Located(NamedTuple):
     anchor: ev.Anchor
 
     @property
-    def sighting(self) -> LocatedClaim:
+    def seen(self) -> LocatedClaim:
         return LocatedClaim(self.claim, self.claim.line, self.anchor.code)
+
+
+def as_seen(finding: Finding) -> LocatedClaim:
+    return Located(finding.claim, finding.anchor).seen
 
 
 class Memory(NamedTuple):
@@ -40,8 +45,7 @@ class Memory(NamedTuple):
 
 def worth_remembering(review: Review, finding: Finding) -> Memory | None:
     """Refutations carry over, and so do a person's skips that give a reason."""
-    skip = finding.latest("skip", "ignore", "duplicate", "uncertain", "split")
-    explained = finding.state == "skipped" and skip and skip.by == ev.PERSON and skip.text
+    explained = finding.state == "skipped" and finding.decision.note
     if finding.remembered or not finding.anchor.source or review.outcome == "stale":
         return None
     if not (finding.state == "refuted" or explained):
@@ -68,7 +72,7 @@ def admit(
     line_now: Callable[[Finding], int | None],
     memories: Sequence[tuple[Memory, int | None]] = (),
     partial: bool = False,
-) -> list[ev.Event]:
+) -> Events:
     """`memories` are those whose code is unchanged, each with the line where it is now."""
     earlier: dict[str | None, list[tuple[int, LocatedClaim]]] = {}
     for finding in review.findings:
@@ -82,51 +86,83 @@ def admit(
     # A tool reports each place once, so the same words twice on a line are two faults.
     counts = role == IMPORTED or review.agent_of(role).is_tool
     taken: set[int] = set()
-    verified = {_start(f.claim) for f in review.findings if f.latest(*SKEPTIC_VERDICTS)}
-    events: list[ev.Event] = []
-    for arrival in arrivals:
+    verified = {_start(f.claim) for f in review.findings if f.verdict}
+    report = report_by(review, role)._replace(partial=partial)
+    recalled: set[str] = set()
+
+    def take_in(now: Review, arrival: Located) -> Events:
         claim = arrival.claim
         if claim.severity == "unclassified":
-            claim = claim._replace(severity=review.workflow.unrated)
+            claim = claim._replace(severity=now.workflow.unrated)
         arrival = arrival._replace(claim=claim)
         twins = (n for n in this_round.get(_whole(claim), []) if not (counts and n in taken))
-        if twin := next(twins, None) or _same_place(review, role, arrival):
+        if twin := next(twins, None) or _same_place(now, role, arrival):
             taken.add(twin)
-            step = _joined(review, role, review.finding(twin), claim)
-        else:
-            here = earlier.get(claim.file, [])
-            own = (pair for pair in here if role in review.finding(pair[0]).roles)
-            n = _repeat_of(review, arrival, list(own)) if review.workflow.panel else None
-            n = n or _repeat_of(review, arrival, here)
-            if n is not None:
-                # One earlier finding absorbs one claim of a reply, so a second cannot hide in it.
-                earlier[claim.file] = [pair for pair in earlier[claim.file] if pair[0] != n]
-            memory = None if n else _recall(arrival, memories)
-            memories = [pair for pair in memories if pair[0] is not memory]
-            raised = ev.Raised(
-                n or len(review.findings) + 1, role, *arrival, memory.key if memory else ""
-            )
-            raised = _in_its_first_words(review.finding(n), raised) if n else raised
-            this_round.setdefault(_whole(claim), []).append(raised.n)
-            taken.add(raised.n)
-            step = [raised, *_first_move(review, raised, memory, _start(claim) in verified)]
-        step = [e._replace(partial=partial) if isinstance(e, ev.Raised) else e for e in step]
-        for event in step:
-            review = apply(review, event, review.updated)
-        events += step
-    return events + (groups.of_arrivals(review, role) if review.workflow.panel else [])
+            return _joined(now, report, now.finding(twin), claim)
+        here = earlier.get(claim.file, [])
+        own = [pair for pair in here if role in now.finding(pair[0]).roles]
+        n = _repeat_of(now, arrival, own) if now.workflow.panel else None
+        n = n or _repeat_of(now, arrival, here)
+        this_round.setdefault(_whole(claim), []).append(n or len(now.findings) + 1)
+        taken.add(n or len(now.findings) + 1)
+        if n:
+            # One earlier finding absorbs one claim of a reply, so a second cannot hide in it.
+            earlier[claim.file] = [pair for pair in here if pair[0] != n]
+            return _repeated(now, report, now.finding(n), arrival, _start(claim) in verified)
+        new = Finding(len(now.findings) + 1, *arrival)
+        if memory := _recall(arrival, [pair for pair in memories if pair[0].key not in recalled]):
+            recalled.add(memory.key)
+            why = say("remembered", memory.key[:8], memory.reason or memory.state)
+            return [
+                ev.Reported(new.n, report._replace(remembered=memory.key), *arrival),
+                ev.Decided(new.n, Decision("remembered", ev.ENGINE, memory.state, why)),
+            ]
+        return [ev.Reported(new.n, report, *arrival), *_queued(now, new, _start(claim) in verified)]
+
+    events = steps.in_turn(review, arrivals, take_in)
+    return events + (
+        groups.of_arrivals(after(review, events), role) if review.workflow.panel else []
+    )
 
 
-def _in_its_first_words(old: Finding, raised: ev.Raised) -> ev.Raised:
+def report_by(review: Review, role: str) -> Report:
+    asked = (c for c in review.calls[::-1] if (c.request.task, c.request.role) == ("review", role))
+    return Report(role, next((call.agent.label for call in asked), role), review.number)
+
+
+def _raised_again(review: Review, report: Report, old: Finding, now: Located) -> Events:
+    is_new_round = review.number not in old.rounds
+    claim, anchor = now
+    if is_new_round and old.state in ("skipped", "refuted"):
+        claim, anchor = old.claim, old.anchor  # the decision was about the claim as it was then
+    elif at_least(old.severity, claim.severity):
+        claim = claim._replace(severity=old.severity)
+    doubted = [ev.FixDoubted(each.id) for each in old.fixes if each.confirmed]
+    outdated = steps.outdate(old) if is_new_round else []
+    return [*outdated, *doubted, ev.Reported(old.n, report, claim, anchor)]
+
+
+def _repeated(
+    review: Review, report: Report, old: Finding, arrival: Located, was_verified: bool
+) -> Events:
     """A repeat brings the place up to date. Its words go beside the finding's, never over them."""
-    new, first = raised.claim, old.claim
+    new, first = arrival.claim, old.claim
     said = (new.title, new.body, new.evidence, new.suggestion)
     known = (first.title, first.body, first.evidence, first.suggestion)
     words = "\n".join(dict.fromkeys(each for each in said if each and each not in known))
     claim = new._replace(
         title=first.title, body=first.body, evidence=first.evidence, suggestion=first.suggestion
     )
-    return raised._replace(claim=claim, words=words)
+    events = _raised_again(review, report._replace(words=words), old, arrival._replace(claim=claim))
+    if old.task or old.state in ("skipped", "flagged"):
+        return events
+    is_unmoved = old.state == "refuted" or (
+        old.state == "excluded" and old.severity == new.severity
+    )
+    if is_unmoved and not (was_verified and review.workflow.skeptic != "none"):
+        return events
+    review = after(review, events)
+    return events + _queued(review, review.finding(old.n), was_verified)
 
 
 def _whole(claim: Claim) -> Key:
@@ -142,25 +178,25 @@ def _same_place(review: Review, role: str, arrival: Located) -> int | None:
         return None
     for each in review.findings:
         peers = is_secondary(review, each.roles[0]) == is_secondary(review, role)
-        seen = Located(each.claim, each.anchor).sighting
-        if peers and each.todo == "verify" and repeats(arrival.sighting, seen):
+        if peers and each.waits_for("verify") and repeats(arrival.seen, as_seen(each)):
             return each.n
     return None
 
 
-def _joined(review: Review, role: str, old: Finding, claim: Claim) -> list[ev.Event]:
+def _joined(review: Review, report: Report, old: Finding, claim: Claim) -> Events:
     """Two reviewers' claims as one finding, with the words of both."""
     body = old.claim.body
     if wording(claim) not in wording(old.claim):
-        body = f"{body}\n\nAlso from {role}: {claim.title}\n{claim.body}".strip()
+        body = f"{body}\n\nAlso from {report.role}: {claim.title}\n{claim.body}".strip()
     confidence = "confirmed" if claim.confidence == "confirmed" else old.claim.confidence
     merged = old.claim._replace(body=body, severity=claim.severity, confidence=confidence)
     more = (each for each in (claim.evidence, claim.suggestion) if each not in old.claim)
-    raised = ev.Raised(old.n, role, merged, old.anchor, words="\n".join(filter(None, more)))
-    todo = _first_todo(review, apply(review, raised, review.updated).finding(old.n).claim)
-    if old.todo in ("gate", "verify") and old.todo != todo:
-        return [raised, move(old, "queued", old.reason, to=old.state, todo=todo)]
-    return [raised]
+    report = report._replace(words="\n".join(filter(None, more)))
+    events = _raised_again(review, report, old, Located(merged, old.anchor))
+    kind = _first_task(review, after(review, events).finding(old.n).claim)
+    if (task := old.task) and {task.kind, kind} == {"gate", "verify"}:
+        events += steps.next_task(task, kind)
+    return events
 
 
 def _repeat_of(
@@ -182,7 +218,7 @@ def _repeat_of(
             return n
     if claim.is_new or not earlier:
         return None
-    index = match(arrival.sighting, [seen for _, seen in earlier])
+    index = match(arrival.seen, [seen for _, seen in earlier])
     return None if index is None else earlier[index][0]
 
 
@@ -201,11 +237,11 @@ def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> 
         if (line, wording(each.claim)) == (arrival.claim.line, wording(arrival.claim)):
             return each
     seen = [LocatedClaim(each.claim, line, each.anchor.code) for each, line in here]
-    index = match(arrival.sighting, seen) if seen else None
+    index = match(arrival.seen, seen) if seen else None
     return None if index is None else here[index][0]
 
 
-def _first_todo(review: Review, claim: Claim) -> Todo:
+def _first_task(review: Review, claim: Claim) -> str:
     doubted = {
         "none": False,
         "plausible-critical": claim.severity == "critical" and claim.confidence == "plausible",
@@ -215,45 +251,36 @@ def _first_todo(review: Review, claim: Claim) -> Todo:
     return "verify" if doubted else "gate"
 
 
-def _first_move(
-    review: Review, raised: ev.Raised, memory: Memory | None, verified_before: bool
-) -> list[ev.Event]:
-    old = review.finding(raised.n) if raised.n <= len(review.findings) else None
-    finding = old or Finding(raised.n, raised.claim, raised.anchor, (), ())
-    if memory:
-        why = f"Remembered from review {memory.key[:8]}: {memory.reason or memory.state}"
-        return [move(finding, "remembered", why, to=memory.state)]
-    if finding.todo or finding.state in ("skipped", "flagged"):
-        return []
-    if verified_before and review.workflow.skeptic != "none":
-        why = "Needs a person: it was verified before in this review and came back."
-        return [move(finding, "reopened", why)]
-    todo = _first_todo(review, raised.claim)
+def _queued(review: Review, finding: Finding, was_verified: bool) -> Events:
+    """An arrival goes to a skeptic or to the gate."""
+    if was_verified and review.workflow.skeptic != "none":
+        why = say("verified_before")
+        return steps.decide(finding, Decision("reopened", ev.ENGINE, reason=why))
+    task = steps.task(_first_task(review, finding.claim), finding)
     if finding.state == "fixed":
-        return [_came_back(review, finding, todo)]
-    still_below = finding.state == "excluded" and finding.severity == raised.claim.severity
-    if still_below or finding.state == "refuted":
-        return []
-    return [move(finding, "queued", finding.reason, todo=todo)]
+        return _came_back(review, finding, task)
+    if finding.state == "excluded":
+        return steps.decide(finding, Decision("reopened", ev.ENGINE, reason=finding.why), task)
+    return [*steps.stop(finding), ev.TaskAdded(task)]
 
 
-def _came_back(review: Review, finding: Finding, todo: Todo | None) -> ev.Moved:
-    why = f"Came back in round {review.number} after its fix."
-    return move(finding, "reopened", why, todo=todo)
+def _came_back(review: Review, finding: Finding, task: Task | None) -> Events:
+    why = say("came_back", review.number)
+    return steps.decide(finding, Decision("reopened", ev.ENGINE, reason=why), task)
 
 
-def back_while_busy(review: Review) -> list[ev.Event]:
-    """A fixed finding may come back during other work on it, such as a question.
+def back_while_busy(review: Review) -> Events:
+    """A fixed finding may come back during other work on it, such as a revision.
 
     If that work ends with no change to its fix, it is reopened then.
     """
-    moves: list[ev.Event] = []
-    for each in review.findings:
-        if each.state != "fixed" or each.todo or review.number not in each.rounds[1:]:
-            continue
-        owner = review.finding(each.follows or each.n)
-        reworked = any((w.n, w.round) == (owner.n, review.number) for w in review.writes)
-        if owner.applied and not reworked:
-            todo = _first_todo(review, each.claim) if review.phase == "reviewing" else None
-            moves.append(_came_back(review, each, todo))
-    return moves
+
+    def reopened(now: Review, n: int) -> Events:
+        finding = now.finding(n)
+        task = steps.task(_first_task(now, finding.claim), finding)
+        return _came_back(now, finding, task if now.phase == "reviewing" else None)
+
+    written = {each.patch for each in review.round_writes}
+    unchanged = (f for f in review.fixes if f.in_tree and f.accepted and f.write not in written)
+    settled = (each for fix in unchanged for each in review.settled_by(fix) if not each.task)
+    return steps.in_turn(review, (f.n for f in settled if review.number in f.rounds[1:]), reopened)

@@ -1,30 +1,21 @@
 """What moves a review as a whole: a person's commands, and the steps of a round."""
 
-from typing import cast
-
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.review import SETTLED, Review
+from reviewtui.core.review.model.finding import Decision
+from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import Limits
-from reviewtui.core.review.model.spending import estimated_cost, spending
-from reviewtui.core.review.model.task import TASKS, Extra
-from reviewtui.core.review.rules import answers
-from reviewtui.core.review.rules.moves import move
-from reviewtui.core.review.rules.scheduler import Step, current, unanswered
+from reviewtui.core.review.model.task import Task
+from reviewtui.core.review.rules import answers, fixing, steps
+from reviewtui.core.review.rules.scheduler import Batch, current, unanswered
+from reviewtui.core.review.rules.spending import estimated_cost, spending
 from reviewtui.core.review.rules.status import EXIT_CODES, status
+from reviewtui.core.review.rules.steps import Events
 
 
-def reopen(review: Review) -> list[ev.Event]:
-    """What must come before work on a finding, once the round's triage is over."""
-    if review.abandoned:
-        return []
-    if review.outcome:
-        return [ev.TakenOver(), ev.Entered("deciding")]
-    # A held request, or one on its way, is built again from the tree as it will be.
-    return [ev.Entered("closing")] if review.phase == "closing" else []
-
-
-def submit(review: Review) -> list[ev.Event]:
+def submit(review: Review) -> Events:
     now = status(review)
 
     def refuse(message: str) -> UserError:
@@ -41,11 +32,25 @@ def submit(review: Review) -> list[ev.Event]:
             raise refuse("This round has no complete review. Retry it, or cancel the review.")
         raise refuse("This round's review is still under way. Wait for its findings.")
     # Submitting gives up on fixes and rulings that failed; their findings stay as they are.
-    given_up = [move(each, "left", each.reason) for each in review.findings if each.failure]
+    given_up = _stopped(review, review.failed, "left")
     return [*given_up, *([ev.TakenOver()] if review.outcome else []), ev.Entered("closing")]
 
 
-def resume(review: Review, rounds: int | None) -> list[ev.Event]:
+def _stopped(review: Review, tasks: list[Task], act: str, why: Message = NO_REASON) -> Events:
+    """End these tasks. What they leave open or flagged says why."""
+    events: Events = [ev.TaskEnded(each.id) for each in tasks]
+    at_rest = after(review, events)
+    for task in tasks:
+        reason = quote(task.failure.message) if task.failure else why
+        fix = at_rest.fix(task.fix) if task.fix else None
+        if fix and fix.in_tree and not (fix.accepted or fix.reason):
+            events.append(ev.FixJudged(fix.id, False, reason))
+        for each in (f for f in map(at_rest.finding, task.findings) if f.undecided):
+            events.append(ev.Decided(each.n, Decision(act, ev.ENGINE, each.state, reason)))
+    return events
+
+
+def resume(review: Review, rounds: int | None) -> Events:
     """Lift a hold. A limit that was reached grows by its original size, or by `rounds`."""
     if review.hold is None:
         return []
@@ -60,30 +65,30 @@ def resume(review: Review, rounds: int | None) -> list[ev.Event]:
     return [ev.Resumed(Limits(limit, minutes, cost)), *again]
 
 
-def end(review: Review) -> list[ev.Event]:
+def end(review: Review) -> Events:
     """Give up a held request: the review ends, and says that it was not approved."""
     if status(review) != "held":
         raise Refused("Only a held review can be ended here. Submit or cancel this one.")
     if review.phase != "closing":
         return cancel(review)
-    return [
-        ev.Ended("unresolved", "You ended the held review; its last fixes were not re-reviewed.")
-    ]
+    return [ev.Ended("unresolved", say("ended_held"))]
 
 
-def retry(review: Review, only: str = "") -> list[ev.Event]:
+def retry(review: Review, only: str = "") -> Events:
     """Take up again all that failed, or `only` what failed with this kind of failure."""
     if review.abandoned:
         return []
-    events: list[ev.Event] = []
-    for each in review.findings:
-        if (todo := each.failed_todo) and each.failure and only in ("", each.failure.kind):
-            state = TASKS[todo].state or each.state
-            by = ev.PERSON if each.requested else ev.ENGINE
-            why = each.reason if state in SETTLED else ""
-            events.append(move(each, "retry", why, by=by, to=state, todo=todo, note=each.note))
+    events: Events = []
+    for task in review.tasks:
+        if task.failure and only in ("", task.failure.kind) and (task.blocks or task.by_person):
+            # A preview that a person has since asked to apply is a fix, whoever makes it now.
+            is_fix = task.kind == "preview" and task.blocks
+            events += steps.next_task(task, *(("fix", "fix") if is_fix else (task.kind, "")))
+            events.append(
+                ev.Noted(task.findings, ev.PERSON if task.by_person else ev.ENGINE, "retry")
+            )
     if only:
-        return [*events, *[ev.Retried()] * bool(review.stall and review.stall.kind == only)]
+        return [*events, ev.Retried()] if review.stall and review.stall.kind == only else events
     if review.stall or review.round.failed or review.limited or review.retry_at:
         events.append(ev.Retried())
     if review.round.failed and not (review.round.answers or unanswered(review)):
@@ -91,45 +96,36 @@ def retry(review: Review, only: str = "") -> list[ev.Event]:
     return events
 
 
-def cancel(review: Review) -> list[ev.Event]:
+def cancel(review: Review) -> Events:
     if review.abandoned:
         return []
     if review.outcome and status(review) == review.outcome:
         raise Refused(f"Review {review.short_id} has already ended ({review.outcome}).")
-    why = "The review was cancelled."
-    stopped = [
-        move(each, "cancelled", each.reason_at_rest(why), to=each.state_at_rest)
-        for each in review.findings
-        if each.todo
-    ]
-    return [*stopped, ev.Ended("cancelled", "You cancelled the review.")]
+    stopped = _stopped(review, review.waiting, "cancelled", say("work_cancelled"))
+    extras = (ev.TaskEnded(each.id) for each in review.tasks if not each.blocks)
+    return [*stopped, *extras, ev.Ended("cancelled", say("cancelled"))]
 
 
 def sealed(unchanged: bool) -> ev.Event:
-    why = "The code moved under the frozen review. A new review is needed."
-    return ev.Sealed() if unchanged else ev.Ended("stale", why)
+    return ev.CodeUnchanged() if unchanged else ev.Ended("stale", say("stale"))
 
 
-def late_reply() -> list[ev.Event]:
+def late_reply() -> Events:
     """A live reviewer has answered after its time ran out."""
     return [ev.Retried()]
 
 
-def step_failed(review: Review, step: Step, failure: ev.Failure) -> list[ev.Event]:
-    """Our own side of a step failed. Whatever it was, the step must not simply come again."""
-    if step.task == "review":
-        return [ev.Missed(step.role, failure, final=True)]
-    if step.task == "measure":
-        (n,) = step.findings
-        why = f"The edit could not be measured, and stays in the tree: {failure.message}"
-        return [ev.Watching(n), move(review.finding(n), "dropped", why)]
-    if step.task in ("advise", "preview"):
-        task = cast(Extra, step.task)
-        return [ev.WishEnded(each.n, task, failure) for each in current(review, step)]
-    if step.task == "baseline":  # the check of the fix takes it instead
+def batch_failed(review: Review, batch: Batch, failure: ev.Failure) -> Events:
+    """Our own side of the work failed. Whatever it was, the work must not simply come again."""
+    if batch.kind == "review":
+        return [ev.Missed(batch.role, failure, final=True)]
+    if batch.kind == "measure":
+        return fixing.unmeasured(review, review.fix(batch.tasks[0].fix), failure)
+    if batch.kind == "baseline":  # the check of the fix takes it instead
         return []
-    if step.task == "pause":
+    if batch.kind == "pause":
         return [ev.RetryPlanned(0)]
-    if not step.findings:
+    if not batch.tasks:
         return [ev.Stalled(failure)]
-    return [answers.failed(review, each, ev.ENGINE, failure) for each in current(review, step)]
+    tasks = current(review, batch)
+    return steps.in_turn(review, tasks, lambda now, t: answers.failed(now, t, ev.ENGINE, failure))

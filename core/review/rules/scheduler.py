@@ -1,62 +1,55 @@
 """The work that a review's state calls for."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import NamedTuple, get_args
+from collections.abc import Collection
+from typing import NamedTuple
 
 from reviewtui.core.review.model.agent_names import NOBODY, AgentName
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.model.spending import spent_budget
-from reviewtui.core.review.model.task import TASKS, Extra
+from reviewtui.core.review.model.fix import Fix
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.model.task import KINDS, Task
+from reviewtui.core.review.rules.spending import spent_budget
 
 _UNDOING = ("undo", "apply", "check")  # the work of an undo or a redo, which outlasts a cancel
+_ORDER = {kind: place for place, kind in enumerate(KINDS)}
 
 
-class Step(NamedTuple):
-    task: str
-    tickets: tuple[tuple[int, int], ...] = ()  # each finding's number and ticket
-    role: str = ""
-    requested: bool = False  # by a person; budgets stop only automatic work
+class Batch(NamedTuple):
+    """Tasks of one kind that run together. What a round calls for by its phase has none."""
+
+    kind: str
+    tasks: tuple[Task, ...] = ()
+    role: str = ""  # the reviewer's, in a review
 
     @property
     def findings(self) -> tuple[int, ...]:
-        return tuple(n for n, _ in self.tickets)
+        return tuple(n for task in self.tasks for n in task.findings)
 
     @property
-    def budgeted(self) -> bool:
-        return self.calls_agent and not self.requested
+    def blocks(self) -> bool:
+        """If not, it runs beside the review, whose status it does not change."""
+        return self.tasks[0].blocks if self.tasks else KINDS[self.kind].blocks_round
 
     @property
-    def is_extra(self) -> bool:
-        """It runs beside the review, whose status it does not change."""
-        return self.task in (*get_args(Extra), "baseline", "pause")
+    def by_person(self) -> bool:
+        return bool(self.tasks) and all(each.by_person for each in self.tasks)
 
     @property
     def calls_agent(self) -> bool:
-        return TASKS[self.task].agent is not None
+        return KINDS[self.kind].agent is not None
+
+    @property
+    def budgeted(self) -> bool:
+        return self.calls_agent and not self.by_person
 
 
-BASELINE = Step("baseline")
+BASELINE = Batch("baseline")
 
 
-def step_for(task: str, findings: Iterable[Finding]) -> Step:
-    group = list(findings)
-    tickets = tuple((each.n, each.ticket) for each in group)
-    return Step(task, tickets, requested=all(each.requested for each in group))
-
-
-def current(review: Review, step: Step) -> list[Finding]:
-    """The step's findings that have not moved since it began."""
-    if review.abandoned and step.task not in _UNDOING:
+def current(review: Review, batch: Batch) -> list[Task]:
+    """Those of a batch's tasks that still wait. A result for any other has come too late."""
+    if review.abandoned and batch.kind not in _UNDOING:
         return []
-    if step.is_extra:
-        wishes = (
-            (review.finding(n), review.finding(n).wish(step.task), t) for n, t in step.tickets
-        )
-        return [
-            f for f, wish, ticket in wishes if wish and wish.ticket == ticket and not wish.ended
-        ]
-    return [review.finding(n) for n, ticket in step.tickets if review.finding(n).ticket == ticket]
+    return [now for each in batch.tasks if (now := review.task(each.id)) and not now.failure]
 
 
 def unanswered(review: Review) -> list[str]:
@@ -71,225 +64,199 @@ def is_secondary(review: Review, role: str) -> bool:
     return any(each.role == role and each.secondary for each in review.workflow.reviewers)
 
 
-def pending(review: Review) -> list[Step]:
-    """Everything that can be done now without a person."""
+def pending(review: Review) -> list[Batch]:
+    """Everything that the review waits for, and that can be done now without a person."""
     # An edit in place is measured whatever else has happened, so that it can be undone.
-    watched = [each for each in review.findings if each.watching]
-    steps = [step_for("measure", [each]) for each in watched if not is_being_edited(review, each)]
+    batches = [
+        Batch("measure", (Task("measure", fix.findings, True, fix=fix.id),))
+        for fix in review.fixes
+        if fix.snapshot and not is_being_edited(review, fix)
+    ]
     if review.outcome == "cancelled" or review.stall:
-        return steps + [step for step in _finding_steps(review) if step.task in _UNDOING]
+        return batches + [each for each in _awaited(review) if each.kind in _UNDOING]
     if review.abandoned:
-        return steps
+        return batches
     if review.phase == "opening":
-        return steps or [Step("open")]
-    if roles := unanswered(review):
-        reviews = [Step("review", role=role) for role in roles]
-        if not review.hold:
-            return steps + reviews
+        return batches or [Batch("open")]
+    if not review.hold and (roles := unanswered(review)):
+        return batches + [Batch("review", role=role) for role in roles]
     this = review.round
     unsealed = (
         review.phase == "reviewing" and this.workflow.frozen and not (this.sealed or this.failed)
     )
     # A fix that was queued on a frozen review would make it stale, so it waits for the seal.
-    steps += [step for step in _finding_steps(review) if step.task == "verify" or not unsealed]
+    batches += [each for each in _awaited(review) if each.kind == "verify" or not unsealed]
     if review.hold:
-        return [step for step in steps if not step.budgeted]
-    if steps or any(each.failure for each in review.findings):
-        return steps
+        return [each for each in batches if not each.budgeted]
+    if batches or review.failed:
+        return batches
     if review.phase == "closing" and review.round.closed is None:
-        return [Step("close")]
-    return [Step("seal")] if unsealed else []
+        return [Batch("close")]
+    return [Batch("seal")] if unsealed else []
 
 
-def is_being_edited(review: Review, finding: Finding) -> bool:
-    return finding.todo == "fix" and review.agents.author.is_live and not review.abandoned
+def is_being_edited(review: Review, fix: Fix) -> bool:
+    is_due = any(each.kind == "fix" and each.fix == fix.id for each in review.waiting)
+    return is_due and review.agents.author.is_live and not review.abandoned
 
 
-def extras(review: Review) -> list[Step]:
-    """The work that can be done now, and that nothing waits for."""
+def extras(review: Review) -> list[Batch]:
+    """The work that can be done now, and that the review does not wait for."""
     if review.abandoned:
         return []
-    steps = [Step("pause")] if review.retry_at else []
-    sending = review.phase in ("opening", "closing") and not review.hold
-    wishing = [f for f in review.findings if f.wishes and f.undecided]
-    if sending or not wishing or review.limit_of(review.agents.author):
-        return steps
-    affordable = spent_budget(review) is None
-    for task in get_args(Extra):
-        wishes = [
-            (each.n, wish)
-            for each in wishing
-            if (wish := each.wish(task)) and not wish.ended and (wish.requested or affordable)
-        ]
-        for batch in [wishes] if TASKS[task].batch == "together" else ([w] for w in wishes):
-            tickets = tuple((n, wish.ticket) for n, wish in batch)
-            steps += [Step(task, tickets, requested=True)] if batch else []
-    return steps
+    tasks = [t for t in review.tasks if not (t.blocks or t.failure) and _is_of_use(review, t)]
+    if unasked := [each for each in tasks if not each.by_person]:
+        spent = spent_budget(review)
+        stopped = {t.id for t in unasked if spent or review.limit_of(_agent_for(review, t))}
+        tasks = [each for each in tasks if each.id not in stopped]
+    batches = sorted(_batches(review, tasks), key=lambda each: not each.by_person)
+    return [Batch("pause"), *batches] if review.retry_at else batches
 
 
-def _finding_steps(review: Review) -> list[Step]:
-    waiting: dict[str, list[Finding]] = {}
-    for finding in review.findings:
-        if finding.todo:
-            waiting.setdefault(finding.todo, []).append(finding)
-
-    rulings_due = review.workflow.rulings_first and ("rule" in waiting or "judge" in waiting)
-    waiting["fix"] = [each for each in waiting.get("fix", []) if each.requested or not rulings_due]
-    waiting["verify"] = _to_verify(review, waiting)
-    # The newest patch comes out first: it may have changed the lines of an older one.
-    waiting.get("undo", []).sort(key=lambda finding: finding.applied, reverse=True)
-    if any(map(waiting.get, ("fix", "apply", "undo"))) and not review.hold:
-        waiting["check"] = []  # it runs once, for all the fixes that are on their way
-    return [step for task in TASKS for step in _batches(review, task, waiting.get(task, []))]
+def _is_of_use(review: Review, task: Task) -> bool:
+    if task.blocks or not KINDS[task.kind].for_triage:
+        return True
+    return not review.is_being_sent and review.finding(task.findings[0]).undecided
 
 
-def _batches(review: Review, task: str, findings: list[Finding]) -> list[Step]:
-    how, batches = TASKS[task].batch, defaultdict[object, list[Finding]](list)
-    for each in findings if how else ():
-        # A person's rebuttal goes at once; the author's go in one call for each reviewer.
-        alone = how == "each" or (how == "by reviewer" and each.requested)
-        batches[each.n if alone else review.agent_for(task, each)].append(each)
-    return [step_for(task, batch) for batch in batches.values()]
+def _awaited(review: Review) -> list[Batch]:
+    tasks = review.waiting
+    kinds = {each.kind for each in tasks}
+    rulings_due = review.workflow.rulings_first and not kinds.isdisjoint(("rule", "judge"))
+    # The check runs once, for all the fixes that are on their way.
+    more_fixes = not (kinds.isdisjoint(("fix", "preview", "apply", "undo")) or review.hold)
+    later = {each.id for each in _to_verify_later(review, tasks)}
+    later |= {t.id for t in tasks if t.kind == "fix" and rulings_due and not t.by_person}
+    later |= {t.id for t in tasks if t.kind == "check" and more_fixes}
+    return _batches(review, [each for each in tasks if each.id not in later])
 
 
-def _to_verify(review: Review, waiting: dict[str, list[Finding]]) -> list[Finding]:
-    candidates = waiting.get("verify", [])
-    asked = [each for each in candidates if each.requested]
+def _to_verify_later(review: Review, tasks: list[Task]) -> list[Task]:
+    automatic = [each for each in tasks if each.kind == "verify" and not each.by_person]
     if unanswered(review) or (review.round.failed and not review.workflow.per_class):
-        return asked
-    automatic = [each for each in candidates if not each.requested]
-    first = [each for each in automatic if not is_secondary(review, each.roles[0])]
-    return asked + (first or automatic)
+        return automatic
+    second = [t for t in automatic if is_secondary(review, review.finding(t.findings[0]).roles[0])]
+    return second if len(second) < len(automatic) else []
 
 
-def edits_in_place(review: Review, finding: Finding) -> bool:
-    return review.agents.author.is_live and not uses_replacement(review, finding)
+def _batches(review: Review, tasks: list[Task]) -> list[Batch]:
+    def place(task: Task) -> tuple[int, int]:
+        # The newest fix comes out first: it may have changed the lines of an older one.
+        within = -review.fix(task.fix).write if task.kind == "undo" else task.findings[0]
+        return _ORDER[task.kind], within
+
+    together: dict[tuple[str, object], list[Task]] = {}
+    for task in sorted((each for each in tasks if KINDS[each.kind].batch), key=place):
+        how = KINDS[task.kind].batch
+        # A person's rebuttal goes at once; the author's go in one call for each reviewer.
+        alone = how == "each" or (how == "by reviewer" and task.by_person)
+        key = task.id if alone else _agent_for(review, task)
+        together.setdefault((task.kind, key), []).append(task)
+    return [Batch(kind, tuple(batch)) for (kind, _), batch in together.items()]
 
 
-def uses_replacement(review: Review, finding: Finding) -> bool:
+def _agent_for(review: Review, task: Task) -> AgentName:
+    return review.agent_for(task.kind, review.finding(task.findings[0]))
+
+
+def agent_of(review: Review, batch: Batch) -> AgentName:
+    if batch.tasks:
+        return _agent_for(review, batch.tasks[0])
+    return review.agent_of(batch.role) if batch.calls_agent else NOBODY
+
+
+def uses_replacement(review: Review, task: Task) -> bool:
     """Unless something else is asked for, or the replacement has been tried and did not do."""
-    wish = finding.wish("preview") if finding.wants("preview") else None
+    finding = review.finding(task.findings[0])
     objected = finding.advice and finding.advice.decision == "compromise"
-    if review.agents.author and (objected or covered(review, finding)[1:]):
+    if review.agents.author and (objected or task.findings[1:]):
         return False
-    tried = finding.reworks or finding.history[-1].act == "conflict"
-    return bool(finding.claim.edits) and not (finding.note or (wish and wish.note) or tried)
+    return bool(finding.claim.edits) and task.cause in ("fix", "preview") and not task.note
 
 
-def covered(review: Review, finding: Finding) -> list[Finding]:
-    """The findings that a fix of this one is for, itself first."""
-    if finding.state == "fixing":
-        return [finding, *review.followers(finding)]
-    mates = (each for each in review.group_of(finding) if each.n != finding.n)
-    return [finding, *(each for each in mates if each.undecided and each.todo in (None, "gate"))]
+def needs_agent(review: Review, batch: Batch) -> bool:
+    is_ready = batch.kind in ("fix", "preview") and uses_replacement(review, batch.tasks[0])
+    return batch.calls_agent and not is_ready
 
 
-def needs_agent(review: Review, step: Step) -> bool:
-    ready = step.task == "fix" and uses_replacement(review, review.finding(step.findings[0]))
-    return step.calls_agent and not ready
+def edits_in_place(review: Review, batch: Batch) -> bool:
+    return batch.kind == "fix" and review.agents.author.is_live and needs_agent(review, batch)
 
 
-def is_called(review: Review, step: Step) -> bool:
-    """Whether an agent is at work on the step."""
+def is_called(review: Review, batch: Batch) -> bool:
+    """Whether an agent is at work on the batch."""
+    under_way = (each.request for each in review.calls if not each.result)
     return any(
-        call.request.task == step.task
-        and (
-            call.request.role == step.role
-            or not set(step.findings).isdisjoint(call.request.findings)
-        )
-        for call in review.calls
-        if not call.result
+        call.task == batch.kind
+        and (call.role == batch.role or not set(batch.findings).isdisjoint(call.findings))
+        for call in under_way
     )
 
 
-def next_steps(review: Review, running: Collection[Step]) -> list[Step]:
+def to_start(review: Review, running: Collection[Batch]) -> list[Batch]:
     """What to start now, beside what is running. Extras get only the room that is left."""
-    chosen = _next_needed(review, running)
-    calls = sum(step.calls_agent for step in (*running, *chosen))
-    taken = {(step.task, n) for step in running for n in step.findings}
-    for step in extras(review):
-        if step in running or any((step.task, n) in taken for n in step.findings):
+    chosen = _needed_now(review, running)
+    calls = sum(each.calls_agent for each in (*running, *chosen))
+    taken = {(each.kind, n) for each in running for n in each.findings}
+    for batch in extras(review):
+        if batch in running or any((batch.kind, n) in taken for n in batch.findings):
             continue
-        if not step.calls_agent or calls < review.settings.parallel:
-            calls += step.calls_agent
-            chosen.append(step)
-    return chosen
+        if not batch.calls_agent or calls < review.settings.parallel:
+            calls += batch.calls_agent
+            chosen.append(batch)
+    # The baseline of the project's check is taken while the first fix is being made.
+    fix_begins = any(each.kind in ("fix", "measure") for each in chosen)
+    has_baseline = review.baselines or BASELINE in running or review.abandoned
+    return [*chosen, BASELINE] if fix_begins and not has_baseline else chosen
 
 
-def beside(review: Review, starting: Collection[Step], running: Collection[Step]) -> list[Step]:
-    """The baseline of the project's check is taken while the first fix is being made."""
-    fix_begins = any(step.task in ("fix", "measure") for step in starting)
-    known = review.baselines or BASELINE in running
-    return [BASELINE] if fix_begins and not (known or review.abandoned) else []
+def _needed_now(review: Review, running: Collection[Batch]) -> list[Batch]:
+    def file_of(work: Task | Batch) -> str | None:
+        return review.finding(work.findings[0]).claim.file
 
+    def writes(batch: Batch) -> bool:
+        return KINDS[batch.kind].writes or edits_in_place(review, batch)
 
-def _next_needed(review: Review, running: Collection[Step]) -> list[Step]:
-    previewing = {n for step in running if step.task == "preview" for n in step.findings}
-    awaits_baseline = BASELINE in running
-    running = [step for step in running if not step.is_extra]
-    taken = {n for step in running for n in step.findings}
+    begun = {task.id for each in running for task in each.tasks if task.id}
+    blocking = [each for each in running if each.blocks]
+    taken = {n for each in blocking for n in each.findings}
     # Fixes to one file go in turn: each starts from the one before it.
-    files = {each.claim.file for each in review.findings if each.todo == "apply"}
-    files |= {review.finding(step.findings[0]).claim.file for step in running if step.task == "fix"}
-    calls = sum(step.calls_agent for step in running)
-    writing = any(_writes(review, step) for step in running)
-    watched = {each.n for each in review.findings if each.watching}
+    files = {file_of(each) for each in review.waiting if each.kind == "apply"}
+    files |= {file_of(each) for each in blocking if each.kind == "fix"}
+    calls, writing = sum(each.calls_agent for each in blocking), any(map(writes, blocking))
+    edited = {n for fix in review.fixes if fix.snapshot for n in fix.findings}
     over_budget = spent_budget(review) is not None
     chosen = []
-    for step in pending(review):
-        if step in running or taken.intersection(step.findings):
+    for batch in pending(review):
+        is_taken = taken.intersection(batch.findings) or any(t.id in begun for t in batch.tasks)
+        is_new_fix = batch.kind == "fix" and edited.isdisjoint(batch.findings)
+        must_wait = (
+            (batch.kind == "check" and BASELINE in running)
+            or (batch.calls_agent and calls >= review.settings.parallel)
+            or (batch.budgeted and over_budget)
+            or (writes(batch) and (writing or (edited and edited.isdisjoint(batch.findings))))
+            or (is_new_fix and file_of(batch) in files)
+        )
+        if batch in running or is_taken or must_wait:
             continue
-        if step.task == "fix" and step.findings[0] in previewing:
-            continue
-        if step.task == "check" and awaits_baseline:
-            continue
-        if step.calls_agent and calls >= review.settings.parallel:
-            continue
-        if step.budgeted and over_budget:
-            continue
-        writes = _writes(review, step)
-        if writes and (writing or (watched and watched.isdisjoint(step.findings))):
-            continue
-        if step.task == "fix" and step.findings[0] not in watched:
-            file = review.finding(step.findings[0]).claim.file
-            if file in files:
-                continue
-            files.add(file)
-        calls += step.calls_agent
-        writing = writing or writes
-        chosen.append(step)
+        if is_new_fix:
+            files.add(file_of(batch))
+        calls += batch.calls_agent
+        writing = writing or writes(batch)
+        chosen.append(batch)
     return chosen
 
 
-def _writes(review: Review, step: Step) -> bool:
-    """Whether the step needs the user's tree to itself."""
-    if step.task == "fix":
-        return edits_in_place(review, review.finding(step.findings[0]))
-    return TASKS[step.task].writes
-
-
-def still_wanted(review: Review, step: Step) -> bool:
-    """A running step that is not is cancelled."""
-    if review.abandoned:
-        return step.task == "measure" or bool(current(review, step))
-    if step.task == "review":
-        return step.role in unanswered(review)
-    if step.task == "pause":
-        return bool(review.retry_at)
-    if step == BASELINE:
-        return any(each.state == "fixing" and each.todo != "undo" for each in review.findings)
-    if step.is_extra and review.phase in ("opening", "closing") and not review.hold:
-        return any(each.todo == "fix" for each in current(review, step) if step.task == "preview")
-    if step.task == "advise":
-        return any(each.undecided for each in current(review, step))
-    if step.task == "check" and any(each.todo == "undo" for each in review.findings):
+def still_wanted(review: Review, batch: Batch) -> bool:
+    """A running batch that is not is cancelled."""
+    if batch.kind == "measure":
+        return True
+    if batch.kind == "check" and any(each.kind == "undo" for each in review.waiting):
         return False  # the undo need not wait, and the check begins again on what it leaves
-    if step.task in ("check", "prove"):
-        return bool(current(review, step))
-    return not step.calls_agent or bool(current(review, step))
-
-
-def agent_of(review: Review, step: Step) -> AgentName:
-    if step.findings:
-        return review.agent_for(step.task, review.finding(step.findings[0]))
-    return review.agent_of(step.role) if step.calls_agent else NOBODY
+    if batch.tasks or review.abandoned:
+        return any(_is_of_use(review, each) for each in current(review, batch))
+    if batch.kind == "review":
+        return batch.role in unanswered(review)
+    if batch == BASELINE:
+        return any(each.fix and each.kind not in ("undo", "prove") for each in review.waiting)
+    return batch.kind != "pause" or bool(review.retry_at)

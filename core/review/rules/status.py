@@ -5,7 +5,7 @@ from typing import Literal
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Severity, at_least
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.task import TASKS
+from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules.scheduler import pending
 
 Status = ev.Outcome | Literal["triage", "incomplete", "held", "reviewing", "fixing"]
@@ -27,7 +27,7 @@ def status(review: Review) -> Status:
     if review.outcome and review.abandoned:
         return review.outcome
     if work := pending(review):
-        return "reviewing" if all(TASKS[step.task].reading for step in work) else "fixing"
+        return "reviewing" if all(KINDS[each.kind].reading for each in work) else "fixing"
     if failures(review):
         return "incomplete"
     if review.hold:
@@ -43,8 +43,8 @@ def failures(review: Review) -> list[str]:
         who = agent if miss.role == "reviewer" else f"{miss.role} ({agent})"
         found.append(f"No review from {who} in round {review.number}: {miss.failure.message}")
     found += [
-        f"Finding {each.n}, {each.failed_todo} in round {review.number}: {each.failure.message}"
-        for each in review.findings
+        f"Finding {each.findings[0]}, {each.kind} in round {review.number}: {each.failure.message}"
+        for each in sorted(review.failed, key=lambda task: task.findings)
         if each.failure
     ]
     return found
@@ -55,8 +55,8 @@ def reason(review: Review) -> str | None:
     if now == "incomplete":
         return "\n".join(failures(review))
     if now == "held" and review.hold:
-        return review.hold.reason
-    return None if now in WORKING else review.reason or None
+        return str(review.hold.reason)
+    return None if now in WORKING else str(review.reason) or None
 
 
 def exit_code(review: Review, fail_on: Severity | None = None) -> int:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Posting
+from reviewtui.core.review.model.finding import Decision, Finding, Report
 from reviewtui.core.review.model.fold import after
-from reviewtui.core.review.model.review import Finding, Review
+from reviewtui.core.review.model.message import say
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED
+from reviewtui.core.review.rules import steps
 from reviewtui.core.review.rules.intake import Located
-from reviewtui.core.review.rules.moves import move
-from reviewtui.core.review.rules.review_actions import reopen
-from reviewtui.core.review.rules.table import UNDECIDED
+from reviewtui.core.review.rules.steps import Events
 
 
 class Open(NamedTuple):
@@ -26,28 +27,27 @@ class Open(NamedTuple):
         return self.located.claim.posting
 
 
-def sync_threads(
-    review: Review, standing: Sequence[Open], resolved: frozenset[str]
-) -> list[ev.Event]:
+def sync_threads(review: Review, standing: Sequence[Open], resolved: frozenset[str]) -> Events:
     """A thread is known by its id, so none is ever matched or remembered by its words."""
     unknown = {each.posting.key: each for each in standing}
-    events: list[ev.Event] = []
+    events: Events = []
     for finding in review.findings:
         if posting := finding.claim.posting:
             now = unknown.pop(posting.key, None)
             events += _gone_on(finding, now) if now else _closed(finding, posting.key in resolved)
-    if unknown or any(isinstance(e, ev.Moved) and e.state == "open" for e in events):
+    if unknown or any(isinstance(e, ev.Decided) and e.decision.state == "open" for e in events):
         # An unattended run that has ended takes the new findings through its gate again.
         again = review.automatic and review.outcome
-        events = [*([ev.Entered("reviewing")] if again else reopen(review)), *events]
+        events = [*([ev.Entered("reviewing")] if again else steps.reopen(review)), *events]
     gated = after(review, events).phase == "reviewing"
     for n, each in enumerate(unknown.values(), len(review.findings) + 1):
-        events.append(ev.Raised(n, IMPORTED, *each.located))
-        events += [move(Finding(n, *each.located, (), ()), "queued", todo="gate")] * gated
+        events.append(ev.Reported(n, Report(IMPORTED, IMPORTED, review.number), *each.located))
+        if gated:
+            events.append(ev.TaskAdded(steps.task("gate", Finding(n, *each.located))))
     return events
 
 
-def _gone_on(finding: Finding, now: Open) -> list[ev.Event]:
+def _gone_on(finding: Finding, now: Open) -> Events:
     """New words go below the old ones, which stay whatever was edited or deleted there."""
     claim, anchor, posting = finding.claim, finding.anchor, finding.claim.posting
     assert posting
@@ -64,26 +64,27 @@ def _gone_on(finding: Finding, now: Open) -> list[ev.Event]:
             heard=(*posting.heard, *news), state="reopened" if back else posting.state
         ),
     )
-    events: list[ev.Event] = [ev.Refreshed(finding.n, claim, anchor)] if news or back else []
-    last = finding.latest("closed there", "skip")
-    if back and finding.state == "skipped" and last and last.act == "closed there":
-        events.append(move(finding, "reopened", "It is open again on GitHub."))
+    events: Events = [ev.Reworded(finding.n, claim, anchor)] if news or back else []
+    if claim.edits != finding.claim.edits:
+        events += steps.drop_previews(finding)
+    if back and finding.decision.act == "closed there":
+        why = say("thread_reopened")
+        events += steps.decide(finding, Decision("reopened", ev.ENGINE, reason=why))
     return events
 
 
-def _closed(finding: Finding, resolved: bool) -> list[ev.Event]:
+def _closed(finding: Finding, resolved: bool) -> Events:
     """Only the change is acted on, so a person can undo this and work on the finding after all."""
-    if finding.todo or not (noted := noted_closed(finding)):
+    if finding.task or not (noted := noted_closed(finding)):
         return []  # work under way is left to end, and the next import sees to it
-    why = (
-        "Its thread was resolved on GitHub." if resolved else "It was deleted or hidden on GitHub."
-    )
-    return [*noted, move(finding, "closed there", why)] if finding.state in UNDECIDED else noted
+    why = say("thread_resolved" if resolved else "thread_gone")
+    skipped = Decision("closed there", ev.ENGINE, "skipped", why)
+    return noted + steps.decide(finding, skipped) if finding.undecided else noted
 
 
-def noted_closed(finding: Finding) -> list[ev.Event]:
+def noted_closed(finding: Finding) -> Events:
     posting = finding.claim.posting
     if posting is None or posting.state == "closed":
         return []
     claim = finding.claim._replace(posting=posting._replace(state="closed"))
-    return [ev.Refreshed(finding.n, claim, finding.anchor)]
+    return [ev.Reworded(finding.n, claim, finding.anchor)]

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewtui.core.review.model.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
-from reviewtui.core.review.rules import answers, fixing, intake
+from reviewtui.core.review.rules import fixing, intake
 from tests.review.story import CRASH, LEAK, RACE, TYPO, UNRATED, Story, located, triage
 
 
@@ -42,7 +42,6 @@ def in_round_two():
 
 def test_a_question_does_not_hide_that_a_fixed_finding_came_back():
     story = in_round_two().decide("ask", 1, note="Is that all?").reply(CRASH).reply()
-    story.record(answers.answered(story[1], "critic", "No."))
     assert (story.at(1), story.review.outcome) == (("fixing", "fix"), None)
 
 
@@ -53,7 +52,7 @@ def test_a_revision_that_came_to_nothing_does_not_hide_it():
 
 def test_an_undo_that_failed_does_not_hide_it():
     story = in_round_two().decide("undo", 1).reply(CRASH).reply()
-    story.record(fixing.undo_conflicted(story[1], "a.py"))
+    story.on(1, fixing.undo_conflicted, "a.py")
     assert (story.at(1), story.review.outcome) == (("fixing", "fix"), None)
 
 
@@ -77,7 +76,7 @@ def test_which_claims_go_to_a_skeptic(skeptic, doubted):
 
 def test_a_finding_is_not_verified_twice():
     story = Story(ROUNDTRIP._replace(skeptic="all")).reply(CRASH)
-    story.on(1, answers.verified, "skeptic", "confirmed", "So.").fix(1).next_round().reply(CRASH)
+    story.says(1, "confirmed", "So.").fix(1).next_round().reply(CRASH)
     assert story.at(1) == ("open", None) and "verified before" in story[1].reason
 
 

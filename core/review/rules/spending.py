@@ -1,9 +1,10 @@
 """What a review has used, and whether a budget is spent."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.message import say
 from reviewtui.core.review.model.review import Call, Review
 
 CHARACTERS_PER_TOKEN = 4
@@ -50,12 +51,12 @@ def estimated_cost(review: Review) -> float:
     return total
 
 
-def spent_budget(review: Review) -> tuple[Literal["minutes", "cost"], str] | None:
+def spent_budget(review: Review) -> ev.Held | None:
     minutes, cost = review.limits.minutes, review.limits.cost
     if minutes is not None and spending(review.calls).seconds >= minutes * 60:
-        return ("minutes", f"The time budget of {minutes:.3g} minutes is used up.")
+        return ev.Held("minutes", say("minutes", f"{minutes:.3g}"))
     if cost is not None and (spent := estimated_cost(review)) >= cost:
-        return ("cost", f"The cost budget of ${cost:.4g} is used up: about ${spent:.4g} is spent.")
+        return ev.Held("cost", say("cost", f"{cost:.4g}", f"{spent:.4g}"))
     return None
 
 

@@ -1,4 +1,4 @@
-"""What a running step works with."""
+"""A review as it was read, with the checkout that it is worked on in."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -10,25 +10,20 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.agent_names import AgentName
-from reviewtui.core.review.model.fold import after
-from reviewtui.core.review.model.patch import Snapshot
-from reviewtui.core.review.model.review import Finding, Review
-from reviewtui.core.review.model.task import TASKS
-from reviewtui.core.review.rules.scheduler import Step, agent_of, current
+from reviewtui.core.review.model.patch import Snapshot, Write
+from reviewtui.core.review.model.review import Review
 from reviewtui.core.store.paths import find_checkout, folder
 
 PAUSED = "branch_switched"
 Decide = Callable[[Review], Iterable[ev.Event]]
 
 
-class Job:
-    def __init__(self, checkout: Checkout, review: Review, step: Step) -> None:
-        self.checkout, self.ledger = checkout, checkout.ledger
-        self.review = review  # as it was when the step began
-        self.step = step
+class Site:
+    """What every effect is given. It has no way to record a result; only a task's `Job` has."""
+
+    def __init__(self, checkout: Checkout, review: Review) -> None:
+        self.checkout, self.ledger, self.review = checkout, checkout.ledger, review
         self.cancel = threading.Event()
-        self.done = False
 
     @cached_property
     def config(self) -> Config:
@@ -38,33 +33,9 @@ class Job:
     def tree(self) -> Tree:
         return self.checkout.tree_of(self.review)
 
-    @property
-    def agent(self) -> AgentName:
-        if agent := agent_of(self.review, self.step):
-            return agent
-        part = TASKS[self.step.task].agent
-        raise UserError(
-            "no_agent", f"No agent is available as {part}. Start a review with --{part}."
-        )
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [self.review.finding(n) for n in self.step.findings]
-
-    def record(self, decide: Decide) -> Review:
-        return self.ledger.update(self.review.id, decide)
-
-    def for_each(self, move: Callable[[Review, Finding], Iterable[ev.Event]]) -> Decide:
-        """Events for those of the step's findings that nobody has decided otherwise meanwhile."""
-
-        def events(review: Review) -> list[ev.Event]:
-            made: list[ev.Event] = []
-            for each in current(review, self.step):
-                step = list(move(review, review.finding(each.n)))
-                review, made = after(review, step), made + step
-            return made
-
-        return events
+    def writes_now(self) -> tuple[Write, ...]:
+        """Only while the tree's lock is held do these match the files."""
+        return self.ledger.load(self.review.id).writes
 
 
 def work_folder(home: str, review_id: str) -> str:

@@ -1,9 +1,10 @@
-"""Keeping a review in step with a pull request, and retelling a thread that forge ran."""
+"""Keeping a review in batch with a pull request, and retelling a thread that forge ran."""
 
 import pytest
 
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Posting
+from reviewtui.core.review.model.message import NO_REASON
 from reviewtui.core.review.rules import forge_threads, thread_sync
 from tests.review.story import CRASH, FILES, LEAK, TYPO, Story, located, triage
 
@@ -54,7 +55,8 @@ def test_a_closed_thread_overrides_no_work_and_no_decision():
 def test_what_forge_reported_as_done_is_fixed_with_no_evidence():
     story = triage(CRASH, LEAK)
     story.record(
-        forge_threads.reported(story[1], True, ""), forge_threads.reported(story[2], False, "")
+        *forge_threads.reported(story[1], True, NO_REASON),
+        *forge_threads.reported(story[2], False, NO_REASON),
     )
     assert (story.states, story[1].evidence) == (["fixed", "skipped"], None)
 
