@@ -25,10 +25,13 @@ def grow(project, count):
     rest(project)
     with closing(sqlite3.connect(project.ledger_file)) as db, db:
         events = db.execute("SELECT seq, at, type, data FROM events").fetchall()
-        first, checkout, created, *columns, summary = db.execute("SELECT * FROM reviews").fetchone()
+        first, checkout, created, *columns = db.execute("SELECT * FROM reviews").fetchone()
         for number in range(1, count):
             review = hashlib.md5(b"%d" % number).hexdigest()
-            row = (review, checkout, created - number, *columns, summary.replace(first, review))
+            own = (
+                each.replace(first, review) if isinstance(each, str) else each for each in columns
+            )
+            row = (review, checkout, created - number, *own)
             db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             for seq, at, kind, data in events:
                 fields = json.loads(data)
