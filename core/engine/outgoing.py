@@ -17,6 +17,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, read_bytes
 from reviewtui.core.review.file_kinds import is_secret
+from reviewtui.core.review.model.events import LeftOut
 from reviewtui.core.review.model.patch import Entry, Snapshot
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.summary import Document
@@ -94,9 +95,9 @@ def _study_round(
 
 
 @lru_cache(maxsize=8)
-def note_old_secrets(checkout: Checkout, base: str | None, left_out: tuple[str, ...]) -> None:
+def note_old_secrets(checkout: Checkout, base: str | None, left_out: tuple[LeftOut, ...]) -> None:
     """A password that the change replaces in a file of secrets may stand in a removed line too."""
-    for path in filter(is_secret, (each.rpartition(" (")[0] for each in left_out)) if base else ():
+    for path in filter(is_secret, (each.path for each in left_out)) if base else ():
         with contextlib.suppress(UserError):  # the base lacks it
             old = checkout.git.run("cat-file", "blob", f"{base}:{path}")
             checkout.ledger.masker.learn_values(f"{base}/{path}", old)

@@ -139,7 +139,7 @@ def _change(review: Review, context: Context, since_first: bool = False) -> str:
     if opened.left_out:
         parts.append(
             "Left out of the diff. Never open a file marked as secrets or excluded:\n"
-            + fence("files", listing(opened.left_out))
+            + fence("files", listing([*map(str, opened.left_out)]))
         )
     if opened.held:
         parts.append(

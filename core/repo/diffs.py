@@ -13,6 +13,7 @@ from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule_moves, unquoted
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.file_kinds import SECRET, is_lock, is_script, nothing_denied
+from reviewtui.core.review.model.events import LeftOut
 from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.model.settings import Target
 from reviewtui.core.text import abridging
@@ -21,6 +22,7 @@ from reviewtui.core.text.patch_text import counts, unified
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
+NESTED, MOVED = "submodule or nested repository", "submodule: its move is sent, and not its files"
 _CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
 SAMPLE_BYTES = 1 << 16
 
@@ -29,7 +31,7 @@ class Reviewed(NamedTuple):
     snapshot: Snapshot
     files: tuple[str, ...]
     diff: str
-    left_out: tuple[str, ...]  # each path with its reason
+    left_out: tuple[LeftOut, ...]
     unsent: tuple[str, ...]
     staged_apart: tuple[str, ...]
     base: str | None
@@ -112,8 +114,8 @@ def collect(
     apart = set(status.staged_apart if not commit else ())
     out |= dict.fromkeys(unsent, "source, but too large to send")
     out |= {path: why for path, why in private.items() if path not in scripts}
-    out |= dict.fromkeys(nested, "submodule or nested repository")
-    out |= dict.fromkeys(moves, "submodule: its move is sent, and not its files")
+    out |= dict.fromkeys(nested, NESTED)
+    out |= dict.fromkeys(moves, MOVED)
     if follows_tree:
         out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
     # A change that edits the client's settings could deny the reviewer its own worst part.
@@ -132,7 +134,7 @@ def collect(
         snapshot,
         tuple(sorted(files)),
         "".join(sections[path] for path in sorted(sections.keys() - unsent)),
-        tuple(f"{path} ({why})" for path, why in sorted(out.items())),
+        tuple(LeftOut(path, why) for path, why in sorted(out.items())),
         tuple(sorted(unsent)),
         tuple(sorted(apart & files)),
         target.base,

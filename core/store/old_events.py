@@ -57,6 +57,9 @@ def with_todays_fields(name: str, data: Data) -> Data:
         if "checkout_id" not in settings:
             linked = settings.pop("linked", False)
             settings["checkout_id"] = settings.pop("git_folder", "" if linked else ".")
+    elif name == "RoundOpened" and all(isinstance(x, str) for x in data.get("left_out", [0])):
+        pairs = (each.removesuffix(")").rpartition(" (") for each in data["left_out"])
+        data["left_out"] = [{"path": path, "why": why} for path, _, why in pairs]
     elif isinstance(data.get("reason"), str):
         data["reason"] = {"kind": "text", "values": [data["reason"]]} if data["reason"] else {}
     return data

@@ -18,7 +18,7 @@ def review_document(view: ReviewView) -> Document:
             for t in round_stats.tallies(review)
         ],
         "usage": _spent(spending(review.calls)),
-        "left_out": list(review.round.opened.left_out) if review.rounds else [],
+        "left_out": [*map(str, review.round.opened.left_out)] if review.rounds else [],
         "coverage": [row._asdict() for row in round_stats.coverage(review)],
         "warnings": view.notes,
         "limit_resets": resets_at(review) or None,

@@ -232,7 +232,7 @@ def _notes(review: Review) -> list[str]:
             if each.not_examined.strip(" .").lower() not in ("", "nothing", "none", "n/a")
         ]
         found += [
-            f"Left out of the diff: {one_line(each)}" for each in review.round.opened.left_out
+            f"Left out of the diff: {one_line(str(each))}" for each in review.round.opened.left_out
         ]
     if review.settings.workflow.strict_check and all(c.result == "unchecked" for c in runs):
         found.append("unchecked: the project's check has not been run in this review.")

@@ -2,6 +2,8 @@ import json
 import re
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -10,6 +12,7 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import Event
 from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.store import database, drafts
+from tests.store import unfinished
 from tests.store.make_fixture import DATA, stored_names
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, findings, until
 
@@ -52,6 +55,37 @@ def test_a_ledger_of_every_format_opens_whole_and_can_be_worked_on(inside, versi
     assert inside.run("undo", 1, "--review", held).code == 0
     assert inside.read() == CALC
     assert inside.review(DIVIDE).states == ["refuted"]
+
+
+@pytest.mark.parametrize("name", sorted(each.stem[7:] for each in DATA.glob("format-*-*.db")))
+def test_work_that_an_older_release_left_goes_on_to_approval_and_undoes_exactly(tmp_path, name):
+    project, case = unfinished.with_known_commit(tmp_path), name[2:]
+    (then,) = install(project, name)
+    if case != "mid-fix":  # there, any command starts a worker, which makes the fix at once
+        assert within(project.run("show").json, then) == then
+    for command in unfinished.CASES[case][1]:
+        result = project.run(*command.split())
+    assert (result.status, result.states) == ("approved", ["fixed", "fixed"])
+    assert len(project.calls("fix")) == (case == "mid-fix")
+    assert (project.run("undo", 1, 2).states, project.read()) == (["open", "open"], CALC)
+    idle(project)
+
+
+def test_a_kill_during_the_migration_loses_nothing(project):
+    reviews = install(project, 2)
+    events = project.ledger_rows("SELECT * FROM events")
+    script = """if True:
+        import os, sqlite3, sys
+        from reviewtui.core.store import database
+        db = sqlite3.connect(database.ledger_path(sys.argv[1]), isolation_level=None)
+        db.set_trace_callback(lambda sql: "user_version =" in sql and os.kill(os.getpid(), 9))
+        database._migrate(db)"""
+    assert (
+        subprocess.run([sys.executable, "-c", script, project.ledger_file.parent]).returncode == -9
+    )
+    assert project.ledger_rows("PRAGMA user_version") == [(2,)]
+    assert len(project.run("list").json["reviews"]) == len(reviews)
+    assert project.ledger_rows("SELECT * FROM events") == events
 
 
 def test_no_stored_name_changes_without_a_new_format():

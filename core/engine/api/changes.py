@@ -15,6 +15,7 @@ from reviewtui.core.engine.site import origin_of
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
 from reviewtui.core.repo.blobs import InMemory
+from reviewtui.core.repo.diffs import MOVED, NESTED
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree, with_folders
 from reviewtui.core.review.model.patch import Blobs, Entry, Snapshot
@@ -120,7 +121,7 @@ def files(
         paths = (paths | set(committed)) - own.theirs
         paths |= _touched(status, began)
     old = _Side(tree, began or Snapshot(None if target.kind == "files" else base, {}))
-    left_out = _left_out(review)
+    left_out = dict(review.round.opened.left_out)
     sources: set[str] = set()  # the record lists a renamed file under its new name alone
     if new.snapshot and target.kind != "files" and not began:
         between = tree.git.changed_between(base, new.snapshot.head) if base else ()
@@ -130,7 +131,7 @@ def files(
     listed = sorted({*paths, *also, *(() if began else left_out)} - {*renames.values()})
     olds = old.stream([renames.get(path, path) for path in listed])
     for path, was, now in zip(listed, olds, new.stream(listed), strict=True):
-        if "submodule" in (why := tree.private(path) or left_out.get(path, "")):
+        if (why := tree.private(path) or left_out.get(path, "")) in (NESTED, MOVED):
             yield FileChange(path, Version(0, None), Version(0, None), left_out=why)
             continue
         change = FileChange(path, was, now, left_out=why)
@@ -150,11 +151,6 @@ def _touched(status: Status, began: Snapshot | None) -> set[str]:
 
 def _unmoved(tree: Tree, began: Snapshot, path: str) -> bool:
     return path in began.entries and began.entries[path] == tree.entry(path, keep=False)
-
-
-def _left_out(review: Review) -> dict[str, str]:
-    pairs = (each.removesuffix(")").rpartition(" (") for each in review.round.opened.left_out)
-    return {path: why for path, _, why in pairs}
 
 
 def _sent(review: Review, number: int, blobs: Blobs) -> Snapshot:

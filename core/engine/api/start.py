@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -72,9 +72,9 @@ class Plan(NamedTuple):
         }
 
 
-def _some(names: tuple[str, ...], most: int = 12) -> str:
+def _some(names: Sequence[object], most: int = 12) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(one_line, names[:most])) + more or "none"
+    return ", ".join(one_line(str(each)) for each in names[:most]) + more or "none"
 
 
 def plan(checkout: Checkout, asked: StartOptions) -> Plan:
@@ -119,7 +119,7 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     return Plan(settings, opened, blobs, change.diff, spec[0], hints)
 
 
-def _nothing_to_review(target: Target, left_out: tuple[str, ...]) -> UserError:
+def _nothing_to_review(target: Target, left_out: Sequence[ev.LeftOut]) -> UserError:
     why = (
         "nothing is uncommitted, apart from any settings."
         if target.kind == "diff"

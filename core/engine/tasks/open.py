@@ -45,7 +45,7 @@ def _since_last_round(site: Site, change: diffs.Reviewed) -> str:
     if not last.opened.snapshot:
         return ""
     began, tree = Snapshot.load(last.opened.snapshot, site.ledger), site.tree
-    left_out = {each.rpartition(" (")[0] for each in (*change.left_out, *last.opened.left_out)}
+    left_out = {each.path for each in (*change.left_out, *last.opened.left_out)}
     sent = {*change.files, *last.opened.files} - left_out - {*change.unsent}
     sent -= Filters(tree.git).among(sent)  # their earlier bytes were not kept
     changes = tree.stored((c for c in tree.since(began) if c.path in sent), began, lambda *_: None)

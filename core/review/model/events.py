@@ -35,6 +35,16 @@ class Usage(NamedTuple):
     cached_tokens: int = 0
 
 
+class LeftOut(NamedTuple):
+    """A changed file that the reviewers' diff lacks."""
+
+    path: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.path} ({self.why})"
+
+
 class Started(NamedTuple):
     settings: Settings
 
@@ -46,7 +56,7 @@ class RoundOpened(NamedTuple):
     diff: str = ""  # a blob
     added: int = 0
     removed: int = 0
-    left_out: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
     base: str = ""  # set where a rebase, merge or pull has moved it
     unsent: tuple[str, ...] = ()  # source that did not fit into the request
     staged_apart: tuple[str, ...] = ()  # files whose staged version is not the one reviewed
