@@ -19,11 +19,13 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
-from reviewtui.tui import actions, input_method, keys, theme
+from reviewtui.tui import input_method, theme
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.screens.board import Landed, NeedsUser
-from reviewtui.tui.screens.dashboard import Dashboard
+from reviewtui.tui.keys import Keymap
+from reviewtui.tui.screens.dashboard import Dashboard, Landed
+from reviewtui.tui.screens.dialogs import Dialog
+from reviewtui.tui.views.registry import TABLES
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
@@ -43,8 +45,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
         self.client = EngineClient(checkout, review_id)
-        first = self.client.first.picture.review
-        self._config = config = checkout.config(bool(first and first.settings.ignore_repo_config))
+        first = self.client.first.state.review
+        config = checkout.config(bool(first and first.settings.ignore_repo_config))
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
         self.animation_level = "none"
@@ -55,17 +57,13 @@ class ReviewApp(App[None], inherit_bindings=False):
             hint = nearest(name, names) or f" The themes are: {', '.join(names)}."
             raise UserError("bad_config", f"There is no theme `{name}`.{hint}")
         self.theme = "ansi-dark" if plain else name
-        self.context = Context(
-            theme.Styles(self.current_theme), keys.with_remapped(config.keys), clock
-        )
-        self.dashboard = Dashboard(self.client, self.context)
+        self.context = Context(theme.Styles(self.current_theme), Keymap(TABLES, config.keys), clock)
+        self.dashboard = Dashboard(self.client, self.context, config.notify)
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
 
     def on_mount(self) -> None:
-        if self._config.keys:
-            self.set_keymap(self._config.keys)
         self.theme_changed_signal.subscribe(self, self._recolour)
 
     def on_unmount(self) -> None:
@@ -80,12 +78,26 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     @on(Landed)
     async def _take_keys(self) -> None:
-        """Every key of every screen passes here, in order."""
+        """Every key of every screen passes here, and is acted on before the next is read."""
         while self._held and not self.dashboard.opening:
-            key = self._held.popleft()
-            typing = isinstance(self.focused, Input) or isinstance(self.screen, CommandPalette)
-            mapped = any(key.character in each for each in self.context.keys.values())
-            await super().on_event(key if typing or mapped else input_method.as_pressed(key))
+            key, screen, keymap = self._held.popleft(), self.screen, self.context.keymap
+            typing = isinstance(self.focused, Input) or isinstance(screen, CommandPalette)
+            if not (typing or any(key.character in keys for keys in keymap.keys.values())):
+                key = input_method.as_pressed(key)
+            if (
+                isinstance(screen, Dashboard | Dialog)
+                and not (typing and key.is_printable)
+                and (command := keymap.command(key, screen.commands()))
+            ):
+                self.app_focus = True
+                await screen.do(command)
+            else:
+                await super().on_event(key)
+
+    async def action_do(self, command: str) -> None:
+        """A hint or a tab was clicked."""
+        if isinstance(self.screen, Dashboard | Dialog):
+            await self.screen.do(command)
 
     async def action_quit(self) -> None:
         waiting = self.client.unrecorded()
@@ -102,53 +114,29 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def _say_why_not_gone(self) -> None:
         if waiting := self.client.unrecorded():
-            again = f"Press {self.context.key('quit')} again to leave without that."
+            again = f"Press {self.context.keymap.key('quit')} again to leave without that."
             self.dashboard.notice.say(f"Quitting once the ledger takes: {waiting}. {again}", "warn")
 
     def _recolour(self, chosen: Theme) -> None:
-        self.context.ink = theme.Styles(chosen)
+        self.context.styles = theme.Styles(chosen)
         self.dashboard.redraw()
 
     def on_app_focus(self) -> None:
-        if self.dashboard.picture.review:  # its code may have been edited in another pane
-            self.dashboard.changes.forget()
-            self.dashboard.redraw()
-
-    @on(NeedsUser)
-    def _ring(self) -> None:
-        if self._config.notify:
-            self.bell()
+        if self.dashboard.state.review:  # its code may have been edited in another pane
+            self.dashboard.switch(self.dashboard.view.name)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         if screen is not self.dashboard:
             return
-        for group, commands in actions.GROUPS.items():
-            for each in commands if group != "Move" else ():
-                run = partial(self.dashboard.action_do, each.id)
-                yield SystemCommand(each.help, f"{self.context.key(each.id)}  {each.label}", run)
+        keymap = self.context.keymap
+        for heading, actions in keymap.table.items():
+            for action in actions if heading != "Move" else ():
+                about = "  ".join([*keymap.keys[action.id][:1], action.label])
+                yield SystemCommand(action.help, about, partial(self.dashboard.do, action.id))
         yield SystemCommand("Choose a theme", "Any of Textual's themes", self.search_themes)
-
-    def action_palette(self) -> None:
-        self.action_command_palette()
 
     def action_theme(self) -> None:
         self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
-
-    async def action_help(self) -> None:
-        from reviewtui.tui.screens.help import Help
-
-        await self.push_screen(Help(self.context))
-
-    async def action_start(self) -> None:
-        from reviewtui.tui.screens.start import PULL_REQUEST, Start
-
-        def started(review_id: str | None) -> None:
-            if review_id == PULL_REQUEST:
-                self.dashboard.pull_request.bring_in()
-            elif review_id:
-                self.dashboard.open_review(review_id)
-
-        await self.push_screen(Start(self.client, self.context), started)
 
 
 def run_dashboard(checkout: Checkout, review_id: str | None) -> None:

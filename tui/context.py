@@ -1,20 +1,18 @@
-"""What every widget draws with: the theme's ink, the keys as the user mapped them, and a clock."""
+"""What every widget draws with: the theme's styles, the user's keys, and a clock."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from reviewtui.tui.keys import Keymap
 from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.theme import Styles
 
 
 @dataclass
 class Context:
-    ink: Styles
-    keys: dict[str, list[str]]
+    styles: Styles
+    keymap: Keymap
     clock: Callable[[], float]
 
-    def pen(self, width: int) -> LineWriter:
-        return LineWriter(width, self.ink, self.keys)
-
-    def key(self, command: str) -> str:
-        return next(iter(self.keys[command]), "")
+    def writer(self, width: int) -> LineWriter:
+        return LineWriter(width, self.styles, self.keymap.key)

@@ -1,7 +1,9 @@
 """Copying a finding, a report or a message, and saying where it landed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.checkout import Checkout
@@ -11,11 +13,12 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.store.paths import write_private
 from reviewtui.core.text.safe import safe
 from reviewtui.core.views import ending, thread
-from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from reviewtui.tui.screens.dashboard import Dashboard
 
 
-def findings_text(checkout: Checkout, review: Review, numbers: list[int]) -> str:
+def findings_text(checkout: Checkout, review: Review, numbers: Sequence[int]) -> str:
     parts = []
     whole = queries.view(checkout, review)
     for view in map(whole.of, map(whole.review.finding, numbers)):
@@ -26,13 +29,10 @@ def findings_text(checkout: Checkout, review: Review, numbers: list[int]) -> str
 
 
 def copy(
-    client: EngineClient,
-    notice: Notice,
-    review: Review,
-    numbers: list[int],
-    message: thread.Message | None,
+    board: "Dashboard", numbers: Sequence[int] = (), message: thread.Message | None = None
 ) -> None:
     """These findings, or else this message, or else the review's report."""
+    client, review = board.client, board.require_review()
 
     def read() -> str:
         if numbers:
@@ -41,22 +41,19 @@ def copy(
             return client.reader.ledger.get_text(message.raw)
         return queries.report_text(client.reader, review)
 
-    _to_clipboard(client, notice, review, read)
+    _to_clipboard(board, review, read)
 
 
-def commit_message(client: EngineClient, notice: Notice, review: Review) -> None:
+def commit_message(board: "Dashboard", review: Review) -> None:
     if not ending.fixed_files(review):
         raise Refused("This review has no fix in the tree, so there is no message to copy.")
-    _to_clipboard(client, notice, review, lambda: _commit_message(client.reader, review))
+    record = partial(outgoing.record, board.client.reader, review)
+    _to_clipboard(board, review, lambda: ending.commit_message(record()))
 
 
-def _commit_message(checkout: Checkout, review: Review) -> str:
-    return ending.commit_message(outgoing.record(checkout, review))
+def _to_clipboard(board: "Dashboard", review: Review, read: Callable[[], str]) -> None:
+    client = board.client
 
-
-def _to_clipboard(
-    client: EngineClient, notice: Notice, review: Review, read: Callable[[], str]
-) -> None:
     def to_clipboard() -> tuple[str, str]:
         text = outgoing.text(client.reader, review, safe(read()))
         if where := clipboard.copy(text):
@@ -66,7 +63,7 @@ def _to_clipboard(
         return text, f"No clipboard was found. It is in {path}, and was offered to the terminal."
 
     def done(result: tuple[str, str]) -> None:
-        notice.app.copy_to_clipboard(result[0])  # reaches the user's own machine over ssh
-        notice.say(result[1])
+        board.app.copy_to_clipboard(result[0])  # reaches the user's own machine over ssh
+        board.notice.say(result[1])
 
     client.read(to_clipboard, done)

@@ -3,27 +3,24 @@
 import contextlib
 import os
 import subprocess
+from typing import TYPE_CHECKING
 
 from textual.app import App
 
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.errors import Refused
-from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.widgets.findings import Findings
-from reviewtui.tui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from reviewtui.tui.views.findings.view import FindingsView
 
 
-def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
+def edit(findings: "FindingsView") -> None:
     """The editor opens when the actions before it, and the start of the edit, are recorded."""
     from reviewtui.core.engine.api.editing import editing
     from reviewtui.core.panes import editor
 
-    shown, current, checkout, app = (
-        findings.review,
-        findings.rows.current,
-        client.writer,
-        notice.app,
-    )
+    shown, current, board = findings.shown, findings.rows.current, findings.board
+    client, notice, checkout = board.client, board.notice, board.client.writer
     if shown is None or current is None:
         raise Refused("There is no finding here.")
     command, review_id, n = editor.command(), shown.id, current.n
@@ -32,16 +29,16 @@ def edit(client: EngineClient, findings: Findings, notice: Notice) -> None:
         review = catalog.adopt(checkout, review_id)
         with editing(checkout, review_id, n) as (path, line):
             argv, cwd = editor.at_line(command, path, line), checkout.of(review).root
-            problem = client.in_front(lambda: _run_in_terminal(app, argv, cwd))
+            problem = client.in_front(lambda: _run_in_terminal(board.app, argv, cwd))
         return problem, catalog.load(checkout, review_id).finding(n).state != "open"
 
     def done(result: tuple[str | None, bool]) -> None:
         (problem, edited), now = result, findings.rows.current
         if problem:
             notice.say(problem, "warn")
-        if edited and findings.review and findings.review.id == review_id and now and now.n == n:
+        if edited and findings.shown and findings.shown.id == review_id and now and now.n == n:
             findings.go_to(findings.next_open(but=[n]))
-            findings.post_message(Findings.Moved())
+            board.show_bars()
 
     client.act(f"edit #{n}", run, done, lambda why: notice.say(why, "warn"))
 

@@ -35,12 +35,12 @@ LISTED = 200
 
 @dataclass
 class Changed(Message):
-    picture: dashboard.DashboardState
+    state: dashboard.DashboardState
 
 
 @dataclass
 class Opened(Message):
-    picture: dashboard.DashboardState
+    state: dashboard.DashboardState
     draft: drafts.Draft | None = None
 
 
@@ -120,13 +120,8 @@ class EngineClient:
                     self._post(self._open(review_id))
                 except Exception as error:  # keys are waiting for the answer
                     self._review_id = None
-                    self._post(
-                        Opened(
-                            dashboard.DashboardState(
-                                self._shown.reviews, problems=(explain(error),)
-                            )
-                        )
-                    )
+                    listed, problems = self._shown.reviews, (explain(error),)
+                    self._post(Opened(dashboard.DashboardState(listed, problems=problems)))
 
         self._reads.put(run)
 

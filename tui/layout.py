@@ -1,7 +1,7 @@
 """Turning text into lines of a given width. All that is drawn passes here, and is made safe."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
@@ -60,16 +60,12 @@ def tail(text: str, width: int) -> str:
 
 
 class LineWriter:
-    def __init__(self, width: int, ink: Styles, keys: Mapping[str, list[str]]) -> None:
-        self.width, self._ink, self._keys = max(width, 8), ink, keys
+    def __init__(self, width: int, styles: Styles, key: Callable[[str], str]) -> None:
+        self.width, self._styles, self.key = max(width, 8), styles, key
         self._most_right = self.width * 3 // 4
 
-    def key(self, command: str) -> str:
-        """The way to a command with no key of its own is the palette."""
-        return (self._keys[command] or self._keys["palette"])[0]
-
     def narrowed(self, width: int) -> "LineWriter":
-        return LineWriter(width, self._ink, self._keys)
+        return LineWriter(width, self._styles, self.key)
 
     def blank(self) -> Strip:
         return Strip([], 0)
@@ -80,13 +76,13 @@ class LineWriter:
         room = self.width - sum(each.cell_length for each in end)
         start = self._cropped(left, room - bool(end), fill)
         spare = room - sum(each.cell_length for each in start)
-        middle = Segment(gap[0] * spare, self._ink.style(f"{gap[1]} {fill}"))
+        middle = Segment(gap[0] * spare, self._styles.style(f"{gap[1]} {fill}"))
         return Strip([*start, middle, *end], self.width)
 
     def _cropped(self, spans: Spans, room: int, fill: str) -> list[Segment]:
         segments: list[Segment] = []
         for index, (raw, roles) in enumerate(spans):
-            text, style = _flat(raw[: room * 4 + 1]), self._ink.style(f"{roles} {fill}")
+            text, style = _flat(raw[: room * 4 + 1]), self._styles.style(f"{roles} {fill}")
             length = cell_len(text)
             if length > room or (length == room and any(t for t, _ in spans[index + 1 :])):
                 return [*segments, Segment(f"{set_cell_size(text, max(room - 1, 0))}…", style)]
@@ -105,8 +101,8 @@ class LineWriter:
     def wrapped(self, spans: Spans, lead: Spans = (), fill: str = "", bar: bool = False) -> Lines:
         """One paragraph. It hangs beside `lead`, which with `bar` is on every line."""
         first = self._cropped(lead, self.width // 2, fill)
-        margin, ground = sum(each.cell_length for each in first), self._ink.style(fill)
-        text = Text.assemble(*((_flat(t), self._ink.style(f"{fill} {r}")) for t, r in spans))
+        margin, ground = sum(each.cell_length for each in first), self._styles.style(fill)
+        text = Text.assemble(*((_flat(t), self._styles.style(f"{fill} {r}")) for t, r in spans))
         room = self.width - margin
         breaks = _breaks(text.plain, room) if text.cell_len > room else []
         for line in text.divide(breaks) if breaks else [text]:
@@ -139,6 +135,5 @@ class LineWriter:
         yield self.row([(f"{title} ", "faint bold")], end, gap=("─", "rule"))
 
     def offer(self, command: str, what: str) -> Lines:
-        yield from self.wrapped(
-            [(what, "")], [("▸ ", "info"), (f"{self.key(command)}  ", "info bold")]
-        )
+        lead = [("▸ ", "info"), (f"{self.key(command)}  ", "info bold")]
+        yield from self.wrapped([(what, "")], lead)

@@ -9,28 +9,23 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
-from reviewtui.tui.context import Context
-from reviewtui.tui.engine_client import EngineClient
-from reviewtui.tui.screens.choice import Choice
-from reviewtui.tui.widgets.notice import Notice
 
 if TYPE_CHECKING:  # these are slow to import, so each is imported in the thread that needs it
     from reviewtui.core.engine.api.pull_requests import Imported
     from reviewtui.core.pulls.publishing import Published
-    from reviewtui.core.pulls.pull_request import Heading
+    from reviewtui.tui.screens.dashboard import Dashboard
 
 
-def offer(checkout: Checkout, cancel: threading.Event) -> Heading | None:
+def offer(checkout: Checkout, cancel: threading.Event) -> str:
     from reviewtui.core.engine.api import pull_requests
 
-    return pull_requests.offer(checkout, cancel)
+    found = pull_requests.offer(checkout, cancel)
+    return f"#{found.number}: {found.title}" if found else ""
 
 
 class PullRequestActions:
-    def __init__(
-        self, client: EngineClient, notice: Notice, context: Context, show: Callable[[str], None]
-    ) -> None:
-        self._client, self._notice, self._drawing, self._show = client, notice, context, show
+    def __init__(self, board: Dashboard) -> None:
+        self._board, self._client, self._notice = board, board.client, board.notice
 
     def bring_in(self) -> None:
         def work(checkout: Checkout, cancel: threading.Event) -> Imported:
@@ -41,7 +36,7 @@ class PullRequestActions:
             )
 
         def done(imported: Imported) -> None:
-            self._show(imported.review.id)
+            self._board.open_review(imported.review.id)
             said = "\n".join([imported.summary, *imported.warnings])
             self._notice.say(said, "warn" if imported.warnings else "info")
 
@@ -66,8 +61,7 @@ class PullRequestActions:
         options: dict[str, Callable[[], object]] = {"Close": lambda: None}
         if shown.plan.answers and shown.outcomes is None:
             options = {"Post nothing": lambda: None, "Post this": partial(self._post, shown)}
-        choice = Choice(self._drawing, lambda pen: pen.prose(publishing.text(shown)), options)
-        self._notice.app.push_screen(choice)
+        self._board.choose(lambda writer: writer.prose(publishing.text(shown)), options)
 
     def _post(self, shown: Published) -> None:
         def work(checkout: Checkout, cancel: threading.Event) -> Published:

@@ -6,6 +6,7 @@ import sqlite3
 import time
 
 from textual.events import Key
+from textual.keys import key_to_character
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.tui.app import ReviewApp
@@ -13,13 +14,24 @@ from reviewtui.tui.widgets.page import Page
 from tests.support.project import until
 
 
+def character_of(key):
+    return key if len(key) == 1 else key_to_character(key)
+
+
 class Driver:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
         self.board = pilot.app.dashboard
+        self.findings, self.thread, self.changes = (
+            self.board.views[name] for name in ("findings", "thread", "changes")
+        )
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """Not by `pilot.press`, which sleeps after each key until the process looks idle."""
+        for key in keys:
+            self.app.post_message(Key(key, character_of(key)))
+            await self.pilot.pause(0)
+            await self.until(lambda: self.changes.widget.ready)
         await self.settle()
 
     def burst(self, *keys):
@@ -36,10 +48,10 @@ class Driver:
     async def settle(self):
         """Until the actions are recorded, and the pages are laid out."""
         await asyncio.to_thread(self.app.client.drain)
-        await self.pilot.pause()
+        await self.pilot.pause(0)
         await self.until(lambda: not self.board.opening)
         await self.until(lambda: all(each.ready for each in self.app.screen.query(Page)))
-        await self.until(lambda: self.board.changes.ready)
+        await self.until(lambda: self.changes.widget.ready)
         await self.pilot.pause()
 
     async def sees(self, text):
@@ -47,7 +59,7 @@ class Driver:
 
     async def reaches(self, status, *states):
         def reached():
-            return self.board.picture.status == status and (not states or self.states == [*states])
+            return self.board.state.status == status and (not states or self.states == [*states])
 
         await self.until(reached)
         await self.settle()
@@ -62,15 +74,15 @@ class Driver:
 
     @property
     def states(self):
-        return [each.state for each in self.board.picture.review.findings]
+        return [each.state for each in self.board.state.review.findings]
 
     @property
     def cursor(self):
-        return self.board.findings.rows.current.n
+        return self.findings.rows.current.n
 
     @property
     def listed(self):
-        return [each.n for each in self.board.findings.rows.items]
+        return [each.n for each in self.findings.rows.items]
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ LONG = "".join(f"line{n} = {n}\n" for n in range(1, 201))
 
 
 def here(board):
-    row = board.board.changes.current
+    row = board.changes.widget.current
     return row.path, row.kind, row.number
 
 
@@ -23,7 +23,7 @@ async def test_findings_sit_at_their_lines_and_take_the_usual_keys(inside):
         await board.press("s", "tab", "f")
         await board.reaches("triage", "fixed", "skipped")
         await board.sees("2 #1+ return a + b")
-        assert board.board.view == "changes"
+        assert board.board.view.name == "changes"
 
 
 async def test_one_key_goes_through_the_scopes_and_strangers_lines_are_marked(inside):
@@ -104,3 +104,12 @@ async def test_every_kind_of_file_shows(inside, width):
         assert "hunter2" not in board.text
         beside = any("a - b" in line and "a - c" in line for line in board.lines)
         assert beside == (width == 160)
+
+
+async def test_a_key_that_two_views_have_goes_to_the_one_in_front(inside):
+    inside.review(ADD, DIVIDE)
+    async with dashboard(inside) as board:
+        board.app.context.keymap.keys["scope"] = ["s"]
+        await board.press("s", "4", "s")
+        await board.sees("since round 1")
+        assert board.states == ["skipped", "open"]

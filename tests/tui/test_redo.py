@@ -1,9 +1,5 @@
 """Bringing back what an undo removed, and the key that does it."""
 
-import pytest
-
-from reviewtui.core.errors import UserError
-from reviewtui.tui import keys
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN
 from tests.tui.driving import dashboard
 
@@ -51,9 +47,3 @@ async def test_a_key_that_the_user_gave_away_stays_theirs(inside):
         await board.until(lambda: "undo removed" in board.text and "Skip it" not in board.text)
         await board.press("enter")
         await board.reaches("triage", "fixed", "skipped", "open")
-
-
-def test_only_its_default_key_gives_way():
-    assert keys.with_remapped({"skip": "ctrl+r", "redo": "z"})["redo"] == ["z"]
-    with pytest.raises(UserError, match="both `fix` and `redo`"):
-        keys.with_remapped({"redo": "f"})

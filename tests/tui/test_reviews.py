@@ -48,7 +48,7 @@ async def test_the_wait_shows_activity_and_cancelling_takes_two_presses(inside):
         await board.sees("reading calc.py")
         await board.sees("/27m")
         await board.press("x")
-        assert board.board.picture.status == "reviewing"
+        assert board.board.state.status == "reviewing"
         await board.press("x")
         await board.sees("CANCELLED")
     until(lambda: not alive(inside.calls()[0]["pid"]))
@@ -73,9 +73,9 @@ async def test_the_first_review_opens_by_itself_and_a_later_one_only_appears(ins
         await board.press("j")
         second = inside.review(MEAN).json["id"]
         await board.sees("+1 active")
-        assert (board.board.picture.review.id, board.cursor) == (first, 2)
+        assert (board.board.state.review.id, board.cursor) == (first, 2)
         await board.press("b", "k", "enter")
-        assert board.board.picture.review.id == second
+        assert board.board.state.review.id == second
 
 
 async def test_reviews_that_need_the_user_are_listed_first(inside):
@@ -111,7 +111,7 @@ async def test_the_thread_has_every_message_and_its_raw_text(inside):
     inside.run("submit")
     async with dashboard(inside) as board:
         await board.press("3")
-        assert [each.name for each in board.board.thread.rows.items] == [
+        assert [each.name for each in board.thread.rows.items] == [
             *("diff", "request", "reply", "rebuttal", "ruling", "to fix", "fix"),
             *("diff", "report", "reply"),
         ]
@@ -158,7 +158,7 @@ async def test_keys_are_remapped_everywhere(inside):
 @pytest.mark.parametrize(
     ("setting", "said"),
     [
-        ('keys = { skip = "f" }', "both `fix` and `skip`"),
+        ('keys = { fix = "z", skip = "z" }', "both `fix` and `skip`"),
         ('keys = { skipp = "z" }', "Did you mean `skip`"),
         ('keys = { skip = "" }', "needs a key"),
         ('theme = "ligth"', "Did you mean `light`"),

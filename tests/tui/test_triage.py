@@ -218,4 +218,4 @@ async def test_a_failed_check_shows_its_end_at_once_and_the_rest_below(inside):
     inside.run("fix", 1)
     async with dashboard(inside, (45, 32)) as board:
         assert board.cursor == 1 and "2 is not 1" in board.text, board.text
-        assert any("test_0 passed" in line.text for line in board.board.findings.page.lines)
+        assert any("test_0 passed" in line.text for line in board.findings.page.lines)

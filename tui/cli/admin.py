@@ -159,7 +159,7 @@ def pane(options: Namespace) -> int:
             "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
         ) from error
     if options.json:
-        output.document({"opened": ["codex"] * options.reviewer + ["dashboard"]})
+        output.document({"opened": ["codex", "dashboard"] if options.reviewer else ["dashboard"]})
     return 0
 
 

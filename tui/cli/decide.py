@@ -9,9 +9,11 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import advising, decisions
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views import report
-from reviewtui.tui.actions import ACTIONS
+from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
+from reviewtui.tui.cli.parser import FINDING_COMMANDS, REVIEW_COMMANDS
 from reviewtui.tui.cli.show import open_checkout, print_review
+from reviewtui.tui.views.findings.actions import ON_FINDINGS
 
 
 def _chosen(options: Namespace) -> tuple[Checkout, str]:
@@ -22,7 +24,7 @@ def _chosen(options: Namespace) -> tuple[Checkout, str]:
 def on_findings(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
     variant = next((v for v in ("overrule", "preview") if getattr(options, v, False)), None)
-    action, before = ACTIONS[variant or options.command].rule, catalog.load(checkout, review_id)
+    action, before = ON_FINDINGS[variant or options.command].rule, catalog.load(checkout, review_id)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
     asked = options.numbers or advising.unadvised(before)
     review, refusals = actions.decide(checkout, review_id, action, asked, options.note)
@@ -74,9 +76,10 @@ def group(options: Namespace) -> int:
     return 0
 
 
-def submit(options: Namespace) -> int:
+def on_review(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
-    return wait.finish(checkout, actions.submit(checkout, review_id), options)
+    rule = getattr(actions, OWN[options.command].rule)
+    return wait.finish(checkout, rule(checkout, review_id), options)
 
 
 def retry(options: Namespace) -> int:
@@ -130,9 +133,9 @@ def cancel(options: Namespace) -> int:
 
 
 COMMANDS = {
-    **{each.id: on_findings for each in ACTIONS.values() if each.command},
+    **dict.fromkeys(FINDING_COMMANDS, on_findings),
+    **dict.fromkeys(REVIEW_COMMANDS, on_review),
     "group": group,
-    "submit": submit,
     "retry": retry,
     "wait": wait_for_review,
     "resume": resume,

@@ -41,7 +41,7 @@ def init(options: Namespace) -> int:
         )
         return 0
     if written:
-        output.result(f"Wrote {SETTINGS_FILE}{', and trusted its commands' * trusted}.")
+        output.result(f"Wrote {SETTINGS_FILE}{', and trusted its commands' if trusted else ''}.")
     elif offer.proposals:
         output.result(f"Nothing was written. `reviewtui init --yes` adds this to {SETTINGS_FILE}.")
     if not trusted:

@@ -8,18 +8,16 @@ import sys
 from reviewtui.core.errors import UserError
 from reviewtui.core.store.locks import start_standby
 from reviewtui.core.store.paths import find_checkout
-from reviewtui.tui import actions
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 
 INTERRUPTED = 130
 READER_GONE = 141  # as if SIGPIPE had ended the command
 INTERNAL_ERROR = 70
-_MODULES = {
+_MODULES = {  # every other command is in `decide`
     "show": ("list", "show"),
     "changes": ("diff", "add"),
     "start": ("review", "import", "demo"),
-    "decide": (*actions.COMMANDS, "group", "submit", "wait", "resume", "retry", "cancel"),
     "check": ("check",),
     "init": ("init",),
     "publish": ("publish",),
@@ -106,6 +104,6 @@ def _run(arguments: list[str]) -> int:
         _refuse_called_agent()
     if name in ("review", "fix") and (checkout := find_checkout(os.getcwd())):
         start_standby(checkout[1])
-    module = next(module for module, names in _MODULES.items() if name in names)
+    module = next((module for module, names in _MODULES.items() if name in names), "decide")
     code: int = importlib.import_module(f"reviewtui.tui.cli.{module}").COMMANDS[name](options)
     return code

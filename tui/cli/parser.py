@@ -6,7 +6,8 @@ from typing import NoReturn
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.settings import KINDS
-from reviewtui.tui import actions
+from reviewtui.tui.actions import OWN
+from reviewtui.tui.views.findings.actions import ON_FINDINGS
 
 _EXAMPLES = """\
 examples:
@@ -244,6 +245,8 @@ def _completion(parser: Parser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"))
 
 
+FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
+REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
 _OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,)}
 # Each command's description, example and arguments.
@@ -264,10 +267,10 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "add": ("raise a finding of your own", 'src/a.py:12 --title "off by one"', (_add, _waiting)),
     **{
         name: (about, example, (_findings, _waiting, *_OWN_FLAGS.get(name, ())))
-        for name, (about, example) in actions.COMMANDS.items()
+        for name, (about, example) in FINDING_COMMANDS.items()
     },
     "group": ("say that findings share one cause", "1 4", (_findings,)),
-    "submit": ("close the round: re-review, or end", "", _ON_REVIEW),
+    **{name: (about, example, _ON_REVIEW) for name, (about, example) in REVIEW_COMMANDS.items()},
     "publish": ("answer a pull request's threads with your decisions", "--yes", (_publish,)),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (

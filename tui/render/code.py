@@ -80,17 +80,17 @@ def _shortened(line: str) -> str:
     return cut.replace("\r", "␍").expandtabs(4)
 
 
-def excerpt(pen: LineWriter, path: str, code: Excerpt) -> Lines:
+def excerpt(writer: LineWriter, path: str, code: Excerpt) -> Lines:
     source = textwrap.dedent("\n".join(map(_shortened, code.lines)))
     numbers = range(code.first, code.first + len(code.lines))
     digits = len(str(numbers[-1]))
     for number, spans in zip(numbers, coloured(lexer_for(path), source), strict=False):
         here = number in code.focus
         lead = [("▶" if here else " ", "warn"), (f"{number:>{digits}} ", "" if here else "faint")]
-        yield from pen.wrapped(spans, lead, "focus" if here else "")
+        yield from writer.wrapped(spans, lead, "focus" if here else "")
 
 
-def diff(pen: LineWriter, text: str) -> Lines:
+def diff(writer: LineWriter, text: str) -> Lines:
     old = new = 0  # the lines that the current hunk has left, so that "--- x" in it is no header
     name = state = ""
     for line in map(_shortened, text.removesuffix("\n").replace("\r\n", "\n").split("\n")):
@@ -100,12 +100,12 @@ def diff(pen: LineWriter, text: str) -> Lines:
             role, fill = {"+": ("good", "added"), "-": ("bad", "removed")}.get(sign, ("faint", ""))
             lead = [(f"{sign:2}", role)]
             if fill:
-                yield from pen.wrapped([(line[1:], "")], lead, fill)
+                yield from writer.wrapped([(line[1:], "")], lead, fill)
             else:  # context is cut short, so that the change stands out in a narrow pane
-                yield pen.row([*lead, (line[1:], role)])
+                yield writer.row([*lead, (line[1:], role)])
         elif hunk := _HUNK.match(line):
             old, new = int(hunk[2] or 1), int(hunk[4] or 1)
-            yield from pen.wrapped([(name, "info"), (state or f":{hunk[3]}", "faint")])
+            yield from writer.wrapped([(name, "info"), (state or f":{hunk[3]}", "faint")])
         elif line.startswith("--- "):
             name = line[4:].removeprefix("a/")
         elif line.startswith("+++ "):
@@ -113,6 +113,6 @@ def diff(pen: LineWriter, text: str) -> Lines:
             state = " (deleted)" if gone else " (new)" if name == "/dev/null" else ""
             name = name if gone else line[4:].removeprefix("b/")
         elif line.startswith("diff --git "):
-            yield from pen.wrapped([(line, "rule")])
+            yield from writer.wrapped([(line, "rule")])
         elif not line.startswith("index "):
-            yield from pen.wrapped([(line, "faint")])
+            yield from writer.wrapped([(line, "faint")])

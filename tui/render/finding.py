@@ -156,9 +156,9 @@ def _advice(pen: LineWriter, finding: Finding) -> Lines:
             yield from pen.quote(f"{what}: {why}", "warn")
     if not (advice := finding.advice):
         return
-    partly = " in part" * (advice.decision == "compromise")
+    partly = " in part" if advice.decision == "compromise" else ""
     said = [f"**{advice.by or 'The author'} would {advice.action} it{partly}.** {advice.reason}"]
-    said += [f"Plan: {advice.plan}"] * bool(advice.plan)
+    said += [f"Plan: {advice.plan}"] if advice.plan else []
     said += [f"Or ({pen.key('alternative')}): {each}" for each in advice.alternatives]
     yield from markdown.quote(pen, "\n".join(said), "accent")
 

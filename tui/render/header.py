@@ -22,35 +22,35 @@ QUIET_SECONDS = 5  # silence shorter than this is not worth showing
 _EDGE: Span = (" ", "")
 
 
-def top(pen: LineWriter, picture: DashboardState, short: bool, tell_of_others: bool) -> Lines:
-    review = picture.review
+def top(writer: LineWriter, state: DashboardState, short: bool, tell_of_others: bool) -> Lines:
+    review = state.review
     assert review is not None
     settings = review.settings
     about = [settings.kind]
-    if settings.workflow.name != "roundtrip" or pen.width >= 58:
-        about = [*about, settings.workflow.name][0 if pen.width >= 58 else 1 :]
-    if pen.width >= 78:
+    if settings.workflow.name != "roundtrip" or writer.width >= 58:
+        about = [*about, settings.workflow.name][0 if writer.width >= 58 else 1 :]
+    if writer.width >= 78:
         about += [settings.target.describe(), review.short_id]
-    source = next((each.get("source") for each in picture.reviews if each["id"] == review.id), None)
+    source = next((each.get("source") for each in state.reviews if each["id"] == review.id), None)
     title = settings.branch or source or "detached"
     name = [_EDGE, (title, "bold"), (f" · {' · '.join(about)}", "faint")]
-    yield pen.row(name, [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")])
+    yield writer.row(name, [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")])
     if not short:
-        spent = [(f"{_spent(review, pen.width)} ", "faint")]
-        yield pen.row([_EDGE, *_timeline(picture, pen.width - width_of(spent) - 3)], spent)
-    symbol, role = theme.STATUSES[picture.status]
+        spent = [(f"{_spent(review, writer.width)} ", "faint")]
+        yield writer.row([_EDGE, *_timeline(state, writer.width - width_of(spent) - 3)], spent)
+    symbol, role = theme.STATUSES[state.status]
     active = (*status.NEEDS_PERSON, *status.WORKING)
-    others = sum(each["status"] in active and each["id"] != review.id for each in picture.reviews)
+    others = sum(each["status"] in active and each["id"] != review.id for each in state.reviews)
     more = f"+{others} active " if others and tell_of_others else ""
-    at_rest = picture.status not in ("triage", *status.WORKING)
-    word = picture.status.upper() if at_rest else picture.status
+    at_rest = state.status not in ("triage", *status.WORKING)
+    word = state.status.upper() if at_rest else state.status
     now = [
         (f" {symbol} {word}", "" if at_rest else f"{role} bold"),
-        (f"  {_gloss(pen, picture)}", ""),
+        (f"  {_gloss(writer, state)}", ""),
     ]
-    if width_of(now) + len(more) >= pen.width:
+    if width_of(now) + len(more) >= writer.width:
         more = more.replace("active ", "")
-    yield pen.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
+    yield writer.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
 
 
 def _spent(review: Review, width: int) -> str:
@@ -63,15 +63,15 @@ def _spent(review: Review, width: int) -> str:
     return " · ".join([ReviewView(review).reviewers if review.agents.reviewer else IMPORTED, *used])
 
 
-def _timeline(picture: DashboardState, room: int) -> list[Span]:
+def _timeline(state: DashboardState, room: int) -> list[Span]:
     """A stop for each round with its count of new findings, and one for the round to come."""
-    review = picture.review
+    review = state.review
     assert review is not None
     stops: list[list[Span]] = []
     for each in review.rounds:
         new = sum(finding.rounds[0] == each.number for finding in review.shown_findings)
         if each.number == review.number and review.phase == "reviewing" and not review.abandoned:
-            stops.append([theme.STATUSES[picture.status], (str(new or ""), "")])
+            stops.append([theme.STATUSES[state.status], (str(new or ""), "")])
         elif each.approved and not new:
             stops.append([theme.STATUSES["approved"]])
         else:
@@ -87,28 +87,28 @@ def _timeline(picture: DashboardState, room: int) -> list[Span]:
     return line
 
 
-def _gloss(pen: LineWriter, picture: DashboardState) -> str:
-    review = picture.review
+def _gloss(writer: LineWriter, state: DashboardState) -> str:
+    review = state.review
     assert review is not None
     states = [each.state for each in review.shown_findings]
     undecided = states.count("open") + states.count("flagged")
     left = sum(each.remains for each in review.shown_findings)
-    if picture.status == "reviewing":
-        who = dict.fromkeys(each.who for each in picture.work if each.started and each.who)
+    if state.status == "reviewing":
+        who = dict.fromkeys(each.who for each in state.work if each.started and each.who)
         return f"waiting for {', '.join(who)}" if who else ""
-    if picture.status in ("triage", "fixing"):
+    if state.status in ("triage", "fixing"):
         approved = "approved, but " if review.round.approved and undecided else ""
-        then = f"{pen.key('submit')} {ending.next_step(review, bool(review.round_writes))}"
+        then = f"{writer.key('submit')} {ending.next_step(review, bool(review.round_writes))}"
         if undecided:
-            return f"{approved}{undecided} to decide" + f", then {pen.key('submit')}" * (
-                pen.width >= 58
-            )
+            later = f", then {writer.key('submit')}" if writer.width >= 58 else ""
+            return f"{approved}{undecided} to decide{later}"
         return f"all decided; {then}"
-    if picture.status == "incomplete" and review.limited:
+    if state.status == "incomplete" and review.limited:
         at = review.retry_at or resets_at(review)
         when = time.strftime("%a %H:%M", time.localtime(at))
-        return "usage limit" + f"; {'retry' if review.retry_at else 'until'} {when}" * bool(at)
-    if changed := picture.changed_since_approval:
+        word = "retry" if review.retry_at else "until"
+        return f"usage limit; {word} {when}" if at else "usage limit"
+    if changed := state.changed_since_approval:
         return f"but {plural(len(changed), 'file')} changed since"
     causes = {"rounds": "at the round limit", "scope": "the scope drifted"}
     return {
@@ -117,21 +117,22 @@ def _gloss(pen: LineWriter, picture: DashboardState) -> str:
         "incomplete": "not an approval",
         "stale": "the code moved",
         "cancelled": "",
-    }.get(picture.status, f"{left} minor left" if left else plural(review.number, "round"))
+    }.get(state.status, f"{left} minor left" if left else plural(review.number, "round"))
 
 
 def waiting(
-    pen: LineWriter, work: Sequence[Work], settings: Settings, now: float, room: int
+    writer: LineWriter, work: Sequence[Work], settings: Settings, now: float, room: int
 ) -> Lines:
     """At most `room` lines. What an agent is doing gets a line of its own where there is space."""
     budget = settings.timeout
-    roomy = pen.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
+    roomy = writer.width < 78 and len(work) + sum(bool(each.started) for each in work) <= room
     shown = work if len(work) <= room else work[: room - 1]
     for each in shown:
         symbol, role = theme.STAGES.get(each.stage, theme.STAGES["queued"])
         left = [(f" {symbol} ", role), (each.who and f"{each.who} ", "bold"), (each.what, "")]
         if each.started is None:
-            yield pen.row([*left, (f"  {flowed(each.text)}", "faint")], [(f"{each.stage} ", role)])
+            left.append((f"  {flowed(each.text)}", "faint"))
+            yield writer.row(left, [(f"{each.stage} ", role)])
             continue
         elapsed, silent = max(now - each.started, 0), now - (each.heard or now)
         since = f"{duration(silent)} ago" if silent >= QUIET_SECONDS and each.text else ""
@@ -140,30 +141,30 @@ def waiting(
         limit = f"/{duration(budget).removesuffix('00s')}" if each.who else ""  # an agent's
         clock = [(f" {duration(elapsed)}", ""), (f"{limit} ", "faint")]
         if roomy:
-            yield pen.row(left, [(each.stage, role), *clock])
-            yield from _activity(pen, each, since, elapsed / budget)
-        elif pen.width < 78:
-            yield pen.row(left, [(each.stage, role), *clock])
+            yield writer.row(left, [(each.stage, role), *clock])
+            yield from _activity(writer, each, since, elapsed / budget)
+        elif writer.width < 78:
+            yield writer.row(left, [(each.stage, role), *clock])
         else:
             doing = (f"  {flowed(each.text)}", "faint")
-            yield pen.row(
+            yield writer.row(
                 [*left, doing], [(since and f"{since} · ", "faint"), (each.stage, role), *clock]
             )
     if len(shown) < len(work):
-        yield pen.row([(f"   and {len(work) - len(shown)} more", "faint")])
+        yield writer.row([(f"   and {len(work) - len(shown)} more", "faint")])
 
 
-def _activity(pen: LineWriter, work: Work, since: str, share: float) -> Lines:
+def _activity(writer: LineWriter, work: Work, since: str, share: float) -> Lines:
     if work.text:
-        yield pen.row([(f"   {flowed(work.text)}", "faint")], [(f"{since} ", "faint")])
+        yield writer.row([(f"   {flowed(work.text)}", "faint")], [(f"{since} ", "faint")])
     else:
-        room = pen.width - 4
+        room = writer.width - 4
         used = min(max(round(share * room), 1), room)
-        yield pen.row([("   ", ""), ("━" * used, "info"), ("─" * (room - used), "rule")])
+        yield writer.row([("   ", ""), ("━" * used, "info"), ("─" * (room - used), "rule")])
 
 
 def review_rows(
-    pen: LineWriter, review: Document, now: float, cursor: bool, shown: bool
+    writer: LineWriter, review: Document, now: float, cursor: bool, shown: bool
 ) -> list[Strip]:
     """A review in the list of all reviews."""
     symbol, role = theme.STATUSES[review["status"]]
@@ -180,10 +181,10 @@ def review_rows(
         for severity, count in review["remaining"].items()
         if count
     ]
-    if 3 + len(review["status"]) + width_of(counts) + 8 > pen.width:
+    if 3 + len(review["status"]) + width_of(counts) + 8 > writer.width:
         counts = [(f" {t.split()[0]}{t.split()[1][:2]}", tone) for t, tone in counts]
     rounds = [(f"r{review['round']}/{review['max_rounds']} ", "faint")]
     return [
-        pen.row(first, [(f"{age(now - review['updated'])} ", "faint")], fill),
-        pen.row([(f"   {review['status']} ", role), *counts], rounds, fill),
+        writer.row(first, [(f"{age(now - review['updated'])} ", "faint")], fill),
+        writer.row([(f"   {review['status']} ", role), *counts], rounds, fill),
     ]

@@ -1,9 +1,8 @@
 """The pages that explain: the welcome for a repository with no review, and the help."""
 
-from collections.abc import Mapping
-
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.tui import actions, theme
+from reviewtui.tui import theme
+from reviewtui.tui.keys import Keymap
 from reviewtui.tui.layout import Lines, LineWriter
 
 _DIAGNOSES = {
@@ -38,21 +37,21 @@ _EVIDENCE = {
 }
 
 
-def welcome(pen: LineWriter, checkout: Checkout, pull: str) -> Lines:
-    yield pen.blank()
-    yield pen.row([("reviewtui", "info bold")])
-    yield from pen.prose("One agent reviews, another fixes, and you decide with one key.")
-    yield from pen.heading("No review here yet")
-    yield from pen.offer("start", "Review your changes now")
+def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
+    yield writer.blank()
+    yield writer.row([("reviewtui", "info bold")])
+    yield from writer.prose("One agent reviews, another fixes, and you decide with one key.")
+    yield from writer.heading("No review here yet")
+    yield from writer.offer("start", "Review your changes now")
     if pull:
-        yield from pen.offer("import_pr", f"Work through pull request {pull}")
-    yield pen.blank()
+        yield from writer.offer("import_pr", f"Work through pull request {pull}")
+    yield writer.blank()
     for way in (
         "Or type `/msg-review` in Claude Code or Codex, and it appears here.",
         "`reviewtui demo` lets you try it, with no account.",
     ):
-        yield from pen.prose(way, "faint")
-    yield from pen.heading("Your set-up")
+        yield from writer.prose(way, "faint")
+    yield from writer.heading("Your set-up")
     from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
 
     for each in diagnose(checkout.root):
@@ -60,26 +59,26 @@ def welcome(pen: LineWriter, checkout: Checkout, pull: str) -> Lines:
             continue
         symbol, role = _DIAGNOSES[each.status]
         spans = [(each.name, "bold"), (f" {each.detail}", "")]
-        yield from pen.wrapped(spans, [(f"{symbol} ", role)])
+        yield from writer.wrapped(spans, [(f"{symbol} ", role)])
         if each.remedy:
-            yield from pen.prose(each.remedy, "faint", [("  ", "")])
+            yield from writer.prose(each.remedy, "faint", [("  ", "")])
 
 
-def help_page(pen: LineWriter, shown: Mapping[str, list[str]]) -> Lines:
-    for index, (title, commands) in enumerate(actions.GROUPS.items()):
-        yield from list(pen.heading(title))[0 if index else 1 :]
+def help_page(keymap: Keymap, writer: LineWriter) -> Lines:
+    for index, (title, commands) in enumerate(keymap.table.items()):
+        yield from list(writer.heading(title))[0 if index else 1 :]
         for each in commands:
-            own = shown[each.id] or [pen.key(each.id)]
-            names = " ".join(own if pen.width > 56 else own[:1])
-            lead = [(names.ljust(10 if pen.width > 56 else 3) + " ", "info bold")]
-            yield from pen.wrapped([(each.help, "")], lead)
-    yield from pen.heading("Symbols")
+            own = keymap.keys[each.id] or [writer.key(each.id)]
+            names = " ".join(own if writer.width > 56 else own[:1])
+            lead = [(names.ljust(10 if writer.width > 56 else 3) + " ", "info bold")]
+            yield from writer.wrapped([(each.help, "")], lead)
+    yield from writer.heading("Symbols")
     for state, (symbol, role) in theme.STATES.items():
         lead = [(f"{symbol} {state:<9}", role)]
-        yield from pen.wrapped([(_MEANINGS[state], "")], lead)
+        yield from writer.wrapped([(_MEANINGS[state], "")], lead)
     for sign, meaning in _SIGNS.items():
-        yield from pen.wrapped([(meaning, "")], [(f"{sign:<11}", "accent")])
-    yield from pen.wrapped([("new findings by round", "")], [("●6━━●2━━○  ", "info")])
-    yield from pen.heading("Evidence for a fix")
+        yield from writer.wrapped([(meaning, "")], [(f"{sign:<11}", "accent")])
+    yield from writer.wrapped([("new findings by round", "")], [("●6━━●2━━○  ", "info")])
+    yield from writer.heading("Evidence for a fix")
     for word, meaning in _EVIDENCE.items():
-        yield from pen.wrapped([(meaning, "")], [(f"{word:<11}", "good")])
+        yield from writer.wrapped([(meaning, "")], [(f"{word:<11}", "good")])

@@ -25,52 +25,55 @@ _SIGNS = {"+": ("good", "added"), "-": ("bad", "removed"), " ": ("faint", "")}
 _LETTERS = {"A": "good", "D": "bad", "R": "accent", "M": "warn"}
 
 
-def of_file(pen: LineWriter, row: Row, cursor: bool, colours: Colours, search: str) -> Lines:
+def of_file(writer: LineWriter, row: Row, cursor: bool, colours: Colours, search: str) -> Lines:
     file, mark = row.file, ("▶" if cursor else " ", "info")
     assert file is not None
     if row.kind == "code":
-        yield from _code(pen, row, file, cursor, colours, search)
+        yield from _code(writer, row, file, cursor, colours, search)
     elif row.kind == "note":
-        yield from pen.prose(row.text, "faint", [mark, (" ", "")])
+        yield from writer.prose(row.text, "faint", [mark, (" ", "")])
     elif row.kind == "gap":
         spans = [mark, (f"⋯ {plural(row.n, 'line')}  ", "faint"), (row.text, "faint italic")]
-        yield pen.row(spans, fill="cursor" * cursor)
+        yield writer.row(spans, fill="cursor" if cursor else "")
     else:
-        yield from [pen.blank()] * (row.kind == "file")
-        yield title(pen, file, cursor, row.kind == "file")
+        if row.kind == "file":
+            yield writer.blank()
+        yield title(writer, file, cursor, row.kind == "file")
 
 
-def title(pen: LineWriter, file: FileView, cursor: bool, heads: bool) -> Strip:
-    counts = [(f" +{file.added}" * bool(file.added), "good")]
-    counts += [(f" -{file.removed}" * bool(file.removed), "bad"), (" ", "")]
+def title(writer: LineWriter, file: FileView, cursor: bool, heads: bool) -> Strip:
+    counts = [(f" +{file.added}" if file.added else "", "good")]
+    counts += [(f" -{file.removed}" if file.removed else "", "bad"), (" ", "")]
     if not (file.is_text and file.change.readable):
         counts = [(" binary " if file.change.readable else " not shown ", "faint")]
     left = [("▶" if cursor else " ", "info"), (f"{file.letter} ", _LETTERS.get(file.letter, ""))]
-    path = (tail(file.path, pen.width - width_of(counts) - 4), "bold" * heads)
-    return pen.row([*left, path], counts, "cursor" if cursor else "focus" * heads)
+    path = (tail(file.path, writer.width - width_of(counts) - 4), "bold" if heads else "")
+    return writer.row([*left, path], counts, "cursor" if cursor else "focus" if heads else "")
 
 
-def of_finding(pen: LineWriter, review: Review, members: Sequence[Finding], cursor: bool) -> Lines:
+def of_finding(
+    writer: LineWriter, review: Review, members: Sequence[Finding], cursor: bool
+) -> Lines:
     shown, (word, tone) = members[0], theme.SEVERITIES[members[0].severity]
     bar = [("▶" if cursor else " ", "info"), ("▎", tone if shown.remains else "faint")]
     spans = [finding.mark_of(shown), (f" #{shown.n} ", "bold"), (f"{word} ", tone)]
     spans += markdown.spans(flowed(shown.claim.title[:400]), "bold" if shown.remains else "faint")
     state = "" if shown.state == "open" else f" · {shown.evidence or shown.state}"
-    spans += [(f"{state} ", "faint"), *finding.advised_key(pen, review, shown)]
-    yield from pen.wrapped(spans, bar, "cursor" if cursor else "focus", bar=True)
+    spans += [(f"{state} ", "faint"), *finding.advised_key(writer, review, shown)]
+    yield from writer.wrapped(spans, bar, "cursor" if cursor else "focus", bar=True)
     if shown.remains:
-        inner, lead = pen.narrowed(pen.width - 2), pen.row([(" ", ""), bar[1]]).crop(0, 2)
+        inner, lead = writer.narrowed(writer.width - 2), writer.row([(" ", ""), bar[1]]).crop(0, 2)
         body = markdown.draw(inner, shown.claim.body[:2000], "faint") if shown.claim.body else ()
         for line in (*islice(body, BODY_LINES), *finding.companions(inner, members[1:])):
             yield Strip.join([lead, line])
 
 
 def _code(
-    pen: LineWriter, row: Row, file: FileView, cursor: bool, colours: Colours, search: str
+    writer: LineWriter, row: Row, file: FileView, cursor: bool, colours: Colours, search: str
 ) -> Lines:
-    def side(pen: LineWriter, line: Line | None, old: bool, here: bool) -> Lines:
+    def side(writer: LineWriter, line: Line | None, old: bool, here: bool) -> Lines:
         if line is None:
-            yield pen.row([("▶" * here, "info")])
+            yield writer.row([("▶" if here else "", "info")])
             return
         role, fill = _SIGNS[line.sign]
         digits = len(str(max(len(file.old), len(file.new))))
@@ -78,27 +81,27 @@ def _code(
         lead = [
             ("▶" if here else " ", "info"),
             (f"{number:>{digits}}", "cursor" if here else "faint"),
-            *_writer(file, line),
+            *_written_by(file, line),
             (f"{line.sign}", role),
-            (" " * (pen.width > 50), ""),
+            (" " if writer.width > 50 else "", ""),
         ]
-        yield from pen.wrapped([*_text(line, colours(file, line), search)], lead, fill)
+        yield from writer.wrapped([*_text(line, colours(file, line), search)], lead, fill)
 
-    if pen.width < TWO_SIDES or not (file.old and file.new):
-        yield from side(pen, row.line, False, cursor)
+    if writer.width < TWO_SIDES or not (file.old and file.new):
+        yield from side(writer, row.line, False, cursor)
         return
-    half = pen.narrowed((pen.width - 1) // 2)
+    half = writer.narrowed((writer.width - 1) // 2)
     before = row.line if row.line and row.line.sign == " " else row.before
-    rule = pen.row([("│", "rule")]).crop(0, 1)
+    rule = writer.row([("│", "rule")]).crop(0, 1)
     pairs = zip_longest(side(half, before, True, cursor), side(half, row.line, False, False))
     for left, right in pairs:
         yield Strip.join([left or half.row([]), rule, right or half.row([])])
 
 
-def _writer(file: FileView, line: Line) -> list[Span]:
+def _written_by(file: FileView, line: Line) -> list[Span]:
     if not file.writers:
         return []
-    tag = "?" if line.by == UNKNOWN else f"#{line.by}" * bool(line.by)
+    tag = "?" if line.by == UNKNOWN else f"#{line.by}" if line.by else ""
     width = len(f"#{max(file.writers)}") if max(file.writers) > 0 else 1
     return [(f" {tag:<{width}}", "warn bold" if line.by == UNKNOWN else "accent")]
 
@@ -120,7 +123,7 @@ def _text(line: Line, colours: Sequence[Span], search: str) -> Iterator[Span]:
     for places, role in marks:
         for index in places:
             roles[index] += f" {role}"
-    yield (f"({start:,} characters)…" * bool(start), "faint")
+    yield (f"({start:,} characters)…" if start else "", "faint")
     for role, run in groupby(zip(shown, roles, strict=True), lambda pair: pair[1]):
         yield "".join(character for character, _ in run), role
     if rest := len(text) - start - len(shown):

@@ -1,175 +1,242 @@
-"""The main screen's keys: which view or action each one goes to."""
+"""The main screen: it lays the views out, shows them the state, and hands them their keys."""
 
 import inspect
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Iterable
 from functools import partial
-from typing import Any
 
 from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
 
+from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.tui import copying, filters, keys
+from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.status import WORKING
+from reviewtui.tui.actions import OWN, by_name
 from reviewtui.tui.context import Context
-from reviewtui.tui.engine_client import EngineClient, explain
-from reviewtui.tui.screens.board import Board
-from reviewtui.tui.widgets.bars import TABS, Pressed
-from reviewtui.tui.widgets.list_detail import ListDetail
-from reviewtui.tui.widgets.page import Page
-from reviewtui.tui.widgets.prompt import Question
+from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
+from reviewtui.tui.keys import Handlers
+from reviewtui.tui.pull_request import PullRequestActions
+from reviewtui.tui.render import code, header
+from reviewtui.tui.review_actions import ReviewActions
+from reviewtui.tui.screens.dialogs import Choice, Help, Options
+from reviewtui.tui.views.base import View
+from reviewtui.tui.views.findings.deciding import news
+from reviewtui.tui.views.registry import VIEWS
+from reviewtui.tui.widgets.bars import KeyBar, Tabs
+from reviewtui.tui.widgets.notice import Notice
+from reviewtui.tui.widgets.panel import Draw, Panel
+from reviewtui.tui.widgets.prompt import Prompt
 
-FAR = 10**9
+IDLE_SECONDS = 10  # after this, a finished review gives way to one that starts
+SHORT = 20
 
 
-class Dashboard(Board):
-    BINDINGS = [*keys.bindings()]  # noqa: RUF012
+class Landed(Message):
+    """The review that was being opened is on the screen."""
 
-    def __init__(self, client: EngineClient, context: Context) -> None:
-        super().__init__(client, context)
-        self._commands: dict[str, Callable[[], object]] = {
-            **{view: partial(self.switch, view) for view in (*TABS, "reviews")},
-            **{name: partial(self._step, by) for name, by in (("down", 1), ("up", -1))},
-            **{name: partial(self._step, by) for name, by in (("last", FAR), ("first", -FAR))},
-            "page_down": partial(self._turn, 1),
-            "page_up": partial(self._turn, -1),
-            "open": self._open,
-            "back": self._back,
-            "copy": self._copy,
-            "import_pr": self.pull_request.bring_in,
-        }
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+class Dashboard(Screen[None]):
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (SHORT, "-tall")]  # noqa: RUF012
+
+    def __init__(self, client: EngineClient, context: Context, rings: bool) -> None:
+        super().__init__()
+        self.client, self.context, self.state = client, context, dashboard.DashboardState()
+        self.key, self._last_key, self._rings = context.keymap.key, 0.0, rings
+        self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
+        self.masthead, self.waiting = Panel(context, "masthead"), Panel(context, "waiting")
+        self.tabs, self.key_bar = Tabs(context), KeyBar(context)
+        self.prompt, self.notice = Prompt(context), Notice(context)
+        self._mounting: Awaitable[object] | None = None  # a dialog that must be up for the next key
+        self.views: dict[str, View] = {}
+        for kind in VIEWS:
+            self.views[kind.opener.id] = kind(self)
+        self._tabs = [view for view in self.views.values() if view.is_tab]
+        self._others = [view for view in self.views.values() if not view.is_tab]
+        self.view = self.tab = self._tabs[0]  # the view in front, and the tab that last was
+        self.pull_request = PullRequestActions(self)
+        self._on_review = ReviewActions(self).commands
+        self._on_review["publish"] = self.pull_request.publish
+        self._own: Handlers = {name: partial(self.switch, name) for name in self.views}
+        self._own |= {"import_pr": self.pull_request.bring_in, "start": self.start}
+        self._own["help"] = self._help
+        self._owners = {name: view for view in self.views.values() for name in by_name(view.keys)}
+
+    def compose(self) -> ComposeResult:
+        # Textual would set these after the first layout, and then style everything again.
+        points = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
+        for length, classes in zip(self.app.size, points, strict=True):
+            self.add_class(max(each for each in classes if each[0] <= length)[1])
+        with Horizontal(id="body"):
+            yield from (widget for view in self._others for widget in view.widgets())
+            with Vertical(id="review"):
+                yield from (self.masthead, self.tabs)
+                yield from (widget for view in self._tabs for widget in view.widgets())
+                yield self.waiting
+        yield from (self.notice, self.prompt, self.key_bar)
+
+    def on_mount(self) -> None:
+        self._ticker = self.set_interval(1, self._show_waiting, pause=True)
+        self.client.listen(self)
+        self._land(self.client.first)
+        self.set_interval(30, partial(self.redraw, content=False))  # rows give ages
+        self.call_after_refresh(code.first_frame.set)
+        self.call_after_refresh(self.client.start_watching)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def open_review(self, review_id: str) -> None:
+        if self.prompt.question:
+            self.notice.say("Finish or cancel what you are typing first.", "warn")
+        elif self.state.review and self.state.review.id == review_id and not self.opening:
+            self.switch(self.tab.name)
+        else:
+            self.opening += 1
+            self.client.open(review_id)
+
+    @on(Opened)
+    def _opened(self, event: Opened) -> None:
+        self._land(event)
+        self.opening -= 1
+        self.post_message(Landed())
+
+    def _land(self, opened: Opened) -> None:
+        self.state = state = opened.state
+        if state.problems:
+            self.notice.say("\n".join(state.problems), "bad")
+        if (review := state.review) is None:
+            self.switch("reviews")
+        else:
+            ended = review.outcome and not any(each.remains for each in review.shown_findings)
+            summarise = (state.status == "held" or ended) and not opened.draft
+            self.switch("summary" if summarise else "findings")
+        for view in self.views.values():
+            view.opened(opened)
+        self.show_bars()
+
+    @on(Changed)
+    def _changed(self, event: Changed) -> None:
+        before, after = self.state, event.state
+        self.state = after
+        if fresh := [each for each in after.problems if each not in before.problems]:
+            self.notice.say("\n".join(fresh), "bad")
+        if before.review and after.review and (said := news(before.review, after.review)):
+            self.notice.say(*said)
+        if after.review is None and self.view.is_tab:
+            self.switch("reviews")
+        self.view.changed(before)
+        edited = after.changed_since_approval != before.changed_since_approval
+        self.redraw(content=after.review is not before.review or edited)
+        if self._rings and dashboard.came_to_need_user(before, after):
+            self.app.bell()
+        started = dashboard.newly_started(self.client.reader, before, after)
+        finished = before.review and before.review.outcome and before.status not in WORKING
+        idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
+        if started and (not before.reviews or (finished and idle and self.view.is_tab)):
+            self.open_review(started)
+
+    @on(Said)
+    def _said(self, event: Said) -> None:
+        self.notice.say(event.text, event.role)
+
+    def require_review(self) -> Review:
+        """The review that the keys act on. There is none while its tabs are not in front."""
+        if self.state.review is None or not self.view.is_tab:
+            raise Refused(f"Open a review first, with {self.key('open')}.")
+        return self.state.review
+
+    def switch(self, name: str) -> None:
+        front = self.views[name]
+        if front.is_tab and self.state.review is None:
+            raise Refused("No review is open.")
+        self.view, self.tab = front, front if front.is_tab else self.tab
+        for view in self.views.values():
+            view.set_visible(view in (self.view, self.tab))
+        self.set_class(not front.is_tab, "-apart")
+        self.redraw()
+
+    def redraw(self, content: bool = True) -> None:
+        state = self.state
+        self.set_class(not state.reviews, "-empty")
+        self.set_class(state.review is None, "-closed")
+        for view in self._others:
+            view.show()
+        if state.review:
+            short, others = self.app.size.height < SHORT, not self.has_class("-widest")
+            self.masthead.show(lambda writer: header.top(writer, state, short, others))
+            if content:
+                self.tab.show()
+        self._show_waiting()
+        self.show_bars()
+
+    def _show_waiting(self) -> None:
+        work, review = self.state.work, self.state.review
+        room = max(self.app.size.height // (4 if review and review.findings else 2), 2)
+        if review:
+            now, settings = self.context.clock(), review.settings
+            self.waiting.show(lambda writer: header.waiting(writer, work, settings, now, room))
+        (self._ticker.resume if work else self._ticker.pause)()
+
+    def show_bars(self) -> None:
         typing = self.prompt.question is not None
-        return not (typing and action == "do") or parameters in (("open",), ("back",))
+        hints = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        self.key_bar.offer(hints, self.app.size.height < SHORT, with_help=not typing)
+        self.tabs.select([view.name for view in self._tabs], self.tab.name, self.tab.note())
 
-    @on(Pressed)
-    async def _pressed(self, event: Pressed) -> None:
-        await self.run_action(f"do('{event.command}')")
+    def commands(self) -> Iterable[str]:
+        """What a key can mean now: first the view's, then our own, then the other views'."""
+        if self.prompt.question:
+            return ("open", "back")
+        return (*by_name(self.view.keys), *self.view.actions(), *self.views, *OWN, *self._owners)
 
-    async def action_do(self, command: str) -> None:
+    async def do(self, command: str) -> None:
+        if command not in self.commands():  # a click or the palette, while a prompt is open
+            return
         self._last_key = time.monotonic()
         try:
-            if inspect.isawaitable(result := self._route(command)):
+            if inspect.isawaitable(result := self._run(command)):
                 await result
         except (UserError, OSError) as error:
             self.notice.say(explain(error), "warn")
-        self._show_bars()
+        if mounting := self._mounting:
+            self._mounting = None
+            await mounting
+        self.show_bars()
 
-    def _route(self, command: str) -> object:
+    def _run(self, command: str) -> object:
         if self.prompt.question:
             return self.prompt.close(accept=command == "open")
-        if command in self._commands:
-            return self._commands[command]()
-        listing = self._listing_commands()
-        on_findings = {**self.triage.commands, **listing, "add": self.reading.add_at_finding}
-        if command not in (*on_findings, *self.steering.commands, *self.reading.commands):
-            return self.app.run_action(command)
-        review = self.picture.review
-        if review is None or self.view == "reviews":
-            raise Refused(f"Open a review first, with {self.context.key('open')}.")
-        if command in self.steering.commands:
-            return self.steering.commands[command](review)
-        if command in self.reading.commands:
-            if self.view != "changes":
-                self.switch("changes")
-            return self.reading.commands[command]()
-        anywhere = (*listing, "undo_last", "next_open")
-        if self.view == "changes" and command in (own := self.reading.in_view()):
-            return own[command]()
-        if self.view == "changes" and command not in listing:
-            if self.changes.finding:
-                self.findings.reveal(self.changes.finding)
-            elif command not in anywhere:
-                raise Refused(
-                    f"That key acts on a finding. {self.context.key('next_open')} goes to one."
-                )
-        elif self.view != "findings":
-            self.switch("findings")
-            if command not in anywhere:
-                raise Refused("That key acts on a finding. Pick one here, then press it again.")
-        return on_findings[command]()
+        if command == "back":
+            self.notice.clear()
+        if handler := self.view.actions().get(command) or self._own.get(command):
+            return handler()
+        if command in self._on_review:
+            return self._on_review[command](self.require_review())
+        if owner := self._owners.get(command):
+            if owner.is_tab:
+                self.require_review()
+            return owner.take_over(command)
+        return self.app.run_action("command_palette" if command == "palette" else command)
 
-    def _listing_commands(self) -> dict[str, Callable[[], object]]:
-        now = self.findings.listing
+    def choose(self, question: Draw, options: Options, again: str = "open") -> None:
+        self._mounting = self.app.push_screen(Choice(self.context, question, options, again))
 
-        def change(**parts: str) -> None:
-            self.findings.relist(self.findings.listing._replace(**parts))
-            self._show_bars()
+    def _help(self) -> None:
+        self._mounting = self.app.push_screen(Help(self.context))
 
-        def search(text: str) -> None:
-            change(search=text.strip())
+    def start(self) -> None:
+        from reviewtui.tui.screens.start import PULL_REQUEST, Start
 
-        asking = Question("Search:", now.search, search, search, lambda _: search(""))
-        return {
-            "search": lambda: self.prompt.ask(asking),
-            "filter": lambda: change(filter=filters.after(now.filter, filters.FILTERS)),
-            "sort": lambda: change(order=filters.after(now.order, filters.ORDERS)),
-        }
+        def started(review_id: str | None) -> None:
+            if review_id == PULL_REQUEST:
+                self.pull_request.bring_in()
+            elif review_id:
+                self.open_review(review_id)
 
-    @property
-    def split(self) -> ListDetail[Any] | None:
-        if self.view == "findings":
-            return self.findings
-        return self.thread if self.view == "thread" else None
-
-    @property
-    def page(self) -> Page:
-        return (
-            self.split.page
-            if self.split
-            else self.summary
-            if self.picture.reviews
-            else self.welcome
-        )
-
-    def _step(self, by: int) -> None:
-        if self.split:
-            self.split.step(by)
-        elif self.view == "changes":
-            self.changes.go_to(self.changes.index + by)
-        elif self.view == "reviews" and self.reviews.items:
-            self.reviews.go_to(self.reviews.index + by)
-            if self.reviews.index == len(self.reviews.items) - 1:
-                self.client.list_more()
-        else:
-            self.page.scroll_by(by)
-
-    def _turn(self, direction: int) -> None:
-        if self.view == "reviews" and self.reviews.items:
-            self._step(direction * (self.reviews.size.height // 2))
-        else:
-            (self.changes if self.view == "changes" else self.page).turn(direction)
-
-    async def _open(self) -> None:
-        if self.split:
-            self.split.zoom(not self.split.zoomed)
-        elif self.view == "changes" and not self.changes.finding:
-            self.reading.open()
-        elif self.view in ("summary", "changes"):
-            self.switch("findings")
-        elif chosen := self.reviews.current:
-            self.open_review(chosen["id"])
-        else:
-            await self.app.run_action("start")
-
-    def _copy(self) -> None:
-        review = self.picture.review
-        if review is None or self.view == "reviews":
-            raise Refused("Open a review to copy from it.")
-        numbers = self.findings.chosen() if self.view == "findings" else []
-        message = self.thread.rows.current if self.view == "thread" else None
-        copying.copy(self.client, self.notice, review, numbers, message)
-
-    def _back(self) -> None:
-        findings = self.findings
-        self.notice.clear()
-        if self.split and self.split.zoomed:
-            self.split.zoom(False)
-        elif self.view == "findings" and findings.marked:
-            findings.clear_marks()
-        elif self.view == "findings" and findings.listing.describe():
-            findings.relist(filters.Listing())
-        elif self.view == "reviews" and self.picture.review:
-            self.switch(self._last_tab)
-        else:
-            self.switch("findings" if self.view in TABS[1:] else "reviews")
+        self._mounting = self.app.push_screen(Start(self.client, self.context), started)

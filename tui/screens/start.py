@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -26,9 +26,6 @@ from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.prompt import LineInput
-
-if TYPE_CHECKING:
-    from reviewtui.core.pulls.pull_request import Heading
 
 PULL_REQUEST = "pull request"  # what the form answers with in place of a review's id
 TYPING_PAUSE = 0.25
@@ -90,10 +87,10 @@ class Start(ModalScreen[str]):
         self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
         self._client.apart(pull_request.offer, self._offer)
 
-    def _offer(self, found: "Heading | None") -> None:
+    def _offer(self, found: str) -> None:
         if found and self.is_active:
             button = self.query_one("#pull", Button)
-            button.label = Content(f"Or import #{found.number}: {one_line(found.title)}")
+            button.label = Content(f"Or import {one_line(found)}")
             button.display = True
 
     @on(Button.Pressed, "#pull")
@@ -130,15 +127,15 @@ class Start(ModalScreen[str]):
         self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
 
     def _show_plan(self) -> None:
-        def draw(pen: LineWriter) -> Lines:
+        def draw(writer: LineWriter) -> Lines:
             plan = start.plan(self._client.reader, self._asked())
             described = plan.describe()
             if plan.settings.mode.startswith("auto"):
-                yield from pen.quote(_UNATTENDED, "warn")
+                yield from writer.quote(_UNATTENDED, "warn")
             for name in ("calls", "workflow", "reviewer", "author", "mode", "target", "files"):
-                yield from pen.prose(described[name], lead=[(f"{name:<10}", "faint")])
+                yield from writer.prose(described[name], lead=[(f"{name:<10}", "faint")])
             for note in (*plan.settings.notes, *plan.hints):
-                yield from pen.quote(note, "warn")
+                yield from writer.quote(note, "warn")
 
         self.preview.show(None, draw)
 
@@ -153,7 +150,7 @@ class Start(ModalScreen[str]):
 
         def refused(why: str) -> None:
             self._starting = False
-            self.preview.show(None, lambda pen: pen.quote(why, "bad"))
+            self.preview.show(None, lambda writer: writer.quote(why, "bad"))
 
         if self._starting:
             return
@@ -164,7 +161,7 @@ class Start(ModalScreen[str]):
             return
         self._starting = True
         self._pause.stop()
-        self.preview.show(None, lambda pen: pen.prose("Starting…", "faint"))
+        self.preview.show(None, lambda writer: writer.prose("Starting…", "faint"))
         self._client.act(
             "a new review",
             lambda: start.start(checkout, start.plan(checkout, asked)).id,

@@ -11,15 +11,14 @@ from textual.widget import Widget
 
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import plural
-from reviewtui.tui.context import Context
 from reviewtui.tui.layout import LineWriter, tail
-from reviewtui.tui.widgets.findings import Findings
 from reviewtui.tui.widgets.panel import on_paper
 
 if TYPE_CHECKING:  # none of these is needed for the first frame
     from reviewtui.core.engine.api.changes import Scope
     from reviewtui.core.views.sheet import Row
     from reviewtui.tui.change_reader import Colouring, Reading, Sheet
+    from reviewtui.tui.views.findings.view import FindingsView
 
 CONTEXTS = (3, 10, 40, 10**7)
 MARGIN = 3  # lines kept in sight around the cursor
@@ -27,9 +26,9 @@ WHEEL = 3
 
 
 class Changes(Widget):
-    def __init__(self, context: Context, findings: Findings) -> None:
+    def __init__(self, findings: FindingsView) -> None:
         super().__init__(id="changes")
-        self._drawing, self._findings = context, findings
+        self._drawing, self._findings = findings.context, findings
         self.review: Review | None = None
         self.scope: Scope | None = None  # None: the whole change
         self.context_step, self.search = 0, ""
@@ -76,13 +75,8 @@ class Changes(Widget):
         if self._read_at != (facts, wanted):
             self._read_at = (facts, wanted)
             self.on_unmount()
-            self._reading = Reading(
-                self._findings.checkout,
-                review,
-                wanted,
-                max(self.app.size.height - 6, 1),
-                self._told,
-            )
+            checkout, screenful = self._findings.checkout, max(self.app.size.height - 6, 1)
+            self._reading = Reading(checkout, review, wanted, screenful, self._told)
             self._reading.start()
         self._redraw()
 
@@ -125,7 +119,7 @@ class Changes(Widget):
     def _moved(self) -> None:
         if self.finding and self.display:
             self._findings.reveal(self.finding)
-        self.post_message(Findings.Moved())
+        self._findings.board.show_bars()
 
     def seek(self, wanted: Callable[[Row], object], step: int = 1) -> bool:
         """Move to the next such row, going round the end."""
@@ -167,12 +161,12 @@ class Changes(Widget):
             return self._drawn[index]
         assert self.review is not None
         self._colouring = self._colouring or Colouring(lambda: self.call_later(self._redraw))
-        pen = self._drawing.pen(self.size.width)
+        writer = self._drawing.writer(self.size.width)
         if row.kind == "finding":
             members = sorted(self._findings.members.get(row.n, ()), key=lambda f: f.n != row.n)
-            lines = list(sheet.of_finding(pen, self.review, members, cursor)) if members else []
+            lines = list(sheet.of_finding(writer, self.review, members, cursor)) if members else []
         else:
-            lines = list(sheet.of_file(pen, row, cursor, self._colouring.of, self.search))
+            lines = list(sheet.of_file(writer, row, cursor, self._colouring.of, self.search))
         self._drawn |= {} if cursor else {index: lines}
         return lines
 
@@ -192,25 +186,25 @@ class Changes(Widget):
                 self._screen += ((index, line) for line in self._draw(index))
         return self._screen
 
-    def _heading(self, pen: LineWriter) -> Strip:
+    def _heading(self, writer: LineWriter) -> Strip:
         """What is shown, and which file the cursor is in."""
         sheet, row = self.sheet, self.current
         name = (f" {self.scope.describe() if self.scope else 'whole change'}", "accent bold")
         if sheet is None or sheet.problem:
-            return pen.row([name, (f"  {sheet.problem}", "bad") if sheet else ("  …", "faint")])
+            return writer.row([name, (f"  {sheet.problem}", "bad") if sheet else ("  …", "faint")])
         if row and row.file and row.kind != "index":
             count = f"{sheet.files.index(row.file) + 1}/{len(sheet.files)}"
-            path = tail(row.path, pen.width - len(name[0]) - len(count) - 5)
-            return pen.row([name, (f"  {path}", "")], [(f"{count} ", "faint")], "focus")
+            path = tail(row.path, writer.width - len(name[0]) - len(count) - 5)
+            return writer.row([name, (f"  {path}", "")], [(f"{count} ", "faint")], "focus")
         counts = [
             (f" +{sum(each.added for each in sheet.files):,}", "good"),
             (f" -{sum(each.removed for each in sheet.files):,} ", "bad"),
         ]
         files = plural(len(sheet.files), "file") if sheet.files else "no change"
-        return pen.row([name, (f"  {files}{'…' * (not sheet.whole)}", "")], counts, "focus")
+        return writer.row([name, (f"  {files}{'' if sheet.whole else '…'}", "")], counts, "focus")
 
     def render_line(self, y: int) -> Strip:
         if y == 0:
-            return on_paper(self, self._heading(self._drawing.pen(self.size.width)))
+            return on_paper(self, self._heading(self._drawing.writer(self.size.width)))
         lines = self._lines()
         return on_paper(self, lines[y - 1][1] if y <= len(lines) else Strip([]))

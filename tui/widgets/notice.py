@@ -19,7 +19,7 @@ class Notice(Panel):
 
     def say(self, text: str, role: str = "info") -> None:
         self.text = text
-        self.show(lambda pen: islice(pen.quote(text[:2000], role), MOST_LINES) if text else ())
+        self.show(lambda w: islice(w.quote(text[:2000], role), MOST_LINES) if text else ())
         if self._timer:
             self._timer.stop()
         if text:

@@ -20,16 +20,16 @@ MOST_LINES = 50_000
 
 
 class _Typesetting(threading.Thread):
-    def __init__(self, draw: Draw, pen: LineWriter) -> None:
+    def __init__(self, draw: Draw, writer: LineWriter) -> None:
         super().__init__(daemon=True)
-        self._draw, self._pen = draw, pen
+        self._draw, self._writer = draw, writer
         self.lines: list[Strip] = []
         self.wanted, self.done = True, False
         self.showable = threading.Event()
 
     def run(self) -> None:
         try:
-            for line in self._draw(self._pen):
+            for line in self._draw(self._writer):
                 if not self.wanted:
                     return
                 self.lines.append(line)
@@ -38,10 +38,10 @@ class _Typesetting(threading.Thread):
                     time.sleep(POLL if len(self.lines) == SCREENFUL else 0.002)
                 if len(self.lines) == MOST_LINES:
                     rest = "Cut off here. `reviewtui show --raw` prints it all."
-                    self.lines += self._pen.quote(rest, "warn")
+                    self.lines += self._writer.quote(rest, "warn")
                     return
         except Exception as error:  # shown in the page, in place of what could not be read
-            self.lines += self._pen.quote(explain(error), "bad")
+            self.lines += self._writer.quote(explain(error), "bad")
         finally:
             self.done = True
             self.showable.set()
@@ -85,7 +85,8 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
             self._setting.wanted = False
         self._setting, self._set_width = None, self._room()
         if self._set_width > 0:
-            self._setting = setting = _Typesetting(self._draw, self._drawing.pen(self._set_width))
+            writer = self._drawing.writer(self._set_width)
+            self._setting = setting = _Typesetting(self._draw, writer)
             setting.start()
             setting.showable.wait(PATIENCE)
             self._collect(setting, growing=not self.lines)

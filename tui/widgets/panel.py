@@ -28,13 +28,13 @@ class Panel(Widget):
     def show(self, draw: Draw) -> None:
         self._draw, before = draw, self._drawn
         if self._drawn_width:
-            self._drawn = list(draw(self.context.pen(self._drawn_width)))
+            self._drawn = list(draw(self.context.writer(self._drawn_width)))
         if self._drawn != before:
             self.refresh(layout=len(self._drawn) != len(before))
 
     def _at(self, width: int) -> list[Strip]:
         if width != self._drawn_width:
-            self._drawn_width, self._drawn = width, list(self._draw(self.context.pen(width)))
+            self._drawn_width, self._drawn = width, list(self._draw(self.context.writer(width)))
         return self._drawn
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

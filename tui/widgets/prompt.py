@@ -66,9 +66,9 @@ class Prompt(Widget):
         yield self.input
 
     def _entitle(self, title: str, refusal: str = "") -> None:
-        def draw(pen: LineWriter) -> Lines:
-            yield from islice(pen.quote(refusal, "warn"), MOST_LINES) if refusal else ()
-            yield from pen.wrapped([(title, "accent bold")])
+        def draw(writer: LineWriter) -> Lines:
+            yield from islice(writer.quote(refusal, "warn"), MOST_LINES) if refusal else ()
+            yield from writer.wrapped([(title, "accent bold")])
 
         self._title.show(draw)
 

@@ -58,6 +58,9 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
             self.refresh_lines(each * height, height)
         self._reveal()
 
+    def step(self, by: int) -> None:
+        self.go_to(self.index + by)
+
     def _reveal(self) -> None:
         # A row of margin shows what comes next.
         height = self._row_height
@@ -79,5 +82,5 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         index, line = divmod(y + self.scroll_offset.y, self._row_height)
         if index >= len(self.items):
             return on_paper(self, Strip([]))
-        pen = self._drawing.pen(self.scrollable_content_region.width)
-        return on_paper(self, self._draw(pen, self.items[index], index == self.index)[line])
+        writer = self._drawing.writer(self.scrollable_content_region.width)
+        return on_paper(self, self._draw(writer, self.items[index], index == self.index)[line])

@@ -2,67 +2,60 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
+from reviewtui.core.review.model.claim import SEVERITIES, Claim
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import advising
 from reviewtui.core.review.rules.decisions import last_decided
 from reviewtui.core.review.rules.status import reason, status
 from reviewtui.core.store import drafts
-from reviewtui.core.text.safe import flowed, plural
+from reviewtui.core.text.safe import flowed, place, plural
 from reviewtui.tui import editing
-from reviewtui.tui.actions import ACTIONS, Action
-from reviewtui.tui.context import Context
-from reviewtui.tui.engine_client import EngineClient
+from reviewtui.tui.actions import Action
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import markdown
-from reviewtui.tui.screens.choice import choose
-from reviewtui.tui.widgets.findings import UNDECIDED, Findings
-from reviewtui.tui.widgets.notice import Notice
-from reviewtui.tui.widgets.prompt import Prompt, Question
+from reviewtui.tui.views.findings.actions import ON_FINDINGS
+from reviewtui.tui.widgets.prompt import Question
 
-_ASKING = {each.rule: each for each in ACTIONS.values() if each.asks}  # a draft names its rule
+if TYPE_CHECKING:
+    from reviewtui.tui.views.findings.view import FindingsView
+
+UNDECIDED = ("open", "flagged")
+_ASKING = {each.rule: each for each in ON_FINDINGS.values() if each.asks}  # a draft names its rule
 
 
 class FindingActions:
-    def __init__(
-        self,
-        client: EngineClient,
-        findings: Findings,
-        prompt: Prompt,
-        notice: Notice,
-        context: Context,
-    ) -> None:
-        self._drawing = context
-        self._client, self._findings, self._prompt, self._notice = client, findings, prompt, notice
+    def __init__(self, findings: "FindingsView") -> None:
+        self._findings, self._board = findings, (board := findings.board)
+        self._client, self._prompt, self._notice = board.client, board.prompt, board.notice
+        self._unsent = ""  # a new finding's title that was refused, for the next try
         self._in_flight: list[dashboard.Decision] = []  # the state shown may not hold them yet
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
-            **{
-                each.id: partial(self._decide_chosen, each)
-                for each in ACTIONS.values()
-                if each.rule
-            },
+            **{n: partial(self._decide_chosen, a) for n, a in ON_FINDINGS.items() if a.rule},
             "undo_last": self._undo_last,
             "redo": self._redo,
             "advise": self._advise,
             "alternative": self._pick_alternative,
             "group": self._group,
             "ungroup": self._ungroup,
-            "fix_admitted": partial(self._decide_all, ACTIONS["fix"], actions.admitted),
-            "skip_minor": partial(self._decide_all, ACTIONS["skip"], actions.undecided_minor),
+            "fix_admitted": partial(self._decide_all, ON_FINDINGS["fix"], actions.admitted),
+            "skip_minor": partial(self._decide_all, ON_FINDINGS["skip"], actions.undecided_minor),
             "mark": findings.toggle_mark,
             "next_open": self._next_open,
-            "edit": partial(editing.edit, client, findings, notice),
+            "edit": partial(editing.edit, findings),
+            "add": self._add,
         }
 
     @property
     def _review(self) -> Review:
-        assert self._findings.review is not None
-        return self._findings.review
+        assert self._findings.shown is not None
+        return self._findings.shown
 
     @property
     def _foreseen(self) -> Review:
@@ -139,7 +132,7 @@ class FindingActions:
         if idle and not self._prompt.question and self._review.id == refused.review_id:
             self._findings.reveal(draft.findings[0])
             self._take_note(draft, why)
-            self._findings.post_message(Findings.Moved())
+            self._board.show_bars()
         else:
             self._refused_notes |= {(refused.review_id, n): refused.note for n in refused.numbers}
             self._notice.say(f"Your note is kept for {_names(refused.numbers)}.\n{why}", "warn")
@@ -150,9 +143,8 @@ class FindingActions:
             self._take_note(draft)
 
     def _save(self, review_id: str, draft: drafts.Draft) -> None:
-        self._client.act(
-            "a note", partial(drafts.save, self._client.writer.ledger, review_id, draft)
-        )
+        save = partial(drafts.save, self._client.writer.ledger, review_id, draft)
+        self._client.act("a note", save)
 
     def _take_note(self, draft: drafts.Draft, refusal: str = "") -> None:
         client, review_id = self._client, self._review.id
@@ -177,8 +169,8 @@ class FindingActions:
     def _undo_last(self) -> None:
         numbers = _last_decision(self._foreseen)
         self._findings.reveal(numbers[0])
-        self._notice.say(f"Taking back the decision on {_names(numbers)}.")
-        self._decide(ACTIONS["undo_last"], numbers, choose=_last_decision)
+        self._notice.say(f"Undoing the decision on {_names(numbers)}.")
+        self._decide(ON_FINDINGS["undo_last"], numbers, choose=_last_decision)
 
     def _redo(self) -> None:
         """The cursor may have moved on since the undo."""
@@ -186,36 +178,36 @@ class FindingActions:
         if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
             self._findings.clear_marks()
             self._findings.reveal(last[0])
-        self._decide_chosen(ACTIONS["redo"])
+        self._decide_chosen(ON_FINDINGS["redo"])
 
     def _advise(self) -> None:
         """For the marked findings, or else all that have none, or else this one again."""
         lacking = [] if self._findings.marked else advising.unadvised(self._foreseen)
         if lacking and not self._objection("advise", lacking):
-            self._decide(ACTIONS["advise"], lacking)
+            self._decide(ON_FINDINGS["advise"], lacking)
         else:
-            self._decide_chosen(ACTIONS["advise"])
+            self._decide_chosen(ON_FINDINGS["advise"])
 
-    def _pick_alternative(self) -> object:
+    def _pick_alternative(self) -> None:
         current = self._findings.rows.current
         if not (current and current.advice and (ways := current.advice.alternatives)):
             raise Refused("The author has named no other way to fix this finding.")
         if why := self._objection("fix", [current.n], ways[0]):
             raise Refused(why)
 
-        def question(pen: LineWriter) -> Lines:
-            yield from pen.prose(f"Fix #{current.n} in another way:", "bold")
+        def question(writer: LineWriter) -> Lines:
+            yield from writer.prose(f"Fix #{current.n} in another way:", "bold")
             for number, way in enumerate(ways, 1):
-                yield from markdown.draw(pen, way, lead=[(f"{number}. ", "accent")])
+                yield from markdown.draw(writer, way, lead=[(f"{number}. ", "accent")])
 
-        fix = partial(self._decide, ACTIONS["fix"], [current.n])
+        fix = partial(self._decide, ON_FINDINGS["fix"], [current.n])
         options = {f"Way {i}": partial(fix, way) for i, way in enumerate(ways, 1)}
-        return choose(self._notice.app, self._drawing, question, options)
+        self._board.choose(question, options)
 
     def _group(self) -> None:
         numbers, client = self._findings.chosen(), self._client
         if len(self._findings.marked) < 2:
-            raise Refused(f"Mark two findings or more first, with {self._drawing.key('mark')}.")
+            raise Refused(f"Mark two findings or more first, with {self._board.key('mark')}.")
         self._findings.clear_marks()
         self._findings.reveal(numbers[0])
         join = partial(actions.join, client.writer, self._review.id, numbers)
@@ -225,12 +217,44 @@ class FindingActions:
         numbers = self._findings.chosen()
         if why := self._objection("part", numbers):
             raise Refused(why)
-        self._decide(ACTIONS["ungroup"], numbers[1:] or numbers)
+        self._decide(ON_FINDINGS["ungroup"], numbers[1:] or numbers)
 
     def _next_open(self) -> None:
         if (index := self._findings.next_open()) is None:
             self._notice.say("No finding in this list is open.")
         self._findings.go_to(index)
+
+    def _add(self) -> None:
+        current = self._findings.rows.current
+        if not (current and current.claim.file):
+            raise Refused("Pick a line in the Changes view first.")
+        source = current.anchor.source
+        seen = self._client.reader.ledger.get(source) if source else None
+        self.add_at(current.claim.file, current.claim.line, seen)
+
+    def add_at(self, path: str, line: int | None, seen: bytes | None) -> None:
+        review_id, client = self._review.id, self._client
+
+        def answered(text: str) -> None:
+            from reviewtui.core.engine.api import adding
+
+            word, colon, rest = text.partition(":")
+            named = (each for each in SEVERITIES if each == word.strip().lower())
+            severity = next(named, None) if colon and rest.strip() else None
+            claim = Claim(severity or "major", rest if severity else text, "", path, line)
+            self._unsent = text
+            add = partial(adding.add, client.writer, review_id, claim, seen)
+            client.act("a finding", add, added)
+
+        def added(review: Review) -> None:
+            self._unsent = ""
+            self._notice.say(f"Added #{len(review.findings)}.")
+
+        def objection(text: str) -> str | None:
+            return None if text.strip() else "Say in a few words what is wrong."
+
+        title = f"What is wrong at {place(path, line)}? minor: or critical: may come first"
+        self._prompt.ask(Question(title, self._unsent, str, answered, str, objection))
 
 
 def _last_decision(review: Review) -> list[int]:
