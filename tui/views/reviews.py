@@ -6,7 +6,7 @@ from operator import itemgetter
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reviewtui.core.views.json_output import Document
+from reviewtui.core.review.rules.summary import Document
 from reviewtui.tui import pull_request
 from reviewtui.tui.actions import Action
 from reviewtui.tui.engine_client import Opened

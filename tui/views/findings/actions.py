@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from reviewtui.tui.actions import Action, Table, by_name
 
 if TYPE_CHECKING:
-    from reviewtui.core.review.model.review import Finding
+    from reviewtui.core.review.model.finding import Finding
 
 
 def _undoing(finding: Finding) -> str:

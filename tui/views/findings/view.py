@@ -7,8 +7,8 @@ from textual.strip import Strip
 
 from reviewtui.core.engine.api import actions, dashboard
 from reviewtui.core.errors import Refused
-from reviewtui.core.review.model.review import Finding
-from reviewtui.core.review.rules.decisions import last_decided
+from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.rules.undoing import last_decided
 from reviewtui.tui import copying
 from reviewtui.tui.actions import Action
 from reviewtui.tui.engine_client import Opened
