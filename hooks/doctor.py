@@ -8,11 +8,11 @@ import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from reviewtui.core import process
-from reviewtui.core.agents import codex_sandbox, installed
 from reviewtui.core.agents import hook_entries as entries
+from reviewtui.core.agents import installed
+from reviewtui.core.agents.base import Agent, AgentSpec, Diagnosis
 from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
@@ -30,17 +30,12 @@ from reviewtui.hooks import setup
 TIMEOUT = 10
 
 
-class Diagnosis(NamedTuple):
-    name: str
-    status: Literal["ok", "warning", "failed"]
-    detail: str
-    remedy: str = ""
-
-
 def diagnose(cwd: str) -> list[Diagnosis]:
     found = [*_attempt("repository", _repository(cwd)), _git(cwd)]
-    for client in LIVE_CLIENTS:
-        found += _attempt(f"{client} hooks", _client(client, cwd))
+    for client, kind in CLIENTS.items():
+        found += _attempt(client, _client(AgentSpec(client, kind), cwd))
+        if client in LIVE_CLIENTS:
+            found += _attempt(f"{client} hooks", _hooks(client, cwd))
     return [*found, *_surroundings()]
 
 
@@ -119,35 +114,35 @@ def _forge(checkout: Checkout) -> Iterator[Diagnosis]:
         yield Diagnosis("forge", "ok", f"{waiting} not yet adopted")
 
 
-def _program(client: str, program: str | None, cwd: str) -> Diagnosis:
-    if program is None:
-        return Diagnosis(client, "warning", "not installed", f"Run `{CLIENTS[client].install}`.")
+def _program(kind: Agent, cwd: str) -> Diagnosis:
+    client, least = kind.program, kind.least_version
+    if (program := installed.find_client(client)) is None:
+        return Diagnosis(client, "warning", "not installed", f"Run `{kind.install}`.")
     done = process.run([program, "--version"], cwd, TIMEOUT, env=installed.client_environment())
     if done.code:
         said = " ".join(done.output.split())[-200:] or "no answer"
-        remedy = f"Install it again with `{CLIENTS[client].install}`."
+        remedy = f"Install it again with `{kind.install}`."
         return Diagnosis(client, "failed", f"it does not start: {said}", remedy)
-    version, least = (
-        done.stdout.decode("utf-8", "replace").strip(),
-        installed.LEAST_VERSIONS[client],
-    )
-    old = installed.is_too_old(least, version)
+    version = done.stdout.decode("utf-8", "replace").strip()
+    old = installed.is_too_old(least, version) if least else False
     if old is None:
         detail = f"its version is unknown: it said `{version[:200]}`"
         return Diagnosis(client, "warning", detail, f"Check that it is {least} or newer.")
     if old:
-        # An older Claude Code is known to fail. An older Codex may well work.
         detail = f"{version} is older than {least}, the least version that is supported"
-        remedy = f"Update it with `{CLIENTS[client].install}`."
-        return Diagnosis(client, "failed" if client == "claude" else "warning", detail, remedy)
+        remedy = f"Update it with `{kind.install}`."
+        return Diagnosis(client, "failed" if kind.older_fails else "warning", detail, remedy)
     return Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
 
 
-def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
-    program = installed.find_client(client)
-    yield (started := _program(client, program, cwd))
-    if client == "codex" and program and started.status != "failed":
-        yield _codex_sandbox(program, cwd)
+def _client(spec: AgentSpec, cwd: str) -> Iterator[Diagnosis]:
+    yield (started := _program(spec.kind, cwd))
+    if started.status != "failed" and installed.find_client(spec.client):
+        with pool.temporary_folder() as folder:
+            yield from spec.kind.doctor(spec, cwd, folder)
+
+
+def _hooks(client: str, cwd: str) -> Iterator[Diagnosis]:
     name, condition, plugin = f"{client} hooks", entries.condition(client), setup.has_plugin(client)
     if conflict := setup.switched_off(client) or _switched_off_here(client, cwd):
         yield Diagnosis(name, "failed", "switched off", conflict)
@@ -166,17 +161,8 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
             yield Diagnosis(name, "warning", "from another release", "Run `reviewtui setup`.")
         else:
             yield Diagnosis(name, "ok", "from the plugin" if plugin else entries.hooks_file(client))
-        if client == "codex" and program:
+        if client == "codex" and (program := installed.find_client(client)):
             yield _codex_trust(program, cwd)
-
-
-def _codex_sandbox(program: str, cwd: str) -> Diagnosis:
-    with pool.temporary_folder() as folder:
-        said = codex_sandbox.trial(program, codex_sandbox.bare(program, folder), folder, cwd)
-    if said is None:
-        return Diagnosis("codex sandbox", "ok", "it runs a command")
-    remedy = codex_sandbox.remedy(said) or "Mend what Codex reports, then run doctor again."
-    return Diagnosis("codex sandbox", "failed", f"it does not start: {said}", remedy)
 
 
 def _switched_off_here(client: str, cwd: str) -> str | None:

@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reviewtui.core import process
 from reviewtui.core.agents import limits
@@ -15,15 +15,18 @@ from reviewtui.core.review.model.patch import Check
 
 
 class AgentSpec(NamedTuple):
-    """An agent as configured: one of the clients with its model, or a command."""
+    """An agent as configured: its kind, with its model or its command."""
 
     name: str
-    client: str = ""
+    kind: "Agent"
     model: str = ""
-    command: tuple[str, ...] = ()
-    install: str = ""
-    login: str = "Check its credentials"
     effort: str = ""
+    command: tuple[str, ...] = ()
+    settings: Mapping[str, Any] = {}  # those of its kind's own that are set
+
+    @property
+    def client(self) -> str:
+        return self.kind.program
 
 
 class Surroundings(NamedTuple):
@@ -47,6 +50,7 @@ class Request(NamedTuple):
     cancel: threading.Event
     on_activity: Callable[[str], None]
     checkout: str  # the user's own tree, of which `cwd` may be a scratch copy
+    edits: bool = False  # whether the agent may change files in `cwd`
     keep_fds: tuple[int, ...] = ()
     files: tuple[str, ...] = ()  # those under review, for a tool
     own_rules: tuple[str, ...] = ()  # the tool's settings that the commits under review change
@@ -63,12 +67,27 @@ class Answer(NamedTuple):
     so_far: str = ""  # of a client that failed: the model's own words, out of its event stream
 
 
+class Diagnosis(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    remedy: str = ""
+
+
 class Agent(NamedTuple):
-    """A kind of agent, and its traits."""
+    """A kind of agent, and all that is particular to it."""
 
     call: Callable[[AgentSpec, Request], Answer]
+    program: str = ""  # a client's name, on PATH and in the configuration
     install: str = ""  # the command that installs it
-    login: str = ""  # how to log in
+    login: str = "Check its credentials"
+    settings: Mapping[str, Any] = {}  # its own keys under [agents.NAME], with their types
+    least_version: str = ""
+    older_fails: bool = False  # otherwise an older version is only untried
+    # Given a checkout and `repo_config`: tests of a relative path that its settings deny to it.
+    denied: Callable[[str, bool], list[Callable[[str], bool]]] = lambda *_: []
+    # Further checks for `doctor`, given the folder that it runs in and an empty one.
+    doctor: Callable[[AgentSpec, str, str], Iterable[Diagnosis]] = lambda *_: ()
 
 
 # The clients give no error codes, only words. The first pattern that matches decides.
@@ -117,16 +136,16 @@ def diagnose(spec: AgentSpec, said: str) -> Failure:
         # Leave out addresses: a port number is no status code.
         if re.search(pattern, re.sub(r"\S+:\d+\S*", "", said), re.IGNORECASE):
             return Failure(
-                kind, f"{spec.name} {advice.replace('{login}', spec.login)} It said: {said}"
+                kind, f"{spec.name} {advice.format(login=spec.kind.login)} It said: {said}"
             )
     return Failure("failed", f"{spec.name} failed. Mend the cause, then retry. It said: {said}")
 
 
 def not_installed(spec: AgentSpec) -> Failure:
     if spec.client:
-        remedy = f"Install it with `{spec.install}`."
+        remedy = f"Install it with `{spec.kind.install}`."
     else:
-        remedy = f"Check `command` under [agents.{spec.name}]."
+        remedy = f"Check the command under [agents.{spec.name}]."
     program = spec.client or spec.command[0]
     return Failure("not_installed", f"{program} is not installed, or not on PATH. {remedy}")
 

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any
 
+from reviewtui.core.agents import claude_files, claude_rules
 from reviewtui.core.agents.base import (
     Agent,
     AgentSpec,
@@ -69,7 +70,7 @@ def _words(block: dict[str, Any]) -> str:
 def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     argv = ["claude", "--print", "--output-format", "stream-json", "--verbose", "--restricted"]
     argv += ["--strict-mcp-config", "--permission-prompts", "none", "--no-session-persistence"]
-    if request.task == "fix":
+    if request.edits:
         argv += ["--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits"]
     else:
         argv += ["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"]
@@ -109,4 +110,12 @@ def _activity(event: dict[str, Any]) -> str:
     return "thinking"
 
 
-AGENT = Agent(call, "npm install -g @anthropic-ai/claude-code", "Run `claude` and /login")
+AGENT = Agent(
+    call,
+    "claude",
+    install="npm install -g @anthropic-ai/claude-code",
+    login="Run `claude` and /login",
+    least_version="2.1.259",  # it gained --permission-prompts
+    older_fails=True,
+    denied=lambda root, tracked: claude_rules.denied(claude_files.sources(root, tracked), root),
+)

@@ -2,9 +2,10 @@
 
 import json
 import os
+from collections.abc import Callable
 from typing import Any
 
-from reviewtui.core.agents import codex_files, codex_sandbox, codex_settings
+from reviewtui.core.agents import codex_files, codex_rules, codex_sandbox, codex_settings
 from reviewtui.core.agents.base import (
     Agent,
     AgentSpec,
@@ -98,4 +99,17 @@ def _activity(event: dict[str, Any]) -> str:
     return str(item.get("text") or event.get("message") or "thinking")
 
 
-AGENT = Agent(call, "npm install -g @openai/codex", "Run `codex login`")
+def _denied(checkout: str, repo_config: bool) -> list[Callable[[str], bool]]:
+    rules = codex_rules.of(codex_files.configs(checkout, repo_config), checkout)
+    return codex_rules.denied(rules, checkout)
+
+
+AGENT = Agent(
+    call,
+    "codex",
+    install="npm install -g @openai/codex",
+    login="Run `codex login`",
+    least_version="0.150.0",  # the oldest seen to work: 0.135.0 leaves /tmp writable
+    denied=_denied,
+    doctor=codex_sandbox.doctor,
+)

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reviewtui.core import process
 from reviewtui.core.agents import codex_rules
-from reviewtui.core.agents.base import Request
+from reviewtui.core.agents.base import AgentSpec, Diagnosis, Request
 from reviewtui.core.agents.checkouts import is_within, repository_folders
 from reviewtui.core.agents.codex_files import Configs, config_folder
 from reviewtui.core.agents.codex_settings import arguments
 from reviewtui.core.agents.globs import resolved
-from reviewtui.core.agents.installed import client_environment
+from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.agents.settings_files import Settings
 
 PROFILE = "reviewtui"
@@ -24,7 +24,7 @@ _SANDBOX_WORDS = re.compile(r"bwrap|bubblewrap|namespace|sandbox|seatbelt|landlo
 
 
 def for_call(request: Request, configs: Configs, program: str) -> Settings:
-    work = "write" if request.task == "fix" else "read"
+    work = "write" if request.edits else "read"
     needed = {request.cwd: work, request.private: "write", request.attachments: "read"}
     helpers = os.path.join(os.path.realpath(config_folder(request.checkout)), "tmp")
     needed |= dict.fromkeys((_install(program), helpers), "read")
@@ -51,9 +51,16 @@ def for_call(request: Request, configs: Configs, program: str) -> Settings:
     return _profile(paths | needed, globs)
 
 
-def bare(program: str, cwd: str) -> Settings:
-    """A profile that opens only one folder, the system and Codex itself."""
-    return _profile(dict.fromkeys((cwd, _install(program)), "read"), {})
+def doctor(spec: AgentSpec, cwd: str, folder: str) -> Iterator[Diagnosis]:
+    """Try a profile that opens only one folder, the system and Codex itself."""
+    program = find_client(spec.client) or spec.client
+    profile = _profile(dict.fromkeys((folder, _install(program)), "read"), {})
+    said = trial(program, profile, folder, cwd)
+    if said is None:
+        yield Diagnosis("codex sandbox", "ok", "it runs a command")
+    else:
+        advice = remedy(said) or "Mend what Codex reports, then run doctor again."
+        yield Diagnosis("codex sandbox", "failed", f"it does not start: {said}", advice)
 
 
 def trial(program: str, profile: Settings, cwd: str, checkout: str) -> str | None:

@@ -1,14 +1,12 @@
-"""Finding the real `codex` and `claude`, and judging their versions."""
+"""Finding a client's real program, and judging its version."""
 
 import os
 import re
 import shutil
 
 from reviewtui.core import process
+from reviewtui.core.review.model.agent_names import LIVE_CLIENTS
 
-# Claude Code gained --permission-prompts in this version. The Codex is the oldest seen to work:
-# 0.135.0 leaves /tmp writable under a permission profile.
-LEAST_VERSIONS = {"claude": "2.1.259", "codex": "0.150.0"}
 LEAST_GIT = "2.32.0"  # the first to know GIT_CONFIG_GLOBAL
 _HOMES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR")
 SHIM_FOLDER = "cmux-cli-shims"
@@ -35,7 +33,7 @@ def find_client(client: str) -> str | None:
 
 def client_environment(checkout: str = "") -> dict[str, str]:
     """With the wrappers switched off, since a user's own launcher may still lead through one."""
-    switches = {f"CMUX_{client.upper()}_HOOKS_DISABLED": "1" for client in LEAST_VERSIONS}
+    switches = {f"CMUX_{client.upper()}_HOOKS_DISABLED": "1" for client in LIVE_CLIENTS}
     homes = {name: home for name in _HOMES if (home := chosen_home(name, checkout))}
     return {**process.clean_environment(), **switches, **homes}
 

@@ -1,22 +1,13 @@
 """Every kind of headless agent. A new client needs its own file, and a line here."""
 
-from reviewtui.core.agents import claude, codex, command, lint
-from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
-from reviewtui.core.review.model.agent_names import LINT
+from reviewtui.core.agents import claude, codex, command
+from reviewtui.core.agents.base import AgentSpec, Answer, Request
 
 # With none named, the first that is installed reviews.
-CLIENTS = {"codex": codex.AGENT, "claude": claude.AGENT}
-_ALL = {**CLIENTS, LINT: lint.AGENT, "": command.AGENT}
-
-
-def of(spec: AgentSpec) -> Agent:
-    return _ALL[spec.client]
+CLIENTS = {each.program: each for each in (codex.AGENT, claude.AGENT)}
+# The keys under [agents.NAME] that hold a command, and the kind that each makes.
+COMMANDS = {"command": command.AGENT}
 
 
 def call(spec: AgentSpec, request: Request) -> Answer:
-    return of(spec).call(spec, request)
-
-
-def client_spec(name: str, client: str, model: str = "", effort: str = "") -> AgentSpec:
-    agent = CLIENTS[client]
-    return AgentSpec(name, client, model, install=agent.install, login=agent.login, effort=effort)
+    return spec.kind.call(spec, request)

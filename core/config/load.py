@@ -18,6 +18,8 @@ from reviewtui.core.text.decode import decode
 Table = dict[str, Any]
 # Until they are trusted these count for nothing, wherever they come from.
 _GUARDED = ("check", "test", "checkers", "exclude", "sandbox")
+# Any other key of an agent needs trust, since it may run a program or send the code elsewhere.
+_FREE_AGENT_KEYS = {"client", "model", "effort"}
 
 
 class Config(NamedTuple):
@@ -99,7 +101,7 @@ def load(
     commands = dict(_commands(theirs, mine))
     untrusted = {} if trusted.has(home, commands) else commands
     if untrusted:
-        agents = {k: v for k, v in theirs.get("agents", {}).items() if "command" not in v}
+        agents = {k: v for k, v in theirs.get("agents", {}).items() if v.keys() <= _FREE_AGENT_KEYS}
         theirs = {k: v for k, v in theirs.items() if k not in _GUARDED} | {"agents": agents}
     merged = terms.merged(mine, theirs)
     merged["exclude"] = (*mine.get("exclude", ()), *theirs.get("exclude", ()))
@@ -117,8 +119,14 @@ def load(
 
 def programs(config: Config) -> dict[str, str]:
     """Each word of an agent's command that may be a file of the repository, with that agent."""
-    commands = {name: each["command"] for name, each in config.agents.items() if "command" in each}
-    return {os.path.normpath(word): name for name in commands for word in words(commands[name])}
+    from reviewtui.core.agents.registry import COMMANDS  # slow to import
+
+    return {
+        os.path.normpath(word): name
+        for name, table in config.agents.items()
+        for key in COMMANDS
+        for word in words(table.get(key, ""))
+    }
 
 
 def without_programs(config: Config, changed: Collection[str]) -> Config:
@@ -159,8 +167,8 @@ def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
     """The repository's settings that need trust. `mine` is the user's own file."""
     yield from ((key, table[key]) for key in ("check", "test", "exclude") if key in table)
     for name, agent in table.get("agents", {}).items():
-        if "command" in agent:
-            yield f"agents.{name}", agent["command"]
+        if own := {key: agent[key] for key in agent if key not in _FREE_AGENT_KEYS}:
+            yield f"agents.{name}", own["command"] if own.keys() == {"command"} else own
     for ending, command in table.get("checkers", {}).items():
         yield f"checkers.{ending}", command
     for key, value in table.get("sandbox", {}).items():

@@ -1,5 +1,6 @@
 """What a configuration file may hold. Only a file with content pays for importing msgspec."""
 
+from types import GenericAlias
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -27,6 +28,8 @@ Severity = Literal["critical", "major", "minor"]
 _PLAIN = {
     str: "a string",
     bool: "true or false",
+    int: "a whole number",
+    float: "a number",
     list: "a list",
     Command: "a command: a string with its quotes closed, or a list of strings",
 }
@@ -36,13 +39,6 @@ _OPTIONAL: Any = None
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True):
     pass
-
-
-class Agent(_Table):
-    command: Command = _OPTIONAL
-    client: Literal["codex", "claude"] = _OPTIONAL
-    model: str = _OPTIONAL
-    effort: Name = _OPTIONAL
 
 
 class Reviewer(_Table):
@@ -95,13 +91,28 @@ class File(_Table):
     theme: str = _OPTIONAL
     sandbox: Sandbox = _OPTIONAL
     keys: dict[str, str] = _OPTIONAL
-    agents: dict[str, Agent] = _OPTIONAL
+    agents: dict[str, Any] = _OPTIONAL
     checkers: dict[str, Command] = _OPTIONAL
     defects: dict[str, str] = _OPTIONAL
     workflows: dict[str, Workflow] = _OPTIONAL
 
 
-def fault(value: Any, kind: Any = File, key: str = "") -> str | None:
+def fault(file: dict[str, Any]) -> str | None:
+    agents = file.get("agents")
+    return _fault(file, File, "") or (_fault(agents, _agents(), "agents") if agents else None)
+
+
+def _agents() -> Any:
+    from reviewtui.core.agents.registry import CLIENTS, COMMANDS  # slow to import
+
+    keys: dict[str, Any] = dict.fromkeys(COMMANDS, Command)
+    keys |= {"client": Literal[*CLIENTS], "model": str, "effort": Name}
+    keys |= {key: kind for each in CLIENTS.values() for key, kind in each.settings.items()}
+    fields = [(key, kind, _OPTIONAL) for key, kind in keys.items()]
+    return GenericAlias(dict, (str, msgspec.defstruct("Agent", fields, bases=(_Table,))))
+
+
+def _fault(value: Any, kind: Any, key: str) -> str | None:
     """What is wrong, if anything. msgspec hides the keys of tables, so find the innermost fault."""
     try:
         msgspec.convert(value, kind, dec_hook=_command)
@@ -125,7 +136,7 @@ def _fault_within(value: Any, kind: Any, key: str) -> str | None:
         parts = [(each, known[name], prefix + name) for name, each in value.items()]
     else:
         return None
-    return next(filter(None, (fault(*part) for part in parts)), None)
+    return next(filter(None, (_fault(*part) for part in parts)), None)
 
 
 def _wanted(kind: Any) -> str:

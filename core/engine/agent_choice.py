@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import hook_entries, lint
 from reviewtui.core.agents.base import AgentSpec, not_installed
-from reviewtui.core.agents.denied import denied_to
 from reviewtui.core.agents.installed import find_client
-from reviewtui.core.agents.registry import CLIENTS, client_spec
+from reviewtui.core.agents.registry import CLIENTS, COMMANDS
 from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import nearest, words
 from reviewtui.core.engine.checkout import Checkout
@@ -68,7 +67,7 @@ def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, st
 def spec(config: Config, agent: str) -> AgentSpec:
     """A headless agent. `codex:MODEL` picks a model."""
     if agent == LINT:
-        return AgentSpec(agent, LINT, command=(ruff_program(),))
+        return AgentSpec(agent, lint.AGENT, command=(ruff_program(),))
     name, _, model = (agent, "", "") if agent in config.agents else agent.partition(":")
     config.require_trust(f"agents.{name}")
     names = agent_names(config)
@@ -77,21 +76,33 @@ def spec(config: Config, agent: str) -> AgentSpec:
             "unknown_agent",
             f"There is no agent `{name}`.{nearest(name, names)} The agents: {', '.join(names)}.",
         )
-    table = config.agents.get(name, {})
-    if "command" in table:
-        return AgentSpec(agent, command=words(table["command"]))
-    client = table.get("client", name)
-    if client not in CLIENTS:
-        raise UserError("bad_config", f"[agents.{name}] needs a `command`, or a `client`.")
-    return client_spec(agent, client, model or table.get("model", ""), table.get("effort", ""))
+    table = dict(config.agents.get(name, {}))
+    client, usual, effort = (
+        table.pop("client", name),
+        table.pop("model", ""),
+        table.pop("effort", ""),
+    )
+    if commands := [key for key in COMMANDS if key in table]:
+        kind, command = COMMANDS[commands[0]], words(table.pop(commands[0]))
+    elif client in CLIENTS:
+        kind, command = CLIENTS[client], ()
+    else:
+        keys = " or ".join(f"`{key}`" for key in ("client", *COMMANDS))
+        raise UserError("bad_config", f"[agents.{name}] needs a value for {keys}.")
+    if stray := table.keys() - kind.settings.keys():
+        chosen = commands[0] if commands else f'client = "{client}"'
+        message = f"[agents.{name}] cannot have `{min(stray)}` beside `{chosen}`. Remove one."
+        raise UserError("bad_config", message)
+    return AgentSpec(agent, kind, model or usual, effort, command, table)
 
 
 def denied(config: Config, settings: Settings, root: str, agent: str) -> Callable[[str], bool]:
     """The paths that an agent's own settings keep from it, whether it is live or headless."""
     if not agent:
         return nothing_denied
-    headless = spec(config, named(agent).headless)
-    return denied_to(headless, root, not settings.ignore_repo_config)
+    kind = spec(config, named(agent).headless).kind
+    tests = kind.denied(root, not settings.ignore_repo_config)
+    return (lambda path: any(test(path) for test in tests)) if tests else nothing_denied
 
 
 def denied_to_all(

@@ -4,16 +4,15 @@ import json
 
 import pytest
 
-from reviewtui.core.agents.base import AgentSpec
-from reviewtui.core.agents.denied import denied_to
+from reviewtui.core.agents.registry import CLIENTS
 
 LOCAL = ".claude/settings.local.json"
 
 
 def denied(project, client, paths, root=None, repo_config=True):
     with project.environment():
-        test = denied_to(AgentSpec(client, client), str(root or project.root), repo_config)
-    return [path for path in paths if test(path)]
+        tests = CLIENTS[client].denied(str(root or project.root), repo_config)
+    return [path for path in paths if any(test(path) for test in tests)]
 
 
 def rules(*patterns, kind="deny"):
@@ -47,7 +46,7 @@ def test_a_worktree_has_the_main_checkouts_local_rules_and_a_branch_cannot_lift_
     side, paths = project.base / "side", ["user", "local", "shared"]
     assert denied(project, "claude", paths, side) == paths
     assert denied(project, "claude", paths, side, repo_config=False) == ["user", "local"]
-    assert denied(project, "codex", paths) == denied(project, "", paths) == []
+    assert denied(project, "codex", paths) == []
 
 
 def test_in_codex_the_nearest_entry_decides_and_the_project_can_only_close(project):

@@ -8,6 +8,7 @@ import pytest
 
 from reviewtui.core.agents import claude_settings, codex_files, codex_settings
 from reviewtui.core.agents.base import AgentSpec
+from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.errors import UserError
 
 USER, SHARED = "../home/.claude/settings.json", ".claude/settings.json"
@@ -16,7 +17,7 @@ GATEWAY = {"env": {"ANTHROPIC_BASE_URL": "https://gateway.invalid"}}
 
 
 def kept(project, client="claude", model="", root=None, repo_config=True):
-    checkout, spec = str(root or project.root), AgentSpec(client, client, model)
+    checkout, spec = str(root or project.root), AgentSpec(client, CLIENTS[client], model)
     request = SimpleNamespace(
         checkout=checkout, cwd="/c", attachments="/a", repo_config=repo_config
     )

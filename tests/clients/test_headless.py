@@ -3,9 +3,13 @@
 import json
 import shutil
 import sys
+import threading
 
 import pytest
 
+from reviewtui.core.agents import registry
+from reviewtui.core.agents.base import AgentSpec, Request
+from reviewtui.core.prompts.schemas import SCHEMAS
 from tests.clients.models import EDIT, PATCH, after, headless
 from tests.support.project import ADD, CALC, MACHINE_PATH, until
 from tests.support.tmux import require
@@ -192,3 +196,21 @@ def test_two_reviewers_advice_a_preview_and_a_proof(project, clients, author):
     assert project.run("follow", 1).finding(1)["fix"]["evidence"] == "proven"
     assert (project.read(), len(getattr(clients, author).requests)) == (FIXED, requests)
     assert project.run("submit").status == "approved"
+
+
+@pytest.mark.parametrize("edits", [True, False])
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_a_call_with_a_schema_edits_its_copy_only_if_it_may(project, clients, client, edits):
+    first = [{"patch": PATCH}] if client == "codex" else EDIT
+    getattr(clients, client).respond = after(first, headless(client))
+    copy, attached, private = (project.base / name for name in ("copy", "attached", "private"))
+    shutil.copytree(project.root, copy), attached.mkdir(), private.mkdir()
+    request = Request(
+        *("verify", "skeptic", 1, (1,), "You are a skeptic", SCHEMAS["verify"]),
+        *(str(copy), str(attached), str(private), 120, threading.Event(), len, str(project.root)),
+        edits=edits,
+    )
+    with project.environment():
+        answer = registry.call(AgentSpec(client, registry.CLIENTS[client]), request)
+    assert not answer.failure and json.loads(answer.text)["verdict"] == "confirmed", answer
+    assert (copy / "calc.py").read_text() == (FIXED if edits else CALC)

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from reviewtui.core.agents import limit_notice, limits
-from reviewtui.core.agents.base import diagnose
-from reviewtui.core.agents.registry import client_spec
+from reviewtui.core.agents.base import AgentSpec, diagnose
+from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.formats.partial import read_partial
 
 NOW = datetime(2026, 12, 30, 22, 0, tzinfo=UTC)
@@ -63,7 +63,7 @@ EXPIRED = ("not_logged_in", "has expired")
     ],
 )
 def test_a_limit_spent_credits_and_an_expired_login_each_have_their_remedy(client, said, expected):
-    failure = diagnose(client_spec(client, client), said)
+    failure = diagnose(AgentSpec(client, CLIENTS[client]), said)
     assert failure.kind == expected[0] and expected[1] in failure.message.partition("It said")[0]
 
 

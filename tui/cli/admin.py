@@ -6,9 +6,9 @@ import shutil
 import sys
 from argparse import Namespace
 
-from reviewtui.core.agents.base import not_installed
+from reviewtui.core.agents.base import AgentSpec, Diagnosis, not_installed
 from reviewtui.core.agents.installed import find_client, path_without_shims
-from reviewtui.core.agents.registry import client_spec
+from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import load
 from reviewtui.core.engine import holding
 from reviewtui.core.engine.api import catalog, checking, prune
@@ -84,7 +84,7 @@ def setup(options: Namespace) -> int:
     return 0 if all(each.ok for each in steps) else 2
 
 
-def _dashboard_settings() -> list[checks.Diagnosis]:
+def _dashboard_settings() -> list[Diagnosis]:
     try:
         checkout = Checkout.open(os.getcwd())
         settings = checkout.config()
@@ -97,11 +97,11 @@ def _dashboard_settings() -> list[checks.Diagnosis]:
         try:
             ReviewApp(checkout)
         except UserError as error:
-            return [checks.Diagnosis("dashboard", "failed", "it cannot open", error.message)]
+            return [Diagnosis("dashboard", "failed", "it cannot open", error.message)]
     return []
 
 
-def _sandbox() -> checks.Diagnosis:
+def _sandbox() -> Diagnosis:
     try:
         config = Checkout.open(os.getcwd()).config()
     except UserError:
@@ -110,11 +110,11 @@ def _sandbox() -> checks.Diagnosis:
         level, cause, remedy = checking.confinement(config)
     except UserError as error:
         needed = config.check or config.test
-        return checks.Diagnosis("sandbox", "failed" if needed else "warning", "none", error.message)
+        return Diagnosis("sandbox", "failed" if needed else "warning", "none", error.message)
     if level == "full":
-        return checks.Diagnosis("sandbox", "ok", level)
+        return Diagnosis("sandbox", "ok", level)
     best = level == "partial" and sys.platform != "linux"
-    return checks.Diagnosis("sandbox", "ok" if best else "warning", f"{level}: {cause}", remedy)
+    return Diagnosis("sandbox", "ok" if best else "warning", f"{level}: {cause}", remedy)
 
 
 def doctor(options: Namespace) -> int:
@@ -132,7 +132,9 @@ def doctor(options: Namespace) -> int:
 def _codex(path: str) -> str:
     """Its plain name where that finds it, so that in cmux it goes through its own pane's shim."""
     if (program := find_client("codex")) is None:
-        raise UserError("not_installed", not_installed(client_spec("codex", "codex")).message)
+        raise UserError(
+            "not_installed", not_installed(AgentSpec("codex", CLIENTS["codex"])).message
+        )
     return "codex" if shutil.which("codex", path=path) else program
 
 

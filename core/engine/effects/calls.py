@@ -76,6 +76,7 @@ def ask(
             prompt=prompt,
             schema=SCHEMAS.get(task),
             cwd=cwd,
+            edits=task == "fix",
             attachments=prompt_context.attachments(job),
             private=private,
             timeout=review.settings.timeout,

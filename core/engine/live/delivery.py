@@ -74,7 +74,7 @@ def post(job: Job, agent: AgentName, key: str, request: Request) -> int:
     numbers = ", ".join(map(str, request.findings[:20]))
     gist = f"reviewtui has a task for you: {request.task}{numbers and f' (finding {numbers})'}."
     if request.task != "review":
-        expects = live_messages.EDIT if request.task == "fix" else live_messages.ANSWER
+        expects = live_messages.EDIT if request.edits else live_messages.ANSWER
         return send(job.checkout, job.review, agent, key, request.prompt, expects, gist)
     last = next((c for c in reversed(job.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
