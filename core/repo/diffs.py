@@ -12,7 +12,7 @@ from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule_moves, unquoted
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.file_kinds import SECRET, is_lock, is_script, nothing_denied
+from reviewtui.core.review.file_kinds import SECRET, is_data, is_lock, is_script, nothing_denied
 from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.model.settings import Target
 from reviewtui.core.text import abridging
@@ -21,6 +21,7 @@ from reviewtui.core.text.patch_text import counts, unified
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
+NOT_TEXT = "not text, and neither its name nor the base's .gitattributes calls it binary"
 _CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
 SAMPLE_BYTES = 1 << 16
 
@@ -63,7 +64,8 @@ def collect(
     nested |= set(status.nested if follows_tree else ())
     private = {path: why for path in paths if (why := tree.private(path))}
     paths -= {*private, *nested}
-    bulk = dict.fromkeys(attributes.generated(git, target.base, paths), "generated or vendored")
+    generated = attributes.marked(git, target.base, paths, attributes.GENERATED)
+    bulk = dict.fromkeys(generated, "generated or vendored")
     bulk |= dict.fromkeys(filter(is_lock, paths), "lock file")
     if whole_files and paths <= bulk.keys():
         bulk = {}  # they are what was asked for
@@ -88,6 +90,9 @@ def collect(
             unsent.append(path)
         else:
             texts[path] = Source(text, data) if entry else None
+    # Code can be made to look binary, so looks alone excuse no file from review.
+    opaque = {path for path, why in out.items() if why == "binary" and not is_data(path)}
+    opaque -= attributes.marked(git, target.base, opaque, attributes.BINARY)
     moves: dict[str, str] = {}
     if whole_files:
         sections = {p: _section(p, None, each) for p, each in texts.items() if each}
@@ -111,6 +116,8 @@ def collect(
         files, sections = set(), {}  # such as `init` writes; it must not stand in for the work
     apart = set(status.staged_apart if not commit else ())
     out |= dict.fromkeys(unsent, "source, but too large to send")
+    out |= dict.fromkeys(opaque, NOT_TEXT)
+    unsent += opaque
     out |= {path: why for path, why in private.items() if path not in scripts}
     out |= dict.fromkeys(nested, "submodule or nested repository")
     out |= dict.fromkeys(moves, "submodule: its move is sent, and not its files")

@@ -1,5 +1,6 @@
 """What a file's name says about how it is reviewed."""
 
+import fnmatch
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -30,6 +31,14 @@ _PROSE = re.compile(
     r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed",
     re.IGNORECASE,
 )
+_DATA = frozenset(
+    """png apng jpg jpeg gif webp avif heic bmp ico icns cur tif tiff psd ai sketch fig xcf exr dds
+    ttf ttc otf eot woff woff2 mp3 m4a aac wav flac ogg opus mid mp4 m4v mov avi mkv webm glb fbx
+    blend pdf doc docx xls xlsx ppt pptx odt ods odp epub zip tar gz tgz bz2 xz zst br 7z rar jar
+    war aar apk whl gem nupkg deb rpm dmg iso so dylib dll exe a o lib class pyc wasm node mo bin
+    dat db sqlite sqlite3 parquet avro arrow npy npz h5 pkl pt onnx safetensors pb der lockb swp swo
+    ds_store""".split()  # noqa: SIM905
+)
 LOCK_FILES = frozenset(
     """package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
     uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml conda-lock.yml Cargo.lock go.sum
@@ -40,7 +49,7 @@ LOCK_FILES = frozenset(
 
 @cache
 def _secret() -> re.Pattern[str]:
-    return re.compile("|".join(re.escape(each).replace(r"\*", ".*") for each in SECRETS), re.DOTALL)
+    return re.compile("|".join(map(fnmatch.translate, SECRETS)))
 
 
 def is_secret(path: str) -> bool:
@@ -62,6 +71,11 @@ def is_script(path: str, text: str) -> bool:
 def is_prose(path: str) -> bool:
     """Whether it is in no language that a program runs or builds from."""
     return bool(_PROSE.fullmatch(path.rpartition("/")[2]))
+
+
+def is_data(path: str) -> bool:
+    """Whether the name is that of a binary format."""
+    return "." in path and path.rpartition(".")[2].lower() in _DATA
 
 
 def is_lock(path: str) -> bool:

@@ -236,14 +236,15 @@ def test_help_version_and_completion(project):
     assert re.fullmatch(r"reviewtui \d+\.\d+\.\d+\n", project.text("--version").out)
     assert "examples:" in project.text("--help").out and "example:" in project.text("fix", "-h").out
     script = project.text("completion", "bash").out
-    ask = 'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _reviewtui; echo "${COMPREPLY[@]}"'
+    ask = 'COMP_POINT=${#COMP_LINE}; _python_argcomplete reviewtui; echo "${COMPREPLY[*]}"'
     for typed, offered in (
         ("review --auto", "--auto-critical --auto"),
         ("review --workflow con", "converge"),
-        ("show --format =", "text markdown sarif"),
-        ("review --doc de", ""),
+        ("show --format ", "text markdown sarif"),
+        ("review --doc ca", "calc.py"),
     ):
-        assert project.shell(f"{script}\nCOMP_WORDS=(reviewtui {typed}); {ask}") == f"{offered}\n"
+        said = project.shell(f"{script}\nCOMP_LINE='reviewtui {typed}'; {ask}")
+        assert said.split() == offered.split()
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ def test_every_way_of_saving_reads_the_same(encoding, line_end):
         ('# 設定\nreviewer = "codex"\n', "cp932"),
         ("- High – the café's naïve résumé parser isn’t safe, and it never was\n", "cp1252"),
         ("The function returns Müller for every single input.\n", "cp1252"),
+        ("Ошибка в строке десять", "cp1251"),
         ("", "utf-8"),
     ],
 )
@@ -46,12 +47,11 @@ def test_terminal_codes_are_dropped():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"PK\x03\x04rest", "zip archive"),
-        (b"%PDF-1.7", "PDF"),
+        (b"PK\x03\x04rest", "not plain text"),
+        (b"%PDF-1.7", "not plain text"),
         (b"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\xff", "binary"),
-        ("review".encode("utf-16")[:-1], "UTF-16 but is damaged or cut off"),
-        (b"ok\n" + JAPANESE.encode()[:-3], "line 3 is not UTF-8"),
-        ("Ошибка в строке десять".encode("cp1251"), "line 1 is not UTF-8"),
+        ("review".encode("utf-16")[:-1], "UTF-16-LE but is damaged at byte 12"),
+        (b"ok\n" + JAPANESE.encode()[:-3], "UTF-8 but is damaged"),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(data, cause):

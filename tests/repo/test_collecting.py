@@ -7,6 +7,7 @@ import pytest
 from reviewtui.core.engine.api import start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import diffs
+from tests.support.project import PNG
 
 LINE = "DELETE FROM 在庫一覧 WHERE 注文が取り消されたとき;"
 SECRET = "not-a-real-secret"
@@ -30,6 +31,16 @@ def test_source_that_git_takes_for_binary_or_garbles_is_sent(inside, data, track
         inside.commit({"tidy.sql": "-- nothing\n"})
     inside.write({"tidy.sql": data})
     assert f"+{LINE}" in planned(inside)[1]
+
+
+def test_what_is_not_text_goes_unreviewed_only_if_its_name_or_the_base_says_so(inside):
+    inside.commit({".gitattributes": "*.map binary\n*.raw -diff\n*.sh -text\n"})
+    names = ("logo.PNG", "level.map", "a/b.raw", "run.sh", "hidden.py", "png")
+    inside.write(dict.fromkeys(names, PNG + b"\nrm -rf data\n"))
+    inside.write({".gitattributes": "*.py binary\n"})
+    opened = planned(inside)[0]
+    assert opened.unsent == ("hidden.py", "png", "run.sh")
+    assert {"level.map (binary)", f"run.sh ({diffs.NOT_TEXT})"} < set(opened.left_out)
 
 
 def test_only_the_base_can_call_a_file_generated(inside):

@@ -19,7 +19,7 @@ from reviewtui.core.panes import multiplexers
 from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
-from reviewtui.tui.cli import completion, output
+from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import open_checkout
 
 # Codex announces a session to its hooks only at the first prompt.
@@ -164,7 +164,9 @@ def pane(options: Namespace) -> int:
 
 
 def complete(options: Namespace) -> int:
-    output.result(completion.script(options.shell))
+    from argcomplete import shellcode
+
+    print(shellcode(["reviewtui"], shell=options.shell))
     return 0
 
 

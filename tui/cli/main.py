@@ -29,6 +29,8 @@ _ONLY_LOOKING = (*_MODULES["show"], "diff", "stats", "doctor", "completion")
 
 
 def main() -> None:
+    if "_ARGCOMPLETE" in os.environ:  # the shell asks what may come next
+        importlib.import_module("reviewtui.tui.cli.completion").answer()
     output.open_streams()
     try:
         try:
