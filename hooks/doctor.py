@@ -162,7 +162,7 @@ def _client(client: str, cwd: str) -> Iterator[Diagnosis]:
             name, "warning", "not installed", f"For {client}-live, run `reviewtui setup`."
         )
     else:
-        if not plugin and (condition == "older" or setup.has_older_skills(client)):
+        if not plugin and setup.has_older_skills(client):
             yield Diagnosis(name, "warning", "from another release", "Run `reviewtui setup`.")
         else:
             yield Diagnosis(name, "ok", "from the plugin" if plugin else entries.hooks_file(client))

@@ -1,5 +1,6 @@
 """What each hook event does: sessions register, replies are taken, and mail is delivered."""
 
+import json
 import os
 import zlib
 
@@ -12,8 +13,8 @@ from reviewtui.core.store.paths import (
     read_waiting,
     renew_nonce,
 )
-from reviewtui.hooks.fast_json import Event, say, text
 
+Event = dict[str, object]
 WAKE = 2  # the exit code with which a FileChanged hook wakes Claude Code
 LONGEST_STREAK = 7  # Claude Code drops the ninth continuation in a row without a word
 SNAPSHOT_SECONDS = 20
@@ -25,6 +26,24 @@ _STATES = {
     "Interrupt": "paused",  # Codex runs no queued message until someone submits a turn
     "SessionEnd": "gone",
 }
+
+
+def parse(data: bytes) -> Event:
+    """The event; an empty one for anything but a JSON object."""
+    try:
+        value = json.loads(data.decode("utf-8", "replace"), parse_int=float)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def text(event: Event, key: str) -> str:
+    value = event.get(key)
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
+def say(output: Event) -> None:
+    print(json.dumps(output), flush=True)
 
 
 def handle(client: str, event: Event) -> int:

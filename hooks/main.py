@@ -26,6 +26,6 @@ def _run(arguments: list[str]) -> int:
     headless = arguments == ["claude"] and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
     if headless or "REVIEWTUI_TASK" in os.environ:
         return 0
-    from reviewtui.hooks import fast_json, handlers
+    from reviewtui.hooks import handlers
 
-    return handlers.handle(arguments[0], fast_json.parse(data))
+    return handlers.handle(arguments[0], handlers.parse(data))

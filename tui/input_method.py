@@ -3,12 +3,13 @@
 import unicodedata
 
 from textual.events import Key
-from textual.keys import _character_to_key
 
 # What romaji input commits for one key, where that is not just the key's full-width form.
 _COMMITTED = dict(
     zip("あいうえおアイウエオ・。、ー「」〜¥’”‘−", "aiueoaiueo/.,-[]~\\'\"`-", strict=True)
 )
+# Textual calls any other symbol by its Unicode name.
+_SHORT = {"/": "slash", "\\": "backslash", "@": "at", "-": "minus", "+": "plus", "_": "underscore"}
 
 
 def _named(key: str) -> str:
@@ -28,4 +29,5 @@ def as_pressed(event: Key) -> Key:
     plain = _COMMITTED.get(folded, folded)
     if len(plain) != 1 or not plain.isascii():
         return event
-    return Key(_character_to_key(plain), plain)
+    name = unicodedata.name(plain).lower().replace(" ", "_").replace("-", "_")
+    return Key(plain if plain.isalnum() else _SHORT.get(plain, name), plain)

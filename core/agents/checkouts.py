@@ -1,18 +1,11 @@
 """Where a repository's folders are, and which of its files are the user's own."""
 
-import contextlib
 import os
 
 from reviewtui.core import process
+from reviewtui.core.disk import git_folders, pointed_at, read_text
 
 _GIT_SECONDS = 60
-
-
-def git_folders(checkout: str) -> tuple[str, str]:
-    """The checkout's own git folder, and the one that all of its worktrees share."""
-    own = os.path.join(checkout, ".git")
-    own = _pointed_at(own) or os.path.realpath(own)
-    return own, _pointed_at(os.path.join(own, "commondir")) or own
 
 
 def main_checkout(checkout: str) -> str:
@@ -26,9 +19,10 @@ def repository_folders(checkout: str) -> list[str]:
     own, common = git_folders(checkout)
     linked = os.path.join(common, "worktrees")
     names = os.listdir(linked) if os.path.isdir(linked) else []
-    pointers = filter(None, (_pointed_at(os.path.join(linked, name, "gitdir")) for name in names))
+    pointers = filter(None, (pointed_at(os.path.join(linked, name, "gitdir")) for name in names))
     objects = os.path.join(common, "objects")
-    borrowed = _lines(os.path.join(objects, "info/alternates"))
+    alternates = os.path.join(objects, "info/alternates")
+    borrowed = read_text(alternates).splitlines() if os.path.isfile(alternates) else []
     stores = [os.path.realpath(os.path.join(objects, each)) for each in (".", *borrowed)]
     trees = (checkout, main_checkout(checkout), *map(os.path.dirname, pointers))
     return list(dict.fromkeys((*trees, own, common, *stores)))
@@ -50,16 +44,3 @@ def is_users_own(root: str, name: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
-
-
-def _pointed_at(file: str) -> str | None:
-    if not (lines := _lines(file)):
-        return None
-    return os.path.realpath(os.path.join(os.path.dirname(file), lines[0].removeprefix("gitdir: ")))
-
-
-def _lines(path: str) -> list[str]:
-    missing = contextlib.suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError)
-    with missing, open(path, "rb") as file:
-        return [os.fsdecode(line) for line in file.read().splitlines() if line]
-    return []

@@ -150,17 +150,14 @@ def save(client: str, old: Json, new: Json) -> bool:
     return True
 
 
-def condition(client: str) -> Literal["absent", "damaged", "older", "sound"]:
+def condition(client: str) -> Literal["absent", "damaged", "sound"]:
     settings = read(client)
     if not ours(settings):
         return "absent"
     program = _program_in(settings)
     if program is None:
         return "damaged"
-    present, wanted = ours(settings), ours(with_entries(settings, client, program))
-    wrong = {event for event in wanted if wanted[event] != present.get(event)}
-    # Reviews work without this entry, which the first release did not write.
-    return "sound" if not wrong else "older" if wrong == {"PreToolUse"} else "damaged"
+    return "sound" if with_entries(settings, client, program) == settings else "damaged"
 
 
 def repair() -> None:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from reviewtui.core.disk import git_folders
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import workers
@@ -57,13 +58,8 @@ class Checkout:
     @cached_property
     def git_folder(self) -> str:
         """The checkout's own folder in git, from the common one."""
-        try:
-            with open(os.path.join(self.root, ".git"), "rb") as file:
-                named = os.fsdecode(file.read()).removeprefix("gitdir: ").rstrip("\r\n")
-        except OSError as error:
-            return "." if isinstance(error, IsADirectoryError) else "gone"
-        folder = os.path.realpath(os.path.join(self.root, named))
-        return os.path.relpath(folder, os.path.dirname(self.home))
+        own = git_folders(self.root)[0]
+        return os.path.relpath(own, os.path.dirname(self.home)) if os.path.exists(own) else "gone"
 
     def tree(self, exclude: Sequence[str]) -> Tree:
         from reviewtui.core.repo.snapshots import Tree

@@ -1,7 +1,6 @@
 """Folders in the user's cache that are leased under a lock, so that a kill strands none."""
 
 import contextlib
-import fcntl
 import hashlib
 import itertools
 import os
@@ -12,6 +11,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
+from reviewtui.core.disk import take_lock
 from reviewtui.core.process import Cancelled
 
 # An agent's copy, a copy for the project's commands, and a folder that serves only once.
@@ -99,12 +99,9 @@ def _is_reusable(path: str, kind: str) -> bool:
 
 def _lock(path: str) -> int | None:
     descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+    with contextlib.suppress(FileNotFoundError):
+        if take_lock(descriptor) and os.path.samestat(os.fstat(descriptor), os.stat(path)):
             return descriptor
-    except (BlockingIOError, FileNotFoundError):
-        pass
     os.close(descriptor)
     return None
 
@@ -125,11 +122,14 @@ def delete(path: str) -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
         return
-    shutil.rmtree(path, ignore_errors=True)
-    if os.path.exists(path):  # some tools leave read-only folders
-        os.chmod(path, stat.S_IRWXU)
-        for parent, folders, _ in os.walk(path):
-            for each in (os.path.join(parent, name) for name in folders):
-                if not os.path.islink(each):
-                    os.chmod(each, stat.S_IRWXU)
-        shutil.rmtree(path, ignore_errors=True)
+
+    def open_up(_: object, name: str, __: object) -> None:
+        """Some tools leave read-only folders. Each is opened once, so this comes to an end."""
+        for folder in (os.path.dirname(name), name):
+            with contextlib.suppress(OSError):
+                mode = os.lstat(folder).st_mode
+                if folder.startswith(path) and stat.S_ISDIR(mode) and ~mode & stat.S_IRWXU:
+                    os.chmod(folder, stat.S_IRWXU)
+                    delete(folder)
+
+    shutil.rmtree(path, onerror=open_up)

@@ -1,12 +1,12 @@
 """Where a repository's dashboards are open, so that a notification can lead to one."""
 
 import contextlib
-import fcntl
 import json
 import os
 import time
 from collections.abc import Iterator, Sequence
 
+from reviewtui.core.disk import take_lock
 from reviewtui.core.store.paths import folder
 
 
@@ -18,7 +18,7 @@ def recorded(home: str, checkout: str, pane: Sequence[str]) -> Iterator[None]:
         return
     path = os.path.join(folder(home, "dashboards"), f"{time.time_ns()}-{os.getpid()}")
     with open(path, "x") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        take_lock(file.fileno(), wait=True)
         json.dump({"checkout": checkout, "pane": pane}, file)
         file.flush()
         try:
@@ -36,10 +36,8 @@ def open_pane(home: str, checkout: str) -> tuple[str, ...]:
         # One that is just being written or removed is not open.
         with contextlib.suppress(FileNotFoundError, ValueError), open(path) as file:
             record = json.load(file)
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                found.append((record["checkout"] == checkout, name, tuple(record["pane"])))
-            else:
+            if take_lock(file.fileno(), shared=True):
                 os.unlink(path)
+            else:
+                found.append((record["checkout"] == checkout, name, tuple(record["pane"])))
     return max(found)[2] if found else ()

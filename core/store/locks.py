@@ -1,9 +1,9 @@
 """File locks, which the kernel frees when their holder dies, and the worker that one guards."""
 
-import fcntl
 import os
 import sys
 
+from reviewtui.core.disk import take_lock
 from reviewtui.core.store.paths import folder
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
@@ -18,12 +18,10 @@ _standbys: "dict[str, _socket.socket]" = {}
 def try_lock(path: str) -> int | None:
     """A descriptor that holds the lock until it is closed; None if someone else holds it."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(descriptor)
-        return None
-    return descriptor
+    if take_lock(descriptor):
+        return descriptor
+    os.close(descriptor)
+    return None
 
 
 def lock_path(home: str, name: str) -> str:
@@ -91,42 +89,18 @@ def await_work(channel: int) -> tuple[str, int] | None:
 
 
 def _spawn(home: str, name: str, inherited: int) -> None:
+    import subprocess  # slow to import, and most runs of the hook start nothing
+
     # -P keeps the reviewed project's modules off the path. The shell forks once more, so
     # the worker is nobody's child and leaves no zombie in a long-lived dashboard.
-    worker = [
-        sys.executable,
-        "-P",
-        "-m",
-        "reviewtui.core.engine.worker",
-        home,
-        name,
-        str(inherited),
-    ]
-    argv = ["/bin/sh", "-c", 'cd /; "$@" &', "sh", *worker]
-    _run_in_new_session(argv, log_path(home), inherited)
-
-
-def _run_in_new_session(argv: list[str], log: str, lock: int) -> None:
-    """posix_spawn goes first, since importing subprocess would slow the hook."""
-    output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-    try:
-        os.set_inheritable(lock, True)
-        streams = [
-            (os.POSIX_SPAWN_DUP2, output, 1),
-            (os.POSIX_SPAWN_DUP2, output, 2),
-            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        ]
-        os.waitpid(os.posix_spawn(argv[0], argv, os.environ, file_actions=streams, setsid=True), 0)
-    except NotImplementedError:  # a Python built for an old C library, as conda's and uv's are
-        import subprocess
-
+    worker = [sys.executable, "-P", "-m", "reviewtui.core.engine.worker"]
+    argv = ["/bin/sh", "-c", 'cd /; "$@" &', "sh", *worker, home, name, str(inherited)]
+    with open(os.open(log_path(home), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
         subprocess.run(
             argv,
             stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            pass_fds=(lock,),
+            stdout=log,
+            stderr=log,
+            pass_fds=(inherited,),
             start_new_session=True,
         )
-    finally:
-        os.close(output)

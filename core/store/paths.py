@@ -2,6 +2,8 @@
 
 import os
 
+from reviewtui.core.disk import git_folders, read_text
+
 _SECRET_BYTES, _NONCE_BYTES = 32, 6
 
 
@@ -9,26 +11,12 @@ def find_checkout(start: str) -> tuple[str, str] | None:
     """The work tree that holds `start`, and our folder under its git common directory."""
     root = os.path.realpath(start)
     while True:
-        if common := _common_directory(root):
+        own, common = git_folders(root)
+        if os.path.exists(os.path.join(own, "HEAD")):
             return root, os.path.join(common, "reviewtui")
         if root == (parent := os.path.dirname(root)):
             return None
         root = parent
-
-
-def _common_directory(root: str) -> str | None:
-    git = os.path.join(root, ".git")
-    if os.path.isfile(git):  # a linked worktree or a submodule
-        git = os.path.join(root, _read(git).removeprefix("gitdir: "))
-    if not os.path.exists(os.path.join(git, "HEAD")):
-        return None
-    pointer = os.path.join(git, "commondir")
-    return os.path.realpath(os.path.join(git, _read(pointer)) if os.path.exists(pointer) else git)
-
-
-def _read(path: str) -> str:
-    with open(path, "rb") as file:
-        return os.fsdecode(file.read().rstrip(b"\r\n"))
 
 
 def folder(home: str, *names: str) -> str:
@@ -67,7 +55,7 @@ def note_waiting(home: str, session: str, review: str, number: int) -> None:
 
 def read_waiting(home: str, session: str) -> tuple[str, int] | None:
     try:
-        review, number = _read(os.path.join(home, "waiting", _session_file(session))).split()
+        review, number = read_text(os.path.join(home, "waiting", _session_file(session))).split()
         return review, int(number)
     except (FileNotFoundError, ValueError):
         return None

@@ -1,6 +1,7 @@
 """Small pieces of wording that every output shares, and the one door for untrusted text."""
 
 import re
+from gettext import ngettext
 
 # Controls, line and paragraph separators, bidi controls, invisible tags, and stray surrogates.
 _UNSAFE = re.compile(
@@ -53,4 +54,4 @@ def age(seconds: float) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    return f"{count:,} {ngettext(noun, f'{noun}s', count)}"

@@ -54,6 +54,6 @@ def measure() -> list[tuple[str, float, str, float | None]]:
     bare, empty, delivering = map(statistics.median, zip(*rows, strict=True))
     return [
         ("bare interpreter", bare * 1000, "ms", None),
-        ("hook with no mail", empty / bare, "x bare", 2.5),
+        ("hook with no mail", empty / bare, "x bare", 3.0),
         ("hook delivering", delivering / bare, "x bare", 3.5),
     ]

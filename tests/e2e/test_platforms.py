@@ -3,20 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
 
 from reviewtui.core.agents.installed import find_client
-from reviewtui.hooks import doctor, fast_json
+from reviewtui.hooks import doctor
 from tests.support.project import BIN, findings, until
-
-NO_SETSID = """
-import os
-def refuse(*arguments, **options):
-    raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
-os.posix_spawn = refuse
-"""
 
 
 def program(path, script):
@@ -30,10 +22,7 @@ def check(project, name):
     return next(each for each in project.run("doctor").json["checks"] if each["name"] == name)
 
 
-@pytest.mark.parametrize("startup", ["", NO_SETSID], ids=["spawn", "no setsid"])
-def test_the_worker_leaves_the_callers_session_and_holds_its_lock(project, startup):
-    (project.home / "sitecustomize.py").write_text(startup)
-    project.env["PYTHONPATH"] = str(project.home)
+def test_the_worker_leaves_the_callers_session_and_holds_its_lock(project):
     project.script({"review": findings(verdict="approved", until="go")})
     project.run("review", "--detach")
     until(project.calls)
@@ -42,13 +31,6 @@ def test_the_worker_leaves_the_callers_session_and_holds_its_lock(project, start
     assert os.getsid(worker) != os.getsid(0)
     project.release()
     assert project.run("wait").status == "approved" and len(project.calls()) == 1
-
-
-@pytest.mark.parametrize("core", [None, object()], ids=["missing", "changed"])
-def test_the_hook_reads_events_without_jsons_private_core(monkeypatch, core):
-    monkeypatch.setitem(sys.modules, "_json", core)
-    assert fast_json.parse(' {"a": ["é"]}\n'.encode()) == {"a": ["é"]}
-    assert [fast_json.parse(each) for each in (b"[]", b"{", b"[" * 100_000)] == [{}] * 3
 
 
 def test_a_client_is_found_past_every_kind_of_shim(inside, monkeypatch):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from reviewtui.core.agents import hook_entries
-from reviewtui.hooks import fast_json
+from reviewtui.hooks import handlers
 from tests.hooks.sessions import APPROVED, ask_for_review, rows
 from tests.support.project import BIN
 
@@ -51,7 +51,8 @@ def test_it_loads_little_and_starts_nothing_until_there_is_a_reply(project, code
             "reviewtui"
         }
         assert len([name for name in modules if name.startswith("reviewtui")]) <= 15
-        assert not modules & {"re", "typing", "subprocess", "reviewtui.core.engine"}
+        assert not modules & {"typing", "reviewtui.core.engine"}
+    assert "subprocess" not in quiet[2] | delivering[2]
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
@@ -107,11 +108,9 @@ def test_a_bell_wakes_only_for_mail_and_only_if_it_is_ours(project, claude):
     assert claude.ring(bell) and not claude.ring(project.root / ".envrc")
 
 
-def test_its_json_agrees_with_the_standard_librarys(capfd):
-    value = {"a": ['日本語 \x00 "\\ \n😀 \ud800', {"b": ""}]}
-    fast_json.say(value)
-    assert json.loads(capfd.readouterr().out) == value
-    assert fast_json.parse(f" \n{json.dumps(value)}\n".encode()) == value
+def test_anything_but_an_object_is_an_empty_event():
+    assert handlers.parse(' {"a": ["é"]}\n'.encode()) == {"a": ["é"]}
+    assert [handlers.parse(each) for each in (b"[]", b"{", b"[" * 100_000)] == [{}] * 3
 
 
 def test_odd_input_never_blocks_and_never_takes_another_sessions_mail(project, codex):

@@ -170,15 +170,9 @@ def test_the_plugin_has_the_hooks_that_setup_writes(client):
     assert f'\nversion = "{manifest["version"]}"' in (CHECKOUT / "pyproject.toml").read_text()
 
 
-@pytest.mark.parametrize("older", ["hooks", "skills"])
-def test_what_an_earlier_release_installed_only_draws_a_warning(project, quick, older):
+def test_the_skills_of_another_release_only_draw_a_warning(project, quick):
     project.run("setup")
-    if older == "hooks":
-        settings = json.loads((project.home / FILES["claude"]).read_text())
-        del settings["hooks"]["PreToolUse"]
-        put(project, "claude", settings)
-    else:
-        put(project, ".claude/skills/msg-review/SKILL.md", "author: reviewtui")
+    put(project, ".claude/skills/msg-review/SKILL.md", "author: reviewtui")
     assert checks(project)["claude hooks"]["status"] == "warning"
     project.run("setup")
     assert checks(project)["claude hooks"]["status"] == "ok"

@@ -110,13 +110,13 @@ def test_enter_is_withheld_from_a_dialog_that_opens_meanwhile(project, tmux, ins
     until(lambda: client.keys == NUDGE)
 
 
-def test_a_codex_with_no_queue_is_not_nudged_over_a_draft(project, tmux):
+def test_a_codex_whose_queue_fails_is_not_nudged_over_a_draft(project, tmux):
     project.tool("codex", "exit 2")
     client, session = Client(project, tmux, "codex draft"), Session(project, "codex")
     try:
         ask_for_review(project, "--reviewer", "codex-live")
-        until(lambda: "not picked up; wake-up skipped" in progress(project))
-        assert "holds a draft. Send any prompt in the codex session" in progress(project)
+        until(lambda: "not picked up; wake-up failed" in progress(project))
+        assert "failed: no answer. Send any prompt in the codex session" in progress(project)
         assert client.keys == "" and session.chat() and session.stop(APPROVED) is None
         assert project.run("wait").status == "approved"
     finally:

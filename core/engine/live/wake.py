@@ -31,9 +31,7 @@ def wake(checkout: Checkout, session: sessions.Session, tried: int) -> Wake:
         done = process.run(argv, checkout.root, _QUEUE_TIMEOUT, env=client_environment())
         if done.code == 0:
             return Wake("sent", "through its queue")
-        typed = nudge(client, checkout.root)
-        too_old = done.code in (2, 127)
-        if typed.result == "sent" or too_old:
+        if (typed := nudge(client, checkout.root)).result == "sent":
             return typed
         said = " ".join(done.output.split())[-200:] or "no answer"
         return Wake("failed", f"`codex queue` failed: {said}")

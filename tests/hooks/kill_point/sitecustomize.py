@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-EFFECTS = {"execute", "commit", "write", "posix_spawn"}
+EFFECTS = {"execute", "commit", "write", "print", "fork_exec"}
 left = int(os.environ.pop("KILL_POINT", "0"))  # a worker that it starts does not inherit it
 
 
