@@ -83,6 +83,14 @@ def test_a_terminal_is_asked(project, answer, said):
     assert (project.root / ".reviewtui.toml").exists() == (said == "Wrote")
 
 
+def test_a_file_keeps_its_line_ends(project):
+    project.write({**PYTEST, ".reviewtui.toml": "# Ours\r\nadvice = false\r\n"})
+    project.run("init", "--yes")
+    text = project.read(".reviewtui.toml")
+    assert text.endswith('"\r\n# Ours\r\nadvice = false\r\n')
+    assert text.count("\n") == text.count("\r\n")
+
+
 def test_only_the_first_review_with_no_check_points_to_init(project):
     assert "reviewtui init" in project.review(ADD).err
     assert "reviewtui init" not in project.review(ADD).err

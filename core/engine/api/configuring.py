@@ -14,7 +14,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import read_bytes, write_all
 from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry
-from reviewtui.core.text.decode import decode
+from reviewtui.core.text.decode import decode, source_text
 
 
 class Offer(NamedTuple):
@@ -61,6 +61,8 @@ def accept(checkout: Checkout, offered: Offer) -> bool:
     trusted = not checkout.config().untrusted
     # They go first, since a key after a table's heading would belong to that table.
     text = "".join(f"{line(each)}\n" for each in offered.proposals) + _text(offered.before)
+    if "\r\n" in (source_text(offered.before or b"") or ""):
+        text = text.replace("\n", "\r\n")
     full, blobs = os.path.join(root, path), InMemory(Unkept())
     mode = os.stat(full).st_mode if os.path.exists(full) else stat.S_IFREG | 0o644
 
