@@ -126,7 +126,7 @@ class Tmux:
         if "1" in modes:
             return ""  # keys would be copy-mode commands, or go to the other panes too
         # Codex hides its status line while it writes an answer, but its title keeps a spinner.
-        running = "\nesc to interrupt" * ("\u2800" <= title[:1] <= "\u28ff")
+        running = "\nesc to interrupt" if "\u2800" <= title[:1] <= "\u28ff" else ""
         return call("tmux", "-u", "capture-pane", "-p", *pane).rstrip() + running
 
     def type(self, pane: Pane, text: str) -> None:

@@ -36,7 +36,8 @@ def notify(text: Masked, about: Masked, dashboard: Pane = ()) -> None:
 
 
 def available() -> list[str]:
-    names = [argv[0] for argv in _notifiers("", "", ())] + ["tmux"] * bool(os.environ.get("TMUX"))
+    names = [argv[0] for argv in _notifiers("", "", ())]
+    names += ["tmux"] if os.environ.get("TMUX") else []
     return [name for name in names if shutil.which(name)]
 
 

@@ -17,13 +17,13 @@ def fix_prompt(review: Review, finding: Finding, context: Context) -> str:
     plans = (each.advice.plan for each in findings if each.advice and each.advice.action == "fix")
     other_way = any(f.advice and f.note in f.advice.alternatives for f in findings)
     plan = "" if other_way else "\n".join(filter(None, plans))
+    shared = "These findings seem to share one cause. Your fix must resolve every one of them."
     return prompts.compose(
         review,
         context.text("prompts/fix"),
         context.text("prompts/fix-test") if context.proves else "",
         prompts.DATA_NOTICE,
-        "These findings seem to share one cause. Your fix must resolve every one of them."
-        * bool(findings[1:]),
+        shared if len(findings) > 1 else "",
         fence("finding", "\n\n".join(prompts.describe(each, context) for each in findings)),
         plan and f"The plan that you proposed for it:\n{fence('plan', plan)}",
         _last_attempt(finding, context),

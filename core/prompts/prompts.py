@@ -197,7 +197,7 @@ def round_report(review: Review, context: Context, only_unresolved: bool = False
             ]
             diff = context.diff_of(fix.patch)
             fits = len(diff) <= min(room, HUNK_LIMIT)
-            room -= len(diff) * fits
+            room -= len(diff) if fits else 0
             names = ", ".join(one_line(each.path) for each in fix.patch.changes[:20])
             entries.append(
                 diff if fits else f"  Its diff is too long to give here. It changed {names}."
@@ -264,7 +264,8 @@ def verify_prompt(review: Review, finding: Finding, context: Context, excerpt: s
 
 def _again(findings: Sequence[Finding]) -> str:
     again = any(each.history[-1].act == "asked again" for each in findings)
-    return "Your last reply could not be read. Answer exactly as the Reply section says." * again
+    reminder = "Your last reply could not be read. Answer exactly as the Reply section says."
+    return reminder if again else ""
 
 
 def judge_prompt(review: Review, task: str, findings: Sequence[Finding], context: Context) -> str:

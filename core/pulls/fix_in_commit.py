@@ -26,7 +26,7 @@ def holds_fix(
             if write.patch in finding.applied:
                 histories.setdefault((write.patch, change.path), [])
             for (_, path), history in histories.items():
-                history += [change] * (path == change.path)
+                history += [change] if path == change.path else []
     return bool(histories) and all(
         path in files and _holds(history, files[path], blobs, by)
         for (_, path), history in histories.items()

@@ -41,11 +41,13 @@ def blocks(text: str) -> Iterator[Block]:
     for token in _parser("fence").parse(text) if fenced else ():
         if token.type == "fence" and token.map:
             start, end = token.map
-            yield from [Block("\n".join(lines[at:start]))] * (start > at)
+            if start > at:
+                yield Block("\n".join(lines[at:start]))
             source = "\n".join(lines[start:end])
             yield Block(token.content.removesuffix("\n"), token.info.strip(), source)
             at = end
-    yield from [Block("\n".join(lines[at:]))] * (at < len(lines))
+    if at < len(lines):
+        yield Block("\n".join(lines[at:]))
 
 
 def inline(line: str) -> list[tuple[str, Kind]]:

@@ -108,8 +108,8 @@ class FileView:
         at = shift = 0
         end = merge.Hunk(len(self.old), len(self.old), ())
         for hunk in (*self._hunks, end):
-            first = at + context * (at > 0 or shift > 0)
-            last = hunk.start - context * (hunk is not end)
+            first = at + context if at > 0 or shift > 0 else at
+            last = hunk.start if hunk is end else hunk.start - context
             shown = {*range(at, min(first, hunk.start)), *range(max(last, at), hunk.start)}
             shown |= {n - shift for n in wanted if at <= n - shift < hunk.start}
             for i in (*sorted(shown), hunk.start):

@@ -25,7 +25,7 @@ def forecast(review: Review, changed: Sequence[str]) -> list[str]:
     """What submitting now will do, as sentences. `changed` are the files changed in this round."""
     states = [each.state for each in review.findings]
     busy = states.count("fixing") + states.count("disputed")
-    said = [f"It first waits for the work on {plural(busy, 'finding')}."] * bool(busy)
+    said = [f"It first waits for the work on {plural(busy, 'finding')}."] if busy else []
     step = if_submitted(review, bool(changed) or "fixing" in states)
     if isinstance(step, ev.Ended):
         return [f"This ends the review as {step.outcome}.", step.reason, *said]

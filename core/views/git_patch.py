@@ -34,9 +34,8 @@ def section(change: FileChange, hash_name: str, binary: bool) -> bytes:
     rows.append(b"index %s..%s" % (_name(old, hash_name), _name(new, hash_name)))
     a, b = (name if side else b"/dev/null" for name, side in ((a, old), (b, new)))
     if b"\0" not in was and b"\0" not in now:
-        rows += [
-            sign + name + b"\t" * (b" " in name) for sign, name in ((b"--- ", a), (b"+++ ", b))
-        ]
+        a, b = (name + b"\t" if b" " in name else name for name in (a, b))
+        rows += [b"--- " + a, b"+++ " + b]
         return b"\n".join([*rows, hunk_text(was, now)])
     if not binary:
         return b"\n".join([*rows, b"Binary files %s and %s differ\n" % (a, b)])
@@ -45,7 +44,7 @@ def section(change: FileChange, hash_name: str, binary: bool) -> bytes:
 
 def _modes(old: Version | None, new: Version | None) -> list[bytes]:
     if old and new:
-        return [b"old mode %o" % old.mode, b"new mode %o" % new.mode] * (old.mode != new.mode)
+        return [] if old.mode == new.mode else [b"old mode %o\nnew mode %o" % (old.mode, new.mode)]
     sides = ((b"deleted", old), (b"new", new))
     return [b"%s file mode %o" % (word, side.mode) for word, side in sides if side]
 

@@ -91,7 +91,7 @@ class ReviewView(NamedTuple):
             "converged": NextSteps("Converged.", actions=(start,)),
             "unresolved": NextSteps(
                 f"Not an approval: it ended unresolved, in {review.settings.mode} mode.",
-                actions=(*[("findings", "Decide what is left")] * left, start),
+                actions=(("findings", "Decide what is left"), start) if left else (start,),
             ),
             "triage": NextSteps(
                 "Findings await your decision.",
@@ -102,7 +102,7 @@ class ReviewView(NamedTuple):
                 f"reviewtui retry {short}",
                 (
                     ("retry", "Try again what failed"),
-                    *[("retry_at_reset", "Retry when the limit resets")] * may_wait,
+                    *([("retry_at_reset", "Retry when the limit resets")] if may_wait else []),
                     ("hand_over", "Hand over to another agent"),
                     ("cancel", ""),
                 ),

@@ -43,14 +43,14 @@ def _replies(count: int) -> str:
 
 def _proposed(answer: Answer) -> Iterator[str]:
     if answer.reply:
-        yield f"Reply{', then resolve' * answer.resolve}: {answer.url}"
+        yield f"Reply{', then resolve' if answer.resolve else ''}: {answer.url}"
         yield from (f"| {line}".rstrip() for line in answer.reply.split("\n"))
     else:
         yield f"Resolve, as it is answered already: {answer.url}"
 
 
 def _told(answer: Answer, outcome: Outcome) -> Iterator[str]:
-    did = ["replied"] * outcome.replied + ["resolved"] * outcome.resolved
+    did = (["replied"] if outcome.replied else []) + (["resolved"] if outcome.resolved else [])
     if did:
         yield f"{' and '.join(did).capitalize()}: {answer.url}"
     if outcome.error:

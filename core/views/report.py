@@ -20,7 +20,7 @@ def spent_text(spent: Spending) -> str:
 def spent_briefly(spent: Spending) -> list[str]:
     """Time, tokens and cost, as far as they are known. A + marks a cost that is only a part."""
     tokens = [] if spent.tokens is None else [f"{spent.tokens / 1000:,.1f}k tok"]
-    cost = [] if spent.cost is None else [f"${spent.cost:.2f}{'+' * spent.partial}"]
+    cost = [] if spent.cost is None else [f"${spent.cost:.2f}{'+' if spent.partial else ''}"]
     return [duration(spent.seconds), *tokens, *cost]
 
 

@@ -27,10 +27,9 @@ class Row(NamedTuple):
         return line.new if line else 0
 
     def matches(self, search: str) -> bool:
-        texts = [each.text for each in (self.line, self.before) if each] * (self.kind == "code")
-        return any(
-            search in each.casefold() for each in texts or [self.path * (self.kind == "file")]
-        )
+        if self.kind == "code":
+            return any(search in each.text.casefold() for each in (self.line, self.before) if each)
+        return self.kind == "file" and search in self.path.casefold()
 
 
 def rows_of(

@@ -38,7 +38,7 @@ def heading_of(node: Node) -> tuple[str, Rating | None, str]:
     rating, rest = take_rating(line)
     number = NUMBERED.match(rest)
     if number:
-        rest = "**" * (number[0].count("**") % 2) + rest[number.end() :].lstrip()
+        rest = ("**" if number[0].count("**") % 2 else "") + rest[number.end() :].lstrip()
         rest = number[0][-1] + rest.lstrip("*") if number[0][-1] in "([" else rest
         if rating is None:
             rating, rest = take_rating(rest)

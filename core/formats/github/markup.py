@@ -67,22 +67,23 @@ def _visible(line: str, folds: list[bool], hidden: bool, closes_later: bool) -> 
             position, hidden = end + 3, False
         tag = _TAG.search(line, position)
         shown = not (folds and folds[-1])
-        parts.append(line[position : tag.start() if tag else None] * shown)
+        if shown:
+            parts.append(line[position : tag.start() if tag else None])
         if tag is None:
             return "".join(parts), False
         position = tag.end()
         if tag["hide"] and (closes_later or "-->" in line[position:]):
             hidden = True
         elif tag["code"] or tag["hide"]:
-            parts.append(tag[0] * shown)
+            parts.append(tag[0] if shown else "")
         elif tag["open"]:
             folds.append(not shown)
         elif tag["close"]:
             del folds[-1:]
         elif tag["summary"] and folds and _BOILERPLATE.search(tag["summary"]):
             folds[-1] = True
-        elif tag["summary"]:
-            parts.append(re.sub(r"</?\w+>", "", tag["summary"]) * shown)
+        elif tag["summary"] and shown:
+            parts.append(re.sub(r"</?\w+>", "", tag["summary"]))
 
 
 def _fences(source: list[str]) -> tuple[set[int], dict[int, str]]:
@@ -92,7 +93,7 @@ def _fences(source: list[str]) -> tuple[set[int], dict[int, str]]:
     suggestions: dict[int, str] = {}
     quotes = 0
     for token in _parser().parse(text + "\n") if "```" in text or "~~~" in text else ():
-        quotes += token.nesting * (token.tag == "blockquote")
+        quotes += token.nesting if token.tag == "blockquote" else 0
         if token.type == "fence" and token.map:
             first, end = token.map
             code.update(range(first, end))

@@ -49,7 +49,8 @@ def hunk_ending(diff_hunk: str, cited: int) -> str:
     """For `Claim.quoted`: a comment's hunk ends at its last line. Empty if it shows too few."""
     lines = diff_hunk.replace("\r\n", "\n").removesuffix("\r").split("\n")
     new = [line[1:] for line in lines if line[:1] in ("+", " ")]
-    return "".join(f"{line}\n" for line in new[-cited - _CONTEXT_LINES :]) * (len(new) >= cited)
+    quoted = new[-cited - _CONTEXT_LINES :] if len(new) >= cited else []
+    return "".join(f"{line}\n" for line in quoted)
 
 
 def _flattened(value: object) -> Iterator[object]:

@@ -77,7 +77,7 @@ def fails_alike(before: Run, after: Run) -> bool:
         return old == new  # with no count to go by, any difference may be a new failure
     return (
         new.tallies["failed"] <= old.tallies["failed"]
-        and new.executed >= old.executed * ("passed" in old.tallies or "ran" in old.tallies)
+        and (new.executed >= old.executed or not ("passed" in old.tallies or "ran" in old.tallies))
         and not any(map(_FAILURE.search, new.lines - old.lines))
     )
 

@@ -10,27 +10,14 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from reviewtui.core.review.matching.words import FILLER, stems
 from reviewtui.core.review.model.claim import Claim
 
 _ALIKE = 0.34  # the least cosine of a pair
 _HALVING = 50  # findings this many lines apart count as half as alike
 _COMMON = 100  # a word in more findings than this tells none apart, and is slow to follow
 _LENGTH = 2000  # a finding has stated its cause within this many characters
-
-_FILLER = (
-    "a an the is are was be been being it its this that these of in on at to for from by with as "
-    "and or but so if when which can could may might will would should must do does has have not "
-    "no there here into than then also any because"
-)
-_IGNORED = frozenset(_FILLER.split())
-# Patterns are compiled on first use: every command imports this module.
-WORD = (
-    r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[ァ-ヺー]{2,}|[一-鿿]+"
-    r"|[^\W\d_\x00-\x7f\u3040-\u30ff一-鿿]+"
-)
 _COMPOUND = r"(?a)\b(?=\w*?[a-z](?:_\w|[A-Z]))\w+"
-_ENDING = r"(?<=\w{3})(?:ations?|ions?|ing|ie[sd]|e[sd]?|(?:al)?ly|y|(?<!s)s)$"
-_DOUBLED = r"(?<=\w{3})(?:(?<=(\w))\1|y)$"
 
 
 def same_causes(new: Sequence[Claim], known: Sequence[Claim]) -> dict[int, int]:
@@ -98,14 +85,5 @@ def _terms(claim: Claim) -> Counter[str]:
     text = unicodedata.normalize("NFKC", f"{claim.title}\n{claim.body}"[:_LENGTH])
     # An identifier counts whole as well as by its parts.
     terms = Counter(name.lower() for name in re.findall(_COMPOUND, text))
-    for word in map(str.lower, re.findall(WORD, text)):
-        if "一" <= word[0] <= "鿿":  # compounds have no spaces, and most words are two kanji
-            terms.update(word[start : start + 2] for start in range(max(1, len(word) - 1)))
-        elif word not in _IGNORED:
-            terms[stem(word)] += 1
+    terms.update(stems(text, FILLER, overlapping=True))
     return terms
-
-
-def stem(word: str) -> str:
-    """A lower-case English word without its ending, so that its forms compare equal."""
-    return re.sub(_DOUBLED, "", re.sub(_ENDING, "", word))

@@ -2,7 +2,7 @@
 
 A wrong match hides a new bug behind an old decision; a missed one only shows a repeat. So each
 test below can part two findings, and only all of them together can join them. Shared words
-alone, which `likeness` goes by, would join most of the different bugs on one line.
+alone, which `groups` goes by, would join most of the different bugs on one line.
 """
 
 import re
@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from reviewtui.core.review.matching.groups import WORD, stem
+from reviewtui.core.review.matching.words import FILLER, stems
 from reviewtui.core.review.model.claim import Claim
 
 _DRIFT = 15  # how many lines off a reviewer may cite the same code
@@ -63,10 +63,8 @@ _SYNONYMS = {
 }
 # The large patterns are compiled on first use: every command imports this module.
 _WORDING = "|".join(f"(?P<{name}>{words})" for name, words in (_KINDS | _SYNONYMS).items())
-_FILLER = (
-    "a|an|the|is|are|was|be|been|being|it|its|this|that|these|of|in|on|at|to|for|from|by|with|as|and"
-    "|or|but|so|if|when|which|can|could|may|might|will|would|should|must|do|does|has|have|not|no"
-    "|never|without|missing|lacks?|there|here|into|than|then|still|also|any|because|via|use[sd]?"
+_FILLER = FILLER + (
+    "|never|without|missing|lacks?|still|via|use[sd]?"
     "|using|possible|possibly|potential|potentially|issue|bug|problem|risk|add|fix|causes?|leads?"
     "|gets?|makes?|allows?|enables?|through|instead|rather|while|handle|line|code"
     "|設定|可能性|問題|場合|発生|必要|不足|処理|使用"
@@ -139,7 +137,7 @@ def _likeness(new: LocatedClaim, old: LocatedClaim) -> float:
     if len(rules) == 2:
         # A tool words a finding the same way each time, and its lines are exact.
         exact = same_place and (new.line == old.line or None in (new.line, old.line))
-        return 2 * (exact and rules[0] == rules[1] and new.claim.title == old.claim.title)
+        return 2 if exact and rules[0] == rules[1] and new.claim.title == old.claim.title else 0
     score = _similarity(one, other, code)
     if same_place:
         return 1 + score if score >= _SAME_PLACE else 0
@@ -245,12 +243,7 @@ def _terms(text: str) -> frozenset[str]:
         terms.add(found.lastgroup or "")
         rest.append(text[position : found.start()])
         position = found.end()
-    for word in map(str.lower, re.findall(WORD, " ".join([*rest, text[position:]]))):
-        if "一" <= word[0] <= "鿿":  # compounds have no spaces, and most words are two kanji
-            word = word.removesuffix("時") or word
-            terms.update(word[start : start + 2] for start in range(0, len(word), 2))
-        elif not re.fullmatch(_FILLER, word):
-            terms.add(stem(word))
+    terms.update(stems(" ".join([*rest, text[position:]]), _FILLER, overlapping=False))
     return frozenset(term for term in terms if term.isascii() or not re.fullmatch(_FILLER, term))
 
 
