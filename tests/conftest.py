@@ -8,14 +8,15 @@ from tests.support import shared_scanner
 from tests.support.clock import StillClock
 from tests.support.project import Project
 from tests.support.tmux import Tmux
+from tests.support.warm_start import WarmStart
 
 settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def one_scanner():
-    with shared_scanner.serving() as folder:
+def shared_start_up():
+    with shared_scanner.serving() as folder, WarmStart(folder).serving() as Project.warm:
         Project.more_env = {"PYTHONPATH": folder}
         yield
 

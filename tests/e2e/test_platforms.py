@@ -23,6 +23,7 @@ def check(project, name):
 
 
 def test_the_worker_leaves_the_callers_session_and_holds_its_lock(project):
+    project.env["TZ"] = "UTC"  # so that the worker is no fork of the tests' warm start
     project.script({"review": findings(verdict="approved", until="go")})
     project.run("review", "--detach")
     until(project.calls)

@@ -10,7 +10,7 @@ class StillClock:
         self._project, file = project, project.base / "clock"
         file.write_text(".")
         project.env["STILL_CLOCK"] = str(file)
-        project.env["PYTHONPATH"] = str(Path(__file__).with_name("still_clock"))
+        project.env["PYTHONPATH"] += f":{Path(__file__).with_name('still_clock')}"
         # For a shell. Two seconds end a call with `--timeout 1`, and nothing else.
         self.advancing = f"printf .. >> {file}"
 

@@ -103,6 +103,7 @@ class Project:
     """It starts with `calc.py`, which has three faults, as an uncommitted change."""
 
     more_env = MappingProxyType({})  # the tests share one scanner, and the benchmarks do not
+    warm = None  # nor do the benchmarks have a WarmStart
 
     def __init__(self, base, seed=True):
         self.base = base = Path(base).resolve()
@@ -213,10 +214,11 @@ class Project:
         return (self.root / ".git/HEAD").read_text(), self.git("for-each-ref"), index
 
     def text(self, *arguments, stdin="", cwd=None, env=None):
-        done = subprocess.run(
+        env = {**self.env, **(env or {})}
+        done = (self.warm if self.warm and self.warm.suits(env) else subprocess).run(
             [BIN / "reviewtui", *map(str, arguments)],
             cwd=cwd or self.root,
-            env={**self.env, **(env or {})},
+            env=env,
             input=stdin,
             capture_output=True,
             text=True,
@@ -245,7 +247,11 @@ class Project:
             return db.execute(sql, values).fetchall()
 
     def workers(self):
-        return self.processes(f"engine.worker {self.base}/")
+        found = self.processes(f"engine.worker {self.base}/")
+        homes = self.warm.homes() if self.warm else {}
+        if forks := {pid for pid, home in homes.items() if home.startswith(f"{self.base}/")}:
+            found += forks.intersection(self.processes(" ".join(self.warm.argv[1:])))
+        return found
 
     def processes(self, text):
         """Those with `text` in their command line."""

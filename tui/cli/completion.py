@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser
 from typing import Any
 
 from argcomplete import autocomplete
-from argcomplete.completers import FilesCompleter
+from argcomplete.completers import BaseCompleter, FilesCompleter
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine.agent_choice import agent_names
@@ -12,9 +12,10 @@ from reviewtui.core.review.model.workflows import BUILT_IN
 from reviewtui.tui.cli.parser import COMMANDS, command_parser
 
 
-def _values(action: Action, **context: Any) -> list[str]:
-    named = {"AGENT": agent_names(Config()), "NAME": BUILT_IN}.get(str(action.metavar))
-    return list(named or FilesCompleter()(**context))
+class _Values(BaseCompleter):
+    def __call__(self, *, action: Action, **context: Any) -> list[str]:
+        named = {"AGENT": agent_names(Config()), "NAME": BUILT_IN}.get(str(action.metavar))
+        return list(named or FilesCompleter()(action=action, **context))
 
 
 def answer() -> None:
@@ -24,4 +25,4 @@ def answer() -> None:
     commands = parser.add_subparsers()
     for name, (about, _, _) in COMMANDS.items():
         commands.add_parser(name, help=about, parents=[command_parser(name)], add_help=False)
-    autocomplete(parser, always_complete_options=False, default_completer=_values)
+    autocomplete(parser, always_complete_options=False, default_completer=_Values())
