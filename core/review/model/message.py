@@ -87,9 +87,9 @@ WORDS = {
         "Bring it back and submit again, or cancel the review."
     ),
     "unsent": (
-        "The change is too large to send whole, or a part of it may not be sent, so nobody "
-        "reviewed {0}. Review it in pieces with --files, or list what needs no review under "
-        "`exclude`."
+        "The change is too large to send whole, or a part of it is not text or may not be sent, "
+        "so nobody reviewed {0}. Review it in pieces with --files, or list what needs no review "
+        "under `exclude`."
     ),
     "edited": (
         "{0} changed while the reviewer could write there, so its verdict does not count. "
