@@ -199,7 +199,7 @@ def round_report(review: Review, context: Context, only_unresolved: bool = False
             ]
             diff = context.diff_of(fix.patch)
             fits = len(diff) <= min(room, HUNK_LIMIT)
-            room -= len(diff) * fits
+            room -= len(diff) if fits else 0
             names = ", ".join(one_line(each.path) for each in fix.patch.changes[:20])
             entries.append(
                 diff if fits else f"  Its diff is too long to give here. It changed {names}."
