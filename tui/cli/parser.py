@@ -173,6 +173,10 @@ def _retry(parser: Parser) -> None:
     parser.add_argument("--at-reset", action="store_true", help="when the usage limit has reset")
 
 
+def _redo(parser: Parser) -> None:
+    parser.add_argument("--earlier", action="store_true", help="the fix that has been out longest")
+
+
 def _refute(parser: Parser) -> None:
     parser.add_argument("--overrule", action="store_true", help="your word stands, with no ruling")
 

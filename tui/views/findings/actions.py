@@ -89,7 +89,7 @@ KEYS: Table = {
             "redo", "ctrl+r", "redo", "Bring back the fix that an undo removed", "redo",
             ("bring back what an undo removed", "1"), bar="first",
         ),
-        Action("earlier", "", "earlier fix", "Bring back an earlier fix of it", "redo_earlier"),
+        Action("earlier", "ctrl+e", "earlier fix", "Bring back an earlier fix", "redo_earlier"),
         Action("mark", "space", "mark", "Mark it, to decide several"),
         Action("group", "equals_sign", "group", "Join the marked findings"),
         Action(
