@@ -252,7 +252,7 @@ def _completion(parser: Parser) -> None:
 FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,)}
+_OWN_FLAGS = {"fix": (_fix,), "redo": (_redo,), "refute": (_refute,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
