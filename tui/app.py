@@ -14,6 +14,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 from textual.widgets import Input
 
+from reviewtui.core.config import load
 from reviewtui.core.config.values import nearest
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -38,15 +39,19 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def __init__(
         self,
-        checkout: Checkout,
+        checkout: Checkout | None,
         review_id: str | None = None,
         clock: Callable[[], float] = time.time,
+        everywhere: bool = False,
     ) -> None:
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
-        self.client = EngineClient(checkout, review_id)
+        self.client = EngineClient(checkout, review_id, everywhere)
         first = self.client.first.state.review
-        config = checkout.config(bool(first and first.settings.ignore_repo_config))
+        if checkout and not everywhere:
+            config = checkout.config(bool(first and first.settings.ignore_repo_config))
+        else:  # no one repository has a say in the keys or the theme
+            config = load.load("", "", ignore_repo_config=True)
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
         self.animation_level = "none"
@@ -139,11 +144,15 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
 
 
-def run_dashboard(checkout: Checkout, review_id: str | None) -> None:
-    app = ReviewApp(checkout, review_id)
+def run_dashboard(checkout: Checkout | None, review_id: str | None, everywhere: bool) -> None:
+    app = ReviewApp(checkout, review_id, everywhere=everywhere)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        with dashboards.recorded(checkout.home, checkout.root, own_surface()):
+        with dashboards.recorded(
+            checkout.home if checkout else "",
+            checkout.root if checkout else "",
+            own_surface() if checkout else (),
+        ):
             app.run()
     finally:
         app.client.close()

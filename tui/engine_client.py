@@ -4,10 +4,11 @@ Actions wait their turn in one thread, for as long as another process keeps the 
 Reading has a connection and a thread of its own, so that it never stands behind them.
 """
 
+import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
@@ -18,19 +19,16 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.api import actions, catalog, dashboard
+from reviewtui.core.engine.api import actions, dashboard
+from reviewtui.core.engine.api.lookout import Lookout
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.errors import UserError
-from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.status import WORKING
+from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.store import drafts
+from reviewtui.tui import watching
 
 T = TypeVar("T")
-WATCH_STEP_MS = 20  # an event is seen within two steps; shorter ones cost idle CPU
-FALLBACK_MS = 500  # for a missed event, and for forge's database
-REVIVE_SECONDS = 2
+SWEEP_SECONDS = 2  # for dead workers, edited files, and repositories that give no signal
 SLOW_SECONDS = 2
-LISTED = 200
 
 
 @dataclass
@@ -70,20 +68,59 @@ class _Lane:
 
 
 class EngineClient:
-    def __init__(self, checkout: Checkout, review_id: str | None) -> None:
-        self.reader, self.writer = dashboard.reader(checkout), dashboard.writer(checkout)
-        self.limit, self._presence = LISTED, dashboard.Presence(checkout.home)
+    def __init__(self, checkout: Checkout | None, review_id: str | None, everywhere: bool) -> None:
+        self._lookout = Lookout(checkout, everywhere)
+        self.here = self._lookout.here
+        self._last_line: dashboard.Line | None = None  # pages outlast a review that is closed
+        self._homes: dict[str, str] = {}  # of the reviews that have been on the screen
         self._listener: MessagePump | None = None
         self._reading, self._stopped = threading.RLock(), threading.Event()
         self._unrecorded: deque[str] = deque()
         self._slow_at: float | None = None  # when the action under way is worth a word
         self._abandoned = False
         self._prefetched = ("", 0)  # the review and the state that were last looked at for that
-        self._review_id: str | None = None
+        self._swept = 0.0
         self._watcher = threading.Thread(target=self._watch, daemon=True)
-        listed = dashboard.look(self.reader, None, self.limit).reviews
-        self.first = self._open(review_id or dashboard.first_to_show(self.reader, listed))
+        self.first = _with_draft(self._lookout.first(review_id))
+        self.shows(self.first.state)
         self._actions, self._reads = _Lane(), _Lane()
+
+    def shows(self, state: dashboard.DashboardState) -> None:
+        """`reader` and `writer` change with the screen, and never ahead of it."""
+        self._front, self._last_line = state, state.line or self._last_line
+        if state.review and state.line:
+            self._homes[state.review.id] = state.line.reader.home
+
+    @property
+    def _line(self) -> dashboard.Line:
+        if self._last_line is None:
+            raise Refused("Open a review first.")
+        return self._last_line
+
+    @property
+    def reader(self) -> Checkout:
+        return self._line.reader
+
+    @property
+    def writer(self) -> Checkout:
+        return self._line.writer
+
+    def writer_of(self, review_id: str) -> Checkout:
+        """For an answer that comes late, when another repository may be on the screen."""
+        if self._front.review and self._front.review.id == review_id:
+            return self.writer
+        return self._lookout.connect(self._homes[review_id]).writer
+
+    @property
+    def place(self) -> Checkout | None:
+        """Where a new review starts, unless the person chooses another worktree."""
+        state = self._front
+        if state.everywhere and state.review:
+            own = self.reader.of(state.review)
+            return own if os.path.isdir(own.root) else self.reader
+        if state.line:
+            return self.reader
+        return Checkout(self.here.root, self.here.home) if self.here else None
 
     def listen(self, listener: MessagePump) -> None:
         self._listener = listener
@@ -110,25 +147,25 @@ class EngineClient:
         if self._watcher.is_alive():
             self._watcher.join()
 
-    def open(self, review_id: str) -> None:
+    def open(self, review_id: str, home: str) -> None:
         """It is always answered with `Opened`, and every `Changed` after that is of this review."""
 
         def run() -> None:
             with self._reading:
                 try:
-                    self._presence.require()
-                    self._post(self._open(review_id))
+                    self._post(_with_draft(self._lookout.open(review_id, home)))
                 except Exception as error:  # keys are waiting for the answer
-                    self._review_id = None
-                    listed, problems = self._shown.reviews, (explain(error),)
-                    self._post(Opened(dashboard.DashboardState(listed, problems=problems)))
+                    self._post(Opened(self._lookout.close(explain(error))))
 
         self._reads.put(run)
 
     def list_more(self) -> None:
-        if len(self._shown.reviews) >= self.limit:
-            self.limit *= 4
-            self.read(partial(self._refresh, True), lambda _: None)
+        self.read(partial(self._tell_of, self._lookout.list_more), lambda _: None)
+
+    def rescope(self, then: Callable[[], object]) -> None:
+        """Widen the list to all repositories, or narrow it. `then` is run whatever comes of it."""
+        self._reads.put(partial(self._guarded, partial(self._tell_of, self._lookout.rescope)))
+        self.read(lambda: None, lambda _: then())
 
     def read(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """Run `work`, which uses only `reader`, behind the UI. `then` gets its result there."""
@@ -152,7 +189,8 @@ class EngineClient:
             self._slow_at = time.monotonic() + SLOW_SECONDS
             answer: Callable[[], None]
             try:
-                self._presence.require()
+                if line:
+                    line.require()
                 answer = partial(self._hand, then, work())
             except Exception as error:  # a thread's fault must be shown, and end nothing else
                 answer = partial(self._hand, failed or self._say, explain(error))
@@ -161,16 +199,20 @@ class EngineClient:
             self._guarded(self._refresh)
             answer()
 
+        line = self._front.line
         self._unrecorded.append(what)
         self._actions.put(run)
 
     def apart(
-        self, work: Callable[[Checkout, threading.Event], T], then: Callable[[T], object]
+        self,
+        checkout: Checkout,
+        work: Callable[[Checkout, threading.Event], T],
+        then: Callable[[T], object],
     ) -> None:
         """Run what waits for the network, behind nothing. The event is set when the UI has gone."""
 
         def run() -> None:
-            self._hand(then, work(dashboard.writer(self.reader), self._stopped))
+            self._hand(then, work(dashboard.writer(checkout), self._stopped))
 
         threading.Thread(target=self._guarded, args=(run,), daemon=True).start()
 
@@ -192,7 +234,7 @@ class EngineClient:
 
         self._slow_at = None
         self._hand(run, None)
-        while not wait([result], FALLBACK_MS / 1000).done:
+        while not wait([result], watching.FALLBACK_SECONDS).done:
             if self._stopped.is_set():
                 return None
         return result.result()
@@ -201,16 +243,6 @@ class EngineClient:
         """Blocks until all that was asked so far is done, so it is not for the UI's thread."""
         self._actions.drain()
         self._reads.drain()
-
-    def _open(self, review_id: str | None) -> Opened:
-        self._review_id = review_id
-        review = self._look().review
-        return Opened(self._shown, review and drafts.load(self.reader.ledger, review.id))
-
-    def _look(self) -> dashboard.DashboardState:
-        self._version = catalog.version(self.reader)
-        self._shown = dashboard.look(self.reader, self._review_id, self.limit)
-        return self._shown
 
     def _guarded(self, work: Callable[[], object]) -> None:
         try:
@@ -229,60 +261,62 @@ class EngineClient:
         if self._listener and not self._stopped.is_set():
             self._listener.post_message(message)
 
-    def _refresh(self, always: bool = False) -> None:
+    def _tell_of(self, look: Callable[[], dashboard.DashboardState | None]) -> None:
         with self._reading:
-            self._presence.require()
-            if always or catalog.version(self.reader) != self._version:
-                self._post(Changed(self._look()))
+            if state := look():
+                self._post(Changed(state))
+
+    def _refresh(self) -> None:
+        self._tell_of(self._lookout.refresh)
 
     def _watch(self) -> None:
-        import watchfiles  # slow to import, so it comes after the first frame
+        def folders() -> list[str]:
+            with self._reading:
+                return self._lookout.folders
 
-        self._revived = time.monotonic()
-        try:
-            self._guarded(self._tick)
-            for _ in watchfiles.watch(
-                self.reader.ledger.signal_folder,
-                watch_filter=None,
-                debounce=WATCH_STEP_MS,
-                step=WATCH_STEP_MS,
-                stop_event=self._stopped,
-                rust_timeout=FALLBACK_MS,
-                yield_on_timeout=True,
-            ):
-                self._guarded(self._tick)
-        except (OSError, RuntimeError) as error:
-            self._say(f"Files cannot be watched ({error}), so updates come more slowly.")
-            while not self._stopped.wait(FALLBACK_MS / 1000):
-                self._guarded(self._tick)
+        self._guarded(partial(self._tell_of, partial(self._lookout.refresh, sweep=True)))
+        self._swept = time.monotonic()
+        for signalled in watching.signals(folders, self._stopped, self._say):
+            self._guarded(partial(self._tick, signalled))
 
-    def _prefetch(self, review: Review | None) -> None:
-        if review is None or self._prefetched == (review.id, review.seq):
+    def _prefetch(self, state: dashboard.DashboardState) -> None:
+        review, line = state.review, state.line
+        if review is None or line is None or self._prefetched == (review.id, review.seq):
             return
         self._prefetched = (review.id, review.seq)
         if review.phase != "deciding":
             return
-        config = self.reader.config_of(review)
-        if dashboard.is_to_prefetch(self.reader, review, config):
-            ask = partial(actions.prefetch, self.writer, review.id, config.advice, config.prepare)
+        config = line.reader.config_of(review)
+        if dashboard.is_to_prefetch(line.reader, review, config):
+            ask = partial(actions.prefetch, line.writer, review.id, config.advice, config.prepare)
             self.act("asking for advice", ask)
 
-    def _tick(self) -> None:
-        self._refresh()
-        self._prefetch(self._shown.review)
+    def _tick(self, signalled: Collection[str]) -> None:
         now, slow_at = time.monotonic(), self._slow_at
+        if sweep := now - self._swept > SWEEP_SECONDS:
+            self._swept = now
+        self._tell_of(partial(self._lookout.refresh, signalled, sweep))
+        state = self._lookout.state
+        self._prefetch(state)
         if slow_at and now > slow_at:
             self._slow_at = None
             self._post(Said(f"Waiting for the ledger, to record: {self.unrecorded()}.", "warn"))
-        if now - self._revived > REVIVE_SECONDS:
-            self._revived = now
-            if any(each["status"] in WORKING for each in self._shown.reviews):
-                self.reader.revive()
-            review, changed = self._shown.review, self._shown.changed_since_approval
-            if review and tuple(queries.changed_since_approval(self.reader, review)) != changed:
-                self._refresh(always=True)
-            if review and actions.is_back(self.reader, review):
-                self.act("going on", partial(actions.unpause, self.writer, review))
+        if not sweep:
+            return
+        with self._reading:
+            self._lookout.revive()
+        if (review := state.review) and (line := state.line):
+            edited = tuple(queries.changed_since_approval(line.reader, review))
+            if edited != state.changed_since_approval:
+                self._tell_of(partial(self._lookout.refresh, always=True))
+            if actions.is_back(line.reader, review):
+                self.act("going on", partial(actions.unpause, line.writer, review))
+
+
+def _with_draft(state: dashboard.DashboardState) -> Opened:
+    if state.review and state.line:
+        return Opened(state, drafts.load(state.line.reader.ledger, state.review.id))
+    return Opened(state)
 
 
 def explain(error: Exception) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.review import Review
 
 if TYPE_CHECKING:  # these are slow to import, so each is imported in the thread that needs it
@@ -27,7 +28,11 @@ class PullRequestActions:
     def __init__(self, board: Dashboard) -> None:
         self._board, self._client, self._notice = board, board.client, board.notice
 
-    def bring_in(self) -> None:
+    def bring_in(self, place: Checkout | None = None) -> None:
+        if (place := place or self._client.place) is None:
+            raise Refused("Open a review of that checkout first.")
+        home = place.home
+
         def work(checkout: Checkout, cancel: threading.Event) -> Imported:
             from reviewtui.core.engine.api import pull_requests, start
 
@@ -36,12 +41,12 @@ class PullRequestActions:
             )
 
         def done(imported: Imported) -> None:
-            self._board.open_review(imported.review.id)
+            self._board.open_review(imported.review.id, home)
             said = "\n".join([imported.summary, *imported.warnings])
             self._notice.say(said, "warn" if imported.warnings else "info")
 
         self._notice.say("Reading the pull request…")
-        self._client.apart(work, done)
+        self._client.apart(place, work, done)
 
     def publish(self, review: Review) -> None:
         def work(checkout: Checkout, cancel: threading.Event) -> Published:
@@ -51,7 +56,7 @@ class PullRequestActions:
             return publish.preview(checkout, review.id, self._client.tell, cancel)
 
         self._notice.say("Reading the pull request. Nothing is posted yet…")
-        self._client.apart(work, self._show_plan)
+        self._client.apart(self._client.writer, work, self._show_plan)
 
     def _show_plan(self, shown: Published) -> None:
         from reviewtui.core.views import publishing
@@ -71,4 +76,4 @@ class PullRequestActions:
             return publish.publish(checkout, shown.review.id, self._client.tell, cancel, agreed)
 
         self._notice.say("Posting…")
-        self._client.apart(work, self._show_plan)
+        self._client.apart(self._client.writer_of(shown.review.id), work, self._show_plan)

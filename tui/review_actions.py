@@ -41,7 +41,7 @@ class ReviewActions:
 
     def _act(self, name: str, review: Review) -> None:
         """Run the action's rule. If that records nothing, say what can be done instead."""
-        checkout, action, key = self._client.writer, OWN[name], self._board.key
+        checkout, action, key = self._client.writer_of(review.id), OWN[name], self._board.key
 
         def run() -> str:
             before = catalog.load(checkout, review.id)

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 from reviewtui.core.disk import git_folders
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.store import workers
+from reviewtui.core.store import repositories, workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.store.paths import find_checkout
@@ -39,7 +40,8 @@ class Checkout:
         if (found := find_checkout(start)) is None:
             raise UserError(
                 "not_a_repository",
-                f"{start} is not in a git repository. Change to one, or try `reviewtui demo`.",
+                f"{start} is not in a git repository. Change to one, see all reviews with "
+                "`reviewtui --all`, or try `reviewtui demo`.",
             )
         return cls(*found)
 
@@ -107,8 +109,9 @@ class Checkout:
 
     def config_of(self, review: Review) -> Config:
         """The settings in force for a review's current round."""
-        held = review.round.opened.held if review.rounds and os.path.isdir(self.root) else None
-        return self.config(review.settings.ignore_repo_config, held)
+        own = self.of(review)
+        held = review.round.opened.held if review.rounds and os.path.isdir(own.root) else None
+        return own.config(review.settings.ignore_repo_config, held)
 
     def versions(self, held: HeldTerms) -> dict[str, Versions]:
         from reviewtui.core.repo.versions import in_commit
@@ -116,6 +119,11 @@ class Checkout:
 
         sides = (in_commit(self.git, commit, held.paths) for commit in (held.base, held.head))
         return dict(zip(held.paths, map(Versions, *sides), strict=True))
+
+    def enlist(self) -> None:
+        """Have `--all` cover this repository. What a sandbox forbids, the next command does."""
+        with contextlib.suppress(OSError):
+            repositories.note(self.home, self.root)
 
     def revive(self) -> list[str]:
         """Start a worker wherever there is work and none is running, as after a kill."""

@@ -26,6 +26,13 @@ if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
 
 CACHED_REVIEWS = 32
+_SIGNAL, _COMMIT = "signal", "commit"
+_UNFINISHED = "status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing')"
+
+
+def signal_file(home: str) -> str:
+    """It is written after every commit, and is alone in its folder."""
+    return os.path.join(home, _SIGNAL, _COMMIT)
 
 
 class Ledger:
@@ -80,11 +87,11 @@ class Ledger:
                 raise
         # A watcher of SQLite's own files can wake before the commit is visible; this comes after.
         with suppress(OSError):
-            write_private(os.path.join(self.signal_folder, "commit"), b".")
+            write_private(os.path.join(self.signal_folder, _COMMIT), b".")
 
     @property
     def signal_folder(self) -> str:
-        return folder(self.home, "signal")
+        return folder(self.home, _SIGNAL)
 
     def query(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """For the store's own files only."""
@@ -146,6 +153,9 @@ class Ledger:
         for summary in map(review_summary, map(self.load, self.ids())):
             sql = "UPDATE reviews SET status = ?, summary = ? WHERE id = ?"
             self.query(sql, summary["status"], json.dumps(summary), summary["id"])
+
+    def is_empty(self) -> bool:
+        return not self.query("SELECT 1 FROM reviews LIMIT 1")
 
     def has(self, review_id: str) -> bool:
         return bool(self.query("SELECT 1 FROM reviews WHERE id = ?", review_id))
@@ -278,9 +288,14 @@ class Ledger:
         )
         return [self._decode(Memory, row["data"]) for row in rows]
 
-    def summaries(self, limit: int, checkout: str, checkout_id: str) -> list[dict[str, Any]]:
+    def summaries(
+        self, limit: int, checkout: str, checkout_id: str, unfinished: bool = False
+    ) -> list[dict[str, Any]]:
         """The newest reviews. Those of this checkout name it as it is called now."""
-        sql = "SELECT summary, checkout_id = ? FROM reviews ORDER BY created DESC LIMIT ?"
+        ids = "SELECT * FROM (SELECT rowid FROM reviews ORDER BY created DESC LIMIT ?)"
+        if unfinished:  # however old they are
+            ids += f" UNION SELECT rowid FROM reviews WHERE {_UNFINISHED}"
+        sql = f"SELECT summary, checkout_id = ? FROM reviews WHERE rowid IN ({ids})"
         return [
             self._decode(dict, summary) | ({"checkout": checkout} if here else {})
             for summary, here in self.query(sql, checkout_id, limit)
@@ -297,11 +312,8 @@ class Ledger:
 
     def is_going_on(self, checkout: str, checkout_id: str) -> bool:
         """Whether any review of this checkout has not ended."""
-        sql = (
-            "SELECT 1 FROM reviews WHERE status IN ('triage', 'held', 'incomplete', 'reviewing',"
-            " 'fixing') AND (checkout = ? OR checkout_id = ?) LIMIT 1"
-        )
-        return bool(self.query(sql, os.fsencode(checkout), checkout_id))
+        sql = f"SELECT 1 FROM reviews WHERE {_UNFINISHED} AND (checkout = ? OR checkout_id = ?)"
+        return bool(self.query(f"{sql} LIMIT 1", os.fsencode(checkout), checkout_id))
 
     def starting_with(self, prefix: str) -> list[str]:
         sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 5"

@@ -12,13 +12,15 @@ from tests.bench import (
     ledger,
     masking,
     parallel,
+    repositories,
     repository,
     scale,
 )
 from tests.bench.figures import Figure
 
 # `masking` comes first, since it times the scanner's loading.
-ORDER = (masking, hook, ledger, repository, parallel, scale, dashboard, changes, checks)
+ORDER = (masking, hook, ledger, repository, parallel, scale)
+ORDER += (dashboard, repositories, changes, checks)
 ALL = {each.__name__.rpartition(".")[2]: each for each in ORDER}
 
 

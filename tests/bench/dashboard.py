@@ -80,13 +80,17 @@ def moving_and_idling(project, count):
         theirs, ours = map(statistics.median, zip(*rows, strict=True))
         yield Figure("bare cursor move", theirs * 1000, "ms")
         yield Figure(f"cursor move with its detail, {count} findings", ours / theirs, "x bare", 3)
-        app.drain(1)
-        before = cpu_seconds(app.process.pid)
-        app.drain(IDLE_SECONDS)
-        used = cpu_seconds(app.process.pid) - before
-        yield Figure("idle CPU", used / IDLE_SECONDS * 100, "%", 1)
-        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{app.process.pid}/status").read_text())
-        yield Figure(f"peak memory, {count} findings", int(peak[1]) / 1000, "MB", 90)
+        yield from idling(app, f"{count} findings", 90)
+
+
+def idling(app, about, most_megabytes):
+    app.drain(1)
+    before = cpu_seconds(app.process.pid)
+    app.drain(IDLE_SECONDS)
+    used = cpu_seconds(app.process.pid) - before
+    yield Figure(f"idle CPU, {about}", used / IDLE_SECONDS * 100, "%", 1)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{app.process.pid}/status").read_text())
+    yield Figure(f"peak memory, {about}", int(peak[1]) / 1000, "MB", most_megabytes)
 
 
 def replies(project):

@@ -208,6 +208,17 @@ class Project:
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD")
 
+    def another_repository(self, name):
+        """With the same uncommitted change. Commands run there with `cwd`."""
+        self.git("clone", "-q", str(self.root), str(root := self.base / name))
+        (root / "calc.py").write_text(CALC)
+        return root
+
+    def another_worktree(self, branch, of=None):
+        self.git("worktree", "add", "-qb", branch, str(root := self.base / branch), cwd=of)
+        (root / "calc.py").write_text(CALC)
+        return root
+
     def git_state(self):
         """HEAD, the refs with the stash, and the index's very bytes."""
         index = (self.root / ".git/index").read_bytes()
@@ -233,10 +244,10 @@ class Project:
     def run(self, *arguments, **options):
         return self.text(*arguments, "--json", **options)
 
-    def review(self, *items, flags=(), script=None):
+    def review(self, *items, flags=(), script=None, cwd=None):
         """Start a review whose first round gives these findings."""
         self.script({"review/1": findings(*items), **(script or {})})
-        return self.run("review", *flags)
+        return self.run("review", *flags, cwd=cwd)
 
     @property
     def ledger_file(self):

@@ -95,8 +95,10 @@ def locked(project):
 
 
 @contextlib.asynccontextmanager
-async def dashboard(project, size=(45, 40)):
-    async with ReviewApp(Checkout.open(str(project.root))).run_test(size=size) as pilot:
+async def dashboard(project, size=(45, 40), everywhere=False):
+    """With `everywhere`, as `reviewtui --all` outside any repository."""
+    checkout = None if everywhere else Checkout.open(str(project.root))
+    async with ReviewApp(checkout, everywhere=everywhere).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

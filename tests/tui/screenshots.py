@@ -5,6 +5,7 @@ It needs Chromium, ImageMagick, and the fonts Fira Code and Noto Sans CJK.
 
 import asyncio
 import html
+import io
 import os
 import re
 import shutil
@@ -15,6 +16,8 @@ import time
 from pathlib import Path
 
 from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
 
 from tests.support.project import Project
 from tests.tui.driving import Driver, stage
@@ -70,6 +73,19 @@ def animate(folder, chromium, convert, work):
     subprocess.run([*argv, "+dither", "-layers", "optimize", Path(folder, "tour.gif")], check=True)
 
 
+def closing_run(work):
+    """The pane of the run with the real clients. scripts/test keeps them off the network."""
+    test = ["scripts/test", "tests/clients/test_one_pane.py", f"--basetemp={work}/run"]
+    subprocess.run(test, check=True)
+    return from_terminal(next(Path(work, "run").rglob("screen.ansi")).read_text())
+
+
+def from_terminal(screen):
+    console = Console(file=io.StringIO(), width=45, record=True, color_system="truecolor")
+    console.print(Text.from_ansi(screen.removesuffix("\n")), no_wrap=True)
+    return console.export_svg(title="reviewtui --all")
+
+
 def to_png(svg, path, chromium, work):
     # Rich measures wide characters as narrow ones, and names fonts on the web.
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
@@ -107,6 +123,7 @@ def main(folder="screenshots", *shots):
                 svg = asyncio.run(capture(scenes, name, (width, height)))
             to_png(svg, Path(folder, f"{name}-{width}.png").resolve(), chromium, work)
         if not shots:
+            to_png(closing_run(work), Path(folder, "one-pane-45.png").resolve(), chromium, work)
             convert = shutil.which("convert") or sys.exit("Install ImageMagick: it makes the GIF.")
             animate(folder, chromium, convert, work)
 

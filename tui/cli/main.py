@@ -88,11 +88,11 @@ def _run(arguments: list[str]) -> int:
     if name in ("-V", "--version"):
         print(f"reviewtui {output.version()}")
         return 0
-    if not name:
+    if not name or arguments == ["--all"]:
         _refuse_called_agent()
         from reviewtui.tui.cli.dashboard import open_default
 
-        return open_default()
+        return open_default(everywhere=bool(name))
     if name not in COMMANDS:
         from reviewtui.core.config.values import nearest
 

@@ -183,6 +183,7 @@ def _refute(parser: Parser) -> None:
 
 def _list(parser: Parser) -> None:
     parser.add_argument("--limit", type=_number(int), default=50, metavar="N", help="default 50")
+    parser.add_argument("--all", action="store_true", help="of every repository, from any folder")
 
 
 def _show(parser: Parser) -> None:
@@ -317,6 +318,6 @@ def overview() -> str:
     return (
         "usage: reviewtui [COMMAND] [--json] [--help] [--version]\n\n"
         "One agent reviews, you rule on each finding with one key, and every fix is checked.\n"
-        "With no command, it opens the dashboard.\n\n"
+        "With no command, it opens the dashboard; with --all, over every repository.\n\n"
         f"commands:\n{commands}\n\n{_EXAMPLES}"
     )

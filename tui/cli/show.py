@@ -7,10 +7,14 @@ import time
 from argparse import Namespace
 
 from reviewtui.core.engine import outgoing, queries
-from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.api import catalog, overview
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules.summary import Document
+from reviewtui.core.store import repositories
+from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.text.safe import age, one_line
 from reviewtui.tui.cli import output
 
@@ -20,7 +24,19 @@ def open_checkout() -> Checkout:
     checkout = Checkout.open(os.getcwd())
     with contextlib.suppress(OSError):  # in a sandbox that may only read; the hook revives then
         checkout.revive()
+    if not checkout.ledger.is_empty():  # it may have moved, or be from before there was a list
+        checkout.enlist()
     return checkout
+
+
+def checkout_if_any() -> Checkout | None:
+    """For `--all`, which makes no ledger, and lists a damaged one with the others."""
+    if (found := find_checkout(os.getcwd())) is None:
+        return None
+    if not repositories.is_gone(found[1]):
+        with contextlib.suppress(UserError):
+            open_checkout()
+    return Checkout(*found)
 
 
 def print_review(checkout: Checkout, review: Review, as_json: bool) -> None:
@@ -31,6 +47,8 @@ def print_review(checkout: Checkout, review: Review, as_json: bool) -> None:
 
 
 def list_reviews(options: Namespace) -> int:
+    if options.all:
+        return _list_all(options)
     checkout = open_checkout()
     reviews, problems = catalog.summaries(checkout, options.limit)
     for problem in problems:
@@ -44,7 +62,7 @@ def list_reviews(options: Namespace) -> int:
             each["id"][:8],
             each["status"],
             f"{each['round']}/{each['max_rounds']}",
-            ", ".join(f"{n} {severity}" for severity, n in each["remaining"].items() if n) or "-",
+            _remaining(each),
             f"{each['kind']} {each['workflow']}",
             age(time.time() - each["created"]),
             one_line(each.get("source") or each["branch"] or "-"),
@@ -55,6 +73,49 @@ def list_reviews(options: Namespace) -> int:
         output.table([("ID", "STATUS", "ROUND", "REMAINING", "REVIEW", "AGE", "BRANCH"), *rows])
     else:
         output.result("No reviews yet. Start one with `reviewtui review`.")
+    return 0
+
+
+def _remaining(row: Document) -> str:
+    return ", ".join(f"{n} {severity}" for severity, n in row["remaining"].items() if n) or "-"
+
+
+def _list_all(options: Namespace) -> int:
+    here = checkout_if_any()
+    known = overview.known(repositories.at(here.home, here.root) if here else None)
+    readings = [overview.read(each, options.limit, outgoing.summary) for each in known]
+    overview.revive(readings)
+    listed = overview.in_order(row for each in readings for row in each.rows)
+    done = sum(row["group"] == overview.DONE for row in listed)
+    listed = listed[: len(listed) - max(done - options.limit, 0)]
+    troubles = [each.trouble for each in readings if each.trouble]
+    warnings = [f"{each.repository.name}: {each.message}" for each in troubles]
+    for warning in warnings:
+        output.progress(f"warning: {warning}")
+    if options.json:
+        public = [{key: row[key] for key in row if key != "home"} for row in listed]
+        output.document({"reviews": public, "warnings": warnings})
+        return 0
+    rows = [
+        (
+            overview.GROUPS[row["group"]].lower(),
+            one_line(row["repository"]),
+            one_line(row.get("source") or row["branch"] or "-"),
+            row["id"][:8],
+            row["status"],
+            age(time.time() - row["created"]),
+            _remaining(row),
+        )
+        for row in listed
+    ]
+    rows += [
+        ("unreadable", one_line(each.repository.name), "-", "-", each.cause, "-", "-")
+        for each in troubles
+    ]
+    if rows:
+        output.table([("GROUP", "REPOSITORY", "BRANCH", "ID", "STATUS", "AGE", "OPEN"), *rows])
+    else:
+        output.result("No reviews yet. Start one with `reviewtui review`, in a repository.")
     return 0
 
 

@@ -9,6 +9,7 @@ from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.store import repositories
 from reviewtui.core.text.decode import decode
 from reviewtui.tui.cli import dashboard, output, sandbox, wait
 from reviewtui.tui.cli.show import open_checkout, print_review
@@ -125,6 +126,7 @@ def demo(options: Namespace) -> int:
     plan = start.plan(checkout, start.StartOptions(reviewer="lint", workflow="roundtrip"))
     _warn(plan.settings.notes)
     started = start.start(checkout, plan)
+    repositories.forget(checkout.home)  # it is none of the user's work
     if dashboard.on_terminal() and not options.json:
         dashboard.run(checkout, started.id)
     else:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from textual.strip import Strip
 
 from reviewtui.core.engine.api.dashboard import DashboardState, Work
+from reviewtui.core.engine.api.overview import Trouble
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED, Settings
 from reviewtui.core.review.rules import status
@@ -16,7 +17,7 @@ from reviewtui.core.text.safe import age, duration, flowed, plural
 from reviewtui.core.views import ending, report
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, LineWriter, Span, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
 
 QUIET_SECONDS = 5  # silence shorter than this is not worth showing
 _EDGE: Span = (" ", "")
@@ -31,16 +32,22 @@ def top(writer: LineWriter, state: DashboardState, short: bool, tell_of_others: 
         about = [*about, settings.workflow.name][0 if writer.width >= 58 else 1 :]
     if writer.width >= 78:
         about += [settings.target.describe(), review.short_id]
-    source = next((each.get("source") for each in state.reviews if each["id"] == review.id), None)
+    source = next((each.get("source") for each in state.reviews if state.is_open(each)), None)
     title = settings.branch or source or "detached"
-    name = [_EDGE, (title, "bold"), (f" · {' · '.join(about)}", "faint")]
-    yield writer.row(name, [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")])
+    name = [_EDGE, *_where(writer, state.repository, title)]
+    rounds = [("round ", "faint"), (f"{review.number}/{review.limits.rounds} ", "")]
+    if width_of([*name, *rounds]) >= writer.width:
+        rounds[0] = ("r", "faint")
+    more_about = [(f" · {' · '.join(about)}", "faint")]
+    if writer.width >= 58 or width_of([*name, *more_about, *rounds]) < writer.width:
+        name += more_about
+    yield writer.row(name, rounds)
     if not short:
         spent = [(f"{_spent(review, writer.width)} ", "faint")]
         yield writer.row([_EDGE, *_timeline(state, writer.width - width_of(spent) - 3)], spent)
     symbol, role = theme.STATUSES[state.status]
     active = (*status.NEEDS_PERSON, *status.WORKING)
-    others = sum(each["status"] in active and each["id"] != review.id for each in state.reviews)
+    others = sum(each["status"] in active and not state.is_open(each) for each in state.reviews)
     more = f"+{others} active " if others and tell_of_others else ""
     at_rest = state.status not in ("triage", *status.WORKING)
     word = state.status.upper() if at_rest else state.status
@@ -51,6 +58,12 @@ def top(writer: LineWriter, state: DashboardState, short: bool, tell_of_others: 
     if width_of(now) + len(more) >= writer.width:
         more = more.replace("active ", "")
     yield writer.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
+
+
+def _where(writer: LineWriter, repository: str, branch: str) -> list[Span]:
+    """A long name of a repository leaves room for the branch."""
+    room = max(writer.width // 3, writer.width - 14 - width_of([(branch, "")]))
+    return [(tail(repository, room), "info bold"), (" · ", "faint"), (branch, "bold")]
 
 
 def _spent(review: Review, width: int) -> str:
@@ -164,18 +177,18 @@ def _activity(writer: LineWriter, work: Work, since: str, share: float) -> Lines
 
 
 def review_rows(
-    writer: LineWriter, review: Document, now: float, cursor: bool, shown: bool
+    writer: LineWriter, review: Document, now: float, cursor: bool, shown: bool, everywhere: bool
 ) -> list[Strip]:
     """A review in the list of all reviews."""
     symbol, role = theme.STATUSES[review["status"]]
     fill, name = "cursor" if cursor else "focus" if shown else "", review["branch"] or "detached"
     kind = review["kind"] if review["workflow"] == "roundtrip" else review["workflow"]
-    first = [
-        ("▶" if cursor else " ", "info"),
-        (f"{symbol} ", role),
-        (review.get("source") or name, "bold"),
-        (f" · {kind}", "faint"),
-    ]
+    name = review.get("source") or name
+    first = [("▶" if cursor else " ", "info"), (f"{symbol} ", role)]
+    if everywhere:
+        first += _where(writer, review["repository"], name)
+    else:
+        first += [(name, "bold"), (f" · {kind}", "faint")]
     counts = [
         (f" {count} {theme.SEVERITIES[severity].symbol}", theme.SEVERITIES[severity].role)
         for severity, count in review["remaining"].items()
@@ -188,3 +201,10 @@ def review_rows(
         writer.row(first, [(f"{age(now - review['updated'])} ", "faint")], fill),
         writer.row([(f"   {review['status']} ", role), *counts], rounds, fill),
     ]
+
+
+def trouble_rows(writer: LineWriter, trouble: Trouble, cursor: bool) -> list[Strip]:
+    """A repository that cannot be read, in the same list."""
+    fill = "cursor" if cursor else ""
+    first = [("▶" if cursor else " ", "info"), ("! ", "bad"), (trouble.repository.name, "bold")]
+    return [writer.row(first, (), fill), writer.row([(f"   {trouble.cause}", "bad")], (), fill)]

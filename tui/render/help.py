@@ -64,6 +64,15 @@ def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
             yield from writer.prose(each.remedy, "faint", [("  ", "")])
 
 
+def welcome_to_all(writer: LineWriter) -> Lines:
+    yield writer.blank()
+    yield writer.row([("reviewtui", "info bold")])
+    yield from writer.heading("No review in any repository yet")
+    yield from writer.prose("Run `reviewtui review` in one, or type `/msg-review` in its agent.")
+    yield writer.blank()
+    yield from writer.prose("Older reviews appear once you run `reviewtui list` there.", "faint")
+
+
 def help_page(keymap: Keymap, writer: LineWriter) -> Lines:
     for index, (title, commands) in enumerate(keymap.table.items()):
         yield from list(writer.heading(title))[0 if index else 1 :]

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
-from reviewtui.core.engine.api import dashboard
+from reviewtui.core.engine.api import dashboard, lookout
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.status import WORKING
@@ -24,7 +24,7 @@ from reviewtui.tui.render import code, header
 from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.screens.dialogs import Choice, Help, Options
 from reviewtui.tui.views.base import View
-from reviewtui.tui.views.findings.deciding import news
+from reviewtui.tui.views.findings.deciding import UNDECIDED, news
 from reviewtui.tui.views.registry import VIEWS
 from reviewtui.tui.widgets.bars import KeyBar, Tabs
 from reviewtui.tui.widgets.notice import Notice
@@ -91,23 +91,37 @@ class Dashboard(Screen[None]):
     def on_resize(self) -> None:
         self.redraw()
 
-    def open_review(self, review_id: str) -> None:
+    def open_review(self, review_id: str, home: str) -> None:
         if self.prompt.question:
             self.notice.say("Finish or cancel what you are typing first.", "warn")
-        elif self.state.review and self.state.review.id == review_id and not self.opening:
+        elif self.state.is_open({"id": review_id, "home": home}) and not self.opening:
             self.switch(self.tab.name)
         else:
             self.opening += 1
-            self.client.open(review_id)
+            self.client.open(review_id, home)
+
+    def open_next(self) -> bool:
+        """Go to the next review that needs the person, if there is one."""
+        if row := dashboard.next_to_need_user(self.state):
+            self.open_review(*dashboard.key_of(row))
+        return bool(row)
+
+    def rescope(self) -> None:
+        self.opening += 1
+        self.client.rescope(self._let_keys_through)
 
     @on(Opened)
     def _opened(self, event: Opened) -> None:
         self._land(event)
+        self._let_keys_through()
+
+    def _let_keys_through(self) -> None:
         self.opening -= 1
         self.post_message(Landed())
 
     def _land(self, opened: Opened) -> None:
         self.state = state = opened.state
+        self.client.shows(state)
         if state.problems:
             self.notice.say("\n".join(state.problems), "bad")
         if (review := state.review) is None:
@@ -124,6 +138,7 @@ class Dashboard(Screen[None]):
     def _changed(self, event: Changed) -> None:
         before, after = self.state, event.state
         self.state = after
+        self.client.shows(after)
         if fresh := [each for each in after.problems if each not in before.problems]:
             self.notice.say("\n".join(fresh), "bad")
         if before.review and after.review and (said := news(before.review, after.review)):
@@ -135,11 +150,12 @@ class Dashboard(Screen[None]):
         self.redraw(content=after.review is not before.review or edited)
         if self._rings and dashboard.came_to_need_user(before, after):
             self.app.bell()
-        started = dashboard.newly_started(self.client.reader, before, after)
         finished = before.review and before.review.outcome and before.status not in WORKING
+        free = (finished and self.view.is_tab) or (after.everywhere and before.review is None)
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
-        if started and (not before.reviews or (finished and idle and self.view.is_tab)):
-            self.open_review(started)
+        idle = idle and self.is_active and not self.opening
+        if (not before.reviews or (free and idle)) and (row := dashboard.to_follow(before, after)):
+            self.open_review(*dashboard.key_of(row))
 
     @on(Said)
     def _said(self, event: Said) -> None:
@@ -163,7 +179,7 @@ class Dashboard(Screen[None]):
 
     def redraw(self, content: bool = True) -> None:
         state = self.state
-        self.set_class(not state.reviews, "-empty")
+        self.set_class(not (state.reviews or state.troubles), "-empty")
         self.set_class(state.review is None, "-closed")
         for view in self._others:
             view.show()
@@ -186,8 +202,17 @@ class Dashboard(Screen[None]):
     def show_bars(self) -> None:
         typing = self.prompt.question is not None
         hints = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        if not typing and self.view.name in ("findings", "summary") and self._is_through():
+            hints.insert(1, ("next_open", "next review"))
         self.key_bar.offer(hints, self.app.size.height < SHORT, with_help=not typing)
         self.tabs.select([view.name for view in self._tabs], self.tab.name, self.tab.note())
+
+    def _is_through(self) -> bool:
+        """Whether no finding here is undecided, while another review needs the person."""
+        review = self.state.review
+        if not (review and dashboard.next_to_need_user(self.state)):
+            return False
+        return not any(each.state in UNDECIDED for each in review.shown_findings)
 
     def commands(self) -> Iterable[str]:
         """What a key can mean now: first the view's, then our own, then the other views'."""
@@ -235,8 +260,9 @@ class Dashboard(Screen[None]):
 
         def started(review_id: str | None) -> None:
             if review_id == PULL_REQUEST:
-                self.pull_request.bring_in()
+                self.pull_request.bring_in(form.checkout)
             elif review_id:
-                self.open_review(review_id)
+                self.open_review(review_id, form.checkout.home)
 
-        self._mounting = self.app.push_screen(Start(self.client, self.context), started)
+        form = Start(self.client, self.context, lookout.worktrees(self.client.here, self.state))
+        self._mounting = self.app.push_screen(form, started)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from textual import on
@@ -14,9 +15,11 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select
 
 from reviewtui.core.config import templates
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice
-from reviewtui.core.engine.api import start
-from reviewtui.core.errors import UserError
+from reviewtui.core.engine.api import dashboard, start
+from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model.agent_names import LINT
 from reviewtui.core.review.model.settings import KINDS
 from reviewtui.core.text.safe import one_line
@@ -40,6 +43,19 @@ def _choice(name: str, choices: Iterable[str], value: str = "") -> Select[str]:
     return Select(options, value=value, allow_blank=False, compact=True, id=name)
 
 
+def _options(config: Config) -> dict[str, dict[str, str]]:
+    """The fields whose choices come from the configuration, with each value by its label."""
+    agents = {name: name for name in agent_choice.agent_names(config)}
+    writers = {"default": ""} | {name: name for name in agents if name != LINT}
+    return {
+        "workflow": {"default": ""} | {name: name for name in templates.workflow_names(config)},
+        "reviewer": {"default": ""} | agents,
+        "with": {"nobody": "nobody"} | agents,
+        "author": writers,
+        "verifier": writers,
+    }
+
+
 class Start(ModalScreen[str]):
     CSS_PATH = "dialogs.tcss"
     AUTO_FOCUS = "#go"
@@ -50,10 +66,13 @@ class Start(ModalScreen[str]):
         Binding("up", "app.focus_previous", "previous"),
     ]
 
-    def __init__(self, client: EngineClient, context: Context) -> None:
+    def __init__(self, client: EngineClient, context: Context, places: dict[str, Checkout]) -> None:
         super().__init__()
         self._client, self.preview, self._starting = client, Page(context), False
-        config = client.reader.config()
+        self._places = places
+        if (checkout := client.place or next(iter(places.values()), None)) is None:
+            raise Refused("No repository is known yet. Run `reviewtui review` in one.")
+        self.checkout, config = checkout, checkout.config()
         agents, workflows = agent_choice.agent_names(config), templates.workflow_names(config)
         self._argument = LineInput(compact=True, id="argument")
         self._choices = {
@@ -73,6 +92,9 @@ class Start(ModalScreen[str]):
 
         with Vertical(classes="dialog"):
             yield Label("New review", id="title")
+            here = [name for name, each in self._places.items() if each.root == self.checkout.root]
+            if here and (len(self._places) > 1 or not self._client.here):
+                yield field("worktree", _choice("worktree", self._places, here[0]))
             for name, select in self._choices.items():
                 yield field(name, select)
                 if name == "target":
@@ -85,10 +107,31 @@ class Start(ModalScreen[str]):
 
     def on_mount(self) -> None:
         self._pause = self.set_timer(TYPING_PAUSE, self._show_plan)
-        self._client.apart(pull_request.offer, self._offer)
+        self._look_for_pull_request()
 
-    def _offer(self, found: str) -> None:
-        if found and self.is_active:
+    def _look_for_pull_request(self) -> None:
+        self.query_one("#pull").display = False
+        self._client.apart(self.checkout, pull_request.offer, partial(self._offer, self.checkout))
+
+    @on(Select.Changed, "#worktree")
+    def _moved(self, event: Select.Changed) -> None:
+        """Each checkout has its own agents and workflows."""
+        if (chosen := self._places[str(event.value)]).root == self.checkout.root:
+            return
+        self.checkout = chosen
+        self._look_for_pull_request()
+        try:
+            config = chosen.config()
+        except UserError:  # the preview says what is wrong
+            return
+        for name, fresh in _options(config).items():
+            select = self._choices[name]
+            kept = select.value if select.value in fresh.values() else next(iter(fresh.values()))
+            select.set_options((Content(one_line(text)), each) for text, each in fresh.items())
+            select.value = kept
+
+    def _offer(self, checkout: Checkout, found: str) -> None:
+        if found and self.is_active and checkout is self.checkout:
             button = self.query_one("#pull", Button)
             button.label = Content(f"Or import {one_line(found)}")
             button.display = True
@@ -128,7 +171,7 @@ class Start(ModalScreen[str]):
 
     def _show_plan(self) -> None:
         def draw(writer: LineWriter) -> Lines:
-            plan = start.plan(self._client.reader, self._asked())
+            plan = start.plan(self.checkout, self._asked())
             described = plan.describe()
             if plan.settings.mode.startswith("auto"):
                 yield from writer.quote(_UNATTENDED, "warn")
@@ -142,10 +185,15 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
-        checkout = self._client.writer
+        checkout = self.checkout
+
+        def begin() -> str:
+            own = dashboard.writer(checkout)
+            return start.start(own, start.plan(own, asked)).id
 
         def begun(review_id: str) -> None:
             if self.is_active:
+                self.checkout = checkout  # the field may have been changed meanwhile
                 self.dismiss(review_id)
 
         def refused(why: str) -> None:
@@ -162,12 +210,7 @@ class Start(ModalScreen[str]):
         self._starting = True
         self._pause.stop()
         self.preview.show(None, lambda writer: writer.prose("Starting…", "faint"))
-        self._client.act(
-            "a new review",
-            lambda: start.start(checkout, start.plan(checkout, asked)).id,
-            begun,
-            refused,
-        )
+        self._client.act("a new review", begin, begun, refused)
 
     @on(Button.Pressed, "#close")
     def _close(self) -> None:

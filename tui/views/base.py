@@ -10,6 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from reviewtui.core.engine.api.dashboard import DashboardState
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying
@@ -36,12 +37,16 @@ class View:
 
     def __init__(self, board: Dashboard) -> None:
         self.board, self.name = board, self.opener.id
-        self.context, self.checkout = board.context, board.client.reader
+        self.context = board.context
         self.build()
 
     def build(self) -> None:
         """Make `widget`. The views before this one in the list are in `board.views` already."""
         raise NotImplementedError
+
+    @property
+    def checkout(self) -> Checkout:
+        return self.board.client.reader
 
     @property
     def review(self) -> Review:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import forge
 
@@ -31,16 +32,24 @@ def version(checkout: Checkout) -> object:
     return checkout.ledger.version(), forge.stamp(checkout.root)
 
 
-def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list[str]]:
-    """The newest reviews, forge's threads among them, and what could not be read."""
-    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.id), []
+def summaries(
+    checkout: Checkout, limit: int = 50, unfinished: bool = False
+) -> tuple[list[Document], list[str]]:
+    """The newest reviews, forge's threads among them, and what could not be read.
+
+    With `unfinished`, also every older review that has not ended.
+    """
+    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.id, unfinished), []
+    going_on = (*status.NEEDS_PERSON, *status.WORKING) if unfinished else ()
     try:
         found += threads.summaries(limit) if (threads := forge_threads(checkout)) else []
     except UserError as error:
         if not found:
             raise
         problems.append(error.message)
-    return sorted(found, key=lambda each: -each["created"])[:limit], problems
+    found.sort(key=lambda each: -each["created"])
+    older = (each for each in found[limit:] if each["status"] in going_on)
+    return [*found[:limit], *older], problems
 
 
 def resolve(checkout: Checkout, prefix: str | None) -> str:

@@ -1,13 +1,16 @@
 """All that a dashboard shows at one moment, read in one go."""
 
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.api.overview import NEEDS_YOU, Trouble
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import fold
@@ -18,6 +21,7 @@ from reviewtui.core.review.rules import advising, decisions, review_actions, sch
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
+from reviewtui.core.store.ledger import signal_file
 from reviewtui.core.text.safe import plural
 
 _READER_WAITS_MS = 2000  # only reading one of forge's threads writes, and so can wait at all
@@ -36,6 +40,34 @@ class Work(NamedTuple):
     live: bool = False
 
 
+class Line:
+    """One repository's ledger, held open for reading and for writing."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.reader, self.writer = _connected(checkout, _READER_WAITS_MS), writer(checkout)
+        self.signal_folder = os.path.dirname(signal_file(checkout.home))
+        self._opened = os.stat(ledger_path(checkout.home))
+        with contextlib.suppress(OSError):  # the watcher then says that it cannot watch
+            self.signal_folder = self.reader.ledger.signal_folder
+
+    @property
+    def is_there(self) -> bool:
+        try:
+            return os.path.samestat(self._opened, os.stat(ledger_path(self.reader.home)))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
+    def require(self) -> None:
+        """An open connection goes on writing to a deleted ledger, where nobody would read it."""
+        if not self.is_there:
+            what = "ledger" if os.path.isdir(os.path.dirname(self.reader.home)) else "repository"
+            raise UserError(
+                "ledger_gone",
+                f"The {what} has been deleted or moved, so nothing more is recorded. "
+                "Quit, and open the dashboard where the repository is now.",
+            )
+
+
 class DashboardState(NamedTuple):
     reviews: tuple[Document, ...] = ()  # those that need the user first
     review: Review | None = None
@@ -43,6 +75,20 @@ class DashboardState(NamedTuple):
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
+    line: Line | None = None  # to the open review's repository, or to the only one that is listed
+    repository: str = ""  # that repository's name
+    everywhere: bool = False  # the list covers all repositories
+    troubles: tuple[Trouble, ...] = ()
+
+    def is_open(self, row: Document) -> bool:
+        """A copy of a repository has the same ids."""
+        if self.review is None or self.line is None:
+            return False
+        return key_of(row) == (self.review.id, self.line.reader.home)
+
+
+def key_of(row: Document) -> tuple[str, str]:
+    return row["id"], row["home"]
 
 
 class PendingAction(NamedTuple):
@@ -54,10 +100,6 @@ class PendingAction(NamedTuple):
     note: str = ""
 
 
-def reader(checkout: Checkout) -> Checkout:
-    return _connected(checkout, _READER_WAITS_MS)
-
-
 def writer(checkout: Checkout) -> Checkout:
     """It outwaits any lock, so that no decision is lost to a busy ledger."""
     return _connected(checkout, _WRITER_WAITS_MS)
@@ -67,26 +109,6 @@ def _connected(checkout: Checkout, patience_ms: int) -> Checkout:
     own = Checkout(checkout.root, checkout.home)
     own.ledger.wait_for_locks(patience_ms)
     return own
-
-
-class Presence:
-    """An open connection goes on writing to a deleted ledger, where nobody would ever read it."""
-
-    def __init__(self, home: str) -> None:
-        self._home, self._opened = home, os.stat(ledger_path(home))
-
-    def require(self) -> None:
-        try:
-            if os.path.samestat(self._opened, os.stat(ledger_path(self._home))):
-                return
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        what = "ledger" if os.path.isdir(os.path.dirname(self._home)) else "repository"
-        raise UserError(
-            "ledger_gone",
-            f"The {what} has been deleted or moved, so nothing more is recorded. "
-            "Quit, and open the dashboard where the repository is now.",
-        )
 
 
 def with_pending(review: Review, waiting: Iterable[PendingAction]) -> Review:
@@ -110,20 +132,17 @@ def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     return bool(wanted) and checkout.ledger.has(review.id)
 
 
-def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardState:
-    found, problems = catalog.summaries(checkout, limit)
-    reviews = tuple(sorted(found, key=_urgency))
-    if review_id is None:
-        return DashboardState(reviews, problems=tuple(problems))
+def with_review(state: DashboardState, checkout: Checkout, review_id: str) -> DashboardState:
     try:
         review = queries.as_in_the_tree(checkout, catalog.load(checkout, review_id))
     except UserError as error:  # pruned or damaged meanwhile; the others can still be shown
-        return DashboardState(reviews, problems=(*problems, error.message))
-    work, changed = (
-        _work(checkout, review),
-        tuple(queries.changed_since_approval(checkout, review)),
+        return state._replace(problems=(*state.problems, error.message))
+    return state._replace(
+        review=review,
+        status=status.status(review),
+        work=_work(checkout, review),
+        changed_since_approval=tuple(queries.changed_since_approval(checkout, review)),
     )
-    return DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
 
 
 def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:
@@ -134,11 +153,33 @@ def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | No
     return chosen["id"] if chosen else None
 
 
-def newly_started(checkout: Checkout, before: DashboardState, after: DashboardState) -> str | None:
+def last_to_need_user(rows: Iterable[Document]) -> Document | None:
+    waiting = (row for row in rows if row["group"] == NEEDS_YOU)
+    return max(waiting, key=lambda row: row["updated"], default=None)
+
+
+def next_to_need_user(state: DashboardState) -> Document | None:
+    """The review after the open one in the list, going round its end."""
+    waiting = list(takewhile(lambda row: row["group"] == NEEDS_YOU, state.reviews))
+    at = next((index for index, row in enumerate(waiting) if state.is_open(row)), None)
+    others = waiting if at is None else [*waiting[at + 1 :], *waiting[:at]]
+    return others[0] if others else None
+
+
+def to_follow(before: DashboardState, after: DashboardState) -> Document | None:
+    """The review to open if the person is doing nothing else.
+
+    In one repository it is one that has just started in the dashboard's checkout, and among all
+    of them one that has just come to need the person.
+    """
+    if after.everywhere:
+        waited = {key_of(row) for row in before.reviews if row["group"] == NEEDS_YOU}
+        return last_to_need_user(row for row in after.reviews if key_of(row) not in waited)
     known = {each["id"] for each in before.reviews}
     latest = max((each["created"] for each in before.reviews), default=0)
     new = (each for each in after.reviews if each["id"] not in known and each["created"] > latest)
-    return next((each["id"] for each in new if each["checkout"] == checkout.root), None)
+    root = after.line and after.line.reader.root
+    return next((each for each in new if each["checkout"] == root), None)
 
 
 def has_ended(before: DashboardState, after: DashboardState) -> bool:
@@ -158,11 +199,6 @@ def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
         and (was[each["id"]], each["status"]) != ("fixing", "triage")
         for each in after.reviews
     )
-
-
-def _urgency(summary: Document) -> int:
-    now = summary["status"]
-    return 0 if now in status.NEEDS_PERSON else 1 if now in status.WORKING else 2
 
 
 def _work(checkout: Checkout, review: Review) -> tuple[Work, ...]:

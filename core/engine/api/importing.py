@@ -83,6 +83,7 @@ def start_from(
         checkout, reading.claims, locate_findings.resolver(checkout), read
     )
     timeline = beginning(checkout, asked, located)
+    checkout.enlist()
     with checkout.ledger.transaction():
         review = checkout.ledger.create(start.new_id(), timeline)
         admit = locate_findings.plan_intake(checkout, review, IMPORTED, located, read)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import pool
-from reviewtui.core.store import pruning
+from reviewtui.core.store import pruning, repositories
 from reviewtui.core.store.locks import lock_path, log_path
 
 
@@ -34,5 +34,7 @@ def prune(checkout: Checkout, days: float, keep: int, everything: bool, dry_run:
             os.unlink(path)
     pool.clear_checkout(checkout.root)
     pool.clear_orphans()
+    for home in filter(repositories.is_gone, [each.home for each in repositories.known()]):
+        repositories.forget(home)
     pruning.compact(ledger)
     return Pruned(gone, before, pruning.size(ledger))

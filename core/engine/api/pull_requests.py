@@ -108,6 +108,7 @@ def bring_in(
         known = known or _review_to_update(checkout, found)  # another import may have been quicker
         before = known or checkout.ledger.create(start.new_id(), timeline)
         review = checkout.ledger.update(before.id, events)
+    checkout.enlist()
     checkout.revive()
     warnings = [*_warnings(checkout, pull.heading), *(() if known else review.settings.notes)]
     warnings += unread

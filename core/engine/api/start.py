@@ -150,6 +150,7 @@ def start(
         if first:
             review = checkout.ledger.update(review.id, first)
     start_worker(checkout.home, review.id)
+    checkout.enlist()
     return review
 
 

@@ -112,7 +112,7 @@ KEYS: Table = {
         Action("verify", "v", "skeptic", "Have a skeptic test it", "verify", bar="later"),
         Action("split", "p", "split", "Split unread text into findings", "split", bar="first"),
     ),
-    "Move": (Action("next_open", "tab", "next open", "To the next open finding", anywhere=True),),
+    "Move": (Action("next_open", "tab", "next open", "To what needs you next", anywhere=True),),
     "View": (
         Action("search", "slash", "search", "Search the findings or the change", anywhere=True),
         Action("filter", "i", "filter", "Change the filter", anywhere=True),

@@ -143,7 +143,7 @@ class FindingActions:
             self._take_note(draft)
 
     def _save(self, review_id: str, draft: drafts.Draft) -> None:
-        save = partial(drafts.save, self._client.writer.ledger, review_id, draft)
+        save = partial(drafts.save, self._client.writer_of(review_id).ledger, review_id, draft)
         self._client.act("a note", save)
 
     def _take_note(self, draft: drafts.Draft, refusal: str = "") -> None:
@@ -220,7 +220,13 @@ class FindingActions:
         self._decide(ON_FINDINGS["ungroup"], numbers[1:] or numbers)
 
     def _next_open(self) -> None:
-        if (index := self._findings.next_open()) is None:
+        """Past a review's last open finding comes the next review that needs the person."""
+        rows, index = self._findings.rows, self._findings.next_open()
+        on_open = rows.current is not None and rows.current.state in UNDECIDED
+        at_end = index is None or (on_open and index <= rows.index)
+        if at_end and not self._findings.marked and self._board.open_next():
+            return
+        if index is None:
             self._notice.say("No finding in this list is open.")
         self._findings.go_to(index)
 
