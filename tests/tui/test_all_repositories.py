@@ -18,7 +18,9 @@ def approve(project, cwd=None):
 
 
 def at_rest(project):
+    """A reader that finds a log folds it into the ledger's file, which counts as a change."""
     until(lambda: not project.workers())
+    project.ledger_rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def test_the_list_is_grouped_and_a_limit_hides_nothing_that_waits(project):
