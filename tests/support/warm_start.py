@@ -25,6 +25,7 @@ from reviewtui.core.store import locks
 
 MAIN, WORKER = "reviewtui.tui.cli.main", "reviewtui.core.engine.worker"
 LIBRARIES = "concurrent.futures.thread importlib.metadata markdown_it msgspec.toml wcmatch.glob"
+STILL_CLOCK = Path(__file__).with_name("still_clock")
 _cold_spawn = locks._spawn
 
 
@@ -49,7 +50,8 @@ class WarmStart:
             server.kill()
 
     def suits(self, env):
-        return _start_up(env) == self.env
+        clocked = self.env | {"PYTHONPATH": f"{self.folder}:{STILL_CLOCK}"}
+        return _start_up(env) in (self.env, clocked)
 
     def run(self, argv, cwd, env, input, timeout, **_):
         """As `subprocess.run` with text and captured output."""
@@ -123,6 +125,9 @@ class WarmStart:
             sys.argv.append(str(files[3]))
             asker.sendall(b"0")
             asker.close()
+            if "STILL_CLOCK" in env:
+                sys.orig_argv = sys.argv
+                exec((STILL_CLOCK / "sitecustomize.py").read_text(), {})
             runpy.run_module(WORKER, run_name="__main__")
             return
         try:
