@@ -17,7 +17,8 @@ def planned(project, **asked):
     """The round as it would open, its diff, and every byte that would be stored."""
     plan = start.plan(Checkout.open(str(project.root)), start.StartOptions(**asked))
     stored = b"".join(plan.blobs.added.values())
-    return plan.opened, plan.diff, stored + plan.diff.encode()
+    opened = plan.opened._replace(left_out=tuple(map(str, plan.opened.left_out)))
+    return opened, plan.diff, stored + plan.diff.encode()
 
 
 @pytest.mark.parametrize("tracked", [False, True], ids=["new", "tracked"])
