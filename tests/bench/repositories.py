@@ -40,8 +40,8 @@ def reply_delay(terminal, root):
     """From the transaction that records a reply, to its review's move in the list."""
     checkout = Checkout.open(str(root))
     actions.decide(checkout, catalog.resolve(checkout, None), "ask", [1], "why?")
-    terminal.expect(f" {REPOSITORIES - 1} ")  # the count of those that need the person
-    terminal.expect(f" {REPOSITORIES} ")
+    for count in (REPOSITORIES - 1, REPOSITORIES):  # of those that need the person
+        terminal.expect(f"m{count} \x1b")  # alone between two colour codes
     seen = time.time()
     with closing(sqlite3.connect(root / ".git/reviewtui/ledger.db")) as db:
         (at,) = db.execute("SELECT max(at) FROM events WHERE type = 'CallEnded'").fetchone()

@@ -32,8 +32,12 @@ def test_three_reviews_reach_approval_from_one_narrow_pane(project, clients, tmu
     tmux("resize-window", "-t", board, "-x", "45", "-y", "20")
 
     def sees(*texts):
+        def is_shown():
+            words = " ".join(tmux.screen(board).split())
+            return all(each in words for each in texts)
+
         try:
-            until(lambda: all(each in tmux.screen(board) for each in texts), repr(texts), 100)
+            until(is_shown, repr(texts), 100)
         except AssertionError as error:
             raise AssertionError(f"{error}\n{tmux.screen(board)}") from None
 
