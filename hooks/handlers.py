@@ -4,7 +4,7 @@ import os
 import zlib
 
 from reviewtui.core.prompts import live_messages
-from reviewtui.core.store import database, mailbox, sessions
+from reviewtui.core.store import database, lobby, mailbox, sessions
 from reviewtui.core.store.paths import (
     bell_path,
     end_waiting,
@@ -31,39 +31,46 @@ def handle(client: str, event: Event) -> int:
     name, session = text(event, "hook_event_name"), text(event, "session_id")
     if not (session and (name in _STATES or name in ("FileChanged", "PreToolUse"))):
         return 0
-    # Claude Code's `cwd` follows the agent's `cd`.
-    project = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude" else None
-    if (found := find_checkout(project or text(event, "cwd") or ".")) is None:
+    if (found := _place(client, event)) is None:
         return 0
     checkout, home = found
-    db = database.connect(home, timeout=10)
+    if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
+        renew_nonce(session)
+    if name == "SessionEnd":
+        lobby.forget(session)
+    has_ledger = os.path.exists(database.ledger_path(home))
     if name == "FileChanged":
-        return _answer_bell(db, home, session, event)
+        return _answer_bell(database.connect(home, 10), session, event) if has_ledger else 0
     if name == "PreToolUse":
-        _allow_own_file(db, home, session, event)
+        if has_ledger:
+            _allow_own_file(database.connect(home, 10), home, session, event)
         return 0
     given = os.environ.get("CLAUDE_PID" if client == "claude" else "REVIEWTUI_PID", "")
     pid = int(given) if given.isdecimal() else None
     compacted = name == "SessionStart" and event.get("source") == "compact"
+    state = "busy" if compacted else _STATES[name]
+    ephemeral = event.get("transcript_path", "") is None
+    transcript = sessions.EPHEMERAL if ephemeral else text(event, "transcript_path")
+    if gets_bell := name == "SessionStart" and client == "claude":
+        say({"hookSpecificOutput": {"hookEventName": name, "watchPaths": [bell_path(session)]}})
+    if not (has_ledger or (name == "Stop" and _asks_for_review(session, event))):
+        if name != "SessionEnd":
+            lobby.see(home, session, client, checkout, pid, state, transcript, gets_bell)
+        return 0
+    db = database.connect(home, timeout=10)
+    lobby.admit(db, home, only=session)
     database.begin(db)
     if not (name == "SessionEnd" and event.get("reason") in ("clear", "resume")):
-        state = "busy" if compacted else _STATES[name]
-        ephemeral = event.get("transcript_path", "") is None
-        transcript = sessions.EPHEMERAL if ephemeral else text(event, "transcript_path")
         sessions.see(db, session, client, checkout, pid, state, transcript)
     if name == "Stop":
         _stop(db, home, checkout, client, session, event)
         return 0
     if name in ("UserPromptSubmit", "SessionEnd"):
         end_waiting(home, session)
-    if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
-        renew_nonce(home, session)
-    if name == "SessionStart" and client == "claude":
+    if gets_bell:
         sessions.update(db, session, has_bell=True)
         if pid:
             mailbox.succeed(db, session, pid)
-        watch = {"hookEventName": name, "watchPaths": [bell_path(home, session)]}
-        say({"hookSpecificOutput": watch})
     mail = mailbox.head(db, session)
     if name == "StopFailure":
         mailbox.fail_turn(db, session, text(event, "last_assistant_message"))
@@ -76,10 +83,31 @@ def handle(client: str, event: Event) -> int:
     return 0
 
 
-def _answer_bell(db: database.Connection, home: str, session: str, event: Event) -> int:
+def _place(client: str, event: Event) -> tuple[str, str] | None:
+    """The checkout that a session works in, and our folder in its repository.
+
+    Claude Code's `cwd` follows the agent. That may take the session to another worktree, but the
+    session stays with the repository that it was started in.
+    """
+    here = find_checkout(text(event, "cwd") or ".")
+    if client != "claude" or not (project := os.environ.get("CLAUDE_PROJECT_DIR")):
+        return here
+    began = find_checkout(project)
+    return here if here and began and here[1] == began[1] else began
+
+
+def _asks_for_review(session: str, event: Event) -> bool:
+    if (request := live_messages.request_in(text(event, "last_assistant_message"))) is None:
+        return False
+    from reviewtui.hooks import sandbox_requests
+
+    return sandbox_requests.is_genuine(session, request)
+
+
+def _answer_bell(db: database.Connection, session: str, event: Event) -> int:
     mail = mailbox.head(db, session)
     # The file is also watched under the name that the session had before /clear.
-    ours = os.path.dirname(text(event, "file_path")) == os.path.dirname(bell_path(home, session))
+    ours = os.path.dirname(text(event, "file_path")) == os.path.dirname(bell_path(session))
     if not (ours and mail and mail.state in ("queued", "claimed")):
         return 0
     os.write(2, live_messages.NUDGE.encode())
@@ -149,7 +177,7 @@ def _stop(
     elif reminder:
         say(_continuation(client, reminder, again=False))
     elif mail and mail.expects == live_messages.NOTHING:  # no worker waits to wake the session
-        mailbox.ring(home, session)
+        mailbox.ring(session)
     if worker:
         from reviewtui.core.store.locks import start_worker
 

@@ -17,6 +17,11 @@ _RUN_AGAIN = (
 )
 
 
+def is_genuine(session: str, request: str) -> bool:
+    """Whether a command printed this line for this session, just now or earlier."""
+    return tokens.examine(session, request)[0] != tokens.FALSE
+
+
 def may_ask(mail: mailbox.Mail | None, replied: bool, streak: int) -> bool:
     """An agent that answers our message, or the wake-up for a refusal, by asking must come to rest.
 
@@ -44,13 +49,13 @@ def file(
     name = hashlib.sha256(f"{session} {turn}".encode()).hexdigest()[:32]
     if requests.has(db, name):
         return False
-    standing, fields = tokens.examine(home, session, request)
+    standing, fields = tokens.examine(session, request)
     if standing == tokens.STALE and not streak:
         # These are our own fixed words, and the hook has no time for a scan.
         mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, live_messages.NOTHING)  # type: ignore[arg-type]
     if standing != tokens.FRESH:
         return False
-    renew_nonce(home, session)
+    renew_nonce(session)
     requests.add(db, name, session, checkout, fields)
     if json.loads(fields).get("wait"):
         _see_it_started(db, home, session, name)

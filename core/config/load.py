@@ -13,6 +13,7 @@ from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import terms
 from reviewtui.core.review.model.patch import SETTINGS_FILE
 from reviewtui.core.review.model.workflows import BUILT_IN
+from reviewtui.core.store.paths import main_checkout
 from reviewtui.core.text.decode import decode
 
 Table = dict[str, Any]
@@ -89,8 +90,10 @@ def load(
 ) -> Config:
     """`held` are the files that the commits under review change without the user's trust."""
     mine, held = _user_table(), held or {}
-    data = None if ignore_repo_config else _repository_file(root)
-    stated = theirs = _repository_table(data, os.path.join(root, SETTINGS_FILE))
+    in_commits = any(each is not None for each in held.get(SETTINGS_FILE, ()))
+    source = root if in_commits or ignore_repo_config else _source(root, home)
+    data = None if ignore_repo_config else _repository_file(source)
+    stated = theirs = _repository_table(data, os.path.join(source, SETTINGS_FILE))
     if (versions := held.get(SETTINGS_FILE)) and not trusted.has(
         home, trusted.version(SETTINGS_FILE, data, versions.base)
     ):
@@ -148,7 +151,8 @@ def _in_force(versions: terms.Versions, now: Table, mine: Table, home: str) -> T
 
 def trust(root: str, home: str) -> Table:
     """Allow the repository's commands as they are now, and return them."""
-    table = _repository_table(_repository_file(root), os.path.join(root, SETTINGS_FILE))
+    source = _source(root, home)
+    table = _repository_table(_repository_file(source), os.path.join(source, SETTINGS_FILE))
     commands = dict(_commands(table, _user_table()))
     if commands:
         trusted.add(home, commands)
@@ -172,6 +176,19 @@ def _commands(table: Table, mine: Table) -> Iterator[tuple[str, Any]]:
     for name, own in table.get("workflows", {}).items():
         for key in sorted(own.keys() & {"mode", "extends"}) if name in known else ():
             yield f"workflows.{name}.{key}", own[key]
+
+
+def _source(root: str, home: str) -> str:
+    """The checkout whose file counts. git gives a new worktree none of the untracked files."""
+    main = main_checkout(home)
+    if os.path.lexists(os.path.join(root, SETTINGS_FILE)) or not main:
+        return root
+    if not os.path.lexists(os.path.join(main, SETTINGS_FILE)):
+        return root
+    from reviewtui.core.repo.git import Git
+
+    # A tracked file belongs to the branch that is checked out there, which may be a stranger's.
+    return root if Git(main).run("ls-files", "--", SETTINGS_FILE) else main
 
 
 def _repository_file(root: str) -> bytes | None:

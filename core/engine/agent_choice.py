@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from reviewtui.core.agents import hook_entries, lint
+from reviewtui.core.agents import hook_entries, lint, session_status
 from reviewtui.core.agents.base import AgentSpec, not_installed
 from reviewtui.core.agents.denied import denied_to
 from reviewtui.core.agents.installed import find_client
@@ -16,11 +16,11 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.file_kinds import nothing_denied
-from reviewtui.core.review.model.agent_names import LINT, LIVE_CLIENTS, named
+from reviewtui.core.review.model.agent_names import LINT, LIVE_CLIENTS, AgentName, named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import Settings
 from reviewtui.core.review.model.workflows import Workflow, with_panel
-from reviewtui.core.store import sessions
+from reviewtui.core.store import lobby, mailbox, sessions
 
 SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
 
@@ -108,13 +108,50 @@ def denied_to_all(
 
 def open_sessions(checkout: Checkout) -> list[sessions.Session]:
     with checkout.ledger.connection() as db:
+        lobby.admit(db, checkout.home)
         return sessions.open_in(db, checkout.root)
+
+
+def _is_occupied(checkout: Checkout, session: sessions.Session) -> bool:
+    """Whether a message would have to wait: for a turn, for other mail, or for the user."""
+    with checkout.ledger.connection() as db:
+        if session.state == "paused" or mailbox.first_awaited(db, session.id):
+            return True
+    # Some turns end with no hook, and then only the client's own files say so.
+    turn = session_status.latest(session.client, session.transcript, session.pid)
+    return session.state == "busy" and turn.at <= session.seen
+
+
+def after_restarts(checkout: Checkout, review: Review) -> tuple[list[str], str | None]:
+    """The reviewers and the author, with an open session of its client for each that has ended.
+
+    A session that has another part is not taken, and among several the user must choose.
+    """
+    parts = [*review.reviewers, review.agents.author]
+    if not any(each.is_live for each in parts):
+        return [], None
+    spare = open_sessions(checkout)
+    with checkout.ledger.connection() as db:
+        bound = {each: sessions.find(db, each.session) for each in parts if each.is_live}
+        asker = sessions.find(db, review.asker.session) if review.asker else None
+    taken = {each.id for each in (*bound.values(), asker) if each}
+    ended = [name for name, each in bound.items() if not (each and sessions.is_alive(each))]
+
+    def successor(agent: AgentName) -> str:
+        new = [s.agent for s in spare if s.client == agent.headless and s.id not in taken]
+        lost = [each for each in ended if each.headless == agent.headless]
+        return new[0] if lost == [agent] and len(new) == 1 else agent
+
+    return [successor(each) for each in review.reviewers], successor(review.agents.author) or None
 
 
 def calling_session(checkout: Checkout) -> sessions.Session | None:
     """The live session in whose shell this command runs, if any."""
     with checkout.ledger.connection() as db:
-        found = (sessions.find(db, os.environ.get(name, "")) for name in SESSION_VARIABLES)
+        ids = [each for each in map(os.environ.get, SESSION_VARIABLES) if each]
+        for each in ids:
+            lobby.admit(db, checkout.home, only=each)
+        found = (sessions.find(db, each) for each in ids)
         return next((each for each in found if each and each.state != "gone"), None)
 
 
@@ -124,7 +161,9 @@ class RoleChooser:
     def __init__(self, checkout: Checkout, config: Config, asker: str | None) -> None:
         hook_entries.repair()  # a session whose hook is broken cannot show itself
         self._root, self._config, self._asker = checkout.root, config, asker
-        self._open = [each.agent for each in open_sessions(checkout)]
+        found = open_sessions(checkout)
+        self._open = [each.agent for each in found]
+        self._occupied = {each.agent for each in found if _is_occupied(checkout, each)}
         self._notes: list[str] = []
 
     def cast(
@@ -222,18 +261,18 @@ class RoleChooser:
             self._notes.append(
                 f"`{workflow.name}` needs a fresh context, so headless {agent} reviews."
             )
-        return self._checked(agent, but=self._asker)
+        return self._checked(agent, but=self._asker, reviews=True)
 
     def _candidates(self, agent: str, but: str | None) -> list[str]:
         return [each for each in self._open if each.startswith(agent) and each != but]
 
-    def _checked(self, agent: str, but: str | None = None) -> str:
+    def _checked(self, agent: str, but: str | None = None, reviews: bool = False) -> str:
         if (name := agent.partition(":")[0]) in self._config.agents and (
             name == LINT or named(name).is_live
         ):
             raise UserError("bad_config", f"`{name}` is built in. Rename [agents.{name}].")
         if named(agent).is_live:
-            return self._bound(agent, but)
+            return self._bound(agent, but, reviews)
         if agent != LINT:
             found = spec(self._config, agent)
             if not self._program(found):
@@ -246,7 +285,8 @@ class RoleChooser:
         program = agent.command[0]
         return shutil.which(os.path.join(self._root, program) if "/" in program else program)
 
-    def _bound(self, agent: str, but: str | None) -> str:
+    def _bound(self, agent: str, but: str | None, reviews: bool) -> str:
+        """Any session can review, so a free one does. A fix needs the one that wrote the code."""
         if self._asker and self._asker != but and self._asker.startswith(agent):
             return self._asker
         candidates, client = self._candidates(agent, but), named(agent).headless
@@ -258,9 +298,14 @@ class RoleChooser:
                 f"send it any first prompt, or use headless `{client}`. If one is open, "
                 "`reviewtui doctor` shows why its hook is silent.",
             )
+        chosen = "the most recently active"
+        if reviews:
+            latest = candidates[0]
+            candidates.sort(key=self._occupied.__contains__)
+            chosen = chosen if candidates[0] == latest else "one that is free"
         if len(candidates) > 1:
             self._notes.append(
-                f"{len(candidates)} {client} sessions are open; the most recently active takes "
+                f"{len(candidates)} {client} sessions are open; {chosen} takes "
                 f"part. To pick another, name it: {', '.join(candidates[1:4])}."
             )
         return candidates[0]

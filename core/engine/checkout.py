@@ -15,7 +15,7 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import start_worker
-from reviewtui.core.store.paths import find_checkout
+from reviewtui.core.store.paths import find_checkout, is_checkout, locate_checkout, main_checkout
 
 if TYPE_CHECKING:
     import threading
@@ -47,14 +47,16 @@ class Checkout:
         settings = review.settings
         if settings.checkout_id == self.id:
             return self  # wherever it has been moved or copied since
-        root = (settings.checkout_id == "." and self.main_checkout) or settings.checkout
+        root = locate_checkout(self.home, settings.checkout_id, settings.checkout)
         return self if root == self.root else Checkout(root, self.home, self.ledger)
 
     @property
     def main_checkout(self) -> str:
-        """It is unknown where git's folder lies apart from it, as a submodule's does."""
-        parent, name = os.path.split(os.path.dirname(self.home))
-        return parent if name == ".git" else ""
+        return main_checkout(self.home)
+
+    @property
+    def is_gone(self) -> bool:
+        return not is_checkout(self.root, self.home)
 
     @cached_property
     def id(self) -> str:

@@ -113,6 +113,8 @@ def patch_diff(ledger: Ledger, patch: Patch, shown: outgoing.FileMask) -> str:
 def changed_since_approval(checkout: Checkout, review: Review) -> list[str]:
     if review.outcome not in ("approved", "converged") or not review.round.opened.snapshot:
         return []
+    if checkout.of(review).is_gone:
+        return []
     root, commit = checkout.of(review).root, review.settings.target.commit
     if commit and review.number == 1:
         tree = checkout.of(review).tree(())._replace(blobs=Unkept())
@@ -174,6 +176,7 @@ def local_view(checkout: Checkout, review: Review) -> ReviewView:
         lines_under(checkout.ledger, checkout.of(review).root, review.shown_findings),
         changed_since_approval(checkout, review),
         silences(checkout.ledger, review),
+        checkout_gone=checkout.of(review).is_gone,
     )
 
 
@@ -195,4 +198,5 @@ def report_text(checkout: Checkout, review: Review) -> str:
 
 def document(checkout: Checkout, review: Review) -> Document:
     fields = json_output.review_document(view(checkout, review))
-    return {**fields, "checkout": checkout.of(review).root}
+    own = checkout.of(review)
+    return {**fields, "checkout": own.root, "checkout_gone": own.is_gone}

@@ -12,7 +12,7 @@ from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.patch import Snapshot, Write
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.store.paths import find_checkout, folder
+from reviewtui.core.store.paths import folder
 
 PAUSED = "branch_switched"
 Decide = Callable[[Review], Iterable[ev.Event]]
@@ -51,7 +51,7 @@ def origin_of(checkout: Checkout, review: Review) -> history.Origin:
 
 def require_same_branch(checkout: Checkout, review: Review, fixing: bool = True) -> None:
     """A review pauses on another branch. Fixes also need the commit that was reviewed."""
-    if find_checkout(checkout.root) != (checkout.root, checkout.home):
+    if checkout.is_gone:
         raise UserError(
             "checkout_gone", f"The checkout {checkout.root} is gone. Cancel this review.", 1
         )

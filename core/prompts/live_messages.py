@@ -16,6 +16,11 @@ def header(kind: str, review_id: str, number: int) -> str:
     return f"{PREFIX} {kind} review_id={review_id} round={number}"
 
 
+def where(checkout: str) -> str:
+    """A session can move to another worktree at any time, also while its message waits."""
+    return f"The files are in {checkout}. Work there, even if you are in another worktree now."
+
+
 def wait_command(review_id: str, number: int) -> str:
     return f"reviewtui wait {review_id[:8]} --until-round {number}"
 

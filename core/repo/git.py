@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import clean_environment
+from reviewtui.core.review.file_kinds import is_editors_own
 
 PATHSPEC_LIMIT = 500  # beyond this many paths, asking about everything is quicker and always fits
 FORGE_STATE = ".claude/.temp/msg-sys/"  # in the work tree, but never ours to review or write
@@ -107,6 +108,12 @@ class Git:
         how = ("-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
         return fields(self.run("diff-tree", *how, *trees))
 
+    def _is_no_work(self, untracked: str) -> bool:
+        def exists(path: str) -> bool:
+            return os.path.lexists(os.path.join(self.root, path))
+
+        return untracked.startswith(FORGE_STATE) or is_editors_own(untracked, exists)
+
     def status(self, ignored: bool = False) -> Status:
         output = self.run(
             "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
@@ -124,7 +131,7 @@ class Git:
             kind, _, rest = record.partition(" ")
             if kind == "#":
                 name, _, headers[name] = rest.partition(" ")
-            elif kind == "?" and rest.startswith(FORGE_STATE):
+            elif kind == "?" and self._is_no_work(rest):
                 continue
             elif kind == "!":
                 hidden.append(rest.rstrip("/"))

@@ -30,6 +30,13 @@ _PROSE = re.compile(
     r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed",
     re.IGNORECASE,
 )
+# The files that an editor keeps beside the one that it has open. A group is that one's name.
+_EDITORS_OWN = re.compile(
+    r"\.(.+)\.(?:sw[a-px]|un~|kate-swp)|\.#(.+)|#(.+)#|\.~lock\.(.+)#"
+    r"|(.+?)(?:\.~\d+~|~|___jb_(?:tmp|old)___|\.crswap)",
+    re.DOTALL,
+)
+_NAMELESS = re.compile(r"\.DS_Store|\.sw[a-px]|4913|\.goutputstream-\w{6}")
 LOCK_FILES = frozenset(
     """package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
     uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml conda-lock.yml Cargo.lock go.sum
@@ -62,6 +69,16 @@ def is_script(path: str, text: str) -> bool:
 def is_prose(path: str) -> bool:
     """Whether it is in no language that a program runs or builds from."""
     return bool(_PROSE.fullmatch(path.rpartition("/")[2]))
+
+
+def is_editors_own(path: str, exists: Callable[[str], bool]) -> bool:
+    """Whether an untracked file is a swap, lock or backup file, and so no part of any change."""
+    folder, slash, name = path.rpartition("/")
+    if found := _EDITORS_OWN.fullmatch(name):
+        about = next(filter(None, found.groups()))
+        # vim adds no second dot for a hidden file.
+        return any(exists(f"{folder}{slash}{dot}{about}") for dot in ("", "."))
+    return bool(_NAMELESS.fullmatch(name))
 
 
 def is_lock(path: str) -> bool:

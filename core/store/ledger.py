@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from reviewtui.core.errors import UserError
@@ -20,7 +20,7 @@ from reviewtui.core.review.rules.advance import settle
 from reviewtui.core.review.rules.intake import Memory, worth_remembering
 from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import codec, database, old_events, unscanned
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.store.paths import folder, is_checkout, locate_checkout, write_private
 
 if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
@@ -279,11 +279,18 @@ class Ledger:
         return [self._decode(Memory, row["data"]) for row in rows]
 
     def summaries(self, limit: int, checkout: str, checkout_id: str) -> list[dict[str, Any]]:
-        """The newest reviews. Those of this checkout name it as it is called now."""
-        sql = "SELECT summary, checkout_id = ? FROM reviews ORDER BY created DESC LIMIT ?"
+        """The newest reviews, each with its checkout as it is now."""
+
+        @cache
+        def place(own_id: str, recorded: str) -> dict[str, Any]:
+            here = own_id == checkout_id
+            root = checkout if here else locate_checkout(self.home, own_id, recorded)
+            return {"checkout": root, "checkout_gone": not is_checkout(root, self.home)}
+
+        sql = "SELECT summary, checkout_id, checkout FROM reviews ORDER BY created DESC LIMIT ?"
         return [
-            self._decode(dict, summary) | ({"checkout": checkout} if here else {})
-            for summary, here in self.query(sql, checkout_id, limit)
+            self._decode(dict, summary) | place(own_id, os.fsdecode(recorded))
+            for summary, own_id, recorded in self.query(sql, limit)
         ]
 
     def newest(self, checkout: str, checkout_id: str) -> tuple[float, str] | None:

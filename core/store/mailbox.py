@@ -68,8 +68,8 @@ def succeed(db: sqlite3.Connection, session: str, pid: int) -> None:
     )
 
 
-def ring(home: str, session: str) -> None:
-    write_private(bell_path(home, session), f"{time.time()}\n".encode())
+def ring(session: str) -> None:
+    write_private(bell_path(session), f"{time.time()}\n".encode())
 
 
 def post(

@@ -26,6 +26,32 @@ def _common_directory(root: str) -> str | None:
     return os.path.realpath(os.path.join(git, _read(pointer)) if os.path.exists(pointer) else git)
 
 
+def is_checkout(root: str, home: str) -> bool:
+    """Whether a work tree of this repository is still there."""
+    try:
+        return find_checkout(root) == (root, home)
+    except OSError:
+        return False
+
+
+def locate_checkout(home: str, checkout_id: str, recorded: str) -> str:
+    """Where git says that a checkout is now, as after `git worktree move`; else where it was."""
+    common = os.path.dirname(home)
+    if checkout_id == ".":
+        return main_checkout(home) or recorded
+    own = os.path.join(common, checkout_id)
+    try:
+        return os.path.dirname(os.path.realpath(os.path.join(own, _read(f"{own}/gitdir"))))
+    except OSError:
+        return recorded
+
+
+def main_checkout(home: str) -> str:
+    """It is unknown where git's folder lies apart from it, as a submodule's does."""
+    parent, name = os.path.split(os.path.dirname(home))
+    return parent if name == ".git" else ""
+
+
 def _read(path: str) -> str:
     with open(path, "rb") as file:
         return os.fsdecode(file.read().rstrip(b"\r\n"))
@@ -50,13 +76,33 @@ def write_private(path: str, data: bytes) -> None:
         file.write(data)
 
 
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return
+
+
+def user_folder(name: str, make: bool = False) -> str:
+    """A folder for what belongs to the user's day, and to no repository."""
+    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    if make:
+        os.makedirs(base, 0o700, exist_ok=True)
+        return folder(os.path.join(base, "reviewtui"), name)
+    return os.path.join(base, "reviewtui", name)
+
+
+def session_path(kind: str, session: str, make: bool = False) -> str:
+    return os.path.join(user_folder(kind, make), _session_file(session))
+
+
 def _session_file(session: str) -> str:
     return "".join(each for each in session if each.isalnum() or each == "-")[:100] or "unnamed"
 
 
-def bell_path(home: str, session: str) -> str:
+def bell_path(session: str) -> str:
     """The file that Claude Code watches for a session."""
-    return os.path.join(folder(home, "bells"), _session_file(session))
+    return session_path("bells", session, make=True)
 
 
 def note_waiting(home: str, session: str, review: str, number: int) -> None:
@@ -74,15 +120,12 @@ def read_waiting(home: str, session: str) -> tuple[str, int] | None:
 
 
 def end_waiting(home: str, session: str) -> None:
-    try:
-        os.unlink(os.path.join(home, "waiting", _session_file(session)))
-    except FileNotFoundError:
-        return
+    remove(os.path.join(home, "waiting", _session_file(session)))
 
 
-def renew_nonce(home: str, session: str) -> None:
-    """Make stale every token given to a session so far. The caller holds the transaction."""
-    path = os.path.join(folder(home, "tokens"), _session_file(session))
+def renew_nonce(session: str) -> None:
+    """Make stale every token given to a session so far."""
+    path = session_path("tokens", session, make=True)
     with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
         if len(file.read(_SECRET_BYTES)) < _SECRET_BYTES:
             file.seek(0)
@@ -90,10 +133,10 @@ def renew_nonce(home: str, session: str) -> None:
         file.write(os.urandom(_NONCE_BYTES))
 
 
-def read_nonce(home: str, session: str) -> tuple[bytes, str]:
+def read_nonce(session: str) -> tuple[bytes, str]:
     """A session's lasting secret and its nonce; both empty before its first prompt."""
     try:
-        with open(os.path.join(home, "tokens", _session_file(session)), "rb") as file:
+        with open(session_path("tokens", session), "rb") as file:
             return file.read(_SECRET_BYTES), file.read().hex()
     except FileNotFoundError:
         return b"", ""

@@ -13,17 +13,17 @@ from reviewtui.core.store.paths import read_nonce
 FRESH, STALE, FALSE = "fresh", "stale", "false"
 
 
-def signed(home: str, session: str, fields: dict[str, object]) -> str | None:
+def signed(session: str, fields: dict[str, object]) -> str | None:
     """The fields as JSON with their token; None if the hook has not seen this session's prompt."""
-    secret, nonce = read_nonce(home, session)
+    secret, nonce = read_nonce(session)
     if not nonce:
         return None
     return json.dumps({**fields, "token": _token(secret, nonce, session, fields)})
 
 
-def examine(home: str, session: str, request: str) -> tuple[str, str]:
+def examine(session: str, request: str) -> tuple[str, str]:
     """Whether a request is FRESH, STALE or FALSE, and its fields as JSON without the token."""
-    secret, nonce = read_nonce(home, session)
+    secret, nonce = read_nonce(session)
     try:
         fields = json.loads(request)
     except (ValueError, RecursionError):

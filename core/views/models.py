@@ -67,6 +67,7 @@ class ReviewView(NamedTuple):
     changed_since_approval: Sequence[str] = ()
     silences: Sequence[str] = ()
     diff_of: Callable[[Patch], str] = lambda _: ""
+    checkout_gone: bool = False
 
     @property
     def status(self) -> status.Status:
@@ -87,6 +88,11 @@ class ReviewView(NamedTuple):
         more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
         may_wait = bool(resets_at(review)) and not review.retry_at
         left = any(each.remains for each in review.shown_findings)
+        if self.checkout_gone and self.status in status.NEEDS_PERSON:
+            headline = "Its worktree is gone, so it cannot go on. This is no approval."
+            return NextSteps(headline, f"reviewtui cancel {short}", (("cancel", ""),))
+        if self.status == "triage" and not left:
+            return NextSteps("Not approved yet: it awaits a submit.", f"reviewtui submit {short}")
         return {
             "approved": NextSteps("Approved.", actions=(start,)),
             "converged": NextSteps("Converged.", actions=(start,)),

@@ -141,7 +141,7 @@ class Session:
 
     def take_wake(self):
         """Whether the session has been woken since the last look."""
-        bell = self.project.root / ".git/reviewtui/bells" / self.id
+        bell = self.project.home / ".local/state/reviewtui/bells" / self.id
         path = self.project.base / f"woke--thread={self.id}" if self.client == "codex" else bell
         if not path.exists():
             return False

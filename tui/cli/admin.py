@@ -25,7 +25,7 @@ from reviewtui.tui.cli.show import open_checkout
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."
 # A new pane starts from the multiplexer's environment, which may not find the agents.
-_PANE_ENV = ("XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
+_PANE_ENV = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 _MARKS = {"ok": "✔", "warning": "!", "failed": "✘"}
 
 

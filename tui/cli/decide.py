@@ -15,9 +15,9 @@ from reviewtui.tui.cli import output, sandbox, wait
 from reviewtui.tui.cli.show import open_checkout, print_review
 
 
-def _chosen(options: Namespace) -> tuple[Checkout, str]:
+def _chosen(options: Namespace, stuck: str = "") -> tuple[Checkout, str]:
     checkout = open_checkout()
-    return checkout, catalog.resolve(checkout, options.id)
+    return checkout, catalog.resolve(checkout, options.id, stuck)
 
 
 def on_findings(options: Namespace) -> int:
@@ -81,10 +81,17 @@ def submit(options: Namespace) -> int:
 
 
 def retry(options: Namespace) -> int:
-    checkout, review_id = _chosen(options)
+    checkout, review_id = _chosen(options, stuck="incomplete")
     _hand_over(checkout, review_id, options)
+    before = catalog.load(checkout, review_id)
     act = actions.retry_at_reset if options.at_reset else actions.retry
-    return wait.finish(checkout, act(checkout, review_id), options)
+    return _go_on(checkout, before, act(checkout, review_id), options)
+
+
+def _go_on(checkout: Checkout, before: Review, review: Review, options: Namespace) -> int:
+    for each in review.assigned[len(before.assigned) :]:
+        output.progress(f"warning: The {each.part}'s session has ended, so {each.agent} goes on.")
+    return wait.finish(checkout, review, options)
 
 
 def _hand_over(checkout: Checkout, review_id: str, options: Namespace) -> bool:
@@ -109,12 +116,16 @@ def wait_for_review(options: Namespace) -> int:
 def resume(options: Namespace) -> int:
     if go_on := options.go_on or options.rounds or options.reviewer or options.author:
         sandbox.divert_resume(options)
-    checkout, review_id = _chosen(options)
+    checkout, review_id = _chosen(options, stuck="held")
+    for other in [] if options.id else catalog.with_status(checkout, "held")[:5]:
+        if (short := other["id"][:8]) != review_id[:8]:
+            output.progress(f"Review {short} is held. To see it: reviewtui resume {short}")
     if _hand_over(checkout, review_id, options):
         actions.retry(checkout, review_id)
-    if go_on:
-        return wait.finish(checkout, actions.resume(checkout, review_id, options.rounds), options)
     review = catalog.load(checkout, review_id)
+    if go_on:
+        resumed = actions.resume(checkout, review_id, options.rounds)
+        return _go_on(checkout, review, resumed, options)
     if options.wait:
         return wait.finish(checkout, review, options)
     print_review(checkout, review, options.json)

@@ -11,6 +11,7 @@ from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import status
 from reviewtui.core.text.safe import age, one_line
 from reviewtui.tui.cli import output
 
@@ -42,7 +43,7 @@ def list_reviews(options: Namespace) -> int:
     rows = [
         (
             each["id"][:8],
-            each["status"],
+            status.of_summary(each),
             f"{each['round']}/{each['max_rounds']}",
             ", ".join(f"{n} {severity}" for severity, n in each["remaining"].items() if n) or "-",
             f"{each['kind']} {each['workflow']}",

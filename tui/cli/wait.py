@@ -105,7 +105,8 @@ def follow(
     if status.status(left.review) == "triage":
         output.progress(IN_THE_DASHBOARD)
     command = live_messages.wait_command(review_id, told + 1)
-    output.progress(TAKE_YOUR_WORK if left.why == "mail" else f"To go on waiting: {command}")
+    instead = {"mail": TAKE_YOUR_WORK, "person": END_YOUR_TURN}
+    output.progress(instead.get(left.why, f"To go on waiting: {command}"))
     return RAN_OUT
 
 

@@ -121,6 +121,8 @@ def submit(checkout: Checkout, review_id: str) -> Review:
 
 
 def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Review:
+    if catalog.load(checkout, review_id).hold:
+        _follow_restarts(checkout, review_id)
     return _act(checkout, review_id, lambda review: review_actions.resume(review, rounds))
 
 
@@ -129,7 +131,19 @@ def end(checkout: Checkout, review_id: str) -> Review:
 
 
 def retry(checkout: Checkout, review_id: str) -> Review:
+    if review_actions.retry(catalog.load(checkout, review_id)):
+        _follow_restarts(checkout, review_id)
     return _act(checkout, review_id, review_actions.retry)
+
+
+def _follow_restarts(checkout: Checkout, review_id: str) -> None:
+    """Going on with a session that has ended could only fail, so its successor takes its part."""
+    from reviewtui.core.engine.agent_choice import after_restarts
+
+    review = catalog.adopt(checkout, review_id)
+    reviewers, author = after_restarts(checkout.of(review), review)
+    if handover.hand_over(review, reviewers, author):
+        _act(checkout, review_id, lambda now: handover.hand_over(now, reviewers, author))
 
 
 def retry_at_reset(checkout: Checkout, review_id: str) -> Review:

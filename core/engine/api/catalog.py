@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import forge
 
 if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
+
+RECENT = 200
 
 
 def forge_threads(checkout: Checkout) -> ForgeThreads | None:
@@ -43,8 +46,25 @@ def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list
     return sorted(found, key=lambda each: -each["created"])[:limit], problems
 
 
-def resolve(checkout: Checkout, prefix: str | None) -> str:
-    """The id that a prefix stands for; with none, this checkout's newest review."""
+def with_status(checkout: Checkout, wanted: str) -> list[Document]:
+    """Of the recent reviews in all worktrees that are still there, the newest first."""
+    found = summaries(checkout, RECENT)[0]
+    return [each for each in found if status.of_summary(each) == wanted]
+
+
+def resolve(checkout: Checkout, prefix: str | None, stuck: str = "") -> str:
+    """The id that a prefix stands for; with none, this checkout's newest review.
+
+    `stuck` is the status that the command is for. A review that has it goes before one that ended.
+    """
+    found = _resolve(checkout, prefix)
+    if prefix or not stuck or status.status(load(checkout, found)) in status.UNFINISHED:
+        return found
+    here = (each for each in with_status(checkout, stuck) if each["checkout"] == checkout.root)
+    return next((each["id"] for each in here), found)
+
+
+def _resolve(checkout: Checkout, prefix: str | None) -> str:
     ours = checkout.ledger.starting_with(prefix) if prefix else []
     newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
     try:

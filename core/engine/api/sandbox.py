@@ -17,12 +17,12 @@ from reviewtui.core.store.paths import note_waiting
 from reviewtui.core.views import progress
 
 
-def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
+def request_line(session: str, fields: dict[str, Any]) -> str:
     """What a session must end its message with. Raises UserError for what cannot travel so."""
     from reviewtui.core.engine.api import sandbox_fields
 
     sandbox_fields.read(fields)
-    if (request := tokens.signed(home, session, fields)) is None:
+    if (request := tokens.signed(session, fields)) is None:
         raise UserError(
             "no_hook",
             "This sandbox cannot write the review's record, and reviewtui's hook has not seen "
@@ -74,7 +74,7 @@ def _start(checkout: Checkout, review_id: str, body: object, asker: sessions.Ses
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
-        held = catalog.resolve(checkout, fields.resume)
+        held = catalog.resolve(checkout, fields.resume, stuck="held")
         if fields.reviewer or fields.author:
             actions.hand_over(checkout, held, fields.reviewer, fields.author, asker.agent)
             actions.retry(checkout, held)

@@ -37,6 +37,10 @@ NO_CHECK = (
     "No `check` is set, so a fix that breaks your tests will not be caught. "
     "`reviewtui init` proposes one for this project."
 )
+UNCHECKED_WORKTREE = (
+    "The main checkout has a `check` and this worktree has none, so no fix is checked here. "
+    "Bring its .reviewtui.toml into this branch, or run `reviewtui init` here."
+)
 
 
 class Plan(NamedTuple):
@@ -182,6 +186,8 @@ def settings_for(
     notes = list(cast.notes)
     if asked.ignore_repo_config:
         notes.append("The repository's own settings are ignored.")
+    elif mode != "report" and not config.check and _main_is_checked(checkout):
+        notes.append(UNCHECKED_WORKTREE)
     if replaced := templates.replaced(config):
         notes.append(f"The repository supplies its own {', '.join(replaced)}.")
     spec, problem = given
@@ -225,6 +231,15 @@ def settings_for(
         repairs=config.repairs,
         stall=config.stall,
     )
+
+
+def _main_is_checked(checkout: Checkout) -> bool:
+    if checkout.main_checkout in ("", checkout.root):
+        return False
+    try:
+        return bool(Checkout(checkout.main_checkout, checkout.home).config().check)
+    except UserError:  # a fault there is no reason to stop a review here
+        return False
 
 
 def _locale() -> str:

@@ -16,13 +16,13 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
 from reviewtui.core.store import mailbox, sessions, workers
-from reviewtui.core.store.paths import note_waiting
+from reviewtui.core.store.paths import end_waiting, note_waiting
 from reviewtui.core.views import progress
 
 POLL_SECONDS = 0.2
 TELLING_SECONDS = 5  # for the worker to post the outcome
 READ_TRIES = 10
-Why = Literal["stopped", "mail", "round", "timeout"]
+Why = Literal["stopped", "mail", "person", "round", "timeout"]
 
 
 class Left(NamedTuple):
@@ -56,6 +56,8 @@ def wait(
         with checkout.ledger.connection() as db:
             if session and mailbox.first_awaited(db, session.id):
                 return "mail"
+        if session and until_round and now == "triage":
+            return "person"  # who may take hours, and wants the session free meanwhile
         if until_round and _is_worth_telling(review, until_round):
             return "round"
         return "timeout" if deadline is not None and time.monotonic() >= deadline else None
@@ -75,7 +77,10 @@ def wait(
     if read_only:
         with checkout.ledger.connection() as db:
             return Left(why, review, checkout, mailbox.has_mail(db, session.id, review_id))
-    note_waiting(checkout.home, session.id, review_id, progress.rounds_reviewed(review) + 1)
+    if why == "person":
+        end_waiting(checkout.home, session.id)
+    else:
+        note_waiting(checkout.home, session.id, review_id, progress.rounds_reviewed(review) + 1)
     with checkout.ledger.transaction() as db:
         # A tool call, such as this one, starts Claude Code's count of continuations again.
         sessions.update(db, session.id, streak=0)

@@ -53,6 +53,7 @@ def send(
         def framed(content: str) -> Masked:
             lines = [header, *([f"in_reply_to={earlier}"] if earlier else []), "", content]
             if expects != live_messages.NOTHING:
+                lines.append(live_messages.where(checkout.root))
                 lines += ["Open your final message with this line, unchanged:", header]
             return masker.text("\n".join(lines).encode("utf-8", "backslashreplace").decode())
 
@@ -121,8 +122,8 @@ def wait(
         if session is None or not sessions.is_alive(session):
             how = _REOPEN[session.client].format(session.id) if session else "Reopen it"
             why = (
-                f"The session has ended. {how} and retry, or go on with a new session: "
-                f"`reviewtui retry --{part} {agent.label}`."
+                f"The session has ended. {how} and retry, or start a new one here and retry. "
+                f"If several are open: `reviewtui retry --{part} {agent.label}`."
             )
             return Answer(failure=Failure("session_gone", why))
         if late:

@@ -21,7 +21,7 @@ def wake(checkout: Checkout, session: sessions.Session, tried: int) -> Wake:
     """Through the client's own channel; by its pane where that is missing or has not worked."""
     client = session.client
     if client == "claude" and session.has_bell and tried < TRIES:
-        mailbox.ring(checkout.home, session.id)
+        mailbox.ring(session.id)
         if not tried:
             return Wake("sent", "rang its bell")
     elif client == "codex" and session.state != "paused" and not tried:

@@ -1,6 +1,7 @@
 """A review's status, its reason, and its exit code."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Severity, at_least
@@ -11,6 +12,8 @@ from reviewtui.core.review.rules.scheduler import pending
 Status = ev.Outcome | Literal["triage", "incomplete", "held", "reviewing", "fixing"]
 WORKING = ("reviewing", "fixing")
 NEEDS_PERSON = ("triage", "held", "incomplete")
+UNFINISHED = (*WORKING, *NEEDS_PERSON)
+GONE = "gone"
 EXIT_CODES: dict[str, int] = {
     "approved": 0,
     "converged": 0,
@@ -33,6 +36,12 @@ def status(review: Review) -> Status:
     if review.hold:
         return "held"
     return review.outcome or "triage"
+
+
+def of_summary(summary: Mapping[str, Any]) -> str:
+    """The status to show in a list. Nobody can decide on a review whose worktree is gone."""
+    now: str = summary["status"]
+    return GONE if summary.get("checkout_gone") and now in NEEDS_PERSON else now
 
 
 def failures(review: Review) -> list[str]:
