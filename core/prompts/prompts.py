@@ -139,7 +139,7 @@ def _change(review: Review, context: Context, since_first: bool = False) -> str:
     if opened.left_out:
         parts.append(
             "Left out of the diff. Never open a file marked as secrets or excluded:\n"
-            + fence("files", listing(opened.left_out))
+            + fence("files", listing([*map(str, opened.left_out)]))
         )
     if opened.held:
         parts.append(
@@ -199,7 +199,7 @@ def round_report(review: Review, context: Context, only_unresolved: bool = False
             ]
             diff = context.diff_of(fix.patch)
             fits = len(diff) <= min(room, HUNK_LIMIT)
-            room -= len(diff) * fits
+            room -= len(diff) if fits else 0
             names = ", ".join(one_line(each.path) for each in fix.patch.changes[:20])
             entries.append(
                 diff if fits else f"  Its diff is too long to give here. It changed {names}."

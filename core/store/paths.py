@@ -2,6 +2,8 @@
 
 import os
 
+from reviewtui.core.disk import git_folders, read_text
+
 _SECRET_BYTES, _NONCE_BYTES = 32, 6
 
 
@@ -9,21 +11,12 @@ def find_checkout(start: str) -> tuple[str, str] | None:
     """The work tree that holds `start`, and our folder under its git common directory."""
     root = os.path.realpath(start)
     while True:
-        if common := _common_directory(root):
+        own, common = git_folders(root)
+        if os.path.exists(os.path.join(own, "HEAD")):
             return root, os.path.join(common, "reviewtui")
         if root == (parent := os.path.dirname(root)):
             return None
         root = parent
-
-
-def _common_directory(root: str) -> str | None:
-    git = os.path.join(root, ".git")
-    if os.path.isfile(git):  # a linked worktree or a submodule
-        git = os.path.join(root, _read(git).removeprefix("gitdir: "))
-    if not os.path.exists(os.path.join(git, "HEAD")):
-        return None
-    pointer = os.path.join(git, "commondir")
-    return os.path.realpath(os.path.join(git, _read(pointer)) if os.path.exists(pointer) else git)
 
 
 def is_checkout(root: str, home: str) -> bool:
@@ -41,7 +34,7 @@ def locate_checkout(home: str, checkout_id: str, recorded: str) -> str:
         return main_checkout(home) or recorded
     own = os.path.join(common, checkout_id)
     try:
-        return os.path.dirname(os.path.realpath(os.path.join(own, _read(f"{own}/gitdir"))))
+        return os.path.dirname(os.path.realpath(os.path.join(own, read_text(f"{own}/gitdir"))))
     except OSError:
         return recorded
 
@@ -50,11 +43,6 @@ def main_checkout(home: str) -> str:
     """It is unknown where git's folder lies apart from it, as a submodule's does."""
     parent, name = os.path.split(os.path.dirname(home))
     return parent if name == ".git" else ""
-
-
-def _read(path: str) -> str:
-    with open(path, "rb") as file:
-        return os.fsdecode(file.read().rstrip(b"\r\n"))
 
 
 def folder(home: str, *names: str) -> str:
@@ -113,7 +101,7 @@ def note_waiting(home: str, session: str, review: str, number: int) -> None:
 
 def read_waiting(home: str, session: str) -> tuple[str, int] | None:
     try:
-        review, number = _read(os.path.join(home, "waiting", _session_file(session))).split()
+        review, number = read_text(os.path.join(home, "waiting", _session_file(session))).split()
         return review, int(number)
     except (FileNotFoundError, ValueError):
         return None

@@ -90,6 +90,7 @@ def ask(
             prompt=prompt,
             schema=SCHEMAS.get(task),
             cwd=cwd,
+            edits=kind.edits,
             attachments=prompt_context.attachments(site, agent),
             private=private,
             timeout=review.settings.timeout,
