@@ -17,7 +17,7 @@ from textual.widgets import Input
 from reviewtui.core.config.values import nearest
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes.multiplexers import own_surface
+from reviewtui.core.panes.multiplexers import own_terminal
 from reviewtui.core.store import dashboards
 from reviewtui.tui import input_method, theme
 from reviewtui.tui.context import Context
@@ -29,6 +29,9 @@ from reviewtui.tui.views.registry import TABLES
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
+# How long a person counts as looking after a key, and in a terminal that says when they leave.
+LOOKS_SECONDS, LOOKS_WITH_FOCUS_SECONDS = 30, 180
+_ATTENTION = (events.Key, events.AppFocus, events.MouseUp)
 
 
 class ReviewApp(App[None], inherit_bindings=False):
@@ -49,6 +52,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         config = checkout.config(bool(first and first.settings.ignore_repo_config))
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
+        self.presence = dashboards.Presence(checkout.home, checkout.root, own_terminal())
+        self._looks_for = LOOKS_SECONDS
         self.animation_level = "none"
         for each in (theme.DARK, theme.LIGHT):
             self.register_theme(each)
@@ -65,6 +70,12 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._recolour)
+        self.call_after_refresh(self._note_presence, self._looks_for)
+
+    def _note_presence(self, watched_for: float | None = None) -> None:
+        """No notification comes about a review that a person is looking at."""
+        review = self.dashboard.state.review if self.dashboard.view.is_tab else None
+        self.presence.show(review.id if review else "", watched_for)
 
     def on_unmount(self) -> None:
         self.client.close()
@@ -75,8 +86,18 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self._take_keys()
         else:
             await super().on_event(event)
+        if isinstance(event, events.AppFocus | events.AppBlur):
+            self._looks_for = LOOKS_WITH_FOCUS_SECONDS
+        if isinstance(event, _ATTENTION):
+            self._note_presence(self._looks_for)
+        elif isinstance(event, events.AppBlur):
+            self._note_presence(0)
 
     @on(Landed)
+    async def _landed(self) -> None:
+        await self._take_keys()
+        self._note_presence()
+
     async def _take_keys(self) -> None:
         """Every key of every screen passes here, and is acted on before the next is read."""
         while self._held and not self.dashboard.opening:
@@ -143,7 +164,7 @@ def run_dashboard(checkout: Checkout, review_id: str | None) -> None:
     app = ReviewApp(checkout, review_id)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        with dashboards.recorded(checkout.home, checkout.root, own_surface()):
+        with app.presence.recorded():
             app.run()
     finally:
         app.client.close()

@@ -59,6 +59,7 @@ STATUSES = {
     "incomplete": Mark("!", "bad"),
     "stale": Mark("≠", "bad"),
     "cancelled": Mark("⊘", "faint"),
+    "gone": Mark("⊘", "faint"),
     "held": Mark("■", "accent"),
     "reviewing": Mark("◔", "info"),
     "fixing": Mark("◐", "info"),

@@ -108,7 +108,7 @@ class Worker:
             if done or review.seq != seen:
                 seen = review.seq
                 self._dispatch(review)
-                shown = notifications.show_progress(review, shown)
+                shown = notifications.show_progress(self._checkout, review, shown)
                 if self._running and not any(batch.blocks for batch in self._running):
                     notifications.announce(self._checkout, review)  # nobody waits for those
             if not self._running:

@@ -1,4 +1,4 @@
-"""tmux and cmux behind one interface. Pane ids change, so none is ever kept."""
+"""tmux and cmux behind one interface. Pane ids change, so none is kept for typing into."""
 
 import contextlib
 import json
@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from reviewtui.core import process
+from reviewtui.core.terminal import Terminal
 
 TIMEOUT = 15
 Pane = tuple[str, ...]  # the arguments that address it
@@ -65,12 +66,42 @@ def inside_cmux() -> bool:
     return any(map(os.environ.get, marks)) and shutil.which("cmux") is not None
 
 
-def own_surface() -> Pane:
-    """The cmux terminal that this process runs in, if any."""
-    surface, workspace = os.environ.get("CMUX_SURFACE_ID"), os.environ.get("CMUX_WORKSPACE_ID")
+def own_terminal() -> Terminal:
+    server = os.environ.get("TMUX", "").rsplit(",", 2)[0]
+    names = ("TMUX_PANE", "CMUX_WORKSPACE_ID", "CMUX_SURFACE_ID")
+    return Terminal(server, *(os.environ.get(name, "") for name in names))
+
+
+def surface_of(terminal: Terminal) -> Pane:
+    """The cmux terminal, if it is one."""
+    surface, workspace = terminal.cmux_surface, terminal.cmux_workspace
     if not surface:
         return ()
     return (*(("--workspace", workspace) if workspace else ()), "--surface", surface)
+
+
+def has_the_keys(terminal: Terminal) -> bool:
+    """tmux tells a program of its focus only if it is set to, so it is asked."""
+    return not terminal.tmux_server or _ask_tmux(terminal, "#{window_active}#{pane_active}") == "11"
+
+
+def side_by_side(one: Terminal, other: Terminal) -> bool:
+    """Whether both are in one tmux window, or else in one cmux workspace."""
+    if one.tmux_server or other.tmux_server:
+        if one.tmux_server != other.tmux_server:
+            return False
+        window = _ask_tmux(one, "#{window_id}")
+        return bool(window) and window == _ask_tmux(other, "#{window_id}")
+    return bool(one.cmux_workspace) and one.cmux_workspace == other.cmux_workspace
+
+
+def _ask_tmux(terminal: Terminal, about: str) -> str:
+    """Empty where the server or the pane is no more."""
+    pane = ("-t", terminal.tmux_pane) if terminal.tmux_pane else ()
+    try:
+        return call("tmux", "-S", terminal.tmux_server, "display", "-p", *pane, about).strip()
+    except (PaneError, OSError):
+        return ""
 
 
 def call(*argv: str) -> str:

@@ -6,8 +6,8 @@ import re
 import shutil
 import sys
 import threading
-from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reviewtui.core import process
 from reviewtui.core.panes.multiplexers import Pane, inside_cmux
@@ -20,8 +20,17 @@ _APPLESCRIPT = (
     "display notification (item 1 of argv) with title (item 2 of argv)",
     "end run",
 )
+
+
+class Entry(NamedTuple):
+    """A review's own line in cmux's sidebar."""
+
+    review: str
+    workspace: str
+
+
 _drawing = threading.Lock()
-_undrawn: deque[tuple[str, float | None]] = deque(maxlen=1)
+_undrawn: dict[Entry, tuple[str, float | None]] = {}
 
 
 def notify(text: Masked, about: Masked, dashboard: Pane = ()) -> None:
@@ -52,34 +61,35 @@ def _notifiers(title: str, text: str, dashboard: Pane) -> Iterator[list[str]]:
         yield ["notify-send", "--", title, text]
 
 
-def show_in_sidebar(status: str, progress: float | None) -> None:
+def show_in_sidebar(entry: Entry, status: str, progress: float | None) -> None:
     """An empty status clears it. This returns at once, and a slow cmux gets only the latest."""
     if inside_cmux():
-        _undrawn.append((status, progress))
-        threading.Thread(target=_draw).start()
+        _undrawn[entry] = (status, progress)
+        threading.Thread(target=_draw, args=(entry,)).start()
 
 
-def _draw() -> None:
+def _draw(entry: Entry) -> None:
+    key, where = f"{TITLE}-{entry.review}", ["--workspace", entry.workspace]
+
+    def change(usual: list[str], newer: list[str], *arguments: str) -> None:
+        given = [*arguments, *(where if entry.workspace else ())]
+        # Only where the usual verb is gone: beside it, `workspace status` is the user's own lane.
+        done = _run(["cmux", *usual, *given])
+        if done.code and re.search(r"(?i)unknown|unrecognized", done.output):
+            _run(["cmux", "workspace", *newer, *given])
+
     with _drawing:
-        if not _undrawn:
+        if entry not in _undrawn:
             return
-        status, progress = _undrawn.pop()
+        status, progress = _undrawn.pop(entry)
         if status:
-            _change(["set-status", TITLE, status], ["status", "set", TITLE, status])
+            change(["set-status"], ["status", "set"], key, status)
         else:
-            _change(["clear-status", TITLE], ["status", "clear", TITLE])
+            change(["clear-status"], ["status", "clear"], key)
         if progress is None:
-            _change(["clear-progress"], ["progress", "clear"])
+            change(["clear-progress"], ["progress", "clear"])
         else:
-            bar = [f"{progress:.2f}", "--label", status]
-            _change(["set-progress", *bar], ["progress", "set", *bar])
-
-
-def _change(usual: list[str], newer: list[str]) -> None:
-    # Only where the usual verb is gone: beside it, `workspace status` is the user's own lane.
-    done = _run(["cmux", *usual])
-    if done.code and re.search(r"(?i)unknown|unrecognized", done.output):
-        _run(["cmux", "workspace", *newer])
+            change(["set-progress"], ["progress", "set"], f"{progress:.2f}", "--label", status)
 
 
 def _run(argv: list[str]) -> process.Finished:

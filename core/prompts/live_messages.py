@@ -4,6 +4,10 @@ PREFIX = "[msg-review]"
 REQUEST_MARK = "REVIEWTUI_REQUEST:"
 LONGEST = 1500  # characters: a message is shown in the session's pane, and stays in its context
 NUDGE = "reviewtui has a message for this session. Say ok and end your turn to receive it."
+LIST_YOUR_FILES = (
+    "The user may be editing other files meanwhile. So end your message with a list of every "
+    "file that you yourself changed, made or deleted for this, one a line: `CHANGED: path`."
+)
 
 # What a message waits for.
 VERDICT, ANSWER, NOTHING = "verdict", "answer", "nothing"

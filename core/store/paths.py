@@ -2,7 +2,7 @@
 
 import os
 
-from reviewtui.core.disk import git_folders, read_text
+from reviewtui.core.disk import git_folders, pointed_at, read_text
 
 _SECRET_BYTES, _NONCE_BYTES = 32, 6
 
@@ -29,14 +29,10 @@ def is_checkout(root: str, home: str) -> bool:
 
 def locate_checkout(home: str, checkout_id: str, recorded: str) -> str:
     """Where git says that a checkout is now, as after `git worktree move`; else where it was."""
-    common = os.path.dirname(home)
     if checkout_id == ".":
         return main_checkout(home) or recorded
-    own = os.path.join(common, checkout_id)
-    try:
-        return os.path.dirname(os.path.realpath(os.path.join(own, read_text(f"{own}/gitdir"))))
-    except OSError:
-        return recorded
+    dot_git = pointed_at(os.path.join(os.path.dirname(home), checkout_id, "gitdir"))
+    return os.path.dirname(dot_git) if dot_git else recorded
 
 
 def main_checkout(home: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewtui.core.store.ledger import Ledger
@@ -43,11 +44,13 @@ def rest(ledger: Ledger, review: str) -> None:
     ledger.query("UPDATE reviews SET busy = 0 WHERE id = ?", review)
 
 
-def is_news(ledger: Ledger, review: str, mark: str) -> bool:
-    """True once for each new mark. The caller holds the transaction."""
-    with ledger.connection() as db:
-        sql = "UPDATE reviews SET told = ?1 WHERE id = ?2 AND told != ?1"
-        return bool(db.execute(sql, (mark, review)).rowcount)
+def is_news(ledger: Ledger, review: str, mark: str, items: Sequence[str] = ()) -> bool:
+    """True once for each new mark, and for a new item under it. The caller holds a transaction."""
+    ((told,),) = ledger.query("SELECT told FROM reviews WHERE id = ?", review)
+    old_mark, *old_items = told.split("\n")
+    if (now := "\n".join([mark, *items])) != told:
+        ledger.query("UPDATE reviews SET told = ? WHERE id = ?", now, review)
+    return mark != old_mark or not set(items) <= set(old_items)
 
 
 def report(ledger: Ledger, review: str, call: str, stage: str, text: str) -> None:

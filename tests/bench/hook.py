@@ -36,7 +36,8 @@ def measure() -> list[tuple[str, float, str, float | None]]:
             "last_assistant_message": "I changed the parser. " * 50,
         }
         hook, stdin = [str(BIN / "reviewtui-hook"), "codex"], json.dumps(event).encode()
-        _timed(project, hook, stdin)  # makes the ledger
+        database.connect(f"{project.root}/.git/reviewtui").close()
+        _timed(project, hook, stdin)
         rows = []
         for number in range(RUNS):
             bare, _ = _timed(project, [sys.executable, "-c", "pass"], stdin)

@@ -82,6 +82,7 @@ def test_a_bad_argument_exits_0(project, arguments):
 
 
 def test_a_corrupt_ledger_ends_the_turn_and_is_left_alone(project, codex):
+    project.run("list")
     for path in project.root.glob(".git/reviewtui/ledger.db-*"):
         path.unlink()
     ledger = project.root / ".git/reviewtui/ledger.db"

@@ -59,6 +59,7 @@ def test_the_skills_wait_alike_and_know_what_the_commands_print():
     (section,) = {re.search(r"(?s)## Wait.*## Close", read(name)[1])[0] for name in TRIGGERS}
     assert live_messages.wait_command("ID", "N") in section
     assert live_messages.REQUEST_MARK in section
+    assert "`End your turn now`" in section and wait.END_YOUR_TURN.startswith("End your turn now")
     assert (
         "has work for this session" in section
         and "has work for this session" in wait.TAKE_YOUR_WORK

@@ -35,22 +35,35 @@ def test_it_outlasts_triage_and_returns_at_a_hold_a_failure_and_the_end(project)
     assert project.run("review", "--wait", "--detach").code == 2
 
 
-def test_a_session_waits_fixes_and_hears_the_end_in_one_turn(project, claude):
+def test_a_session_is_free_while_a_person_decides(project, claude):
     project.configure('reviewer = "bot"', agents=False)
     project.script({"review/1": findings(ADD)})
     claude.prompt("Get this reviewed.")
     first = project.text("review", "--wait-round", env=claude.shell)
     assert first.code == 6 and "Round 1/10: 1 finding (1 critical)." in first.err
-    assert project.text(*next_wait(first.err), "--timeout", 0, env=claude.shell).code == 6
+    assert "End your turn now" in first.err and "To go on waiting" not in first.err
     project.run("fix", 1, "--detach")
-    second = project.text(*next_wait(first.err), env=claude.shell)
-    assert second.code == 6 and "has work" in second.err and "Round 1" not in second.err
-    assert "add subtracts" in claude.stop("A fix is due.")
+    assert "add subtracts" in claude.answer("The findings wait in the dashboard.")
+    project.write({"calc.py": FIXED})
+    assert claude.stop("It adds now.") is None
+    assert project.run("wait").states == ["fixed"]
+
+
+def test_unattended_a_session_waits_fixes_and_hears_the_end_in_one_turn(project, claude):
+    project.configure('reviewer = "bot"', agents=False)
+    project.script(
+        {"review/1": findings(ADD), "review/2": findings(verdict="approved", until="go")}
+    )
+    claude.prompt("Get this reviewed.")
+    assert "has work" in project.text("review", "--auto", "--wait", env=claude.shell).err
+    claude.stop("Work is due.")
+    if "wait" in (message := claude.stop('{"decisions": [{"n": 1, "decision": "agree"}]}'))[-40:]:
+        assert "has work" in project.text(*next_wait(message), env=claude.shell).err
+        message = claude.stop("A fix is due.")
+    assert "add subtracts" in message
     project.write({"calc.py": FIXED})
     reminder = claude.stop("It adds now.")
-    assert next_wait(reminder) == next_wait(first.err)
-    assert project.run("wait").states == ["fixed"]
-    project.run("submit", "--detach")
+    project.release()
     last = project.text(*next_wait(reminder), env=claude.shell)
     assert last.code == 0 and "Round 2/10: no findings." in last.err and "Approved." in last.out
     assert claude.stop("It is approved.") is None and claude.chat() is None
@@ -88,11 +101,12 @@ def test_a_sandboxed_session_is_sent_to_wait_and_its_wait_writes_nothing(project
     assert first.code == 6 and "Round 1/10: 1 finding" in first.err
     assert wait("wait").code == 1
     project.run("fix", 1, "--detach")
-    assert "has work" in wait(*next_wait(first.err)).err
+    until(lambda: rows(project, "SELECT 1 FROM mail WHERE state = 'queued'"))
+    assert "End your turn now" in first.err and "has work" in wait(*command).err
     codex.stop("A fix is due.")
     project.write({"calc.py": FIXED})
     command = next_wait(codex.stop("It adds now."))
-    assert command == next_wait(first.err)
+    assert command[-1] == "2"
     project.run("wait"), project.run("submit", "--detach")
     last = wait(*command)
     assert last.code == 0 and "follows as a message" in last.err

@@ -86,3 +86,18 @@ def test_tmux_has_no_dock(project, tmux):
 def test_outside_both_it_says_what_to_do(project):
     done = project.text("pane")
     assert done.code == 2 and "second terminal" in done.err
+
+
+def test_a_second_call_opens_nothing_until_the_dashboard_is_closed_or_elsewhere(project, tmux):
+    def opened(beside):
+        return project.run("pane", env={"TMUX_PANE": beside}).json["opened"]
+
+    (caller,) = tmux("list-panes", "-F", "#{pane_id}").split()
+    assert [opened(caller), opened(caller)] == [["dashboard"], []]
+    _, side = tmux("list-panes", "-t", caller, "-F", "#{pane_id}").split()
+    tmux.expect(side, "q quit")
+    assert opened(caller) == []
+    tmux("send-keys", "-t", side, "q")
+    until(lambda: side not in tmux("list-panes", "-a", "-F", "#{pane_id}").split())
+    assert opened(caller) == ["dashboard"]
+    assert opened(tmux.open("sh")) == ["dashboard"]

@@ -1,5 +1,6 @@
 """Commands about the tool itself: its set-up, its ledger and its panes."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -16,6 +17,7 @@ from reviewtui.core.engine.api.stats import by_reviewer
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
+from reviewtui.core.store import dashboards
 from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
@@ -138,8 +140,21 @@ def _codex(path: str) -> str:
     return "codex" if shutil.which("codex", path=path) else program
 
 
+def _open_beside(checkout: Checkout, multiplexer: multiplexers.Multiplexer) -> list[str]:
+    """What an earlier `pane` has opened here. With no dashboard, a Codex is taken for an author."""
+    here = multiplexers.own_terminal()
+    ours = (each for each in dashboards.open_now() if each.checkout == checkout.root)
+    if not any(multiplexers.side_by_side(each.terminal, here) for each in ours):
+        return []
+    callers_own = 1 if "CODEX_THREAD_ID" in os.environ else 0
+    with contextlib.suppress(multiplexers.PaneError):  # a Codex that cannot be seen is opened
+        if len(multiplexer.panes_running("codex", checkout.root)) > callers_own:
+            return ["codex", "dashboard"]
+    return ["dashboard"]
+
+
 def pane(options: Namespace) -> int:
-    root, multiplexer = Checkout.open(os.getcwd()).root, multiplexers.current()
+    checkout, multiplexer = Checkout.open(os.getcwd()), multiplexers.current()
     if multiplexer is None:
         raise UserError(
             "no_multiplexer", "This is neither cmux nor tmux. Run `reviewtui` in a second terminal."
@@ -148,20 +163,27 @@ def pane(options: Namespace) -> int:
         raise UserError("no_dock", "Only cmux has a Dock. Leave out --dock to open a split.")
     env = {name: os.environ[name] for name in _PANE_ENV if name in os.environ}
     env["PATH"] = path_without_shims()
-    dashboard = multiplexers.Launch([os.path.abspath(sys.argv[0])], root, env)
+    dashboard = multiplexers.Launch([os.path.abspath(sys.argv[0])], checkout.root, env)
+    there = _open_beside(checkout, multiplexer)
+    wanted = ["codex", "dashboard"] if options.reviewer else ["dashboard"]
+    opened = [each for each in wanted if each not in there]
     try:
-        if options.reviewer:
+        if "codex" in opened:
             multiplexer.split(dashboard._replace(argv=[_codex(env["PATH"]), FIRST_PROMPT]), None)
-        if options.dock:
-            multiplexers.Cmux().dock(dashboard)
-        else:
-            multiplexer.split(dashboard, options.width)
+        if "dashboard" in opened:
+            with dashboards.expected(checkout.home, checkout.root, multiplexers.own_terminal()):
+                if options.dock:
+                    multiplexers.Cmux().dock(dashboard)
+                else:
+                    multiplexer.split(dashboard, options.width)
     except multiplexers.PaneError as error:
         raise UserError(
             "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
         ) from error
+    for each in (each for each in wanted if each in there):
+        output.progress(f"The {each} pane is open already.")
     if options.json:
-        output.document({"opened": ["codex", "dashboard"] if options.reviewer else ["dashboard"]})
+        output.document({"opened": opened})
     return 0
 
 

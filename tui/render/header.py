@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import islice
 
 from textual.strip import Strip
 
@@ -13,7 +14,7 @@ from reviewtui.core.review.rules.handover import resets_at
 from reviewtui.core.review.rules.spending import spending
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.text.safe import age, duration, flowed, plural
-from reviewtui.core.views import ending, report
+from reviewtui.core.views import ending, notices, report
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter, Span, width_of
@@ -38,19 +39,24 @@ def top(writer: LineWriter, state: DashboardState, short: bool, tell_of_others: 
     if not short:
         spent = [(f"{_spent(review, writer.width)} ", "faint")]
         yield writer.row([_EDGE, *_timeline(state, writer.width - width_of(spent) - 3)], spent)
-    symbol, role = theme.STATUSES[state.status]
-    active = (*status.NEEDS_PERSON, *status.WORKING)
-    others = sum(each["status"] in active and each["id"] != review.id for each in state.reviews)
+    gone = state.checkout_gone and state.status in status.NEEDS_PERSON
+    shown = status.GONE if gone else state.status
+    symbol, role = theme.STATUSES[shown]
+    active = (each for each in state.reviews if status.of_summary(each) in status.UNFINISHED)
+    others = sum(each["id"] != review.id for each in active)
     more = f"+{others} active " if others and tell_of_others else ""
-    at_rest = state.status not in ("triage", *status.WORKING)
-    word = state.status.upper() if at_rest else state.status
+    at_rest = shown not in ("triage", *status.WORKING)
+    word = shown.upper() if at_rest else shown
     now = [
         (f" {symbol} {word}", "" if at_rest else f"{role} bold"),
-        (f"  {_gloss(writer, state)}", ""),
+        (f"  {'its worktree was removed' if gone else _gloss(writer, state)}", ""),
     ]
     if width_of(now) + len(more) >= writer.width:
         more = more.replace("active ", "")
     yield writer.row(now, [(more, "" if at_rest else "accent")], f"{role} band" if at_rest else "")
+    if shown == "triage" and review.reason.kind in notices.VOIDED:
+        lines = writer.prose(f"Not approved. {review.reason}", "warn", lead=[_EDGE])
+        yield from islice(lines, 1 if short else 5)
 
 
 def _spent(review: Review, width: int) -> str:
@@ -98,7 +104,8 @@ def _gloss(writer: LineWriter, state: DashboardState) -> str:
         return f"waiting for {', '.join(who)}" if who else ""
     if state.status in ("triage", "fixing"):
         approved = "approved, but " if review.round.approved and undecided else ""
-        then = f"{writer.key('submit')} {ending.next_step(review, bool(review.round_writes))}"
+        again = bool(review.round_writes or review.round.edited)
+        then = f"{writer.key('submit')} {ending.next_step(review, again)}"
         if undecided:
             later = f", then {writer.key('submit')}" if writer.width >= 58 else ""
             return f"{approved}{undecided} to decide{later}"
@@ -167,7 +174,8 @@ def review_rows(
     writer: LineWriter, review: Document, now: float, cursor: bool, shown: bool
 ) -> list[Strip]:
     """A review in the list of all reviews."""
-    symbol, role = theme.STATUSES[review["status"]]
+    word = status.of_summary(review)
+    symbol, role = theme.STATUSES[word]
     fill, name = "cursor" if cursor else "focus" if shown else "", review["branch"] or "detached"
     kind = review["kind"] if review["workflow"] == "roundtrip" else review["workflow"]
     first = [
@@ -179,12 +187,12 @@ def review_rows(
     counts = [
         (f" {count} {theme.SEVERITIES[severity].symbol}", theme.SEVERITIES[severity].role)
         for severity, count in review["remaining"].items()
-        if count
+        if count and word != status.GONE
     ]
-    if 3 + len(review["status"]) + width_of(counts) + 8 > writer.width:
+    if 3 + len(word) + width_of(counts) + 8 > writer.width:
         counts = [(f" {t.split()[0]}{t.split()[1][:2]}", tone) for t, tone in counts]
     rounds = [(f"r{review['round']}/{review['max_rounds']} ", "faint")]
     return [
         writer.row(first, [(f"{age(now - review['updated'])} ", "faint")], fill),
-        writer.row([(f"   {review['status']} ", role), *counts], rounds, fill),
+        writer.row([(f"   {word} ", role), *counts], rounds, fill),
     ]

@@ -114,7 +114,8 @@ class Dashboard(Screen[None]):
             self.switch("reviews")
         else:
             ended = review.outcome and not any(each.remains for each in review.shown_findings)
-            summarise = (state.status == "held" or ended) and not opened.draft
+            stopped = state.status == "held" or state.checkout_gone
+            summarise = (stopped or ended) and not opened.draft
             self.switch("summary" if summarise else "findings")
         for view in self.views.values():
             view.opened(opened)
@@ -138,7 +139,9 @@ class Dashboard(Screen[None]):
         started = dashboard.newly_started(self.client.reader, before, after)
         finished = before.review and before.review.outcome and before.status not in WORKING
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
-        if started and (not before.reviews or (finished and idle and self.view.is_tab)):
+        first_here = before.review is None and not self.opening
+        first_here &= dashboard.first_to_show(self.client.reader, before.reviews) is None
+        if started and (first_here or (finished and idle and self.view.is_tab)):
             self.open_review(started)
 
     @on(Said)

@@ -68,7 +68,9 @@ class View:
         hints: list[Hint] = ["wake"] if unheard else []
         if self.review.settings.target.pull:
             hints.append("publish")
-        steps = ReviewView(self.review).standing.actions
+        steps = ReviewView(
+            self.review, checkout_gone=self.board.state.checkout_gone
+        ).standing.actions
         return [*hints, *(name for name, _ in steps if name != "findings")]
 
     def note(self) -> str:

@@ -14,7 +14,14 @@ from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules import (
+    advising,
+    attention,
+    decisions,
+    review_actions,
+    scheduler,
+    status,
+)
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -43,6 +50,7 @@ class DashboardState(NamedTuple):
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
+    checkout_gone: bool = False
 
 
 class PendingAction(NamedTuple):
@@ -123,7 +131,8 @@ def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardStat
         _work(checkout, review),
         tuple(queries.changed_since_approval(checkout, review)),
     )
-    return DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
+    now, gone = status.status(review), checkout.of(review).is_gone
+    return DashboardState(reviews, review, now, work, tuple(problems), changed, gone)
 
 
 def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:
@@ -150,7 +159,10 @@ def has_ended(before: DashboardState, after: DashboardState) -> bool:
 
 
 def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
-    """Whether a wait is over. A fix that a person asked for a moment ago is no such news."""
+    """Whether a wait is over. A fix that a person asked for, and that went well, is no news."""
+    old, new = before.review, after.review
+    if old and new and not set(attention.needs(new)) <= set(attention.needs(old)):
+        return True
     was = {each["id"]: each["status"] for each in before.reviews}
     return any(
         was.get(each["id"]) in status.WORKING
@@ -161,7 +173,7 @@ def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
 
 
 def _urgency(summary: Document) -> int:
-    now = summary["status"]
+    now = status.of_summary(summary)
     return 0 if now in status.NEEDS_PERSON else 1 if now in status.WORKING else 2
 
 

@@ -6,6 +6,7 @@ import shutil
 from typing import NamedTuple
 
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.engine.effects import notifications
 from reviewtui.core.repo import pool
 from reviewtui.core.store import pruning
 from reviewtui.core.store.locks import lock_path, log_path
@@ -28,6 +29,7 @@ def prune(checkout: Checkout, days: float, keep: int, everything: bool, dry_run:
         pruning.remove(ledger, gone)
         ledger.rebuild_summaries()
     for review_id in gone:
+        notifications.clear_sidebar(checkout.home, review_id)
         shutil.rmtree(os.path.join(checkout.home, "work", review_id), ignore_errors=True)
     for path in (log_path(checkout.home), *(lock_path(checkout.home, each) for each in gone)):
         with contextlib.suppress(FileNotFoundError):

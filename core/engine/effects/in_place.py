@@ -1,15 +1,19 @@
 """Measuring an edit that is made in the user's own tree."""
 
 import shutil
+from collections.abc import Sequence
 
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.effects.patch_checks import make_patch
+from reviewtui.core.engine.effects.patch_checks import make_patch, weakened_tests
 from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.repo.blobs import TempBlobs
 from reviewtui.core.repo.files import is_unread
 from reviewtui.core.repo.scratch import CopyChanges
+from reviewtui.core.review.checks import authorship
+from reviewtui.core.review.checks.authorship import Account
+from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.finding import Finding
-from reviewtui.core.review.model.patch import Blobs, Patch, Snapshot
+from reviewtui.core.review.model.patch import AUTHORSHIP, Blobs, Change, Patch, Snapshot
 from reviewtui.core.review.model.task import Task
 
 
@@ -39,6 +43,22 @@ def measured(site: Site, task: Task, before: str, by: str, said: str = "") -> Pa
     changes = site.tree.stored(
         site.tree.since(old), old, lambda _, key: aside.get(key) if aside.holds(key) else None
     )
+    account = Account() if by == PERSON else _account(site, task, changes, said)
+    changes = [each for each in changes if each.path not in account.others]
     lost = tuple(c.path for c in changes if is_unread(c.before) or is_unread(c.after))
     made = CopyChanges(tuple(each for each in changes if each.path not in lost), lost=lost)
-    return make_patch(site, task, made, by, said, in_place=True)
+    patch = make_patch(site, task, made, by, said, in_place=True)
+    return patch._replace(checks=(*patch.checks, *account.checks))
+
+
+def _account(site: Site, task: Task, changes: Sequence[Change], said: str) -> Account:
+    fix = site.review.fix(task.fix)
+    expected = {site.review.finding(n).claim.file or "" for n in fix.findings}
+    earlier = fix.patch if fix.in_tree else Patch((), "")
+    expected |= {each.path for each in earlier.changes}
+    found = authorship.account([c.path for c in changes], expected, said, site.checkout.root)
+    # A revision builds on the earlier attempt, and so on whatever was mixed into that.
+    doubts = (c for c in earlier.checks if c.name == AUTHORSHIP and c.result != "unchecked")
+    # A weakened test could make the fix pass its check, whoever is said to have done that.
+    others = [each for each in changes if each.path in found.others]
+    return found._replace(checks=(*doubts, *found.checks, *weakened_tests(site.tree, others)))

@@ -120,8 +120,12 @@ def _without_masks(site: Site, made: CopyChanges, in_place: bool, ready: bool) -
 
 def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
     """For what changed in a round by no fix. Only what is known of both sides is judged."""
+    return (*weakened_tests(tree, changes), *_syntax(tree, config, changes))
+
+
+def weakened_tests(tree: Tree, changes: Sequence[Change]) -> list[Check]:
     known = [each for each in changes if not is_unread(each.before)]
-    return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
+    return fix_checks.weakened_tests(_edited(tree, None, known))
 
 
 def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:

@@ -11,6 +11,8 @@ from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.site import require_same_branch
 from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.prompts import fix_prompts
+from reviewtui.core.prompts.live_messages import LIST_YOUR_FILES
+from reviewtui.core.prompts.prompts import Context
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
@@ -60,7 +62,9 @@ def _fix_in_place(job: Job) -> None:
             now = site.ledger.update(job.review.id, job.each(lambda *_: [started]))
             before = now.fix(fix.id).snapshot
 
-    write_prompt = partial(fix_prompts.fix_prompt, job.review, job.task)
+    def write_prompt(context: Context) -> str:
+        return f"{fix_prompts.fix_prompt(job.review, job.task, context)}\n\n{LIST_YOUR_FILES}"
+
     reply = calls.ask(site, job.batch, write_prompt, on_delivery=begin)
     by, failure = reply.by, reply.answer.failure
     patch = measured(site, job.task, before, by, reply.answer.text) if before else Patch((), by)

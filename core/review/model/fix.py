@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from reviewtui.core.review.model.message import NO_REASON, Message
-from reviewtui.core.review.model.patch import PROJECT_CHECK, Change, Check, Patch, Proof
+from reviewtui.core.review.model.patch import OF_EXTENT, PROJECT_CHECK, Change, Check, Patch, Proof
 
 Stage = Literal["pending", "applied", "undone", "outdated"]
 Evidence = Literal["applied", "checked", "confirmed", "proven"]
@@ -82,4 +82,4 @@ class Fix(NamedTuple):
         if self.confirmed:
             return "confirmed"
         passed = self.project_check and self.project_check.result == "passed"
-        return "checked" if passed and faults <= {"scope"} else "applied"
+        return "checked" if passed and faults <= OF_EXTENT else "applied"

@@ -102,6 +102,8 @@ class Write(NamedTuple):
     undo: bool
 
 
+AUTHORSHIP = "authorship"
+OF_EXTENT = frozenset({"scope", AUTHORSHIP})  # checks of which files a fix has, not of their code
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"

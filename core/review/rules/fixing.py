@@ -10,7 +10,7 @@ from reviewtui.core.review.model.finding import Decision, Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.fold import after
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
-from reviewtui.core.review.model.patch import Change, Check, Patch, Proof
+from reviewtui.core.review.model.patch import OF_EXTENT, Change, Check, Patch, Proof
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import steps
@@ -251,7 +251,7 @@ def _judged(fix: Fix, findings: tuple[int, ...], act: str, why: Message, accepte
 
 
 def awaits_proof(fix: Fix) -> bool:
-    sound = all(each.name == "scope" for each in fix.patch.faults)
+    sound = all(each.name in OF_EXTENT for each in fix.patch.faults)
     return bool(fix.patch.tests) and sound and fix.proof is None
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
+from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.claim import SEVERITIES, Claim
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.review import Review
@@ -273,6 +274,9 @@ def news(before: Review, after: Review) -> tuple[str, str] | None:
     """What has come back for a person who has moved on, with its colour."""
     if status(after) == "incomplete" != status(before) and after.findings:
         return reason(after) or "", "bad"
+    for handed in after.assigned[len(before.assigned) :]:
+        if (agent := named(handed.agent)).is_live:
+            return f"Another {agent.label} session is now the {handed.part}.", "info"
     for old, new in zip(before.findings, after.findings, strict=False):
         last = new.history[-1]
         asked = any(each.by_person and not each.failure for each in old.tasks)
