@@ -16,9 +16,10 @@ from textual.widgets import Input
 
 from reviewtui.core.config import load
 from reviewtui.core.config.values import nearest
+from reviewtui.core.engine.api.dashboard import DashboardState
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes.multiplexers import own_surface
+from reviewtui.core.panes.multiplexers import own_terminal
 from reviewtui.core.store import dashboards
 from reviewtui.tui import input_method, theme
 from reviewtui.tui.context import Context
@@ -30,6 +31,9 @@ from reviewtui.tui.views.registry import TABLES
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
+# How long a person counts as looking after a key, and in a terminal that says when they leave.
+LOOKS_SECONDS, LOOKS_WITH_FOCUS_SECONDS = 30, 180
+_ATTENTION = (events.Key, events.AppFocus, events.MouseUp)
 
 
 class ReviewApp(App[None], inherit_bindings=False):
@@ -54,6 +58,9 @@ class ReviewApp(App[None], inherit_bindings=False):
             config = load.load("", "", ignore_repo_config=True)
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
+        self.presence = dashboards.Presence("", "", own_terminal())
+        self._note_scope(self.client.first.state)
+        self._looks_for = LOOKS_SECONDS
         self.animation_level = "none"
         for each in (theme.DARK, theme.LIGHT):
             self.register_theme(each)
@@ -70,6 +77,16 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._recolour)
+        self.call_after_refresh(self._note_presence, self._looks_for)
+
+    def _note_presence(self, watched_for: float | None = None) -> None:
+        """No notification comes about a review that a person is looking at."""
+        review = self.dashboard.state.review if self.dashboard.view.is_tab else None
+        self.presence.show(review.id if review else "", watched_for)
+
+    def _note_scope(self, state: DashboardState) -> None:
+        own = state.line.reader if state.line and not state.everywhere else None
+        self.presence.cover(own.home if own else "", own.root if own else "", state.everywhere)
 
     def on_unmount(self) -> None:
         self.client.close()
@@ -80,8 +97,19 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self._take_keys()
         else:
             await super().on_event(event)
+        if isinstance(event, events.AppFocus | events.AppBlur):
+            self._looks_for = LOOKS_WITH_FOCUS_SECONDS
+        if isinstance(event, _ATTENTION):
+            self._note_presence(self._looks_for)
+        elif isinstance(event, events.AppBlur):
+            self._note_presence(0)
 
     @on(Landed)
+    async def _landed(self) -> None:
+        await self._take_keys()
+        self._note_scope(self.dashboard.state)
+        self._note_presence()
+
     async def _take_keys(self) -> None:
         """Every key of every screen passes here, and is acted on before the next is read."""
         while self._held and not self.dashboard.opening:
@@ -148,11 +176,7 @@ def run_dashboard(checkout: Checkout | None, review_id: str | None, everywhere: 
     app = ReviewApp(checkout, review_id, everywhere=everywhere)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        with dashboards.recorded(
-            checkout.home if checkout else "",
-            checkout.root if checkout else "",
-            own_surface() if checkout else (),
-        ):
+        with app.presence.recorded():
             app.run()
     finally:
         app.client.close()

@@ -4,7 +4,6 @@ Actions wait their turn in one thread, for as long as another process keeps the 
 Reading has a connection and a thread of its own, so that it never stands behind them.
 """
 
-import os
 import threading
 import time
 from collections import deque
@@ -117,7 +116,7 @@ class EngineClient:
         state = self._front
         if state.everywhere and state.review:
             own = self.reader.of(state.review)
-            return own if os.path.isdir(own.root) else self.reader
+            return self.reader if own.is_gone else own
         if state.line:
             return self.reader
         return Checkout(self.here.root, self.here.home) if self.here else None

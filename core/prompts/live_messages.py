@@ -4,6 +4,10 @@ PREFIX = "[msg-review]"
 REQUEST_MARK = "REVIEWTUI_REQUEST:"
 LONGEST = 1500  # characters: a message is shown in the session's pane, and stays in its context
 NUDGE = "reviewtui has a message for this session. Say ok and end your turn to receive it."
+LIST_YOUR_FILES = (
+    "The user may be editing other files meanwhile. So end your message with a list of every "
+    "file that you yourself changed, made or deleted for this, one a line: `CHANGED: path`."
+)
 
 # What a message waits for.
 VERDICT, ANSWER, NOTHING = "verdict", "answer", "nothing"
@@ -14,6 +18,11 @@ EDIT, EDIT_DUE = "edit", "edit due"
 
 def header(kind: str, review_id: str, number: int) -> str:
     return f"{PREFIX} {kind} review_id={review_id} round={number}"
+
+
+def where(checkout: str) -> str:
+    """A session can move to another worktree at any time, also while its message waits."""
+    return f"The files are in {checkout}. Work there, even if you are in another worktree now."
 
 
 def wait_command(review_id: str, number: int) -> str:

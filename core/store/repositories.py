@@ -12,21 +12,13 @@ from typing import NamedTuple
 
 from reviewtui.core.disk import pointed_at, read_text
 from reviewtui.core.store.database import ledger_path
-from reviewtui.core.store.paths import find_checkout, folder, write_private
+from reviewtui.core.store.paths import is_checkout, remove, user_folder, write_private
 
 
 class Repository(NamedTuple):
     home: str
     root: str  # one of its checkouts
     name: str
-
-
-def user_folder(name: str, make: bool = False) -> str:
-    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    if make:
-        os.makedirs(base, 0o700, exist_ok=True)
-        return folder(os.path.join(base, "reviewtui"), name)
-    return os.path.join(base, "reviewtui", name)
 
 
 def entries_folder(make: bool = False) -> str:
@@ -63,8 +55,7 @@ def note(home: str, root: str) -> None:
 
 
 def forget(home: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(_entry(home))
+    remove(_entry(home))
 
 
 def is_gone(home: str) -> bool:
@@ -115,7 +106,7 @@ def worktrees(home: str, root: str) -> Iterable[str]:
             if pointer and os.path.dirname(pointer) != root:
                 yield os.path.dirname(pointer)
 
-    return (each for each in candidates() if find_checkout(each) == (each, home))
+    return (each for each in candidates() if is_checkout(each, home))
 
 
 def _entry(home: str) -> str:

@@ -74,9 +74,7 @@ def test_three_reviews_reach_approval_from_one_narrow_pane(project, clients, tmu
     (project.base / "screen.ansi").write_text(tmux("capture-pane", "-peN", "-t", board))
     press("Tab", "shop · feat/cart", "HELD")
     tmux.expect(codex, "Worked for")
-    press("c", "The session has ended.")
-    press("H", "▶ a new codex-live session reviews")
-    press("Enter", "APPROVED")
+    press("c", "APPROVED")
     tmux.expect(claude, "Outcome: Approved")
 
     press("Tab", "billing · main", "add subtracts")

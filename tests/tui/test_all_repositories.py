@@ -3,7 +3,7 @@
 import shutil
 
 from reviewtui.core.engine.api import lookout, overview
-from reviewtui.core.store import repositories
+from reviewtui.core.store import dashboards, repositories
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, findings, until
 from tests.tui.driving import dashboard
 
@@ -123,6 +123,8 @@ async def test_one_key_widens_and_narrows_to_the_open_reviews_repository(inside)
             board.text.index(t) for t in ("Needs you", "billing · main", "Done", "repo · main")
         ]
         assert order == sorted(order)
+        with board.app.presence.recorded():  # so a notification from anywhere leads here
+            assert [each.everywhere for each in dashboards.open_now()] == [True]
         await board.press("k", "k", "enter")
         await board.sees("divide fails")
         await board.press("0")

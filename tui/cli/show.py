@@ -12,6 +12,7 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import repositories
 from reviewtui.core.store.paths import find_checkout
@@ -60,7 +61,7 @@ def list_reviews(options: Namespace) -> int:
     rows = [
         (
             each["id"][:8],
-            each["status"],
+            status.of_summary(each),
             f"{each['round']}/{each['max_rounds']}",
             _remaining(each),
             f"{each['kind']} {each['workflow']}",
@@ -102,7 +103,7 @@ def _list_all(options: Namespace) -> int:
             one_line(row["repository"]),
             one_line(row.get("source") or row["branch"] or "-"),
             row["id"][:8],
-            row["status"],
+            status.of_summary(row),
             age(time.time() - row["created"]),
             _remaining(row),
         )

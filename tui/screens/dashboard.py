@@ -128,7 +128,8 @@ class Dashboard(Screen[None]):
             self.switch("reviews")
         else:
             ended = review.outcome and not any(each.remains for each in review.shown_findings)
-            summarise = (state.status == "held" or ended) and not opened.draft
+            stopped = state.status == "held" or state.checkout_gone
+            summarise = (stopped or ended) and not opened.draft
             self.switch("summary" if summarise else "findings")
         for view in self.views.values():
             view.opened(opened)
@@ -153,8 +154,8 @@ class Dashboard(Screen[None]):
         finished = before.review and before.review.outcome and before.status not in WORKING
         free = (finished and self.view.is_tab) or (after.everywhere and before.review is None)
         idle = time.monotonic() - self._last_key > IDLE_SECONDS and not self.prompt.question
-        idle = idle and self.is_active and not self.opening
-        if (not before.reviews or (free and idle)) and (row := dashboard.to_follow(before, after)):
+        follows = dashboard.awaits_its_first(before) or (free and idle and self.is_active)
+        if follows and not self.opening and (row := dashboard.to_follow(before, after)):
             self.open_review(*dashboard.key_of(row))
 
     @on(Said)

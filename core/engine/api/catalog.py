@@ -15,6 +15,8 @@ from reviewtui.core.store import forge
 if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
 
+RECENT = 200
+
 
 def forge_threads(checkout: Checkout) -> ForgeThreads | None:
     return _threads(checkout) if forge.stamp(checkout.root) else None
@@ -40,7 +42,7 @@ def summaries(
     With `unfinished`, also every older review that has not ended.
     """
     found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.id, unfinished), []
-    going_on = (*status.NEEDS_PERSON, *status.WORKING) if unfinished else ()
+    going_on = status.UNFINISHED if unfinished else ()
     try:
         found += threads.summaries(limit) if (threads := forge_threads(checkout)) else []
     except UserError as error:
@@ -52,8 +54,25 @@ def summaries(
     return [*found[:limit], *older], problems
 
 
-def resolve(checkout: Checkout, prefix: str | None) -> str:
-    """The id that a prefix stands for; with none, this checkout's newest review."""
+def with_status(checkout: Checkout, wanted: str) -> list[Document]:
+    """Of the recent reviews in all worktrees that are still there, the newest first."""
+    found = summaries(checkout, RECENT)[0]
+    return [each for each in found if status.of_summary(each) == wanted]
+
+
+def resolve(checkout: Checkout, prefix: str | None, stuck: str = "") -> str:
+    """The id that a prefix stands for; with none, this checkout's newest review.
+
+    `stuck` is the status that the command is for. A review that has it goes before one that ended.
+    """
+    found = _resolve(checkout, prefix)
+    if prefix or not stuck or status.status(load(checkout, found)) in status.UNFINISHED:
+        return found
+    here = (each for each in with_status(checkout, stuck) if each["checkout"] == checkout.root)
+    return next((each["id"] for each in here), found)
+
+
+def _resolve(checkout: Checkout, prefix: str | None) -> str:
     ours = checkout.ledger.starting_with(prefix) if prefix else []
     newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
     try:

@@ -17,7 +17,14 @@ from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules import (
+    advising,
+    attention,
+    decisions,
+    review_actions,
+    scheduler,
+    status,
+)
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -75,6 +82,7 @@ class DashboardState(NamedTuple):
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
+    checkout_gone: bool = False
     line: Line | None = None  # to the open review's repository, or to the only one that is listed
     repository: str = ""  # that repository's name
     everywhere: bool = False  # the list covers all repositories
@@ -142,6 +150,7 @@ def with_review(state: DashboardState, checkout: Checkout, review_id: str) -> Da
         status=status.status(review),
         work=_work(checkout, review),
         changed_since_approval=tuple(queries.changed_since_approval(checkout, review)),
+        checkout_gone=checkout.of(review).is_gone,
     )
 
 
@@ -182,6 +191,13 @@ def to_follow(before: DashboardState, after: DashboardState) -> Document | None:
     return next((each for each in new if each["checkout"] == root), None)
 
 
+def awaits_its_first(state: DashboardState) -> bool:
+    """Whether nothing is open because there was nothing to open."""
+    if state.everywhere or state.line is None:
+        return not state.reviews
+    return state.review is None and first_to_show(state.line.reader, state.reviews) is None
+
+
 def has_ended(before: DashboardState, after: DashboardState) -> bool:
     """Whether the review has just come to its end with fixes in the tree."""
     was, now = before.review, after.review
@@ -191,7 +207,10 @@ def has_ended(before: DashboardState, after: DashboardState) -> bool:
 
 
 def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
-    """Whether a wait is over. A fix that a person asked for a moment ago is no such news."""
+    """Whether a wait is over. A fix that a person asked for, and that went well, is no news."""
+    old, new = before.review, after.review
+    if old and new and not set(attention.needs(new)) <= set(attention.needs(old)):
+        return True
     was = {each["id"]: each["status"] for each in before.reviews}
     return any(
         was.get(each["id"]) in status.WORKING

@@ -41,7 +41,7 @@ class Reading(NamedTuple):
 
 
 def group(row: Document) -> str:
-    now = row["status"]
+    now = status.of_summary(row)
     return NEEDS_YOU if now in status.NEEDS_PERSON else WORKING if now in status.WORKING else DONE
 
 
@@ -117,6 +117,7 @@ def known(here: Repository | None) -> list[Repository]:
 class _Stamp(NamedTuple):
     committed: tuple[int, ...]
     ledger: tuple[int, ...]  # whatever replaces or damages the file gives no signal
+    worktrees: tuple[int, ...]
     forge: object
 
 
@@ -129,7 +130,10 @@ def _stamp(repository: Repository) -> _Stamp:
         return found.st_mtime_ns, found.st_size, found.st_ino
 
     home = repository.home
-    return _Stamp(of(signal_file(home)), of(ledger_path(home)), forge.stamp(repository.root))
+    linked = os.path.join(os.path.dirname(home), "worktrees")
+    return _Stamp(
+        of(signal_file(home)), of(ledger_path(home)), of(linked), forge.stamp(repository.root)
+    )
 
 
 class Overview:
