@@ -54,6 +54,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._quit_at: float | None = None
         self.presence = dashboards.Presence(checkout.home, checkout.root, own_terminal())
         self._looks_for = LOOKS_SECONDS
+        self.presence.show(first.id if first else "", LOOKS_SECONDS)
         self.animation_level = "none"
         for each in (theme.DARK, theme.LIGHT):
             self.register_theme(each)
@@ -70,7 +71,6 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._recolour)
-        self.call_after_refresh(self._note_presence, self._looks_for)
 
     def _note_presence(self, watched_for: float | None = None) -> None:
         """No notification comes about a review that a person is looking at."""

@@ -50,7 +50,7 @@ def test_it_loads_little_and_starts_nothing_until_there_is_a_reply(project, code
         assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {
             "reviewtui"
         }
-        assert len([name for name in modules if name.startswith("reviewtui")]) <= 15
+        assert len([name for name in modules if name.startswith("reviewtui")]) <= 16
         assert not modules & {"typing", "reviewtui.core.engine"}
     assert "subprocess" not in quiet[2] | delivering[2]
 

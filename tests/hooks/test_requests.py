@@ -33,7 +33,8 @@ def printed(session, *flags, **options):
 
 def signed(session, fields):
     """A line that the command itself would refuse to print."""
-    return MARK + tokens.signed(str(session.project.ledger_file.parent), session.id, fields)
+    with session.project.environment():
+        return MARK + tokens.signed(session.id, fields)
 
 
 def filed(project):
