@@ -23,7 +23,7 @@ def test_three_reviews_reach_approval_from_one_narrow_pane(project, clients, tmu
     billing = project.another_repository("billing")
     refunds = project.another_worktree("refunds", of=billing)
     project.git("checkout", "-qb", "feat/cart")
-    assert project.run("setup").code == 0
+    assert project.run("setup").code == project.run("list").code == 0  # sessions enter a ledger
     first, second = Session("codex"), Session("codex")
     author = Session("claude", "reviewtui review --max-rounds 1")
     clients.codex.respond = either(first, "Hello")

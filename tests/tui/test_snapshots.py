@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.store import repositories
 from reviewtui.tui.app import ReviewApp
 from tests.support.project import Project
 from tests.tui.driving import Driver, stage
@@ -25,6 +28,17 @@ def test_screen(scenes, snap_compare, name, size):
     with scenes.project.environment():
         app = scenes.app(review)
         assert snap_compare(app, terminal_size=size, run_before=lambda pilot: stage(pilot, keys))
+
+
+@pytest.mark.xdist_group("scenes")
+def test_all_repositories(scenes, snap_compare):
+    gone = scenes.project.base / "請求/.git/reviewtui"
+    gone.mkdir(parents=True)
+    with scenes.project.environment():
+        repositories.note(str(gone), str(gone.parents[1]))
+        shutil.rmtree(gone.parents[1])
+        app = scenes.app("triage")
+        assert snap_compare(app, terminal_size=NARROW, run_before=lambda pilot: stage(pilot, "0"))
 
 
 @pytest.mark.parametrize("size", [NARROW, WIDE], ids=["narrow", "wide"])
