@@ -54,7 +54,7 @@ def handle(client: str, event: Event) -> int:
         return 0
     checkout, home = found
     if name == "UserPromptSubmit" and client == "codex":  # only Codex has the sandbox
-        renew_nonce(session)
+        renew_nonce(session, checkout)
     if name == "SessionEnd":
         lobby.forget(session)
     has_ledger = os.path.exists(database.ledger_path(home))

@@ -55,7 +55,7 @@ def file(
         mailbox.post(db, name, _STALE, session, "", _RUN_AGAIN, live_messages.NOTHING)  # type: ignore[arg-type]
     if standing != tokens.FRESH:
         return False
-    renew_nonce(session)
+    renew_nonce(session, checkout)
     requests.add(db, name, session, checkout, fields)
     if json.loads(fields).get("wait"):
         _see_it_started(db, home, session, name)

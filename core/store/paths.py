@@ -107,20 +107,21 @@ def end_waiting(home: str, session: str) -> None:
     remove(os.path.join(home, "waiting", _session_file(session)))
 
 
-def renew_nonce(session: str) -> None:
+def renew_nonce(session: str, checkout: str) -> None:
     """Make stale every token given to a session so far."""
     path = session_path("tokens", session, make=True)
     with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
         if len(file.read(_SECRET_BYTES)) < _SECRET_BYTES:
             file.seek(0)
             file.write(os.urandom(_SECRET_BYTES))
-        file.write(os.urandom(_NONCE_BYTES))
+        file.write(os.urandom(_NONCE_BYTES) + os.fsencode(checkout))
+        file.truncate()
 
 
-def read_nonce(session: str) -> tuple[bytes, str]:
-    """A session's lasting secret and its nonce; both empty before its first prompt."""
+def read_nonce(session: str) -> tuple[bytes, str, str]:
+    """A session's lasting secret, its nonce and its checkout; all empty before its first prompt."""
     try:
         with open(session_path("tokens", session), "rb") as file:
-            return file.read(_SECRET_BYTES), file.read().hex()
+            return file.read(_SECRET_BYTES), file.read(_NONCE_BYTES).hex(), os.fsdecode(file.read())
     except FileNotFoundError:
-        return b"", ""
+        return b"", "", ""

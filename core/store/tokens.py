@@ -15,7 +15,7 @@ FRESH, STALE, FALSE = "fresh", "stale", "false"
 
 def signed(session: str, fields: dict[str, object]) -> str | None:
     """The fields as JSON with their token; None if the hook has not seen this session's prompt."""
-    secret, nonce = read_nonce(session)
+    secret, nonce, _ = read_nonce(session)
     if not nonce:
         return None
     return json.dumps({**fields, "token": _token(secret, nonce, session, fields)})
@@ -23,7 +23,7 @@ def signed(session: str, fields: dict[str, object]) -> str | None:
 
 def examine(session: str, request: str) -> tuple[str, str]:
     """Whether a request is FRESH, STALE or FALSE, and its fields as JSON without the token."""
-    secret, nonce = read_nonce(session)
+    secret, nonce, _ = read_nonce(session)
     try:
         fields = json.loads(request)
     except (ValueError, RecursionError):

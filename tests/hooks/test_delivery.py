@@ -11,6 +11,7 @@ from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import delivery
 from reviewtui.core.prompts import live_messages
+from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.store import mailbox
 from tests.hooks.sessions import APPROVED, ONE_FINDING, ask_for_review, header_of, progress, rows
 from tests.support.project import CALC, finding, findings, until
@@ -133,7 +134,7 @@ def test_a_reply_in_the_waits_last_moment_is_seen(project, codex, monkeypatch):
     monkeypatch.setattr(delivery, "time", SimpleNamespace(monotonic=clock))
     review = SimpleNamespace(settings=SimpleNamespace(timeout=1))
     job = SimpleNamespace(checkout=checkout, ledger=checkout.ledger, review=review)
-    assert delivery.wait(job, mail, "key", None) == Answer(APPROVED)
+    assert delivery.wait(job, named(codex.name), "reviewer", mail, "key", None) == Answer(APPROVED)
 
 
 def test_a_late_reply_is_taken_in(project, codex, late):

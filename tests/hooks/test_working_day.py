@@ -2,6 +2,8 @@
 
 import pytest
 
+from reviewtui.core.engine.api.sandbox import request_line
+from reviewtui.core.errors import UserError
 from tests.hooks.sessions import APPROVED, ask_for_review
 from tests.support.project import ADD, BIN, CALC, FIX_ADD, findings
 from tests.support.terminal import Terminal
@@ -170,3 +172,10 @@ def test_a_worktree_takes_untracked_settings_and_says_so_if_it_lacks_tracked_one
     assert project.run("fix", 1, cwd=second).states == ["flagged"]
     project.commit()
     assert "this worktree has none" in str(project.run("review", cwd=second).json["warnings"])
+
+
+def test_a_sandboxed_session_cannot_ask_for_another_worktrees_review(project, codex, inside):
+    codex.prompt()
+    assert request_line(str(project.root), codex.id, {"kind": "code"})
+    with pytest.raises(UserError, match="only in"):
+        request_line(str(worktree(project)), codex.id, {"kind": "code"})

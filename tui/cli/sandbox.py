@@ -21,14 +21,14 @@ def _sandboxed() -> Checkout | None:
     return Checkout(*found) if found and shut else None
 
 
-def _diverted(fields: dict[str, Any]) -> UserError:
+def _diverted(root: str, fields: dict[str, Any]) -> UserError:
     from reviewtui.core.engine.api.sandbox import request_line
 
     return UserError(
         "sandboxed",
         "This sandbox cannot write the review's record, so the request must go through the hook. "
         "Do not ask for more permissions. End your turn with this as the last line of your "
-        f"message, unchanged:\n{request_line(os.environ[_SESSION], fields)}",
+        f"message, unchanged:\n{request_line(root, os.environ[_SESSION], fields)}",
     )
 
 
@@ -51,12 +51,12 @@ def divert_review(asked: "StartOptions", wait: bool) -> None:
         fields["docs"] = [os.path.relpath(each, root) for each in asked.docs]
     if asked.spec and os.path.exists(asked.spec):
         fields["spec"] = os.path.relpath(asked.spec, root)
-    raise _diverted(fields)
+    raise _diverted(root, fields)
 
 
 def divert_resume(options: Namespace) -> None:
-    if _sandboxed():
+    if checkout := _sandboxed():
         given = {"max_rounds": options.rounds, "wait": bool(options.wait)}
         given |= {"reviewer": options.reviewer, "author": options.author}
         fields = {name: value for name, value in given.items() if value}
-        raise _diverted({"resume": options.id or "", **fields})
+        raise _diverted(checkout.root, {"resume": options.id or "", **fields})

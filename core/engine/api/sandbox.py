@@ -13,11 +13,11 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, requests, sessions, tokens
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.paths import note_waiting
+from reviewtui.core.store.paths import note_waiting, read_nonce
 from reviewtui.core.views import progress
 
 
-def request_line(session: str, fields: dict[str, Any]) -> str:
+def request_line(root: str, session: str, fields: dict[str, Any]) -> str:
     """What a session must end its message with. Raises UserError for what cannot travel so."""
     from reviewtui.core.engine.api import sandbox_fields
 
@@ -27,6 +27,12 @@ def request_line(session: str, fields: dict[str, Any]) -> str:
             "no_hook",
             "This sandbox cannot write the review's record, and reviewtui's hook has not seen "
             "this session's prompt. Ask the user to run `reviewtui doctor`, then to ask again.",
+        )
+    if (own := read_nonce(session)[2]) != root:  # the hook would review that one instead
+        raise UserError(
+            "other_checkout",
+            f"This sandboxed session can ask for reviews only in {own}. Ask the user to run the "
+            f"command in {root}, or to start a session there.",
         )
     return f"{live_messages.REQUEST_MARK} {request}"
 
