@@ -23,7 +23,7 @@ class Note:
         self.path, self.pid, self.has_bell = path, int(pid) if pid else None, bool(bell)
 
 
-def _read(path: str) -> Note | None:
+def read(path: str) -> Note | None:
     try:
         return Note(path)
     except (FileNotFoundError, ValueError):
@@ -41,7 +41,7 @@ def see(
     has_bell: bool,
 ) -> None:
     path = session_path("lobby", session, make=True)
-    if known := _read(path):
+    if known := read(path):
         pid, has_bell = pid or known.pid, has_bell or known.has_bell
     bell = "bell" if has_bell else ""
     fields = (home, session, client, checkout, str(pid or ""), state, transcript, bell)
@@ -52,7 +52,7 @@ def see(
 def admit(db: sqlite3.Connection, home: str, only: str | None = None) -> None:
     """Move this repository's sessions, or `only` one, into its ledger. No transaction is open."""
     paths = [session_path("lobby", only)] if only else _files("lobby")
-    notes = [note for note in map(_read, paths) if note and note.home == home]
+    notes = [note for note in map(read, paths) if note and note.home == home]
     if not (notes and os.access(home, os.W_OK)):  # in a sandbox, the next hook does it
         return
     with db:

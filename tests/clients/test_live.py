@@ -2,6 +2,7 @@
 
 import time
 
+from reviewtui.core.store import lobby
 from tests.clients.models import Session
 from tests.support.project import CALC, until
 
@@ -25,7 +26,10 @@ def open_claude(project, tmux, cwd=None):
 
 def claude_sessions(project):
     sql = "SELECT id FROM sessions WHERE client = 'claude' AND has_bell"
-    return project.ledger_rows(sql) if project.ledger_file.exists() else []
+    known = project.ledger_rows(sql) if project.ledger_file.exists() else []
+    paths = project.home.glob(".local/state/reviewtui/lobby/*")
+    notes = filter(None, (lobby.read(str(each)) for each in paths if not each.suffix))
+    return {each for (each,) in known} | {each.id for each in notes if each.has_bell}
 
 
 def checks(project):
@@ -72,8 +76,9 @@ def test_codex_asks_from_its_sandbox_and_claude_reviews_with_no_keystroke(projec
     )
     clients.claude.respond = Session("claude")
     panes = open_codex(project, tmux), open_claude(project, tmux)
+    before = claude_sessions(project)
     tmux.submit(panes[1], "/clear")
-    until(lambda: len(claude_sessions(project)) == 2, "the cleared session", 100)
+    until(lambda: claude_sessions(project) - before, "the cleared session", 100)
     tmux("send-keys", "-t", panes[1], "-l", "a half typed thought")
     tmux.expect(panes[1], "a half typed thought")
     tmux.submit(panes[0], "$msg-review please get a review")

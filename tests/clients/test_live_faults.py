@@ -44,12 +44,13 @@ def test_a_usage_limit_and_escape_each_end_the_call_and_retry_goes_on(
 def test_codex_after_new_reviews_in_its_new_thread_and_after_quit_is_absent(project, clients, tmux):
     project.run("setup")
     clients.codex.respond = Session("codex")
+    project.run("list")  # with a ledger, the sessions can be read there
     pane = open_codex(project, tmux)
     tmux.submit(pane, "/new")
     tmux.choose(pane, "Use current Git worktree")
     until(lambda: "Worked for" not in tmux.screen(pane) and "Ask Codex" in tmux.screen(pane))
     tmux.submit(pane, "Hello again")
-    until(lambda: len(rows(project, "SELECT 1 FROM sessions")) == 2)
+    until(lambda: rows(project, "SELECT state FROM sessions") == [("idle",)] * 2)
     assert project.run("review", "--timeout", 100).status == "triage"
     tmux.expect(pane, "add subtracts")
     tmux.submit(pane, "/quit")
@@ -60,6 +61,7 @@ def test_codex_after_new_reviews_in_its_new_thread_and_after_quit_is_absent(proj
 @pytest.mark.parametrize("flags", [[], ["--ephemeral"]], ids=["saved", "ephemeral"])
 def test_a_running_codex_exec_is_no_open_session(project, clients, flags):
     project.run("setup")
+    project.run("list")
     released = threading.Event()
     clients.codex.respond = lambda request: released.wait(100) and {"text": "Its own answer."}
     argv = [project.bin / "codex", "exec", "--dangerously-bypass-hook-trust", *flags, "Hello"]

@@ -45,6 +45,7 @@ def test_the_hook_registers_a_session(project):
         text=True,
     )
     assert "watchPaths" in done.stdout and not done.stderr
+    project.run("doctor")
     assert project.ledger_rows("SELECT id FROM sessions") == [("s1",)]
 
 
