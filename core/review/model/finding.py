@@ -203,6 +203,20 @@ class Finding(NamedTuple):
             each for each in tasks if each.kind == kind and each.round >= self.reports[-1].round
         ]
 
+    def answered(self, *kinds: str) -> list[Task]:
+        """The tasks of these kinds to which an agent replied in prose, oldest first."""
+        tasks = (each for each in (*self.past_tasks, *self.tasks) if each.kind in kinds)
+        return sorted((each for each in tasks if each.answer), key=lambda task: task.id)
+
+    @property
+    def question(self) -> str:
+        """What the author said in place of a fix, until the finding is decided again."""
+        fix = self.chosen_fix
+        if not (self.undecided and fix and fix.reason.kind == "no_change_because"):
+            return ""
+        replies = [each.answer for each in self.answered("fix", "preview") if each.fix == fix.id]
+        return replies[-1] if replies else fix.reason.values[0]
+
     # Its fixes
 
     @property

@@ -56,7 +56,7 @@ def on_task(review: Review, event: ev.OnTask) -> Review:
     assert task is not None
     if isinstance(event, ev.TaskAwaited):
         return with_task(review, task._replace(blocks=True, by_person=True))
-    task = task._replace(failure=event.failure, answer=event.answer)
+    task = task._replace(failure=event.failure, answer=event.answer or task.answer)
     return with_task(review, task, is_open=event.failure is not None)
 
 

@@ -85,7 +85,7 @@ def previewed(review: Review, task: Task, patch: Patch, has_check: bool) -> Even
             else f"The author said: {patch.explanation[:300]}"
         )
         failure = ev.Failure("no_change", f"There is no preview: nothing was changed. {why}")
-        return steps.failed(task, patch.by, failure)
+        return fixing.with_reply(steps.failed(task, patch.by, failure), task, patch)
     made = ev.PatchMade(task.fix, fixing.as_judged(patch, by_person=True))
     return [made, *(steps.next_task(task, "trial") if has_check else [ev.TaskEnded(task.id)])]
 

@@ -76,7 +76,8 @@ def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str =
 def proposed(review: Review, task: Task, patch: Patch) -> Events:
     """An attempt has been made and measured. One made in place is in the tree already."""
     if not patch.to_write:
-        return abandon_attempt(review, task, why_no_patch(patch))
+        events = abandon_attempt(review, task, why_no_patch(patch))
+        return with_reply(events, task, patch)
     patch = as_judged(patch, task.by_person)
     made = ev.PatchMade(task.fix, patch)
     if patch.in_place:
@@ -89,6 +90,17 @@ def why_no_patch(patch: Patch) -> Message:
         return say("dropped", faults_of(patch))
     said = patch.explanation[:300]
     return say("no_change_because", said) if said else say("no_change")
+
+
+def with_reply(events: Events, task: Task, patch: Patch) -> Events:
+    """Keep all that an author said in place of a fix. It may be a question for the person."""
+    said = "" if patch.faults else patch.explanation
+    return [
+        each._replace(answer=said)
+        if isinstance(each, ev.TaskEnded) and each.id == task.id
+        else each
+        for each in events
+    ]
 
 
 def as_judged(patch: Patch, by_person: bool) -> Patch:

@@ -47,7 +47,8 @@ def task(kind: str, finding: Finding, by_person: bool = False, note: str = "") -
 def next_task(done: Task, kind: str, cause: str = "", tries: int = 0) -> Events:
     """The same request goes on to another stage. `tries` are added to those so far."""
     following = done._replace(kind=kind, cause=cause or done.cause, tries=done.tries + tries)
-    return [ev.TaskEnded(done.id), ev.TaskAdded(following._replace(id=0, round=0, failure=None))]
+    following = following._replace(id=0, round=0, answer="", failure=None)
+    return [ev.TaskEnded(done.id), ev.TaskAdded(following)]
 
 
 def failed(failing: Task, by: str, failure: ev.Failure) -> Events:
