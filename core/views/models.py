@@ -92,7 +92,7 @@ class ReviewView(NamedTuple):
             "converged": NextSteps("Converged.", actions=(start,)),
             "unresolved": NextSteps(
                 f"Not an approval: it ended unresolved, in {review.settings.mode} mode.",
-                actions=(*[("findings", "Decide what is left")] * left, start),
+                actions=(("findings", "Decide what is left"), start) if left else (start,),
             ),
             "triage": NextSteps(
                 "Findings await your decision.",
@@ -103,7 +103,7 @@ class ReviewView(NamedTuple):
                 f"reviewtui retry {short}",
                 (
                     ("retry", "Try again what failed"),
-                    *[("retry_at_reset", "Retry when the limit resets")] * may_wait,
+                    *([("retry_at_reset", "Retry when the limit resets")] if may_wait else []),
                     ("hand_over", "Hand over to another agent"),
                     ("cancel", ""),
                 ),
@@ -232,7 +232,7 @@ def _notes(review: Review) -> list[str]:
             if each.not_examined.strip(" .").lower() not in ("", "nothing", "none", "n/a")
         ]
         found += [
-            f"Left out of the diff: {one_line(each)}" for each in review.round.opened.left_out
+            f"Left out of the diff: {one_line(str(each))}" for each in review.round.opened.left_out
         ]
     if review.settings.workflow.strict_check and all(c.result == "unchecked" for c in runs):
         found.append("unchecked: the project's check has not been run in this review.")
