@@ -47,6 +47,7 @@ KEYS: Table = {
             "submit", "n", "next round", "Report back: re-review, or end", "submit",
             ("close the round: re-review, or end", ""),
         ),
+        Action("submit_note", "ctrl+n", "next round…", "Re-review, with a note for the reviewer"),
         Action("resume", "c", "continue", "Continue a held review", "resume"),
         Action("end", "E", "end", "End a held review", "end"),
         Action("retry", "t", "retry", "Try again what failed", "retry"),

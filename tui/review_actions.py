@@ -6,12 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
+from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.store import drafts
 from reviewtui.core.views import ending
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.widgets.prompt import Question
 
 if TYPE_CHECKING:
     from reviewtui.tui.screens.dashboard import Dashboard
@@ -30,9 +33,11 @@ class ReviewActions:
     def __init__(self, board: "Dashboard") -> None:
         self._board, self._client, self._notice = board, board.client, board.notice
         self._asked_to_cancel = ("", 0.0)
+        self._unsent: dict[str, str] = {}  # by review: a note that is not yet on record
         self.commands: dict[str, Callable[[Review], object]] = {
             **{name: partial(self._act, name) for name, action in OWN.items() if action.rule},
             "submit": self._submit,
+            "submit_note": self._submit_with_note,
             "end": self._end,
             "hand_over": self._hand_over,
             "copy_message": partial(copying.commit_message, board),
@@ -68,6 +73,43 @@ class ReviewActions:
             self._board.choose(question, {"Go ahead": send}, "submit")
         else:
             send()  # which says why not
+
+    def resume_note(self, review: Review, text: str) -> None:
+        if text and review.id not in self._unsent and not dashboard.objection_to_note(review):
+            self._unsent[review.id] = text
+            self._submit_with_note(review)
+
+    def _submit_with_note(self, review: Review) -> None:
+        if why := dashboard.objection_to_note(review):
+            raise Refused(why)
+        client, checkout = self._client, self._client.writer
+
+        def typed(text: str) -> None:
+            self._unsent[review.id] = text
+            draft = drafts.Draft("submit", (), text)
+            client.act("a note", partial(drafts.save, checkout.ledger, review.id, draft))
+
+        def dismissed(text: str) -> None:
+            typed(text)
+            self._unsent[review.id] = ""
+            client.act("a note", partial(drafts.discard, checkout.ledger, review.id, text))
+
+        def answered(text: str) -> None:
+            typed(text)
+            send = partial(actions.submit, checkout, review.id, text)
+            client.act("submit the review", send, sent)
+
+        def sent(after: Review) -> None:
+            self._unsent[review.id] = ""
+            if after.hold:
+                self._notice.say("The review is held. Your note goes with its next round.")
+
+        def objection(text: str) -> str | None:
+            plain = self._board.key("submit")
+            return None if text.strip() else f"Type a note, or submit without one with {plain}."
+
+        title, text = "Send the next round. Tell the reviewer:", self._unsent.get(review.id, "")
+        self._board.prompt.ask(Question(title, text, typed, answered, dismissed, objection))
 
     def _end(self, review: Review) -> None:
         end = partial(self._act, "end", review)

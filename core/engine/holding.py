@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Mapping
 
-from reviewtui.core.config import load, trusted
+from reviewtui.core.config import load, rule_folders, trusted
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import targets, versions
 from reviewtui.core.repo.git import matching
@@ -52,6 +52,7 @@ def held(
     is_rule = _rule_test(config)
     # A rule file that has not changed may be a link to a file that has.
     applying = {*terms.rule_files(changed), *matching(checkout.root, config.docs)}
+    applying.update(rule_folders.present(checkout.root, changed))
     rules = {*filter(is_rule, changed), *(path for path in applying if _is_link(checkout, path))}
     paths += untrusted(rules - {*filter(terms.is_own_setting, rules)})
     return HeldTerms(tuple(paths), base, head) if paths else None

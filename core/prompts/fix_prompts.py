@@ -1,6 +1,6 @@
 """The prompt for a fix: the findings, what surrounds them, and the attempt before, if any."""
 
-from reviewtui.core.prompts import prompts
+from reviewtui.core.prompts import prompts, voices
 from reviewtui.core.prompts.prompts import Context, cut_to, fence
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
@@ -10,6 +10,10 @@ from reviewtui.core.text.safe import flowed
 
 MOST_NEIGHBOURS = 15
 _OUTPUT_LIMIT = 4000
+_MAY_ASK = (
+    "If the fix turns on a choice that only the project's owner can make, change nothing, and "
+    "reply with just the question and the options. You will be called again with the answer."
+)
 
 
 def fix_prompt(review: Review, task: Task, context: Context) -> str:
@@ -21,18 +25,38 @@ def fix_prompt(review: Review, task: Task, context: Context) -> str:
         review,
         context.text("prompts/fix"),
         context.text("prompts/fix-test") if context.proves else "",
+        _MAY_ASK if task.by_person else "",
+        _commands(context),
         prompts.DATA_NOTICE,
+        "## The change",
+        prompts.purpose(review, context),
+        "The review's files:\n" + fence("files", prompts.listing(review.files)),
+        prompts.docs(context),
+        _neighbours(review, findings, context),
+        prompts.spec_behind(review, findings, context),
+        "## What to fix",
         "These findings seem to share one cause. Your fix must resolve every one of them."
         if findings[1:]
         else "",
-        fence("finding", "\n\n".join(prompts.describe(each, context) for each in findings)),
+        prompts.briefing(findings, context),
+        "The reviewer has agreed to that compromise, so do what it says and no more."
+        if any(each.suggestion for each in findings) and not note
+        else "",
+        prompts.dialogue(turn for each in findings for turn in voices.questions(each)),
         plan and f"The plan that you proposed for it:\n{fence('plan', plan)}",
         _last_attempt(review.fix(task.fix), task, context),
-        note and f"The user's instruction for this fix: {note}",
-        _neighbours(review, findings, context),
-        "The review's files:\n" + fence("files", prompts.listing(review.files)),
-        prompts.docs(context),
+        prompts.dialogue(voices.tries_without_a_fix(findings)),
+        note and f"The project's owner says, for this fix: {note}",
     )
+
+
+def _commands(context: Context) -> str:
+    commands = (
+        context.check and f"- The project's check, which must pass: `{context.check}`",
+        context.test and f"- Your tests, whose files stand for {{files}}: `{context.test}`",
+    )
+    lead = "After your fix, these are run for you in the root of a copy of the project:"
+    return "\n".join([lead, *filter(None, commands)]) if any(commands) else ""
 
 
 def _last_attempt(fix: Fix, task: Task, context: Context) -> str:
@@ -51,11 +75,14 @@ def _last_attempt(fix: Fix, task: Task, context: Context) -> str:
 
 def _neighbours(review: Review, findings: list[Finding], context: Context) -> str:
     files, own = {each.claim.file for each in findings} - {None}, {each.n for each in findings}
-    lines = []
-    for each in (f for f in review.findings if f.claim.file in files and f.n not in own):
-        why = each.reason or (str(each.ruling.reason) if each.ruling else "")
-        lines.append(f"{prompts.heading(each, context)} ({each.state}) {flowed(why)[:300]}".strip())
+    others = [f for f in review.findings if f.claim.file in files and f.n not in own]
+    lines = [
+        f"{voices.heading(f, context.lines)} ({f.state}) {flowed(voices.standing(f))[:300]}"
+        for f in others[:MOST_NEIGHBOURS]
+    ]
     if not lines:
         return ""
     about = "Other findings in the same file. Leave them alone, and undo none of their fixes:"
-    return f"{about}\n{fence('other findings', chr(10).join(lines[:MOST_NEIGHBOURS]))}"
+    listed = fence("other findings", "\n".join(map(str.strip, lines)))
+    dismissed = (each for each in others[:MOST_NEIGHBOURS] if each.state in ("skipped", "refuted"))
+    return f"{about}\n{listed}\n{prompts.owners_decisions(dismissed)}"

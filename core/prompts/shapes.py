@@ -13,7 +13,7 @@ from msgspec import Meta, Struct, inspect
 Schema = dict[str, Any]
 Belief = Literal["confirmed", "refuted", "uncertain"]
 Decision = Literal["agree", "disagree", "compromise", "ignore"]
-Ruling = Literal["withdraw", "restate", "compromise"]
+Ruling = Literal["withdraw", "restate", "compromise", "intended"]
 
 
 def _shown(example: str) -> Meta:
@@ -27,7 +27,7 @@ class Finding(Struct, kw_only=True):
     line: int | None = None
     title: Annotated[str, _shown('"the fault in under 60 characters"')]
     body: Annotated[str, _shown('"trigger and consequence"')] = ""
-    evidence: Annotated[str, _shown('"the code or passage that shows it"')] = ""
+    evidence: Annotated[str, _shown('"`the cited line, quoted`, and what else shows it"')] = ""
     suggestion: Annotated[str, _shown('"what would resolve it"')] = ""
     category: Annotated[str, _shown('"a word or two"')] = ""
     confidence: Literal["confirmed", "plausible"] = "plausible"
@@ -75,7 +75,7 @@ class Ruled(Struct, kw_only=True):
     n: int
     reason: str = ""
     ruling: Ruling
-    suggestion: str = ""
+    suggestion: Annotated[str, _shown('"the remedy of a compromise, or empty"')] = ""
 
 
 class Rulings(Struct):

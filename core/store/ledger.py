@@ -295,6 +295,17 @@ class Ledger:
         )
         return (rows[0]["created"], rows[0]["id"]) if rows else None
 
+    def approvals(self, branch: str, kind: str) -> list[dict[str, Any]]:
+        """The summaries of the latest reviews that approved changes on a branch, newest first."""
+        sql = (
+            "SELECT summary FROM reviews WHERE status IN ('approved', 'converged')"
+            " AND json_extract(summary, '$.branch') = json_extract(?, '$')"
+            " AND json_extract(summary, '$.kind') = ?"
+            " AND json_extract(summary, '$.target') IN ('diff', 'branch')"
+            " ORDER BY created DESC LIMIT 20"
+        )
+        return [self._decode(dict, row[0]) for row in self.query(sql, json.dumps(branch), kind)]
+
     def is_going_on(self, checkout: str, checkout_id: str) -> bool:
         """Whether any review of this checkout has not ended."""
         sql = (

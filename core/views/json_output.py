@@ -55,6 +55,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "raised_again_as": list(finding.wordings),
         "skeptic": skeptic and skeptic.word,
         "ruling": ruling and ruling.word,
+        "asked": [{"question": t.note, "answer": t.answer} for t in finding.answered("ask")],
         "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,

@@ -75,7 +75,9 @@ def _request(review: Review, call: Call) -> Gist:
     ]
     settings = review.settings
     what = f"A {settings.kind} review of {settings.target.describe()} is asked for."
-    return Gist("" if numbers else "A re-review is asked for." if said else what, said)
+    lead = "" if numbers else "A re-review is asked for." if said else what
+    note = next((each.note for each in review.rounds if each.number == call.round - 1), "")
+    return Gist(f"{lead} Your note: {note}" if note and not numbers else lead, said)
 
 
 def _reply(review: Review, call: Call) -> Gist:

@@ -1,6 +1,7 @@
 """Commands that act on a review or its findings."""
 
 from argparse import Namespace
+from textwrap import indent
 
 from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
@@ -8,7 +9,7 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, decisions
-from reviewtui.core.text.safe import flowed
+from reviewtui.core.text.safe import flowed, safe
 from reviewtui.core.views import report
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
@@ -37,7 +38,9 @@ def on_findings(options: Namespace) -> int:
         review = wait.settle(
             checkout, review_id, extra=("preview", "trial") if action == "preview" else (action,)
         )
-    _print_findings(checkout, review, numbers, action, options.json)
+    # A question that was refused has no answer, and an earlier one's must not pass for it.
+    shown = "" if action == "ask" and refusals else action
+    _print_findings(checkout, review, numbers, shown, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
     return int(bool(refusals) or not (reached or options.detach))
 
@@ -63,6 +66,8 @@ def _print_findings(
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
+        if action == "ask" and not any(each.kind == "ask" for each in finding.tasks):
+            lines += [indent(safe(each.answer), "   ") for each in finding.answered("ask")[-1:]]
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
@@ -80,7 +85,8 @@ def group(options: Namespace) -> int:
 def on_review(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
     rule = getattr(actions, OWN[options.command].rule)
-    return wait.finish(checkout, rule(checkout, review_id), options)
+    note = [options.note] if "note" in options else []
+    return wait.finish(checkout, rule(checkout, review_id, *note), options)
 
 
 def retry(options: Namespace) -> int:

@@ -164,6 +164,11 @@ def _fix(parser: Parser) -> None:
     parser.add_argument("--preview", action="store_true", help="show the fix; change no file")
 
 
+def _submit(parser: Parser) -> None:
+    about = "a word to the reviewer; there is then a next round, even if no file has changed"
+    parser.add_argument("--note", default="", metavar="TEXT", help=about)
+
+
 def _hand_over(parser: Parser) -> None:
     parser.add_argument("--reviewer", metavar="AGENT", help="who reviews from now on")
     parser.add_argument("--author", metavar="AGENT", help="who judges and fixes from now on")
@@ -248,7 +253,7 @@ def _completion(parser: Parser) -> None:
 FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,)}
+_OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,), "submit": (_submit,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -270,7 +275,10 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
         for name, (about, example) in FINDING_COMMANDS.items()
     },
     "group": ("say that findings share one cause", "1 4", (_findings,)),
-    **{name: (about, example, _ON_REVIEW) for name, (about, example) in REVIEW_COMMANDS.items()},
+    **{
+        name: (about, example, (*_ON_REVIEW, *_OWN_FLAGS.get(name, ())))
+        for name, (about, example) in REVIEW_COMMANDS.items()
+    },
     "publish": ("answer a pull request's threads with your decisions", "--yes", (_publish,)),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (

@@ -60,7 +60,8 @@ class Dashboard(Screen[None]):
         self._others = [view for view in self.views.values() if not view.is_tab]
         self.view = self.tab = self._tabs[0]  # the view in front, and the tab that last was
         self.pull_request = PullRequestActions(self)
-        self._on_review = ReviewActions(self).commands
+        self._review_actions = ReviewActions(self)
+        self._on_review = self._review_actions.commands
         self._on_review["publish"] = self.pull_request.publish
         self._own: Handlers = {name: partial(self.switch, name) for name in self.views}
         self._own |= {"import_pr": self.pull_request.bring_in, "start": self.start}
@@ -118,6 +119,8 @@ class Dashboard(Screen[None]):
             self.switch("summary" if summarise else "findings")
         for view in self.views.values():
             view.opened(opened)
+        if review and opened.draft and not opened.draft.findings:
+            self._review_actions.resume_note(review, opened.draft.text)
         self.show_bars()
 
     @on(Changed)

@@ -113,11 +113,19 @@ def undecided_minor(review: Review) -> list[int]:
     ]
 
 
-def submit(checkout: Checkout, review_id: str) -> Review:
+def submit(checkout: Checkout, review_id: str, note: str = "") -> Review:
     review = catalog.adopt(checkout, review_id)
-    if not (review.abandoned or (review.settings.target.commit and not review.writes)):
+    words = note.strip() and outgoing.text(checkout, review, note.strip())
+    if not (review.abandoned or (review.settings.target.commit and not (review.writes or words))):
         require_same_branch(checkout.of(review), review, fixing=False)
-    return _act(checkout, review_id, review_actions.submit)
+
+    def events(now: Review) -> list[ev.Event]:
+        made = review_actions.submit(now, words)
+        if note:
+            drafts.discard(checkout.ledger, review_id, note)
+        return made
+
+    return _act(checkout, review_id, events)
 
 
 def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Review:

@@ -104,6 +104,15 @@ def may_submit(review: Review) -> bool:
         return False
 
 
+def objection_to_note(review: Review) -> str:
+    """Why a submit with a note would be refused, if it would."""
+    try:
+        review_actions.submit(review, "a note")
+    except UserError as refusal:
+        return refusal.message
+    return ""
+
+
 def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
     wanted = advising.prefetch(review, config.advice, config.prepare)

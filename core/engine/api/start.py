@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from reviewtui.core.config import templates
+from reviewtui.core.config import rule_folders, templates
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import aiming
@@ -57,10 +57,12 @@ class Plan(NamedTuple):
             "inferred": ", then 1 for each inferred finding",
             "all": ", then 1 for each candidate",
         }[workflow.skeptic]
+        earlier = settings.approved_before[:8]
         return {
             "kind": settings.kind,
             "target": f"{settings.target.describe()} (+{opened.added} -{opened.removed})",
             "files": _some(opened.files),
+            **({"approved": f"before, in review {earlier}"} if earlier else {}),
             "workflow": f"{workflow.name}, up to {plural(settings.limits.rounds, 'round')}",
             "mode": settings.mode,
             "reviewer": ", ".join(dict.fromkeys(reviewers)),
@@ -116,7 +118,21 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     first = unchecked and not checkout.ledger.newest(checkout.root, checkout.id)
     hints = (NO_CHECK,) if first else ()
     settings = with_rules(settings, config, change.files, held)
+    settings = settings._replace(approved_before=_approved_before(checkout, settings, change.files))
     return Plan(settings, opened, blobs, change.diff, spec[0], hints)
+
+
+def _approved_before(checkout: Checkout, settings: Settings, files: Iterable[str]) -> str:
+    """The last review that approved some of this very change. lint's word is not enough."""
+    target = settings.target
+    if not settings.branch or target.kind not in ("diff", "branch"):
+        return ""
+    for each in checkout.ledger.approvals(settings.branch, settings.kind):
+        is_same_change = target.kind == "branch" or each["base"] == target.base
+        by_an_agent = set(each.get("reviewers") or [each["reviewer"]]) - {LINT, None}
+        if is_same_change and by_an_agent and not set(each["files"]).isdisjoint(files):
+            return str(each["id"])
+    return ""
 
 
 def _nothing_to_review(target: Target, left_out: Sequence[ev.LeftOut]) -> UserError:
@@ -249,7 +265,11 @@ def with_rules(
     A held one counts even where the change removes it.
     """
     root, kept = settings.checkout, held.paths if held else ()
-    paths = [*terms.rule_files(files), *matching(root, config.docs)]
+    files = list(files)
+    own = [*terms.rule_files(files), *rule_folders.applying(root, files, kept)]
+    # Behind a linked folder, a change could rewrite a rule under another name, and not be held.
+    paths = [path for path in own if not _is_behind_link(root, path)]
+    paths += matching(root, config.docs)
     if kept and config.docs:
         paths += filter(holding.doc_test(config.docs), kept)
 
@@ -262,3 +282,8 @@ def with_rules(
         docs=tuple(filterfalse(privacy(config.exclude), rules)),
         notes=(*settings.notes, terms.notice(held)) if held else settings.notes,
     )
+
+
+def _is_behind_link(root: str, path: str) -> bool:
+    folder = os.path.dirname(os.path.join(root, path))
+    return ".claude/" in path and os.path.realpath(folder) != folder

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import linter_fixes, rounds
+from reviewtui.core.formats.evidence import at_evidence
 from reviewtui.core.formats.paths import Locator, Match
 from reviewtui.core.formats.placing import (
     at_quoted_code,
@@ -139,7 +140,7 @@ def locate(
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
         blob, real, lines, may_quote = source(file or "")
         claim = with_fitting_patch(claim._replace(snippet=""), read(file) or b"")
-        claim = at_quoted_code(ledger.masker.record(claim), lines)
+        claim = at_quoted_code(at_evidence(ledger.masker.record(claim), lines), lines)
         if saw_copy:
             moved = [masks.on_real_columns(each, lines, real) for each in claim.edits]
             claim = claim._replace(edits=tuple(filter(None, moved)) if all(moved) else ())

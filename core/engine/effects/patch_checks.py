@@ -79,7 +79,9 @@ def make_patch(
         *_reversals(tree.blobs, review, changes, but=base.write if base else 0),
     )
     tests = fix_checks.tests_in(files) if config.test else ()
-    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+    if made.changes:  # else the reply is all that there is, and may be a question
+        said = said[-EXPLANATION_LIMIT:]
+    return Patch(changes, by, said, checks, in_place, step, tests)
 
 
 def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:

@@ -1,11 +1,13 @@
 """What a prompt needs from the files, from git and from the ledger. All of it is masked."""
 
 import os
+import shlex
 import threading
 from collections.abc import Callable
 
 from reviewtui.core.config import templates
 from reviewtui.core.engine import holding, outgoing, queries
+from reviewtui.core.engine.effects import since_approval
 from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.prompts import prompts
 from reviewtui.core.repo.files import read_bytes
@@ -43,8 +45,22 @@ def prompt(
         lambda: masker.text(_commit_messages(site)),
         proves=bool(site.config.test),
         docs=_docs(site, attached, agent.is_live, denied),
+        check=_as_typed(site.config.check),
+        test=_as_typed(site.config.test),
+        since_approval=lambda: _since_approval(site, attached, denied),
     )
     return masker.text(write(context))
+
+
+def _as_typed(command: str | list[str] | None) -> str:
+    if isinstance(command, list):
+        return shlex.join(command).replace("'{files}'", "{files}")
+    return command or ""
+
+
+def _since_approval(site: Site, attached: str, denied: Denied) -> list[str] | None:
+    diff = since_approval.diff(site)
+    return None if diff is None else _diff_parts(attached, _readable(site, diff, denied))
 
 
 def _docs(site: Site, attached: str, is_live: bool, denied: Denied) -> list[str]:
@@ -64,7 +80,10 @@ def _docs(site: Site, attached: str, is_live: bool, denied: Denied) -> list[str]
 
 def readable_diff(site: Site, key: str, denied: Denied) -> Masked:
     """A stored diff, in which the files that are denied to the agent are only named."""
-    diff = outgoing.stored_diff(site.checkout, site.review, key)
+    return _readable(site, outgoing.stored_diff(site.checkout, site.review, key), denied)
+
+
+def _readable(site: Site, diff: str, denied: Denied) -> Masked:
     return site.ledger.masker.text(
         only_named(diff, denied, "the user's settings deny you this file")
     )

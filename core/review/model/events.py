@@ -260,6 +260,12 @@ class CodeUnchanged(NamedTuple):
     """Under a frozen round's reviewers."""
 
 
+class NoteLeft(NamedTuple):
+    """All that the person has to say to the next round's reviewers."""
+
+    note: str
+
+
 class RoundClosed(NamedTuple):
     changed: bool
     files: tuple[str, ...] = ()  # what the next round would cover
@@ -325,7 +331,7 @@ OnFix = (
     FixBegun | EditStarted | EditEnded | PatchMade | PreviewChecked | PreviewOutdated | FixProved
     | FixJudged | FixDoubted
 )  # fmt: skip
-OnRound = Reviewed | Missed | CheckRan | CodeUnchanged | RoundClosed
+OnRound = Reviewed | Missed | CheckRan | CodeUnchanged | NoteLeft | RoundClosed
 Event = (
     Started | OnFinding | OnTask | OnFix | OnTree | OnRound | RoundOpened | CallStarted | CallEnded
     | Baselined | Entered | TakenOver | Switched | Held | Resumed | Stalled | Retried

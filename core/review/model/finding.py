@@ -11,7 +11,8 @@ State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "re
 UNDECIDED: tuple[State, ...] = ("open", "excluded")
 SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
 VERDICTS = ("confirmed", "refuted", "uncertain")  # a skeptic's
-RULINGS = ("withdraw", "restate", "compromise")  # a reviewer's, on a rebuttal
+RULINGS = ("withdraw", "restate", "compromise", "intended")  # a reviewer's, on a rebuttal
+AS_ADVISED = "As the author advises."  # stands in for advice that gives no reason
 
 
 class Anchor(NamedTuple):
@@ -171,6 +172,15 @@ class Finding(NamedTuple):
     def withdrawn(self) -> bool:
         """Taken back by the reviewer or a skeptic, rather than on a person's word."""
         return self.state == "refuted" and self.decision.act in ("withdraw", "refuted")
+
+    @property
+    def intended(self) -> bool:
+        """True, but the person says that it is meant so, and the reviewer accepts that."""
+        return self.state == "skipped" and self.decision.act == "intended"
+
+    def is_advice(self, note: str) -> bool:
+        """Whether a person's note is only the author's reason, which they have passed on."""
+        return self.advice is not None and note in (self.advice.reason, AS_ADVISED)
 
     @property
     def advised_rebuttal(self) -> str:

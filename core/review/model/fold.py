@@ -53,8 +53,9 @@ def record(review: Review, event: ev.Event) -> Review:
             return review._replace(baselines=(*review.baselines, event))
         case ev.RoundOpened():
             again = review.number == event.number
-            misses = review.round.misses if again else ()
-            this = Round(event, review.workflow, at, len(review.writes), misses=misses)
+            this = Round(event, review.workflow, at, len(review.writes))
+            if again:
+                this = this._replace(misses=review.round.misses, note=review.round.note)
             return review._replace(
                 rounds=(*review.rounds[: -1 if again else None], this),
                 scope=review.scope or event.files,
@@ -132,5 +133,7 @@ def _on_round(current: Round, event: ev.OnRound, writes: int) -> Round:
             return current._replace(checks=(*current.checks, event.check), checked_writes=writes)
         case ev.CodeUnchanged():
             return current._replace(sealed=True)
+        case ev.NoteLeft():
+            return current._replace(note=event.note)
         case ev.RoundClosed():
             return current._replace(closed=event)

@@ -30,6 +30,8 @@ WORDS = {
     "withdraw": "Withdrawn by the reviewer: {0}",
     "restate": "Restated by the reviewer: {0}",
     "compromise": "The reviewer offers a compromise: {0}",
+    "intended": "True, but intended, as the reviewer accepts: {0}",
+    "said_to_be_intended": "Needs a person: it is true, and only the author calls it intended. {0}",
     "overruled": "Overruled by you.",
     "overruled_because": "Overruled by you: {0}",
     "split": "Split into findings {0}.",
@@ -68,6 +70,7 @@ WORDS = {
     # A review
     "approved": "The reviewer approved.",
     "all_withdrawn": "Every finding was withdrawn.",
+    "withdrawn_or_intended": "Every finding was withdrawn, or accepted as intended.",
     "none_confirmed": "No confirmed finding is left.",
     "converged": "Nothing at {0} or above is left.",
     "left_at_threshold": "{0} left at {1} or above.",

@@ -39,6 +39,7 @@ class Round(NamedTuple):
     checked_writes: int = 0  # how many of the review's writes the last of those runs saw
     sealed: bool = False  # a frozen round's code is proven unchanged
     closed: ev.RoundClosed | None = None
+    note: str = ""  # the person's word to the next round's reviewers
 
     @property
     def number(self) -> int:

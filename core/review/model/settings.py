@@ -66,6 +66,7 @@ class Settings(NamedTuple):
     locale: str = ""  # gives the agents' language where none is configured
     repairs: int = 0
     stall: float = 0  # seconds of an agent's silence before a warning; 0 is never
+    approved_before: str = ""  # the id of the review that last approved this branch
 
     @property
     def first_agents(self) -> Agents:

@@ -24,6 +24,7 @@ class Task(NamedTuple):
     round: int = 0
     answer: str = ""
     failure: Failure | None = None  # it stays open with this, until it is retried or given up
+    note_is_authors: bool = False  # such as a rebuttal that the author drafted; else a person's
 
 
 class TaskKind(NamedTuple):

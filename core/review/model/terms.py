@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from reviewtui.core.review.model.patch import OWN_TEXTS, SETTINGS_FILE
 
 Table = dict[str, Any]
-RULE_FILES = ("AGENTS.md", "CLAUDE.md")
+RULE_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "REVIEW.md")
+RULES_FOLDER = ".claude/rules"
 # What agents take as instructions by themselves, wherever they find it. Some disks ignore case.
 _INSTRUCTIONS = re.compile(
     r"(^|/)((AGENTS|CLAUDE|GEMINI|REVIEW)(\.override|\.local)?\.md|\.cursorrules"
@@ -61,11 +62,15 @@ def lint_rules(path: str, data: bytes | None) -> object:
 
 def rule_files(changed: Iterable[str]) -> list[str]:
     """Where a rule file may lie on the way to these files."""
+    return [os.path.join(folder, name) for folder in folders_above(changed) for name in RULE_FILES]
+
+
+def folders_above(changed: Iterable[str]) -> list[str]:
     folders = {""}
     for folder in changed:
         while (folder := os.path.dirname(folder)) and folder not in folders:
             folders.add(folder)
-    return [os.path.join(folder, name) for folder in sorted(folders) for name in RULE_FILES]
+    return sorted(folders)
 
 
 def merged(weaker: Table, stronger: Table) -> Table:

@@ -176,7 +176,7 @@ def _after_submit(review: Review, stuck: bool) -> Events:
     if closed.empty:
         why = say("empty")
         return [ev.Ended("unresolved", why) if review.automatic else ev.Entered("deciding", why)]
-    if not (closed.changed or review.round.edited):
+    if not (closed.changed or review.round.edited or review.round.note):
         return [ending(review)]
     if not review.agents.reviewer:
         return [ev.Ended("unresolved", say("no_reviewer"))]

@@ -170,7 +170,7 @@ def _objects(review: Review, finding: Finding, task: Task, by: str, said: Word) 
     if not review.agent_for("rule", finding):
         return steps.decide(finding, Decision(act, by, "open", say("author_objects", said.reason)))
     rebuttal = said.reason or "The author disagrees."
-    dispute = steps.task("rule", finding, task.by_person, rebuttal)
+    dispute = steps.task("rule", finding, task.by_person, rebuttal)._replace(note_is_authors=True)
     return steps.decide(finding, _answer_to(finding, act, by, "open", quote(rebuttal)), dispute)
 
 
@@ -179,6 +179,10 @@ def ruled(review: Review, task: Task, by: str, said: Word) -> Events:
     opinion = Opinion(said.word, say(said.word, said.reason), suggestion)
     if said.word == "withdraw":
         return _with_opinion(review, task, by, opinion, "refuted")
+    if said.word == "intended" and not task.note_is_authors:
+        return _with_opinion(review, task, by, opinion, "skipped")
+    if said.word == "intended":  # two agents cannot settle what the project means to do
+        opinion = opinion._replace(reason=say("said_to_be_intended", said.reason))
     n = task.findings[0]
     events = steps.outdate(review.finding(n))
     if said.word == "compromise" and not task.by_person:

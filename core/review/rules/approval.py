@@ -38,7 +38,8 @@ def _by_findings(review: Review) -> ev.Ended:
         left = [
             each
             for each in review.findings
-            if at_least(each.severity, threshold) and each.state not in ("fixed", "refuted")
+            if at_least(each.severity, threshold)
+            and not (each.state in ("fixed", "refuted") or each.intended)
         ]
         if fault := check_fault(review):
             return ev.Ended("unresolved", fault)
@@ -55,8 +56,11 @@ def _by_findings(review: Review) -> ev.Ended:
     if this.approved:
         return ev.Ended("approved", say("approved"))
     raised = [each for each in review.findings if review.number in each.rounds]
-    if raised and not above and all(each.withdrawn for each in raised):
-        return ev.Ended("approved", say("all_withdrawn"))
+    if raised and not above and all(each.withdrawn or each.intended for each in raised):
+        any_intended = any(each.intended for each in raised)
+        return ev.Ended(
+            "approved", say("withdrawn_or_intended" if any_intended else "all_withdrawn")
+        )
     remaining = [each for each in review.findings if each.remains]
     if review.mode == "report" and remaining:
         return ev.Ended("unresolved", say("reported_only", count(remaining)))

@@ -5,7 +5,7 @@ from functools import partial
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.finding import SETTLED, Decision, Finding, State
+from reviewtui.core.review.model.finding import AS_ADVISED, SETTLED, Decision, Finding, State
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
@@ -81,7 +81,7 @@ def follow_advice(review: Review, finding: Finding, note: str) -> Events:
     if advice.action == "fix":
         return fix(review, finding, note)
     rule = refute if advice.action == "refute" else skip
-    return rule(review, finding, note or advice.reason or "As the author advises.")
+    return rule(review, finding, note or advice.reason or AS_ADVISED)
 
 
 def skip(review: Review, finding: Finding, note: str) -> Events:
@@ -101,6 +101,7 @@ def refute(review: Review, finding: Finding, note: str) -> Events:
     if not note and not review.agents.author:
         raise Refused("No author agent is available to draft a rebuttal. Give one as a note.")
     dispute = steps.task("rule" if note else "draft", finding, by_person=True, note=note)
+    dispute = dispute._replace(note_is_authors=bool(note) and finding.is_advice(note))
     return steps.decide(finding, _mine("refute", note), dispute)
 
 

@@ -15,7 +15,8 @@ from reviewtui.core.review.rules.status import EXIT_CODES, status
 from reviewtui.core.review.rules.steps import Events
 
 
-def submit(review: Review) -> Events:
+def submit(review: Review, note: str = "") -> Events:
+    """A note is for the next round's reviewers, so it asks for that round even with no change."""
     now = status(review)
 
     def refuse(message: str) -> UserError:
@@ -25,15 +26,27 @@ def submit(review: Review) -> Events:
         raise refuse(f"Review {review.short_id} is {now}. Start a new review.")
     if flagged := [str(each.n) for each in review.findings if each.state == "flagged"]:
         raise refuse(f"Keep or undo each flagged fix first: {', '.join(flagged)}.")
+    if note and all(each.is_tool for each in review.reviewers if each):
+        raise refuse("This review has no reviewer that could read a note. Submit without one.")
+    noted = _note_left(review, note)
     if review.phase in ("opening", "closing") or review.hold:
-        return []
+        return noted
     if review.phase == "reviewing":
         if now == "incomplete":
             raise refuse("This round has no complete review. Retry it, or cancel the review.")
         raise refuse("This round's review is still under way. Wait for its findings.")
     # Submitting gives up on fixes and rulings that failed; their findings stay as they are.
     given_up = _stopped(review, review.failed, "left")
-    return [*given_up, *([ev.TakenOver()] if review.outcome else []), ev.Entered("closing")]
+    taken_over = [ev.TakenOver()] if review.outcome else []
+    return [*given_up, *taken_over, *noted, ev.Entered("closing")]
+
+
+def _note_left(review: Review, note: str) -> Events:
+    """A second note, as on a held review, is added to the first."""
+    earlier = review.round.note if note else ""
+    if not note or f"\n{note}\n" in f"\n{earlier}\n":
+        return []
+    return [ev.NoteLeft(f"{earlier}\n{note}".strip())]
 
 
 def _stopped(review: Review, tasks: list[Task], act: str, why: Message = NO_REASON) -> Events:

@@ -169,7 +169,7 @@ def uses_replacement(review: Review, task: Task) -> bool:
     """Unless something else is asked for, or the replacement has been tried and did not do."""
     finding = review.finding(task.findings[0])
     objected = finding.advice and finding.advice.decision == "compromise"
-    if review.agents.author and (objected or task.findings[1:]):
+    if review.agents.author and (objected or finding.suggestion or task.findings[1:]):
         return False
     return bool(finding.claim.edits) and task.cause in ("fix", "preview") and not task.note
 

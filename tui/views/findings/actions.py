@@ -103,6 +103,7 @@ KEYS: Table = {
     "Ask": (
         Action(
             "ask", "a", "ask", "Ask the reviewer about it", "ask",
+            ("ask the reviewer about a finding", '2 --note "which input triggers it?"'),
             asks="Ask the reviewer about {}:", bar="later", alone=True,
         ),
         Action(

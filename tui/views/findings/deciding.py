@@ -75,6 +75,8 @@ class FindingActions:
             kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
             if action.rule == "refute":
                 kept += [self._review.finding(n).advised_rebuttal for n in numbers]
+            if action.rule == "overrule":
+                kept += [self._review.finding(n).own_rebuttal for n in numbers]
             self._take_note(drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), "")))
         else:
             self._decide(action, numbers)

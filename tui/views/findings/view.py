@@ -89,7 +89,7 @@ class FindingsView(ListView[Finding]):
         return self.listing.describe()
 
     def opened(self, opened: Opened) -> None:
-        if opened.draft:
+        if opened.draft and opened.draft.findings:
             self.deciding.resume_note(opened.draft)
 
     def changed(self, before: dashboard.DashboardState) -> None:
