@@ -17,6 +17,7 @@ from reviewtui.core.text.decode import decode
 
 Table = dict[str, Any]
 # Until they are trusted these count for nothing, wherever they come from.
+FILES = "{files}"  # in `test`; of a list, as a word of its own
 _GUARDED = ("check", "test", "checkers", "exclude", "sandbox")
 # Any other key of an agent needs trust, since it may run a program or send the code elsewhere.
 _FREE_AGENT_KEYS = {"client", "model", "effort"}
@@ -32,6 +33,7 @@ class Config(NamedTuple):
     test: str | list[str] | None = None  # `{files}` stands for the test files to run
     repairs: int = 1
     advice: bool = True
+    reproduce: int = 5
     prepare: bool = False
     stall: float = 300
     check_timeout: float = 600
@@ -54,6 +56,11 @@ class Config(NamedTuple):
     held: Mapping[str, terms.Versions] = {}  # those that a change may not set
     stated: Collection[str] = ()  # the keys in the repository's file
     overruled: bool = False  # the base's settings are in force in place of some of those
+
+    @property
+    def can_test(self) -> bool:
+        """Whether `test` can be given the files to run."""
+        return FILES in (self.test or "")
 
     def require_trust(self, *keys: str) -> None:
         """Refuse if one of these keys, or one under them, holds an untrusted command."""

@@ -1,6 +1,7 @@
 """A review as JSON: the public form that `--json` prints and that lists are built from."""
 
 from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.rules.handover import resets_at
 from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.review.rules.summary import Document, review_summary
@@ -55,10 +56,12 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "raised_again_as": list(finding.wordings),
         "skeptic": skeptic and skeptic.word,
         "ruling": ruling and ruling.word,
+        "asked": [{"question": t.note, "answer": t.answer} for t in finding.answered("ask")],
         "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,
         "advice": finding.advice and finding.advice._asdict(),
+        "reproduction": finding.reproduction and _reproduction(whole, finding.reproduction),
         "preview": finding.preview and _with_diff(whole, finding.preview.patch),
         "undone_fixes": [_with_diff(whole, f.patch) for f in finding.fixes if f.stage == "undone"],
         "fix": fix
@@ -69,6 +72,17 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
             "attempts": sum(len(f.attempts) for f in finding.fixes if f.apply_when_ready),
             "proof": fix.proof and fix.proof._asdict(),
         },
+    }
+
+
+def _reproduction(view: ReviewView, test: Reproduction) -> Document:
+    return {
+        "result": test.result,
+        "files": test.paths,
+        "diff": view.diff_of(Patch(test.changes, test.by)),
+        "output": test.output,
+        "summary": test.summary,
+        "on_base": test.on_base,
     }
 
 

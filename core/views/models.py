@@ -40,6 +40,20 @@ class FindingView(NamedTuple):
         return self.finding.suggestion or self.finding.claim.suggestion
 
     @property
+    def test_label(self) -> str:
+        """What came of its test, and whether the change under review brought the fault."""
+        if not (test := self.finding.reproduction):
+            return ""
+        origin = {"passes": " · new", "fails": " · older"}.get(test.on_base, "")
+        words = {"reproduced": f"reproduced{origin}", "passes": "its test passes"}
+        return words.get(test.result, "test inconclusive")
+
+    @property
+    def test_line(self) -> str:
+        test = self.finding.reproduction
+        return f"{self.test_label}: {test.summary}" if test and test.summary else self.test_label
+
+    @property
     def details(self) -> dict[str, str]:
         """What the reviewer wrote besides the title and the body, by its heading."""
         said = {"Evidence": self.finding.claim.evidence, "Suggestion": self.suggestion}

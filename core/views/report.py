@@ -95,6 +95,7 @@ def _finding(view: FindingView) -> list[str]:
     if finding.remains:
         details = [claim.body, *(f"{k}: {v}" for k, v in view.details.items()), *details]
         details += advice_lines(finding.advice) if finding.advice else []
+    details.append(view.test_line and f"Test: {view.test_line}")
     details += [f"Raised again as: {each}" for each in finding.wordings]
     if view.fix:
         checks = view.fix.patch.checks

@@ -31,6 +31,7 @@ from reviewtui.core.review.model.patch import (
     Patch,
     Proof,
 )
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.settings import Limits, Settings, Target
 from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.model.workflows import BUILT_IN, Reviewer, gate_for
@@ -41,6 +42,7 @@ from reviewtui.core.review.rules import (
     fixing,
     groups,
     intake,
+    reproducing,
     review_actions,
     scheduler,
     status,
@@ -65,6 +67,7 @@ ON_REVIEW = {
     lambda review: advising.prefetch(review, True, True): 3,
     lambda review: groups.join(review, [each.n for each in review.findings[-2:]]): 4,
     lambda review: decisions.take(review, "take_back", undoing.last_decided(review))[0]: 6,
+    lambda review: reproducing.prefetch(review, 2): 3,
     review_actions.end: 0.5,
     review_actions.cancel: 0.1,
 }
@@ -180,6 +183,9 @@ class World(RuleBasedStateMachine):
             )
         if fails:
             return review_actions.batch_failed(now, batch, FAILURES[1])
+        if batch.kind == "verify" and pick([True, False]):
+            test = Reproduction((), ("test_a.py",), "bot", pick(VERDICTS), "why")
+            return reproducing.written(now, tasks[0], test)
         if shape in WORDS:
             heard = (n for n in batch.findings if self.rng.random() > self.trouble)
             words = {
@@ -236,6 +242,14 @@ class World(RuleBasedStateMachine):
         match task.kind:
             case "ask":
                 return answers.answered(now, task, "bot", "so")
+            case "reproduce":
+                result = self.rng.choice(["reproduced", "reproduced", "passes", "inconclusive"])
+                return reproducing.ran(
+                    now, task, now.finding(task.findings[0]).test._replace(result=result)
+                )
+            case "bring_tests":
+                patch = fix.patch._replace(tests=("test_a.py",))
+                return reproducing.brought(now, task, (), patch, {})
             case "split":
                 role = now.finding(task.findings[0]).roles[0]
                 return answers.split_up(now, task, "bot", self.arrivals(now, role, 2))

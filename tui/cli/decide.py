@@ -1,6 +1,7 @@
 """Commands that act on a review or its findings."""
 
 from argparse import Namespace
+from textwrap import indent
 
 from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
@@ -8,13 +9,16 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, decisions
-from reviewtui.core.text.safe import flowed
+from reviewtui.core.text.safe import flowed, safe
 from reviewtui.core.views import report
+from reviewtui.core.views.models import FindingView
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
 from reviewtui.tui.cli.parser import FINDING_COMMANDS, REVIEW_COMMANDS
 from reviewtui.tui.cli.show import open_checkout, print_review
 from reviewtui.tui.views.findings.actions import ON_FINDINGS
+
+_SECOND_STAGE = {"preview": "trial", "verify": "reproduce"}
 
 
 def _chosen(options: Namespace) -> tuple[Checkout, str]:
@@ -34,10 +38,10 @@ def on_findings(options: Namespace) -> int:
     if not options.detach and any(
         review.finding(n).tasks or review.finding(n).is_edited_in_place for n in numbers
     ):
-        review = wait.settle(
-            checkout, review_id, extra=("preview", "trial") if action == "preview" else (action,)
-        )
-    _print_findings(checkout, review, numbers, action, options.json)
+        review = wait.settle(checkout, review_id, extra=(action, _SECOND_STAGE.get(action, "")))
+    # A question that was refused has no answer, and an earlier one's must not pass for it.
+    shown = "" if action == "ask" and refusals else action
+    _print_findings(checkout, review, numbers, shown, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
     return int(bool(refusals) or not (reached or options.detach))
 
@@ -60,9 +64,20 @@ def _print_findings(
         )
         extras = (each for each in finding.tasks if each.kind == action and not each.blocks)
         details += [each.failure.message for each in extras if each.failure]
+        if action == "verify":
+            verdict = str(finding.verdict.reason) if finding.verdict else ""
+            details += filter(
+                None,
+                (
+                    FindingView(finding, None).test_line,
+                    "" if verdict == finding.reason else verdict,
+                ),
+            )
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
+        if action == "ask" and not any(each.kind == "ask" for each in finding.tasks):
+            lines += [indent(safe(each.answer), "   ") for each in finding.answered("ask")[-1:]]
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
@@ -80,7 +95,8 @@ def group(options: Namespace) -> int:
 def on_review(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
     rule = getattr(actions, OWN[options.command].rule)
-    return wait.finish(checkout, rule(checkout, review_id), options)
+    note = [options.note] if "note" in options else []
+    return wait.finish(checkout, rule(checkout, review_id, *note), options)
 
 
 def retry(options: Namespace) -> int:

@@ -13,7 +13,7 @@ from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import code, markdown
 
 LAST_LINES = 5  # of a failed check, which fit under the title in a narrow pane
-_diff = lru_cache(maxsize=8)(partial(queries.patch_diff, shown=queries.as_it_is))
+diff_of = lru_cache(maxsize=8)(partial(queries.patch_diff, shown=queries.as_it_is))
 
 
 def _output(check: Check) -> str:
@@ -55,7 +55,7 @@ def _patch(
 ) -> Lines:
     yield from pen.heading(title, [(patch.by, "faint")])
     yield from _checks(pen, patch.faults)
-    yield from code.diff(pen, _diff(checkout.ledger, patch._replace(checks=())))
+    yield from code.diff(pen, diff_of(checkout.ledger, patch._replace(checks=())))
     yield pen.blank()
     yield from _checks(pen, [each for each in patch.checks if each not in patch.faults])
     outputs = [(f"Output of {each.name}", _output(each)) for each in patch.checks]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
@@ -18,9 +19,11 @@ from reviewtui.core.review.rules import (
     decisions,
     groups,
     handover,
+    reproducing,
     review_actions,
 )
 from reviewtui.core.review.rules.scheduler import extras, pending
+from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
@@ -113,11 +116,19 @@ def undecided_minor(review: Review) -> list[int]:
     ]
 
 
-def submit(checkout: Checkout, review_id: str) -> Review:
+def submit(checkout: Checkout, review_id: str, note: str = "") -> Review:
     review = catalog.adopt(checkout, review_id)
-    if not (review.abandoned or (review.settings.target.commit and not review.writes)):
+    words = note.strip() and outgoing.text(checkout, review, note.strip())
+    if not (review.abandoned or (review.settings.target.commit and not (review.writes or words))):
         require_same_branch(checkout.of(review), review, fixing=False)
-    return _act(checkout, review_id, review_actions.submit)
+
+    def events(now: Review) -> list[ev.Event]:
+        made = review_actions.submit(now, words)
+        if note:
+            drafts.discard(checkout.ledger, review_id, note)
+        return made
+
+    return _act(checkout, review_id, events)
 
 
 def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Review:
@@ -163,9 +174,15 @@ def join(checkout: Checkout, review_id: str, numbers: Sequence[int]) -> Review:
     return _act(checkout, review_id, events)
 
 
-def prefetch(checkout: Checkout, review_id: str, advice: bool, prepare: bool) -> Review:
-    """Ask for what a person at the dashboard will want next."""
-    return _act(checkout, review_id, lambda now: advising.prefetch(now, advice, prepare))
+def to_prefetch(review: Review, config: Config) -> Events:
+    """What a person at the dashboard will want next. No agent's test runs unasked unconfined."""
+    may_test = config.can_test and config.sandbox.get("enabled", True)
+    tests = reproducing.prefetch(review, config.reproduce) if may_test else []
+    return [*advising.prefetch(review, config.advice, config.prepare), *tests]
+
+
+def prefetch(checkout: Checkout, review_id: str, config: Config) -> Review:
+    return _act(checkout, review_id, lambda now: to_prefetch(now, config))
 
 
 def cancel(checkout: Checkout, review_id: str) -> Review:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules import decisions, review_actions, scheduler, status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -104,9 +104,18 @@ def may_submit(review: Review) -> bool:
         return False
 
 
+def objection_to_note(review: Review) -> str:
+    """Why a submit with a note would be refused, if it would."""
+    try:
+        review_actions.submit(review, "a note")
+    except UserError as refusal:
+        return refusal.message
+    return ""
+
+
 def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
-    wanted = advising.prefetch(review, config.advice, config.prepare)
+    wanted = actions.to_prefetch(review, config)
     return bool(wanted) and checkout.ledger.has(review.id)
 
 

@@ -29,8 +29,10 @@ def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
             for agent in agents:
                 row = rows.setdefault(agent, Counter())
                 row.update(["findings", "open" if finding.remains else finding.state])
+                row.update([finding.reproduction.result] if finding.reproduction else [])
                 row["only"] += rivals and alone == {agent}
     columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open", "only")
+    columns += ("reproduced", "passes")
     return [
         {
             "reviewer": agent,

@@ -76,6 +76,7 @@ def ask(
         raise UserError("no_agent", why)
     task, role = kind.reply or batch.kind, role or _role(review, batch)
     denied = denied_paths(site, agent)
+    edits = kind.edits and (batch.kind != "verify" or (site.config.can_test and not agent.is_live))
     with workplace.of(site, batch, agent, denied) as scratch, _private_folder(site) as private:
         cwd = scratch.root if scratch else site.checkout.root
         outgoing.study(site.checkout, review)
@@ -90,7 +91,7 @@ def ask(
             prompt=prompt,
             schema=SCHEMAS.get(task),
             cwd=cwd,
-            edits=kind.edits,
+            edits=edits,
             attachments=prompt_context.attachments(site, agent),
             private=private,
             timeout=review.settings.timeout,
@@ -127,7 +128,7 @@ def ask(
         reply = Reply(
             agent.label, _with_timeout_explained(review, answer), len(prompt) + len(answer.text)
         )
-        if scratch and kind.edits:
+        if scratch and edits:
             return reply._replace(made=scratch.made())
         if scratch and (batch.kind == "review" or workplace.is_frozen(review)):
             return reply._replace(edited=tuple(scratch.edited()))

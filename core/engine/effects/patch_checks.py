@@ -47,6 +47,11 @@ def make_patch(
     """
     tree, config, review = site.tree, site.config, site.review
     base = review.fix(task.fix) if review.fix(task.fix).in_tree else None
+    if not in_place:  # a skeptic's test joins the fix as it was written, whatever the author did
+        held = {
+            path for n in task.findings if (t := review.finding(n).failing_test) for path in t.paths
+        }
+        made = made._replace(changes=tuple(c for c in made.changes if c.path not in held))
     made = _without_masks(site, made, in_place, ready)
     said = site.ledger.masker.text(said)  # before it is cut short
     changes, step, said = made.changes, made.changes if base else (), said.strip()
@@ -63,7 +68,7 @@ def make_patch(
         broken += kept
         broken += ["the revision takes the whole fix back"] * (not changes)
     has_base = review.settings.target.kind not in ("files", "import") and not ready
-    files = _edited(tree, review.base if has_base else None, changes)
+    files = edited(tree, review.base if has_base else None, changes)
     reasons = f"{base.patch.explanation}\n{said}" if base else said
     checks = (
         *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
@@ -79,13 +84,15 @@ def make_patch(
         *_reversals(tree.blobs, review, changes, but=base.write if base else 0),
     )
     tests = fix_checks.tests_in(files) if config.test else ()
-    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+    if made.changes:  # else the reply is all that there is, and may be a question
+        said = said[-EXPLANATION_LIMIT:]
+    return Patch(changes, by, said, checks, in_place, step, tests)
 
 
 def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:
     """A fix whose own test failed is not mended by taking that test away."""
     failed = base and base.proof and base.proof.failing
-    return fix_checks.weakened_tests(_edited(tree, None, step)) if failed else []
+    return fix_checks.weakened_tests(edited(tree, None, step)) if failed else []
 
 
 def _concern(site: Site, task: Task, files: Sequence[fix_checks.Edited]) -> Concern:
@@ -121,7 +128,7 @@ def _without_masks(site: Site, made: CopyChanges, in_place: bool, ready: bool) -
 def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
     """For what changed in a round by no fix. Only what is known of both sides is judged."""
     known = [each for each in changes if not is_unread(each.before)]
-    return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
+    return (*fix_checks.weakened_tests(edited(tree, None, known)), *_syntax(tree, config, changes))
 
 
 def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:
@@ -129,13 +136,13 @@ def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bo
 
     A formatter may rightly change line ends or a byte order mark.
     """
-    files = _edited(tree, review.base, [change])
+    files = edited(tree, review.base, [change])
     checks = [*fix_checks.harm(files, {change.path}, Concern()), *_syntax(tree, config, [change])]
     faults = {each.name for each in checks if each.result == "failed"}
     return bool(faults - {"encoding"}) or garbles(files[0])
 
 
-def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
+def edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
     tree = tree._replace(blobs=InMemory(tree.blobs))
     committed = tree.committed(base, {each.path for each in changes})
 

@@ -20,8 +20,8 @@ from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
 from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
+from tests.review.story import FILES
 
-FILES = "{files}"  # in `test`; of a list, as a word of its own
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes
 _PLAIN_FILE = 0o100644
@@ -51,6 +51,13 @@ class Code(NamedTuple):
         return self.changed(
             patching.merging_in(self.snapshot.entries.get, changes, self.tree.blobs)
         )
+
+    def at_commit(self, commit: str | None) -> "Code":
+        """Ignored files and files of secrets stay, since no commit has them."""
+        tree, differing = self.tree, self.tree.git.changed_between(commit, self.snapshot.head)
+        paths = {path for path in (*differing, *self.snapshot.entries) if not tree.private(path)}
+        entries = tree.committed(commit, paths)
+        return self.changed(Change(path, None, entries.get(path)) for path in paths)
 
     def undoing(self, patch: int) -> list[Change]:
         """Raises PatchConflict."""

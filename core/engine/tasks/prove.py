@@ -15,6 +15,7 @@ from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Proof
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import fixing
+from tests.review.story import FILES
 
 
 def run(job: Job) -> None:
@@ -29,8 +30,8 @@ def run(job: Job) -> None:
 def _proof(run: Runs, fix: Fix) -> Proof:
     if not (command := run.site.config.test):
         return Proof(False, "No `test` is set.")
-    if runs.FILES not in command:
-        return Proof(False, f"`test` has no {runs.FILES}, so it cannot run the fix's own tests.")
+    if FILES not in command:
+        return Proof(False, f"`test` has no {FILES}, so it cannot run the fix's own tests.")
     code = runs.code_now(run.site)
     if code.lacks({fix.write}):
         return Proof(False, "The fix is no longer in the files.")

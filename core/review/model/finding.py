@@ -5,13 +5,15 @@ from typing import Literal, NamedTuple
 from reviewtui.core.review.model.claim import Advice, Claim, Severity
 from reviewtui.core.review.model.fix import Evidence, Fix
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.task import KINDS, Task
 
 State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
 UNDECIDED: tuple[State, ...] = ("open", "excluded")
 SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
 VERDICTS = ("confirmed", "refuted", "uncertain")  # a skeptic's
-RULINGS = ("withdraw", "restate", "compromise")  # a reviewer's, on a rebuttal
+RULINGS = ("withdraw", "restate", "compromise", "intended")  # a reviewer's, on a rebuttal
+AS_ADVISED = "As the author advises."  # stands in for advice that gives no reason
 
 
 class Anchor(NamedTuple):
@@ -70,6 +72,7 @@ class Finding(NamedTuple):
     decision: Decision = Decision()
     previous: Decision = Decision()  # the one before it, for a redo
     opinions: tuple[Opinion, ...] = ()
+    test: Reproduction | None = None
     advice: Advice | None = None
     group: int = 0  # the lowest number among those about the same cause; 0 when alone
     grouped_by_person: bool = False
@@ -159,6 +162,16 @@ class Finding(NamedTuple):
         return any(each.word == "confirmed" for each in self.opinions)
 
     @property
+    def reproduction(self) -> Reproduction | None:
+        """Its test, once that has a result and unless a person has dropped it."""
+        return self.test if self.test and self.test.result not in ("pending", "dropped") else None
+
+    @property
+    def failing_test(self) -> Reproduction | None:
+        """The test that its fix is held to."""
+        return self.test if self.test and self.test.result == "reproduced" else None
+
+    @property
     def ruling(self) -> Opinion | None:
         return next((each for each in self.opinions[::-1] if each.word in RULINGS), None)
 
@@ -171,6 +184,15 @@ class Finding(NamedTuple):
     def withdrawn(self) -> bool:
         """Taken back by the reviewer or a skeptic, rather than on a person's word."""
         return self.state == "refuted" and self.decision.act in ("withdraw", "refuted")
+
+    @property
+    def intended(self) -> bool:
+        """True, but the person says that it is meant so, and the reviewer accepts that."""
+        return self.state == "skipped" and self.decision.act == "intended"
+
+    def is_advice(self, note: str) -> bool:
+        """Whether a person's note is only the author's reason, which they have passed on."""
+        return self.advice is not None and note in (self.advice.reason, AS_ADVISED)
 
     @property
     def advised_rebuttal(self) -> str:
@@ -202,6 +224,20 @@ class Finding(NamedTuple):
         return [
             each for each in tasks if each.kind == kind and each.round >= self.reports[-1].round
         ]
+
+    def answered(self, *kinds: str) -> list[Task]:
+        """The tasks of these kinds to which an agent replied in prose, oldest first."""
+        tasks = (each for each in (*self.past_tasks, *self.tasks) if each.kind in kinds)
+        return sorted((each for each in tasks if each.answer), key=lambda task: task.id)
+
+    @property
+    def question(self) -> str:
+        """What the author said in place of a fix, until the finding is decided again."""
+        fix = self.chosen_fix
+        if not (self.undecided and fix and fix.reason.kind == "no_change_because"):
+            return ""
+        replies = [each.answer for each in self.answered("fix", "preview") if each.fix == fix.id]
+        return replies[-1] if replies else fix.reason.values[0]
 
     # Its fixes
 

@@ -58,12 +58,16 @@ class Fix(NamedTuple):
             return self.removed or self.patch.changes
         return self.attempts[-1].to_write
 
+    def with_patch(self, patch: Patch) -> "Fix":
+        """In place of the attempt that is in the tree."""
+        at = self.landed[-1]
+        return self._replace(attempts=(*self.attempts[:at], patch, *self.attempts[at + 1 :]))
+
     def with_checks(self, *checks: Check) -> "Fix":
         """Each takes the place of an earlier one of its name."""
-        at, names = self.landed[-1], {each.name for each in checks}
+        names = {each.name for each in checks}
         others = (each for each in self.patch.checks if each.name not in names)
-        patch = self.patch._replace(checks=(*others, *checks))
-        return self._replace(attempts=(*self.attempts[:at], patch, *self.attempts[at + 1 :]))
+        return self.with_patch(self.patch._replace(checks=(*others, *checks)))
 
     @property
     def project_check(self) -> Check | None:

@@ -76,6 +76,8 @@ def on_tree(review: Review, event: ev.OnTree) -> Review:
             fix = fresh._replace(stage="undone", removed=back, undone_at=review.seq)
             write = write._replace(undo=True)
             review = review._replace(baselines=review.baselines[:1])
+        case ev.TestsWritten():
+            fix = fresh.with_patch(event.patch)
         case ev.FixFormatted(apart=True):
             write = write._replace(patch=review.seq)
             fix = fix._replace(formatting=(*fix.formatting, review.seq))

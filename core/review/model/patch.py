@@ -89,7 +89,7 @@ class Proof(NamedTuple):
 
     @property
     def faults(self) -> tuple[Check, ...]:
-        return (Check("own test", "failed", self.with_fix),) if self.failing else ()
+        return (Check(OWN_TEST, "failed", self.with_fix),) if self.failing else ()
 
 
 class Write(NamedTuple):
@@ -102,6 +102,7 @@ class Write(NamedTuple):
     undo: bool
 
 
+OWN_TEST = "own test"
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"

@@ -24,6 +24,7 @@ class Task(NamedTuple):
     round: int = 0
     answer: str = ""
     failure: Failure | None = None  # it stays open with this, until it is retried or given up
+    note_is_authors: bool = False  # such as a rebuttal that the author drafted; else a person's
 
 
 class TaskKind(NamedTuple):
@@ -46,8 +47,12 @@ KINDS = {
     "open": TaskKind("taking a snapshot", reading=True, writes=True),
     "review": TaskKind("reviewing", "reviewer", reading=True, messages=("request", "reply")),
     "verify": TaskKind(
-        "a skeptic is testing it", "verifier", "each", reading=True,
-        messages=("claim to test", "verdict"),
+        "a skeptic is testing it", "verifier", "each", blocks_round=False, for_triage=True,
+        reading=True, edits=True, messages=("claim to test", "verdict"),
+    ),
+    "reproduce": TaskKind(
+        "the skeptic's test is running", None, "each", blocks_round=False, for_triage=True,
+        reading=True,
     ),
     "gate": TaskKind(""),  # it waits until all of the round's findings are in
     "seal": TaskKind("proving the code unchanged", reading=True),
@@ -56,6 +61,7 @@ KINDS = {
     "collect": TaskKind("collecting your change", None, "together", "fixing", writes=True),
     "undo": TaskKind("undoing the fix", None, "each", "fixing", writes=True),
     "apply": TaskKind("applying the fix", None, "each", "fixing", writes=True),
+    "bring_tests": TaskKind("adding its test to the fix", None, "each", "fixing", writes=True),
     "draft": TaskKind(
         "the author is drafting a rebuttal", "author", "each", "disputed", reply="judge",
         messages=("to rebut", "draft"),

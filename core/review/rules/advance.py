@@ -45,7 +45,7 @@ def _require_sound(review: Review, event: ev.Event) -> None:
     """Only new events are checked, never stored ones, so the rules can change."""
     if review.phase != _PHASES.get(type(event), review.phase):
         raise BrokenRule(f"{type(event).__name__} while {review.phase}")
-    if isinstance(event, ev.TaskEnded | ev.TaskAwaited) and not review.task(event.id):
+    if isinstance(event, ev.TaskEnded | ev.TaskRequested) and not review.task(event.id):
         raise BrokenRule(f"task {event.id} has ended already")
     if isinstance(event, ev.TaskAdded) and event.task.blocks:
         for finding in map(review.finding, event.task.findings):
@@ -91,8 +91,13 @@ def _drop_repeated_candidates(review: Review) -> Events:
     confirmed = [f for f in review.findings if f.confirmed and f.remains]
     events: Events = []
     for each in review.findings if confirmed else ():
-        task = each.waits_for("verify")
-        if not task or task.by_person or not is_secondary(review, each.roles[0]):
+        task = each.task
+        if (
+            not task
+            or task.kind != "verify"
+            or task.by_person
+            or not is_secondary(review, each.roles[0])
+        ):
             continue
         if twin := next((f for f in confirmed if repeats(as_seen(each), as_seen(f))), None):
             why = say("repeats", twin.n)
@@ -176,7 +181,7 @@ def _after_submit(review: Review, stuck: bool) -> Events:
     if closed.empty:
         why = say("empty")
         return [ev.Ended("unresolved", why) if review.automatic else ev.Entered("deciding", why)]
-    if not (closed.changed or review.round.edited):
+    if not (closed.changed or review.round.edited or review.round.note):
         return [ending(review)]
     if not review.agents.reviewer:
         return [ev.Ended("unresolved", say("no_reviewer"))]

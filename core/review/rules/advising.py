@@ -7,6 +7,7 @@ from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.fold import after
 from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import fixing, groups, steps
@@ -74,6 +75,14 @@ def advised(review: Review, n: int, advice: Advice, same_as: int) -> Events:
     return [ev.Advised(n, advice), *groups.suggested(review, n, same_as, advice.by)]
 
 
+def goes_against(advice: Advice, test: Reproduction) -> bool:
+    return (test.result, advice.action) in (
+        ("reproduced", "refute"),
+        ("reproduced", "skip"),
+        ("passes", "fix"),
+    )
+
+
 def previewed(review: Review, task: Task, patch: Patch, has_check: bool) -> Events:
     """If a person has asked for the fix meanwhile, it goes on as any other."""
     if review.fix(task.fix).apply_when_ready:
@@ -85,7 +94,7 @@ def previewed(review: Review, task: Task, patch: Patch, has_check: bool) -> Even
             else f"The author said: {patch.explanation[:300]}"
         )
         failure = ev.Failure("no_change", f"There is no preview: nothing was changed. {why}")
-        return steps.failed(task, patch.by, failure)
+        return fixing.with_reply(steps.failed(task, patch.by, failure), task, patch)
     made = ev.PatchMade(task.fix, fixing.as_judged(patch, by_person=True))
     return [made, *(steps.next_task(task, "trial") if has_check else [ev.TaskEnded(task.id)])]
 

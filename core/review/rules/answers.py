@@ -95,7 +95,7 @@ def with_words(
 
 def failed(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
     optional = not (task.by_person or review.workflow.confirmed_only or failure.kind == "limit")
-    if task.kind == "verify" and task.blocks and optional:
+    if task.kind in ("verify", "reproduce") and task.blocks and optional:
         return _with_opinion(
             review, task, by, Opinion("uncertain", say("skeptic_failed", failure.message))
         )
@@ -126,21 +126,33 @@ def _with_opinion(
 
 
 def verified(review: Review, task: Task, by: str, said: Word) -> Events:
-    def opinion(kind: str) -> Opinion:
-        return Opinion(said.word, say(kind, said.reason))
-
-    if said.word == "refuted":
-        return _with_opinion(review, task, by, opinion("skeptic_refutes"), "refuted")
+    """In a workflow that has a skeptic, the verdict decides. On the side it is only heard."""
+    finding = review.finding(task.findings[0])
+    kind = {"refuted": "skeptic_refutes", "confirmed": "skeptic_confirms"}.get(said.word)
+    falls = task.blocks and review.workflow.confirmed_only and not task.by_person
+    kind = kind or ("skeptic_cannot_confirm" if falls else "skeptic_uncertain")
+    opinion = Opinion(said.word, say(kind, said.reason))
+    if not task.blocks and (finding.task or finding.reproduction or not task.by_person):
+        noted = ev.Noted(task.findings, by, said.word, opinion.reason)
+        return [ev.Heard(finding.n, opinion), ev.TaskEnded(task.id), noted]
+    ended = [] if task.blocks else [ev.TaskEnded(task.id)]
     if said.word == "confirmed":
-        state, then = review.finding(task.findings[0]).state, "" if task.by_person else "gate"
-        return _with_opinion(review, task, by, opinion("skeptic_confirms"), state, then)
-    if review.workflow.confirmed_only and not task.by_person:
-        return _with_opinion(review, task, by, opinion("skeptic_cannot_confirm"), "skipped")
-    return _with_opinion(review, task, by, opinion("skeptic_uncertain"))
+        then = "" if task.by_person else "gate"
+        return [*ended, *_with_opinion(review, task, by, opinion, finding.state, then)]
+    state: State = "refuted" if said.word == "refuted" else "skipped" if falls else "open"
+    return [*ended, *_with_opinion(review, task, by, opinion, state)]
 
 
 def advised(review: Review, task: Task, by: str, said: Word) -> Events:
     advice = Advice(cast(Any, said.word), said.reason, said.plan, said.alternatives, by)
+    test = review.finding(task.findings[0]).reproduction
+    if (
+        task.kind == "advise"
+        and test
+        and task.id <= test.seq
+        and advising.goes_against(advice, test)
+    ):
+        return steps.next_task(task, "advise")  # its author had not seen the result
     return [
         *advising.advised(review, task.findings[0], advice, said.same_as),
         ev.TaskEnded(task.id),
@@ -170,7 +182,7 @@ def _objects(review: Review, finding: Finding, task: Task, by: str, said: Word) 
     if not review.agent_for("rule", finding):
         return steps.decide(finding, Decision(act, by, "open", say("author_objects", said.reason)))
     rebuttal = said.reason or "The author disagrees."
-    dispute = steps.task("rule", finding, task.by_person, rebuttal)
+    dispute = steps.task("rule", finding, task.by_person, rebuttal)._replace(note_is_authors=True)
     return steps.decide(finding, _answer_to(finding, act, by, "open", quote(rebuttal)), dispute)
 
 
@@ -179,6 +191,10 @@ def ruled(review: Review, task: Task, by: str, said: Word) -> Events:
     opinion = Opinion(said.word, say(said.word, said.reason), suggestion)
     if said.word == "withdraw":
         return _with_opinion(review, task, by, opinion, "refuted")
+    if said.word == "intended" and not task.note_is_authors:
+        return _with_opinion(review, task, by, opinion, "skipped")
+    if said.word == "intended":  # two agents cannot settle what the project means to do
+        opinion = opinion._replace(reason=say("said_to_be_intended", said.reason))
     n = task.findings[0]
     events = steps.outdate(review.finding(n))
     if said.word == "compromise" and not task.by_person:

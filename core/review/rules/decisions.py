@@ -5,11 +5,11 @@ from functools import partial
 
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.finding import SETTLED, Decision, Finding, State
+from reviewtui.core.review.model.finding import AS_ADVISED, SETTLED, Decision, Finding, State
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
-from reviewtui.core.review.rules import advising, fixing, groups, steps, undoing
+from reviewtui.core.review.rules import advising, fixing, groups, reproducing, steps, undoing
 from reviewtui.core.review.rules.auto_fix_threshold import can_fix
 from reviewtui.core.review.rules.status import status
 from reviewtui.core.review.rules.steps import Events
@@ -81,7 +81,7 @@ def follow_advice(review: Review, finding: Finding, note: str) -> Events:
     if advice.action == "fix":
         return fix(review, finding, note)
     rule = refute if advice.action == "refute" else skip
-    return rule(review, finding, note or advice.reason or "As the author advises.")
+    return rule(review, finding, note or advice.reason or AS_ADVISED)
 
 
 def skip(review: Review, finding: Finding, note: str) -> Events:
@@ -96,11 +96,14 @@ def refute(review: Review, finding: Finding, note: str) -> Events:
     if finding.state in ("refuted", "disputed"):
         return []
     note = note or finding.advised_rebuttal
+    if not note and (test := finding.reproduction) and test.result == "passes":
+        note = "A test that was written for this claim passes."
     if not review.agent_for("rule", finding):
         return steps.decide(finding, _mine("refute", note, "refuted", quote(note)))
     if not note and not review.agents.author:
         raise Refused("No author agent is available to draft a rebuttal. Give one as a note.")
     dispute = steps.task("rule" if note else "draft", finding, by_person=True, note=note)
+    dispute = dispute._replace(note_is_authors=bool(note) and finding.is_advice(note))
     return steps.decide(finding, _mine("refute", note), dispute)
 
 
@@ -123,6 +126,10 @@ def keep(review: Review, finding: Finding, note: str) -> Events:
 def verify(review: Review, finding: Finding, note: str) -> Events:
     if not review.agents.verifier:
         raise Refused("No agent is available as a skeptic. Start a review with --verifier.")
+    if (task := finding.waits_for("verify", "reproduce")) and (task.blocks or task.by_person):
+        _require_idle(finding, busy=task)
+    if task:  # the dashboard has begun it
+        return [ev.TaskRequested(task.id)]
     return start_task("verify", review, finding, note)
 
 
@@ -150,6 +157,7 @@ def start_task(kind: str, review: Review, finding: Finding, note: str) -> Events
     if task.blocks or finding.waits_for(kind):
         _require_idle(finding, busy=finding.waits_for(kind))
     failed = [ev.TaskEnded(each.id) for each in finding.tasks if each.kind == kind]
+    task = task._replace(cause=kind)
     noted = ev.Noted(task.findings, ev.PERSON, kind, quote(note))
     return [*(steps.stop(finding) if task.blocks else failed), ev.TaskAdded(task), noted]
 
@@ -167,6 +175,7 @@ ON_FINDINGS: dict[str, Rule] = {
     "redo": undoing.redo,
     "redo_earlier": partial(undoing.redo, earliest=True),
     "verify": verify,
+    "drop_test": reproducing.drop_test,
     "ask": ask,
     "split": split,
     "advise": advising.advise,

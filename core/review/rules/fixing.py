@@ -33,7 +33,7 @@ def begin(
     events += steps.once(e for each in findings for e in steps.drop_previews(each, but=fix_id))
     first = Task(kind, numbers, True, by_person, note, fix_id, cause=kind)
     if making:
-        events.append(ev.TaskAwaited(making.id))
+        events.append(ev.TaskRequested(making.id, blocks=True))
     elif fix:
         events.append(ev.TaskAdded(first._replace(kind="apply", cause="preview")))
     else:
@@ -76,7 +76,8 @@ def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str =
 def proposed(review: Review, task: Task, patch: Patch) -> Events:
     """An attempt has been made and measured. One made in place is in the tree already."""
     if not patch.to_write:
-        return abandon_attempt(review, task, why_no_patch(patch))
+        events = abandon_attempt(review, task, why_no_patch(patch))
+        return with_reply(events, task, patch)
     patch = as_judged(patch, task.by_person)
     made = ev.PatchMade(task.fix, patch)
     if patch.in_place:
@@ -89,6 +90,17 @@ def why_no_patch(patch: Patch) -> Message:
         return say("dropped", faults_of(patch))
     said = patch.explanation[:300]
     return say("no_change_because", said) if said else say("no_change")
+
+
+def with_reply(events: Events, task: Task, patch: Patch) -> Events:
+    """Keep all that an author said in place of a fix. It may be a question for the person."""
+    said = "" if patch.faults else patch.explanation
+    return [
+        each._replace(answer=said)
+        if isinstance(each, ev.TaskEnded) and each.id == task.id
+        else each
+        for each in events
+    ]
 
 
 def as_judged(patch: Patch, by_person: bool) -> Patch:
@@ -169,7 +181,9 @@ def author_failed(review: Review, task: Task, by: str, failure: ev.Failure) -> E
 def applied(review: Review, task: Task, made: tuple[Change, ...]) -> Events:
     if not made:
         return abandon_attempt(review, task, say("already_there"))
-    return [ev.FixApplied(task.fix, made), *steps.next_task(task, "check")]
+    has_test = any(review.finding(n).failing_test for n in task.findings)
+    following = "bring_tests" if has_test else "check"
+    return [ev.FixApplied(task.fix, made), *steps.next_task(task, following)]
 
 
 def conflicted(review: Review, task: Task, path: str) -> Events:

@@ -178,7 +178,12 @@ def _same_place(review: Review, role: str, arrival: Located) -> int | None:
         return None
     for each in review.findings:
         peers = is_secondary(review, each.roles[0]) == is_secondary(review, role)
-        if peers and each.waits_for("verify") and repeats(arrival.seen, as_seen(each)):
+        if (
+            peers
+            and each.task
+            and each.task.kind == "verify"
+            and repeats(arrival.seen, as_seen(each))
+        ):
             return each.n
     return None
 
@@ -256,7 +261,7 @@ def _queued(review: Review, finding: Finding, was_verified: bool) -> Events:
     if was_verified and review.workflow.skeptic != "none":
         why = say("verified_before")
         return steps.decide(finding, Decision("reopened", ev.ENGINE, reason=why))
-    task = steps.task(_first_task(review, finding.claim), finding)
+    task = steps.task(_first_task(review, finding.claim), finding)._replace(blocks=True)
     if finding.state == "fixed":
         return _came_back(review, finding, task)
     if finding.state == "excluded":
@@ -277,7 +282,7 @@ def back_while_busy(review: Review) -> Events:
 
     def reopened(now: Review, n: int) -> Events:
         finding = now.finding(n)
-        task = steps.task(_first_task(now, finding.claim), finding)
+        task = steps.task(_first_task(now, finding.claim), finding)._replace(blocks=True)
         return _came_back(now, finding, task if now.phase == "reviewing" else None)
 
     written = {each.patch for each in review.round_writes}

@@ -9,7 +9,12 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules.spending import spent_budget
 
-_UNDOING = ("undo", "apply", "check")  # the work of an undo or a redo, which outlasts a cancel
+_UNDOING = (
+    "undo",
+    "apply",
+    "bring_tests",
+    "check",
+)  # the work of an undo or a redo, which outlasts a cancel
 _ORDER = {kind: place for place, kind in enumerate(KINDS)}
 
 
@@ -85,7 +90,9 @@ def pending(review: Review) -> list[Batch]:
         review.phase == "reviewing" and this.workflow.frozen and not (this.sealed or this.failed)
     )
     # A fix that was queued on a frozen review would make it stale, so it waits for the seal.
-    batches += [each for each in _awaited(review) if each.kind == "verify" or not unsealed]
+    batches += [
+        each for each in _awaited(review) if each.kind in ("verify", "reproduce") or not unsealed
+    ]
     if review.hold:
         return [each for each in batches if not each.budgeted]
     if batches or review.failed:
@@ -107,7 +114,8 @@ def extras(review: Review) -> list[Batch]:
     tasks = [t for t in review.tasks if not (t.blocks or t.failure) and _is_of_use(review, t)]
     if unasked := [each for each in tasks if not each.by_person]:
         spent = spent_budget(review)
-        stopped = {t.id for t in unasked if spent or review.limit_of(_agent_for(review, t))}
+        calls = (each for each in unasked if KINDS[each.kind].agent)
+        stopped = {t.id for t in calls if spent or review.limit_of(_agent_for(review, t))}
         tasks = [each for each in tasks if each.id not in stopped]
     batches = sorted(_batches(review, tasks), key=lambda each: not each.by_person)
     return [Batch("pause"), *batches] if review.retry_at else batches
@@ -124,7 +132,9 @@ def _awaited(review: Review) -> list[Batch]:
     kinds = {each.kind for each in tasks}
     rulings_due = review.workflow.rulings_first and not kinds.isdisjoint(("rule", "judge"))
     # The check runs once, for all the fixes that are on their way.
-    more_fixes = not (kinds.isdisjoint(("fix", "preview", "apply", "undo")) or review.hold)
+    more_fixes = not (
+        kinds.isdisjoint(("fix", "preview", "apply", "bring_tests", "undo")) or review.hold
+    )
     later = {each.id for each in _to_verify_later(review, tasks)}
     later |= {t.id for t in tasks if t.kind == "fix" and rulings_due and not t.by_person}
     later |= {t.id for t in tasks if t.kind == "check" and more_fixes}
@@ -136,7 +146,8 @@ def _to_verify_later(review: Review, tasks: list[Task]) -> list[Task]:
     if unanswered(review) or (review.round.failed and not review.workflow.per_class):
         return automatic
     second = [t for t in automatic if is_secondary(review, review.finding(t.findings[0]).roles[0])]
-    return second if len(second) < len(automatic) else []
+    is_running = any(each.kind == "reproduce" for each in tasks)
+    return second if is_running or len(second) < len(automatic) else []
 
 
 def _batches(review: Review, tasks: list[Task]) -> list[Batch]:
@@ -169,7 +180,7 @@ def uses_replacement(review: Review, task: Task) -> bool:
     """Unless something else is asked for, or the replacement has been tried and did not do."""
     finding = review.finding(task.findings[0])
     objected = finding.advice and finding.advice.decision == "compromise"
-    if review.agents.author and (objected or task.findings[1:]):
+    if review.agents.author and (objected or finding.suggestion or task.findings[1:]):
         return False
     return bool(finding.claim.edits) and task.cause in ("fix", "preview") and not task.note
 
@@ -196,13 +207,20 @@ def is_called(review: Review, batch: Batch) -> bool:
 def to_start(review: Review, running: Collection[Batch]) -> list[Batch]:
     """What to start now, beside what is running. Extras get only the room that is left."""
     chosen = _needed_now(review, running)
-    calls = sum(each.calls_agent for each in (*running, *chosen))
     taken = {(each.kind, n) for each in running for n in each.findings}
     for batch in extras(review):
         if batch in running or any((batch.kind, n) in taken for n in batch.findings):
             continue
-        if not batch.calls_agent or calls < review.settings.parallel:
-            calls += batch.calls_agent
+        # What nobody asked for never keeps a person's work waiting.
+        ahead = [b for b in (*running, *chosen) if b.blocks or b.by_person or not batch.by_person]
+        if batch.calls_agent:
+            has_room = sum(each.calls_agent for each in ahead) < review.settings.parallel
+        else:
+            is_unasked_run = batch.tasks and not batch.by_person
+            has_room = not (
+                is_unasked_run and any(b.by_person and not b.calls_agent for b in ahead)
+            )
+        if has_room:
             chosen.append(batch)
     # The baseline of the project's check is taken while the first fix is being made.
     fix_begins = any(each.kind in ("fix", "measure") for each in chosen)

@@ -34,12 +34,14 @@ class FindingsView(ListView[Finding]):
         self.listing, self.deciding = Listing(), FindingActions(self)
         self.marked: set[int] = set()
         self.members: Members = {}
+        self._test_shown: tuple[str, int] | None = None
 
     def actions(self) -> Handlers:
         now = self.listing
         own: Handlers = {
             "back": self._back,
             "copy": lambda: copying.copy(self.board, self.chosen()),
+            "show_test": self._toggle_test,
             "search": self._search,
             "filter": lambda: self._relist(filter=after(now.filter, FILTERS)),
             "sort": lambda: self._relist(order=after(now.order, ORDERS)),
@@ -89,7 +91,7 @@ class FindingsView(ListView[Finding]):
         return self.listing.describe()
 
     def opened(self, opened: Opened) -> None:
-        if opened.draft:
+        if opened.draft and opened.draft.findings:
             self.deciding.resume_note(opened.draft)
 
     def changed(self, before: dashboard.DashboardState) -> None:
@@ -111,6 +113,13 @@ class FindingsView(ListView[Finding]):
             self.relist(Listing())
         else:
             self.board.switch("reviews")
+
+    def _toggle_test(self) -> None:
+        if not ((current := self.rows.current) and current.reproduction):
+            raise Refused(f"This finding has no test. {self.context.key('verify')} asks for one.")
+        subject = (self.review.id, current.n)
+        self._test_shown = None if self._test_shown == subject else subject
+        self.show_page()
 
     def _relist(self, **parts: str) -> None:
         self.relist(self.listing._replace(**parts))
@@ -184,7 +193,10 @@ class FindingsView(ListView[Finding]):
         if current:
             members = self.members[current.n]
             subject = (review.id, current.n)
-            self.page.show(subject, lambda w: finding_page.page(w, checkout, review, members))
+            with_test = self._test_shown == subject
+            self.page.show(
+                subject, lambda w: finding_page.page(w, checkout, review, members, with_test)
+            )
         elif review.shown_findings:
             self.page.show(None, lambda writer: writer.offer("back", "Nothing matches. Show all."))
         else:
