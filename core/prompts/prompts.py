@@ -172,7 +172,7 @@ def the_change(review: Review, context: Context, to_review: bool = False) -> str
     if opened.left_out:
         parts.append(
             "Left out of the diff. Never open a file marked as secrets or excluded:\n"
-            + fence("files", listing(opened.left_out))
+            + fence("files", listing([*map(str, opened.left_out)]))
         )
     if opened.held:
         parts.append(

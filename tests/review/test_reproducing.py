@@ -4,10 +4,10 @@ import pytest
 
 from reviewtui.core.review.checks import reproduction
 from reviewtui.core.review.checks.check_runs import Run
+from reviewtui.core.review.checks.new_names import Versions
 from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.patch import Change, Entry, Patch
 from reviewtui.core.review.model.reproduction import Reproduction
-from reviewtui.core.review.model.terms import Versions
 from reviewtui.core.review.model.workflows import ROUNDTRIP
 from reviewtui.core.review.rules import advising, reproducing, scheduler
 from tests.review.story import CHANGES, CRASH, LEAK, RACE, TYPO, Story, names, triage

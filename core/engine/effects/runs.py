@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewtui.core.config.load import FILES
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.site import Site, require_same_branch
@@ -20,7 +21,6 @@ from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
 from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
-from tests.review.story import FILES
 
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes

@@ -3,6 +3,7 @@
 import contextlib
 from functools import partial
 
+from reviewtui.core.config.load import FILES
 from reviewtui.core.engine.effects import runs
 from reviewtui.core.engine.effects.runs import Code, Runs
 from reviewtui.core.engine.tasks.job import Job
@@ -15,7 +16,6 @@ from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Proof
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import fixing
-from tests.review.story import FILES
 
 
 def run(job: Job) -> None:

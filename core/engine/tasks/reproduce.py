@@ -12,11 +12,11 @@ from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.checks.check_runs import Run
 from reviewtui.core.review.checks.harm.edited import is_test_path
-from reviewtui.core.review.checks.new_names import Files
+from reviewtui.core.review.checks.new_names import Files, Versions
+from reviewtui.core.review.checks.reproduction import Trials, reproduce
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.patch import Change
 from reviewtui.core.review.model.reproduction import Reproduction
-from reviewtui.core.review.model.terms import Versions
 from reviewtui.core.review.rules import reproducing
 
 

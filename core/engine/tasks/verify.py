@@ -3,6 +3,7 @@
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects import calls, prompt_context
 from reviewtui.core.engine.effects.calls import Reply
+from reviewtui.core.engine.effects.patch_checks import edited
 from reviewtui.core.engine.site import Site
 from reviewtui.core.engine.tasks import answer
 from reviewtui.core.engine.tasks.job import Job

@@ -1,17 +1,15 @@
-"""Whether a skeptic's test reproduces a finding, found out by running it on variants of the code."""
+"""Whether a skeptic's test reproduces a finding, found out by running it on variants."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.agents.settings_files import read
-from reviewtui.core.review.checks.check_runs import SHOWN_OUTPUT, Run, fails_alike
+from reviewtui.core.review.checks.check_runs import SHOWN_OUTPUT, Run, fails_alike, read
 from reviewtui.core.review.checks.fix_checks import only_adds
 from reviewtui.core.review.checks.harm.edited import TEST_PATH, Edited
-from reviewtui.core.review.checks.new_names import Files
+from reviewtui.core.review.checks.new_names import Files, Versions
 from reviewtui.core.review.checks.proof import GIBBERISH, NONE_RAN, NOT_LOADED
 from reviewtui.core.review.model.reproduction import OnBase, Reproduction
-from reviewtui.core.review.model.terms import Versions
 
 _UNLOADABLE = re.compile(
     r"\b(ModuleNotFoundError|ImportError|IndentationError)\b|^(E +)?SyntaxError\b(?!.*JSON)"
@@ -20,7 +18,8 @@ _UNLOADABLE = re.compile(
 )
 _UNKNOWN_NAME = re.compile(
     r"NameError: name '(\w+)'|ReferenceError: (\w+) is not defined"
-    r"|(?:module '[\w.]+'|type object '\w+') has no attribute '(\w+)'|(\w+) is not a (?:function|constructor)"
+    r"|(?:module '[\w.]+'|type object '\w+') has no attribute '(\w+)'"
+    r"|(\w+) is not a (?:function|constructor)"
 )
 # The lines that say why a test failed, the most telling kind first.
 _FAILURE_LINES = tuple(
