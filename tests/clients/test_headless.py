@@ -96,6 +96,26 @@ def test_a_reviewer_reads_the_diff_cannot_write_and_runs_no_hooks(project, clien
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
+def test_a_skeptic_writes_a_test_in_its_copy_and_nothing_else_is_kept(project, clients, client):
+    script(clients)
+    project.configure(f"test = {json.dumps([sys.executable, '-B', '{files}'])}", agents=False)
+    project.run("review", "--verifier", client)
+    test = "import calc\nassert calc.add(2, 3) == 5\n"
+    if client == "codex":
+        steps = [{"shell": f"printf '{test}' > test_calc.py; touch notes.txt"}, {"patch": PATCH}]
+    else:
+        files = {"test_calc.py": test, "notes.txt": ""}
+        steps = [
+            {"tool": "Write", "input": {"file_path": k, "content": v}} for k, v in files.items()
+        ]
+        steps += EDIT
+    getattr(clients, client).respond = after(steps, headless(client))
+    made = project.run("verify", 1).finding(1)["reproduction"]
+    assert (made["result"], made["files"]) == ("reproduced", ["test_calc.py"])
+    assert (project.read(), project.git("status", "-s")) == (CALC, "M calc.py")
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
 def test_an_author_cannot_reach_the_users_tree(project, clients, client):
     script(clients)
     target = project.root / "made"

@@ -29,7 +29,6 @@ from tests.review.story import (
         ("refute", "", "disputed", "draft"),
         ("refute", "The caller locks.", "disputed", "rule"),
         ("overrule", "", "refuted", None),
-        ("verify", "", "open", "verify"),
         ("split", "", "open", "split"),
     ],
 )
@@ -203,7 +202,7 @@ def test_an_unsound_event_is_a_fault():
 
 
 def test_work_that_is_under_way_or_needs_an_author_refuses_more():
-    assert "busy (verify)" in triage(CRASH).decide("verify", 1).refusal("done", 1)
+    assert "busy (rule)" in triage(CRASH).decide("refute", 1, note="No.").refusal("done", 1)
     ready = triage(CRASH._replace(edits=REPLACEMENT), author=None).fix(1, BAD_SYNTAX)
     assert "No author agent is available to revise" in ready.refusal("fix", 1)
 

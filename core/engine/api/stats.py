@@ -31,8 +31,18 @@ def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
                 row.update(["findings", "open" if finding.remains else finding.state])
                 row.update([finding.reproduction.result] if finding.reproduction else [])
                 row["only"] += rivals and alone == {agent}
-    columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open", "only")
-    columns += ("reproduced", "passes")
+    columns = (
+        "reviews",
+        "rounds",
+        "findings",
+        "fixed",
+        "skipped",
+        "refuted",
+        "open",
+        "only",
+        "reproduced",
+        "passes",
+    )
     return [
         {
             "reviewer": agent,

@@ -48,10 +48,10 @@ def make_patch(
     tree, config, review = site.tree, site.config, site.review
     base = review.fix(task.fix) if review.fix(task.fix).in_tree else None
     if not in_place:  # a skeptic's test joins the fix as it was written, whatever the author did
-        held = {
+        theirs = {
             path for n in task.findings if (t := review.finding(n).failing_test) for path in t.paths
         }
-        made = made._replace(changes=tuple(c for c in made.changes if c.path not in held))
+        made = made._replace(changes=tuple(c for c in made.changes if c.path not in theirs))
     made = _without_masks(site, made, in_place, ready)
     said = site.ledger.masker.text(said)  # before it is cut short
     changes, step, said = made.changes, made.changes if base else (), said.strip()

@@ -57,7 +57,7 @@ def _covered(site: Site, approved: Review) -> set[str]:
     opened, git, base = approved.round.opened, site.checkout.git, site.review.base
     if not opened.snapshot:
         return set()
-    seen = set(opened.files) - {each.rpartition(" (")[0] for each in opened.left_out}
+    seen = set(opened.files) - {each.path for each in opened.left_out}
     if approved.base == base or approved.base is None:
         return seen
     fork = base and git.ask("merge-base", approved.base, base)

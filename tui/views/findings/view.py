@@ -116,7 +116,9 @@ class FindingsView(ListView[Finding]):
 
     def _toggle_test(self) -> None:
         if not ((current := self.rows.current) and current.reproduction):
-            raise Refused(f"This finding has no test. {self.context.key('verify')} asks for one.")
+            raise Refused(
+                f"This finding has no test. {self.context.keymap.key('verify')} asks for one."
+            )
         subject = (self.review.id, current.n)
         self._test_shown = None if self._test_shown == subject else subject
         self.show_page()
