@@ -124,12 +124,29 @@ def heavy_pages(project):
     yield Figure("slowest key by a 50 kB text or 5,000-line diff", worst * 1000, "ms", 100)
 
 
+def reproductions(project):
+    """The dashboard starts five by itself, and the person moves about until all are in."""
+    project.configure(f"test = {json.dumps([sys.executable, '-B', '{files}'])}")
+    test = {"shell": "echo 'import calc' > test_$REVIEWTUI_FINDINGS.py"}
+    review_of(project, 20, {"verify": test})
+    project.write({"calc.py": "assert 0, 'it is wrong'\n" + project.read()})
+    done = "SELECT count(*) FROM events WHERE type = 'Tested' AND data LIKE '%\"reproduced\"%'"
+    delays = []
+    with opened(project, OURS, "body1x") as terminal:
+        while project.ledger_rows(done) != [(5,)]:
+            assert len(delays) < 2000, "the five findings were not reproduced"
+            delays += [
+                latency(terminal, *each, 0.03) for each in ((DOWN, "body2x"), (UP, "body1x"))
+            ]
+    yield Figure("slowest key during five reproductions", max(delays) * 1000, "ms", 100)
+
+
 def measure():
     for count in (20, 1000):
         with fresh_project() as project:
             review_of(project, count)
             yield from opening(project, count)
             yield from moving_and_idling(project, count) if count == 1000 else ()
-    for part in (replies, heavy_pages):
+    for part in (replies, heavy_pages, reproductions):
         with fresh_project() as project:
             yield from part(project)
