@@ -31,6 +31,9 @@ def replay(project, commit, sources, tests, is_true):
     if is_true:
         project.commit(message="Fix, with no test")
         project.git("apply", "-R", patches["source"])
+        for path in sources:  # or the fix would take the whole change back, which is flagged
+            notes = f"{'#' if path.endswith('.py') else '//'} More of the change.\n" * 20
+            project.write({path: project.read(path) + notes})
     skeptic = {"shell": f"git apply {patches['tests']} || true"}
     review = findings(finding(file=sources[0], line=1, title="the fault"))
     project.script(
