@@ -39,7 +39,7 @@ def fix_prompt(review: Review, task: Task, context: Context) -> str:
         if findings[1:]
         else "",
         prompts.briefing(findings, context),
-        "The reviewer has agreed to that compromise, so do what it says and no more."
+        "That suggestion is a compromise that the reviewer has agreed to. Do that, and no more."
         if any(each.suggestion for each in findings) and not note
         else "",
         prompts.dialogue(turn for each in findings for turn in voices.questions(each)),
@@ -52,8 +52,9 @@ def fix_prompt(review: Review, task: Task, context: Context) -> str:
 
 def _commands(context: Context) -> str:
     commands = (
-        context.check and f"- The project's check, which must pass: `{context.check}`",
-        context.test and f"- Your tests, whose files stand for {{files}}: `{context.test}`",
+        context.check
+        and f"- The project's check, which your fix must not break: `{context.check}`",
+        context.test and f"- Your test files, in place of {{files}}: `{context.test}`",
     )
     lead = "After your fix, these are run for you in the root of a copy of the project:"
     return "\n".join([lead, *filter(None, commands)]) if any(commands) else ""

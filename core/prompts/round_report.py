@@ -16,8 +16,9 @@ FIX_DIFFS_LIMIT = 12_000
 
 
 def earlier(review: Review, only_unresolved: bool) -> list[Finding]:
+    """A compromise is always told, or the reviewer would find the fault again."""
     found = (each for each in review.findings if each.rounds[0] < review.number)
-    return [each for each in found if not (only_unresolved and each.state == "fixed")]
+    return [f for f in found if not only_unresolved or f.state != "fixed" or f.suggestion]
 
 
 def report(
@@ -50,8 +51,11 @@ def _outcome(finding: Finding) -> list[str]:
     is_done, fix = finding.state == "fixed", finding.fix
     outcome = "Done." if is_done else f"Not done ({finding.state})."
     said = fix.patch.explanation[:600] if fix and is_done else ""
+    # The owner's instruction for the fix may be an answer, which says little by itself.
+    asked = finding.answered("fix", "preview")[-1:] if is_done and finding.decision.note else []
     lines = (
         flowed(finding.claim.body)[:400],
+        *(f"Before the fix, the author asked: {each.answer[-600:]}" for each in asked),
         finding.suggestion and f"The reviewer agreed that this would do: {finding.suggestion}",
         f"{outcome} {voices.standing(finding)}",
         said and f"The author said: {said}",

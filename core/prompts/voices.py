@@ -66,10 +66,9 @@ def claim(finding: Finding, lines: Lines) -> str:
         ("Raised by ", f"{raiser}."),
         ("", said.body),
         ("Evidence: ", said.evidence),
-        ("Suggestion: ", "" if finding.suggestion else said.suggestion),
         *(("Raised again as: ", each) for each in finding.wordings[-3:]),
         ("After a rebuttal: ", str(ruling.reason) if ruling else ""),
-        ("The reviewer's compromise, which replaces its first suggestion: ", finding.suggestion),
+        ("Suggestion: ", finding.suggestion or said.suggestion),
     )
     return "\n".join([heading(finding, lines), *(lead + text for lead, text in details if text)])
 

@@ -178,6 +178,10 @@ def _retry(parser: Parser) -> None:
     parser.add_argument("--at-reset", action="store_true", help="when the usage limit has reset")
 
 
+def _redo(parser: Parser) -> None:
+    parser.add_argument("--earlier", action="store_true", help="the fix that has been out longest")
+
+
 def _refute(parser: Parser) -> None:
     parser.add_argument("--overrule", action="store_true", help="your word stands, with no ruling")
 
@@ -253,7 +257,7 @@ def _completion(parser: Parser) -> None:
 FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"fix": (_fix,), "refute": (_refute,), "submit": (_submit,)}
+_OWN_FLAGS = {"fix": (_fix,), "redo": (_redo,), "refute": (_refute,), "submit": (_submit,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
