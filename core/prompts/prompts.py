@@ -141,7 +141,9 @@ def _first_part(review: Review, context: Context) -> str:
     else:
         return ""
     lead = (
-        f"Begin with what has changed since {what}." if paths else f"Nothing is new since {what}."
+        f"Begin with what has changed since {what}."
+        if paths
+        else f"The diff has nothing new since {what}."
     )
     return "\n".join([f"{lead} Your verdict still covers the whole change, which follows.", *paths])
 

@@ -36,7 +36,6 @@ def test_a_branch_that_was_approved_begins_with_what_is_new_and_is_still_sent_wh
     project.commit({"a.py": LONG + "added = 1\n"})
     result, first, whole = last_review(project, "--branch", reply=findings(ADD))
     assert "+added = 1" in first and "gone.py" in first and "b.py" not in first
-    print(f"{len(first)} of {len(whole)}")
     assert len(first) <= len(whole) / 10
     assert whole.count("\n+value_") == 2000 and result.status == "triage"
 
@@ -48,6 +47,16 @@ def test_commits_that_the_approval_never_saw_are_not_passed_off_as_approved(proj
     assert project.run("review").status == "approved"
     _, first, _ = last_review(project, "--branch")
     assert "+unseen = 1" in first and "+unseen = 2" in first and "b.py" not in first
+
+
+def test_a_file_that_was_renamed_since_the_approval_is_new(project):
+    project.write({"a.py": LONG})
+    on_a_branch(project, {"a.py": LONG + "first = 1\n", "b.py": "b = 1\n"})
+    assert project.run("review").status == "approved"
+    project.git("mv", "a.py", "moved.py")
+    project.write({"moved.py": LONG + "first = 1\nsecond = 2\n"})
+    _, first, _ = last_review(project)
+    assert "+second = 2" in first and "b.py" not in first
 
 
 def test_rules_under_claude_reach_the_reviewer_in_the_bases_version(project):

@@ -25,15 +25,16 @@ def diff(site: Site) -> str | None:
     old, new = (Snapshot.load(each.round.opened.snapshot, ledger) for each in (approved, review))
     whole = outgoing.stored_diff(site.checkout, review, review.round.opened.diff)
     shown, parts, sent = outgoing.files(site.checkout), [], set(review.files)
+    files, comparable = set(review.files), covered & old.entries.keys() & new.entries.keys()
 
     def is_kept(entry: Entry | None) -> bool:
         return entry is None or ledger.holds(entry.blob)
 
     for section in filter(None, re.split(r"(?m)^(?=diff --git )", whole)):
-        paths = paths_in(section)
-        sent |= paths
-        known = sorted(paths & covered & old.entries.keys() & new.entries.keys())
-        changes = [Change(path, old.entries[path], new.entries[path]) for path in known]
+        sent |= paths_in(section)
+        paths = paths_in(section) & files  # of a renamed file, its new name
+        known = paths if paths <= comparable else set()
+        changes = [Change(path, old.entries[path], new.entries[path]) for path in sorted(known)]
         changes = [each for each in changes if not same(each.before, each.after)]
         if known and all(is_kept(each.before) and is_kept(each.after) for each in changes):
             parts.append(queries.changes_diff(ledger, changes, shown))

@@ -6,6 +6,7 @@ from reviewtui.core.review.model.claim import Advice, Claim, Severity
 from reviewtui.core.review.model.fix import Evidence, Fix
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.task import KINDS, Task
+from reviewtui.core.text.safe import flowed
 
 State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
 UNDECIDED: tuple[State, ...] = ("open", "excluded")
@@ -180,7 +181,8 @@ class Finding(NamedTuple):
 
     def is_advice(self, note: str) -> bool:
         """Whether a person's note is only the author's reason, which they have passed on."""
-        return self.advice is not None and note in (self.advice.reason, AS_ADVISED)
+        advised = (self.advice.reason, AS_ADVISED) if self.advice else ()
+        return flowed(note) in map(flowed, advised)
 
     @property
     def advised_rebuttal(self) -> str:
