@@ -31,7 +31,8 @@ def test_fix_skip_refute_and_approval(project):
     assert (done.code, done.status, done.json["round"]) == (0, "approved", 2)
     assert project.read() == CALC.replace("a - b", "a + b")
     report = project.calls("review")[1]["prompt"]
-    assert "Done." in report and "Not done (skipped): later" in report and "deliberate" in report
+    assert "Done." in report and "Not done (skipped)" in report and "deliberate" in report
+    assert "is not to be fixed: later" in report
     assert project.git_state() == before
     until(lambda: not project.scratch_copies())
 
