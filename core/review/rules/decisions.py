@@ -232,6 +232,8 @@ def reached(action: str, finding: Finding) -> bool:
     """Whether the finding is where the action was to bring it."""
     if any(each.failure and action in (each.kind, each.cause) for each in finding.tasks):
         return False
+    if action == "refute" and finding.intended:
+        return True
     if action in _AIMS:
         thwarted = finding.failed or finding.why.kind in ("not_revised", "undo_conflict")
         return finding.state in _AIMS[action] and not thwarted
