@@ -40,7 +40,13 @@ def modules():
 def imports(module):
     """Each name that an import binds, wherever it stands, with the full name that it stands for."""
     found = []
-    for node in modules()[module]:
+    guards = (
+        n
+        for n in modules()[module]
+        if isinstance(n, ast.If) and ast.unparse(n.test) == "TYPE_CHECKING"
+    )
+    never_run = {node for guard in guards for node in guard.body}
+    for node in (each for each in modules()[module] if each not in never_run):
         if isinstance(node, ast.Import | ast.ImportFrom):
             assert not getattr(node, "level", 0), f"{module} has a relative import"
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
