@@ -76,8 +76,8 @@ def _print_findings(
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
-        if action == "ask" and not any(each.kind == "ask" for each in finding.tasks):
-            lines += [indent(safe(each.answer), "   ") for each in finding.answered("ask")[-1:]]
+        if action != "preview" and not any(each.kind == action for each in finding.tasks):
+            lines += [indent(safe(each.answer), "   ") for each in finding.answered(action)[-1:]]
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]
