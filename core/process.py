@@ -1,6 +1,7 @@
 """Running other programs so that none can outlive its deadline, a cancel, or our own death."""
 
 import contextlib
+import fcntl
 import os
 import selectors
 import signal
@@ -8,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 OUTPUT_LIMIT = 64 << 20
@@ -72,13 +73,27 @@ def run(
     `on_output` is called many times a second, with all of the stream that was last written to.
     """
     deadline = time.monotonic() + timeout
-    watched, lifeline = os.pipe()
     # Python would find the folder by writing a file there, which a kill could leave behind.
     folder = next(filter(os.path.isdir, (os.environ.get("TMPDIR", ""), "/tmp")), None)
+    with tempfile.TemporaryFile(dir=folder) as given:
+        given.write(stdin)
+        given.seek(0)
+        with started(argv, cwd, env, given.fileno(), keep_fds) as process:
+            return _collect(process, deadline, cancel, on_line, on_output)
+
+
+@contextlib.contextmanager
+def started(
+    argv: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str] | None,
+    stdin: int,
+    keep_fds: Sequence[int] = (),
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A program whose whole group ends with this context. `stdin` is a file or a pipe."""
+    watched, lifeline = os.pipe()
     try:
-        with tempfile.TemporaryFile(dir=folder) as given:
-            given.write(stdin)
-            given.seek(0)
+        with open(fcntl.fcntl(stdin, fcntl.F_DUPFD_CLOEXEC, 4), "rb") as given:  # the shell takes 3
             process = subprocess.Popen(
                 ["/bin/sh", "-c", _WATCHED, "reviewtui", str(given.fileno()), *argv],
                 cwd=cwd,
@@ -91,7 +106,7 @@ def run(
             )
         with process:
             try:
-                return _collect(process, deadline, cancel, on_line, on_output)
+                yield process
             finally:
                 _end_group(process)
     finally:

@@ -13,7 +13,7 @@ from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import Agent, AgentSpec, Diagnosis
-from reviewtui.core.agents.registry import CLIENTS
+from reviewtui.core.agents.registry import CLIENTS, COMMANDS
 from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog
@@ -94,6 +94,9 @@ def _configuration(checkout: Checkout) -> Iterator[Diagnosis]:
         )
     else:
         yield Diagnosis("configuration", "ok", "valid")
+    for name, table in config.agents.items():
+        if table.keys() & COMMANDS and f"agents.{name}" not in untrusted:
+            yield from _own_checks(agent_choice.spec(config, name), checkout.root)
 
 
 def _ledger(checkout: Checkout) -> Iterator[Diagnosis]:
@@ -132,14 +135,21 @@ def _program(kind: Agent, cwd: str) -> Diagnosis:
         detail = f"{version} is older than {least}, the least version that is supported"
         remedy = f"Update it with `{kind.install}`."
         return Diagnosis(client, "failed" if kind.older_fails else "warning", detail, remedy)
-    return Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
+    return Diagnosis(client, "ok", version)
 
 
 def _client(spec: AgentSpec, cwd: str) -> Iterator[Diagnosis]:
     yield (started := _program(spec.kind, cwd))
     if started.status != "failed" and installed.find_client(spec.client):
+        yield from _own_checks(spec, (find_checkout(cwd) or [cwd])[0])
+
+
+def _own_checks(spec: AgentSpec, root: str) -> Iterator[Diagnosis]:
+    try:
         with pool.temporary_folder() as folder:
-            yield from spec.kind.doctor(spec, cwd, folder)
+            yield from spec.kind.doctor(spec, root, folder)
+    except UserError as error:  # it bars one agent, which the user may never call
+        yield Diagnosis(f"{spec.name} settings", "warning", "it cannot be called", error.message)
 
 
 def _hooks(client: str, cwd: str) -> Iterator[Diagnosis]:

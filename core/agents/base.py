@@ -1,5 +1,6 @@
 """What every agent is given, and what it gives back."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -86,7 +87,7 @@ class Agent(NamedTuple):
     older_fails: bool = False  # otherwise an older version is only untried
     # Given a checkout and `repo_config`: tests of a relative path that its settings deny to it.
     denied: Callable[[str, bool], list[Callable[[str], bool]]] = lambda *_: []
-    # Further checks for `doctor`, given the folder that it runs in and an empty one.
+    # Further checks for `doctor`, given the checkout and an empty folder.
     doctor: Callable[[AgentSpec, str, str], Iterable[Diagnosis]] = lambda *_: ()
 
 
@@ -150,6 +151,30 @@ def not_installed(spec: AgentSpec) -> Failure:
     return Failure("not_installed", f"{program} is not installed, or not on PATH. {remedy}")
 
 
+def located(spec: AgentSpec, argv: Sequence[str], checkout: str) -> tuple[str, ...] | None:
+    """The command with its real program. None if a client is not installed."""
+    program, *arguments = argv
+    if spec.client:
+        found = find_client(spec.client)
+        return (found, *arguments) if found else None
+    # A script that git ignores is in no scratch copy.
+    return (os.path.join(checkout, program) if "/" in program else program, *arguments)
+
+
+def environment(request: Request, env: Mapping[str, str | None]) -> dict[str, str]:
+    """A variable that is None in `env` is unset."""
+    whole = {
+        **client_environment(request.checkout),
+        "PWD": request.cwd,
+        "REVIEWTUI_TASK": request.task,
+        "REVIEWTUI_ROUND": str(request.round),
+        "REVIEWTUI_ROLE": request.role,
+        "REVIEWTUI_FINDINGS": ",".join(map(str, request.findings)),
+        **env,
+    }
+    return {name: value for name, value in whole.items() if value is not None}
+
+
 def launch(
     spec: AgentSpec,
     argv: Sequence[str],
@@ -157,42 +182,30 @@ def launch(
     on_line: Callable[[bytes], None],
     env: Mapping[str, str | None] | None = None,
 ) -> tuple[process.Finished, Failure | None]:
-    """Run an agent. The failure is set for the ways of failing that all agents share.
-
-    A variable that is None in `env` is unset.
-    """
-    if spec.client:
-        if (program := find_client(spec.client)) is None:
-            return process.Finished(127, b"", b""), not_installed(spec)
-        argv = [program, *argv[1:]]
-    environment = {
-        **client_environment(request.checkout),
-        "PWD": request.cwd,
-        "REVIEWTUI_TASK": request.task,
-        "REVIEWTUI_ROUND": str(request.round),
-        "REVIEWTUI_ROLE": request.role,
-        "REVIEWTUI_FINDINGS": ",".join(map(str, request.findings)),
-        **(env or {}),
-    }
-    prompt = request.prompt.encode("utf-8", "backslashreplace")
+    """Run an agent with the prompt on its stdin."""
+    if (command := located(spec, argv, request.checkout)) is None:
+        return process.Finished(127, b"", b""), not_installed(spec)
     done = process.run(
-        argv,
+        command,
         request.cwd,
         request.timeout,
-        prompt,
-        {name: value for name, value in environment.items() if value is not None},
+        request.prompt.encode("utf-8", "backslashreplace"),
+        environment(request, env or {}),
         request.cancel,
         on_line,
         request.keep_fds,
     )
+    return done, stopped(spec, done)
+
+
+def stopped(spec: AgentSpec, done: process.Finished) -> Failure | None:
+    """The ways of failing that all agents share."""
     if done.timed_out:
-        return done, Failure("timeout", f"{spec.name} timed out.")
+        return Failure("timeout", f"{spec.name} timed out.")
     if done.overflowed:
         limit = process.OUTPUT_LIMIT >> 20
-        return done, Failure("failed", f"{spec.name} printed over {limit} MB and was stopped.")
-    if done.never_started:
-        return done, not_installed(spec)
-    return done, None
+        return Failure("failed", f"{spec.name} printed over {limit} MB and was stopped.")
+    return not_installed(spec) if done.never_started else None
 
 
 def count(value: object) -> int | None:

@@ -1,7 +1,5 @@
 """Any command as an agent: the prompt on stdin, the answer on stdout."""
 
-import os
-
 from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import (
     Agent,
@@ -22,10 +20,7 @@ def call(spec: AgentSpec, request: Request) -> Answer:
         if line.strip():
             request.on_activity(line[:400].decode("utf-8", "replace"))
 
-    program, *arguments = spec.command
-    if "/" in program:  # a script that git ignores is in no scratch copy
-        program = os.path.join(request.checkout, program)
-    done, failure = launch(spec, [program, *arguments], request, on_line)
+    done, failure = launch(spec, spec.command, request, on_line)
     if failure is None and done.code:
         said = (done.stderr or done.stdout).decode("utf-8", "replace")
         failure = diagnose(spec, f"{said[-500:]} (exit {done.code})")

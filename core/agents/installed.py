@@ -8,7 +8,7 @@ from reviewtui.core import process
 from reviewtui.core.review.model.agent_names import LIVE_CLIENTS
 
 LEAST_GIT = "2.32.0"  # the first to know GIT_CONFIG_GLOBAL
-_HOMES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR")
+_HOMES = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
 SHIM_FOLDER = "cmux-cli-shims"
 _SHIM_ROOTS = (
     "CMUX_AGENT_COMMAND_SHIM_ROOT",

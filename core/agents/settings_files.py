@@ -10,12 +10,17 @@ from reviewtui.core.errors import UserError
 Settings = dict[str, Any]
 
 
-def read(path: str) -> Settings:
+def read(path: str, comments: bool = False) -> Settings:
     """A JSON or TOML file. One that is not there is empty."""
     try:
         with open(path, "rb") as file:
             text = file.read().decode("utf-8-sig").strip()
-        settings = tomllib.loads(text) if path.endswith(".toml") else json.loads(text or "{}")
+        if comments:
+            import json5
+
+            settings = json5.loads(text or "{}")
+        else:
+            settings = tomllib.loads(text) if path.endswith(".toml") else json.loads(text or "{}")
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:

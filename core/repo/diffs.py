@@ -21,7 +21,10 @@ from reviewtui.core.text.patch_text import counts, unified
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
-_CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
+_CLIENT_SETTINGS = re.compile(
+    r"(^|/)(\.(claude|gemini|qwen)(/settings[^/]*)?|\.codex(/config\.toml)?|\.opencode"
+    r"|opencode\.jsonc?|\.(?!git)[\w-]+ignore)$"
+)
 SAMPLE_BYTES = 1 << 16
 
 

@@ -27,8 +27,11 @@ def read(tmp_path, monkeypatch):
     [
         ('reveiwer = "a"', "unknown key `reveiwer`. Did you mean `reviewer`?"),
         ("[agents.mine]\nefort = 1", "unknown key `agents.mine.efort`. Did you mean `effort`?"),
-        ("[agents.mine]\nzzz = 1", "The keys here are: command, client, model, effort."),
-        ('[agents.mine]\nclient = "x"', "`agents.mine.client` must be one of codex, claude, not"),
+        ("[agents.mine]\nzzz = 1", "The keys here are: command, acp, client, model, effort."),
+        (
+            '[agents.mine]\nclient = "x"',
+            "`agents.mine.client` must be one of codex, claude, gemini,",
+        ),
         ("[workflows.w]\nreviewers = [{rol = 'a'}]", "`workflows.w.reviewers.rol`. Did you mean"),
         ("[workflows.w]\ngate = 1", "must be one of critical, major, minor, none, not 1."),
         ("agents = 1", "`agents` must be a table"),

@@ -1,13 +1,14 @@
-"""Scripted model servers on loopback that the real Codex and Claude Code accept.
+"""Scripted model servers on loopback that the real clients accept.
 
 A server calls `respond(request)` for each model request, and plays the step that it returns:
 
     {"text": "..."}                      a final answer
-    {"tool": "Edit", "input": {...}}     a tool call (Claude Code)
+    {"tool": "Edit", "input": {...}}     a tool call (all but Codex)
     {"shell": "ls"} or {"patch": "..."}  a tool call (Codex)
     {"status": 401, "error": {...}}      an HTTP error
 
-A step may add `"cached": N`, the input tokens that it read from the cache.
+A step may add `"cached": N`, the input tokens that it read from the cache. For the ACP
+agents, a tool call may follow a `text`, and `"cut": True` ends a reply at the token limit.
 """
 
 import json
@@ -30,10 +31,12 @@ class Request:
 
     def __init__(self, body, headers=None):
         self.body, self.headers = body, headers
-        items = body.get("messages") or body.get("input") or []
+        items = body.get("messages") or body.get("input") or body.get("contents") or []
         calls = ("function_call", "custom_tool_call")
         spoke = [
-            i for i, m in enumerate(items) if m.get("role") == "assistant" or m.get("type") in calls
+            i
+            for i, m in enumerate(items)
+            if m.get("role") in ("assistant", "model") or m.get("type") in calls
         ]
         self.text = "\n".join(_strings(items))
         self.new = "\n".join(_strings(items[spoke[-1] + 1 if spoke else 0 :]))
@@ -180,6 +183,50 @@ class _Messages(_Handler):
                 {"type": "message_stop"},
             ]
         )
+
+
+class _Chat(_Handler):
+    """For OpenCode and Qwen Code."""
+
+    endpoint = "/chat/completions"
+
+    def is_aside(self, body):
+        return not body.get("tools")
+
+    def answer(self, body, step):
+        delta, finish = {"role": "assistant", "content": step.get("text")}, "stop"
+        if "tool" in step:
+            function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
+            call = {"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}
+            delta["tool_calls"], finish = [call], "tool_calls"
+        end = {"index": 0, "delta": {}, "finish_reason": "length" if step.get("cut") else finish}
+        usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+        chunks = [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [end], "usage": usage}]
+        lines = [json.dumps({"id": uuid.uuid4().hex, **each}) for each in chunks]
+        text = "".join(f"data: {each}\n\n" for each in (*lines, "[DONE]"))
+        self.send(200, text, "text/event-stream")
+
+
+class _Gemini(_Handler):
+    endpoint = ":streamGenerateContent"
+
+    def is_aside(self, body):
+        return not body.get("tools")
+
+    def answer(self, body, step):
+        parts = [{"text": step["text"]}] if "text" in step else []
+        if "tool" in step:
+            parts.append({"functionCall": {"name": step["tool"], "args": step["input"]}})
+        finish = "MAX_TOKENS" if step.get("cut") else "STOP"
+        reply = {
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
+            "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 20},
+        }
+        self.send(200, f"data: {json.dumps(reply)}\n\n", "text/event-stream")
+
+
+def acp_server(client):
+    return _Server(_Gemini if client == "gemini" else _Chat)
 
 
 def codex_server():
