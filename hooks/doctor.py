@@ -15,6 +15,7 @@ from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import Agent, AgentSpec, Diagnosis
 from reviewtui.core.agents.registry import CLIENTS, COMMANDS
 from reviewtui.core.config import templates
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
@@ -27,16 +28,20 @@ from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.text.safe import plural
 from reviewtui.hooks import setup
 
-TIMEOUT = 10
+TIMEOUT = 30
 
 
-def diagnose(cwd: str) -> list[Diagnosis]:
+def diagnose(cwd: str, brief: bool = False) -> list[Diagnosis]:
+    """`brief` starts only the clients that have hooks, since the others take seconds each."""
     found = [*_attempt("repository", _repository(cwd)), _git(cwd)]
     for client, kind in CLIENTS.items():
-        found += _attempt(client, _client(AgentSpec(client, kind), cwd))
+        if client in LIVE_CLIENTS or not brief:
+            found += _attempt(client, _client(AgentSpec(client, kind), cwd))
+        elif installed.find_client(client):
+            found.append(Diagnosis(client, "ok", "installed"))
         if client in LIVE_CLIENTS:
             found += _attempt(f"{client} hooks", _hooks(client, cwd))
-    return [*found, *_surroundings()]
+    return [*found, *([] if brief else _added_agents(cwd)), *_surroundings()]
 
 
 def _surroundings() -> Iterator[Diagnosis]:
@@ -94,9 +99,19 @@ def _configuration(checkout: Checkout) -> Iterator[Diagnosis]:
         )
     else:
         yield Diagnosis("configuration", "ok", "valid")
-    for name, table in config.agents.items():
-        if table.keys() & COMMANDS and f"agents.{name}" not in untrusted:
-            yield from _own_checks(agent_choice.spec(config, name), checkout.root)
+
+
+def _added_agents(cwd: str) -> Iterator[Diagnosis]:
+    with contextlib.suppress(UserError):  # the other checks name it
+        checkout = Checkout.open(cwd)
+        config = checkout.config()
+        for name, table in config.agents.items():
+            if table.keys() & COMMANDS and f"agents.{name}" not in config.untrusted:
+                yield from _attempt(f"{name} settings", _added(config, name, checkout.root))
+
+
+def _added(config: Config, name: str, root: str) -> Iterator[Diagnosis]:
+    yield from _own_checks(agent_choice.spec(config, name), root)
 
 
 def _ledger(checkout: Checkout) -> Iterator[Diagnosis]:

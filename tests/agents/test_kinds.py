@@ -53,3 +53,4 @@ def test_doctor_finds_it_and_runs_its_checks(project):
     assert statuses() == ("warning", None)
     project.tool("parrot", "echo 1")
     assert statuses() == ("ok", "ok")
+    assert "perch" not in [each.name for each in diagnose(str(project.root), brief=True)]

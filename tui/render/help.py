@@ -55,7 +55,7 @@ def welcome(pen: LineWriter, checkout: Checkout, pull: str) -> Lines:
     yield from pen.heading("Your set-up")
     from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
 
-    for each in diagnose(checkout.root):
+    for each in diagnose(checkout.root, brief=True):
         if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]
