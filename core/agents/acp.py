@@ -23,7 +23,6 @@ from reviewtui.core.agents.base import (
 )
 from reviewtui.core.agents.checkouts import is_within
 from reviewtui.core.review.model.events import Failure
-from reviewtui.core.review.model.masks import Masked
 
 DOCTOR_SECONDS = 60
 _STOPS = {
@@ -125,6 +124,8 @@ def _links_out(folder: str, root: str) -> Iterator[str]:
 
 def _doctor(recipe: Recipe, spec: AgentSpec, cwd: str, folder: str) -> Iterator[Diagnosis]:
     """Open a session, which calls no model. That is where an agent asks for a login."""
+    from reviewtui.core.masking.masker import NO_TEXT  # slow to import
+
     for name in ("copy", "private"):
         os.mkdir(os.path.join(folder, name))
     request = Request(
@@ -132,7 +133,7 @@ def _doctor(recipe: Recipe, spec: AgentSpec, cwd: str, folder: str) -> Iterator[
         role="",
         round=0,
         findings=(),
-        prompt=Masked(""),
+        prompt=NO_TEXT,
         schema=None,
         cwd=os.path.join(folder, "copy"),
         attachments=folder,

@@ -19,6 +19,7 @@ T = TypeVar("T")
 _KEY_BYTES = 32
 _SHORTEST_LEARNT = 12  # a shorter finding is masked only where the scanner sees it
 _LOOKING_SHARE = 0.05  # of our time, at most, goes into looking for new files of secrets
+NO_TEXT = Masked("")
 
 
 class Masker:
