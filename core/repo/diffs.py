@@ -12,7 +12,8 @@ from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule_moves, unquoted
 from reviewtui.core.repo.snapshots import Tree
-from reviewtui.core.review.file_kinds import SECRET, is_lock, is_script, nothing_denied
+from reviewtui.core.review.file_kinds import SECRET, is_data, is_lock, is_script, nothing_denied
+from reviewtui.core.review.model.events import LeftOut
 from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.model.settings import Target
 from reviewtui.core.text import abridging
@@ -25,6 +26,8 @@ _CLIENT_SETTINGS = re.compile(
     r"(^|/)(\.(claude|gemini|qwen)(/settings[^/]*)?|\.codex(/config\.toml)?|\.opencode"
     r"|opencode\.jsonc?|\.(?!git)[\w-]+ignore)$"
 )
+NESTED, MOVED = "submodule or nested repository", "submodule: its move is sent, and not its files"
+NOT_TEXT = "not text, and neither its name nor the base's .gitattributes calls it binary"
 SAMPLE_BYTES = 1 << 16
 
 
@@ -32,7 +35,7 @@ class Reviewed(NamedTuple):
     snapshot: Snapshot
     files: tuple[str, ...]
     diff: str
-    left_out: tuple[str, ...]  # each path with its reason
+    left_out: tuple[LeftOut, ...]
     unsent: tuple[str, ...]
     staged_apart: tuple[str, ...]
     base: str | None
@@ -66,7 +69,8 @@ def collect(
     nested |= set(status.nested if follows_tree else ())
     private = {path: why for path in paths if (why := tree.private(path))}
     paths -= {*private, *nested}
-    bulk = dict.fromkeys(attributes.generated(git, target.base, paths), "generated or vendored")
+    generated = attributes.marked(git, target.base, paths, attributes.GENERATED)
+    bulk = dict.fromkeys(generated, "generated or vendored")
     bulk |= dict.fromkeys(filter(is_lock, paths), "lock file")
     if whole_files and paths <= bulk.keys():
         bulk = {}  # they are what was asked for
@@ -91,6 +95,9 @@ def collect(
             unsent.append(path)
         else:
             texts[path] = Source(text, data) if entry else None
+    # Code can be made to look binary, so looks alone excuse no file from review.
+    opaque = {path for path, why in out.items() if why == "binary" and not is_data(path)}
+    opaque -= attributes.marked(git, target.base, opaque, attributes.BINARY)
     moves: dict[str, str] = {}
     if whole_files:
         sections = {p: _section(p, None, each) for p, each in texts.items() if each}
@@ -114,9 +121,11 @@ def collect(
         files, sections = set(), {}  # such as `init` writes; it must not stand in for the work
     apart = set(status.staged_apart if not commit else ())
     out |= dict.fromkeys(unsent, "source, but too large to send")
+    out |= dict.fromkeys(opaque, NOT_TEXT)
+    unsent += opaque
     out |= {path: why for path, why in private.items() if path not in scripts}
-    out |= dict.fromkeys(nested, "submodule or nested repository")
-    out |= dict.fromkeys(moves, "submodule: its move is sent, and not its files")
+    out |= dict.fromkeys(nested, NESTED)
+    out |= dict.fromkeys(moves, MOVED)
     if follows_tree:
         out |= dict.fromkeys(apart - files - out.keys(), "staged, but undone in the work tree")
     # A change that edits the client's settings could deny the reviewer its own worst part.
@@ -135,7 +144,7 @@ def collect(
         snapshot,
         tuple(sorted(files)),
         "".join(sections[path] for path in sorted(sections.keys() - unsent)),
-        tuple(f"{path} ({why})" for path, why in sorted(out.items())),
+        tuple(LeftOut(path, why) for path, why in sorted(out.items())),
         tuple(sorted(unsent)),
         tuple(sorted(apart & files)),
         target.base,

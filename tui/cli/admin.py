@@ -19,7 +19,7 @@ from reviewtui.core.panes import multiplexers
 from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import setup as installer
-from reviewtui.tui.cli import completion, output
+from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import open_checkout
 
 # Codex announces a session to its hooks only at the first prompt.
@@ -161,12 +161,14 @@ def pane(options: Namespace) -> int:
             "pane_failed", f"{error}. Open a split yourself and run `reviewtui` there."
         ) from error
     if options.json:
-        output.document({"opened": ["codex"] * options.reviewer + ["dashboard"]})
+        output.document({"opened": ["codex", "dashboard"] if options.reviewer else ["dashboard"]})
     return 0
 
 
 def complete(options: Namespace) -> int:
-    output.result(completion.script(options.shell))
+    from argcomplete import shellcode
+
+    print(shellcode(["reviewtui"], shell=options.shell))
     return 0
 
 
