@@ -13,8 +13,9 @@ from reviewtui.core import process
 from reviewtui.core.agents import hook_entries as entries
 from reviewtui.core.agents import installed
 from reviewtui.core.agents.base import Agent, AgentSpec, Diagnosis
-from reviewtui.core.agents.registry import CLIENTS
+from reviewtui.core.agents.registry import CLIENTS, COMMANDS
 from reviewtui.core.config import templates
+from reviewtui.core.config.load import Config
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
@@ -27,16 +28,20 @@ from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.text.safe import plural
 from reviewtui.hooks import setup
 
-TIMEOUT = 10
+TIMEOUT = 30
 
 
-def diagnose(cwd: str) -> list[Diagnosis]:
+def diagnose(cwd: str, brief: bool = False) -> list[Diagnosis]:
+    """`brief` starts only the clients that have hooks, since the others take seconds each."""
     found = [*_attempt("repository", _repository(cwd)), _git(cwd)]
     for client, kind in CLIENTS.items():
-        found += _attempt(client, _client(AgentSpec(client, kind), cwd))
+        if client in LIVE_CLIENTS or not brief:
+            found += _attempt(client, _client(AgentSpec(client, kind), cwd))
+        elif installed.find_client(client):
+            found.append(Diagnosis(client, "ok", "installed"))
         if client in LIVE_CLIENTS:
             found += _attempt(f"{client} hooks", _hooks(client, cwd))
-    return [*found, *_surroundings()]
+    return [*found, *([] if brief else _added_agents(cwd)), *_surroundings()]
 
 
 def _surroundings() -> Iterator[Diagnosis]:
@@ -96,6 +101,19 @@ def _configuration(checkout: Checkout) -> Iterator[Diagnosis]:
         yield Diagnosis("configuration", "ok", "valid")
 
 
+def _added_agents(cwd: str) -> Iterator[Diagnosis]:
+    with contextlib.suppress(UserError):  # the other checks name it
+        checkout = Checkout.open(cwd)
+        config = checkout.config()
+        for name, table in config.agents.items():
+            if table.keys() & COMMANDS and f"agents.{name}" not in config.untrusted:
+                yield from _attempt(f"{name} settings", _added(config, name, checkout.root))
+
+
+def _added(config: Config, name: str, root: str) -> Iterator[Diagnosis]:
+    yield from _own_checks(agent_choice.spec(config, name), root)
+
+
 def _ledger(checkout: Checkout) -> Iterator[Diagnosis]:
     checkout.ledger.verify()
     yield Diagnosis("ledger", "ok", checkout.home)
@@ -132,14 +150,21 @@ def _program(kind: Agent, cwd: str) -> Diagnosis:
         detail = f"{version} is older than {least}, the least version that is supported"
         remedy = f"Update it with `{kind.install}`."
         return Diagnosis(client, "failed" if kind.older_fails else "warning", detail, remedy)
-    return Diagnosis(client, "ok", f"{version} (only a first call can check the login)")
+    return Diagnosis(client, "ok", version)
 
 
 def _client(spec: AgentSpec, cwd: str) -> Iterator[Diagnosis]:
     yield (started := _program(spec.kind, cwd))
     if started.status != "failed" and installed.find_client(spec.client):
+        yield from _own_checks(spec, (find_checkout(cwd) or [cwd])[0])
+
+
+def _own_checks(spec: AgentSpec, root: str) -> Iterator[Diagnosis]:
+    try:
         with pool.temporary_folder() as folder:
-            yield from spec.kind.doctor(spec, cwd, folder)
+            yield from spec.kind.doctor(spec, root, folder)
+    except UserError as error:  # it bars one agent, which the user may never call
+        yield Diagnosis(f"{spec.name} settings", "warning", "it cannot be called", error.message)
 
 
 def _hooks(client: str, cwd: str) -> Iterator[Diagnosis]:

@@ -22,9 +22,12 @@ from reviewtui.core.text.patch_text import counts, unified
 
 TOTAL_LIMIT = 2 << 20  # about half a million tokens, which no reviewer gets through
 DENIED = "denied to the reviewer by its settings"
+_CLIENT_SETTINGS = re.compile(
+    r"(^|/)(\.(claude|gemini|qwen)(/settings[^/]*)?|\.codex(/config\.toml)?|\.opencode"
+    r"|opencode\.jsonc?|\.(?!git)[\w-]+ignore)$"
+)
 NESTED, MOVED = "submodule or nested repository", "submodule: its move is sent, and not its files"
 NOT_TEXT = "not text, and neither its name nor the base's .gitattributes calls it binary"
-_CLIENT_SETTINGS = re.compile(r"(^|/)\.(claude(/settings[^/]*)?|codex(/config\.toml)?)$")
 SAMPLE_BYTES = 1 << 16
 
 

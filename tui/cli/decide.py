@@ -76,7 +76,9 @@ def _print_findings(
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
-        if action != "preview" and not any(each.kind == action for each in finding.tasks):
+        if action not in ("fix", "preview") and not any(
+            each.kind == action for each in finding.tasks
+        ):
             lines += [indent(safe(each.answer), "   ") for each in finding.answered(action)[-1:]]
         if action == "preview" and finding.preview:
             patch = finding.preview.patch

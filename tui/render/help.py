@@ -54,7 +54,7 @@ def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
     yield from writer.heading("Your set-up")
     from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
 
-    for each in diagnose(checkout.root):
+    for each in diagnose(checkout.root, brief=True):
         if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]
