@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine import outgoing, queries
@@ -12,7 +11,7 @@ from reviewtui.core.panes import clipboard
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store.paths import write_private
 from reviewtui.core.text.safe import safe
-from reviewtui.core.views import ending, thread
+from reviewtui.core.views import commit_messages, ending, thread
 
 if TYPE_CHECKING:
     from reviewtui.tui.screens.dashboard import Dashboard
@@ -44,11 +43,17 @@ def copy(
     _to_clipboard(board, review, read)
 
 
-def commit_message(board: "Dashboard", review: Review) -> None:
+def commit_message(board: "Dashboard", review: Review, n: int | None = None) -> None:
+    """For this finding's fix, or else for all of the review's."""
     if not ending.fixed_files(review):
         raise Refused("This review has no fix in the tree, so there is no message to copy.")
-    record = partial(outgoing.record, board.client.reader, review)
-    _to_clipboard(board, review, lambda: ending.commit_message(record()))
+
+    def read() -> str:
+        masked = outgoing.record(board.client.reader, review)
+        fix = masked.finding(n).fix if n else None
+        return commit_messages.of_fix(masked, fix) if fix else commit_messages.of_review(masked)
+
+    _to_clipboard(board, review, read)
 
 
 def _to_clipboard(board: "Dashboard", review: Review, read: Callable[[], str]) -> None:

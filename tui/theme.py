@@ -50,6 +50,7 @@ STATES = {
     "refuted": Mark("✗", "faint"),
     "excluded": Mark("○", "faint"),
 }
+PUT_OFF = Mark("»", "accent")  # skipped until the next review
 ASKING = Mark("◔", "info")  # open, with a question about it under way
 STATUSES = {
     "approved": Mark("✔", "good"),

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from reviewtui.core.agents import hook_entries, lint
@@ -99,11 +100,17 @@ def spec(config: Config, agent: str) -> AgentSpec:
 
 
 def denied(config: Config, settings: Settings, root: str, agent: str) -> Callable[[str], bool]:
+    return denied_in(config, root, agent, repo_config=not settings.ignore_repo_config)
+
+
+def denied_in(
+    config: Config, root: str, agent: str, repo_config: bool = True
+) -> Callable[[str], bool]:
     """The paths that an agent's own settings keep from it, whether it is live or headless."""
     if not agent:
         return nothing_denied
     kind = spec(config, named(agent).headless).kind
-    tests = kind.denied(root, not settings.ignore_repo_config)
+    tests = kind.denied(root, repo_config)
     return (lambda path: any(test(path) for test in tests)) if tests else nothing_denied
 
 
@@ -115,6 +122,23 @@ def denied_to_all(
     except UserError:  # the call to that agent meets the same error, and sends nothing
         return nothing_denied
     return lambda path: bool(tests) and all(test(path) for test in tests)
+
+
+def for_learning(config: Config, asked: str | None) -> str:
+    """The one named, else the author, the skeptic, a reviewer or any client; always headless."""
+    usual = (config.author, config.verifier, *(config.reviewer or "").split(","))
+    installed = (each for each in CLIENTS if find_client(each))
+    candidates = [asked] if asked else chain(filter(None, usual), installed)
+    chosen = next(
+        (each for each in map(named, map(str.strip, candidates)) if not each.is_tool), None
+    )
+    if chosen is None:
+        message = (
+            "`learn` needs an AI agent. Install Codex or Claude Code, or name one with --agent."
+        )
+        raise UserError("no_agent", message)
+    spec(config, chosen.headless)  # refuses one that is unknown or untrusted
+    return chosen.headless
 
 
 def open_sessions(checkout: Checkout) -> list[sessions.Session]:

@@ -159,7 +159,7 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
     ledger = Ledger(home)
-    if name != INTAKE and scheduler.pending(ledger.load(name)):
+    if name not in (INTAKE, workers.LEARN) and scheduler.pending(ledger.load(name)):
         scanner.load_early()
     lock: int | None = inherited_lock
     while lock is not None:
@@ -167,6 +167,10 @@ def main(home: str, name: str, inherited_lock: int) -> None:
             from reviewtui.core.engine.api import sandbox
 
             sandbox.serve(ledger)
+        elif name == workers.LEARN:
+            from reviewtui.core.engine.effects import learn_call
+
+            learn_call.serve(ledger)
         else:
             Worker(ledger, name).run()
         os.close(lock)

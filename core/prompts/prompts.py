@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.review.model.patch import PROJECT_CHECK, Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.model.workflows import Reviewer
-from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.text.safe import flowed, one_line, place, plural
 
 LISTED_FILES = 200

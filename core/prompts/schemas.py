@@ -1,6 +1,7 @@
 """The replies that we ask agents for, and reading those other than reviews."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, get_args
 
@@ -13,7 +14,7 @@ MOST_ALTERNATIVES = 9
 class _Schemas(Mapping[str, Schema]):
     """The strict schema of each task that has one, made only when it is asked for."""
 
-    _TASKS = ("review", "verify", "judge", "rule")
+    _TASKS = ("review", "verify", "judge", "rule", "learn")
 
     def __getitem__(self, task: str) -> Schema:
         if task not in self._TASKS:
@@ -50,6 +51,13 @@ def json_object(data: bytes | str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def split_subject(reply: str) -> tuple[str, str]:
+    """The commit subject that a fix's reply gives on a line of its own, and the rest of it."""
+    line = re.compile(r"(?m)^(`?)COMMIT_SUBJECT: *(\S.{0,199}?)\1[ \t\r]*$")
+    found = line.findall(reply)
+    return (found[-1][1], line.sub("", reply)) if found else ("", reply)
 
 
 def read_words(task: str, text: str, asked: Collection[int]) -> dict[int, Word]:

@@ -82,11 +82,21 @@ class Rulings(Struct):
     rulings: list[Ruled]
 
 
+class Learnt(Struct, kw_only=True):
+    decisions: Annotated[tuple[int, ...], _shown("[the numbers of the decisions behind it]")] = ()
+    text: Annotated[str, _shown('"the rule, in one sentence"')]
+
+
+class Rules(Struct):
+    rules: list[Learnt]
+
+
 REPLIES: dict[str, type[Struct]] = {
     "review": Review,
     "verify": Verified,
     "judge": Judgement,
     "rule": Rulings,
+    "learn": Rules,
 }
 _TYPES: dict[type[inspect.Type], str] = {
     inspect.StrType: "string",

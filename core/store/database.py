@@ -58,6 +58,10 @@ MIGRATIONS = (
             json_extract(data, '$.settings.git_folder'),
             CASE WHEN json_extract(data, '$.settings.linked') THEN '' ELSE '.' END)
         FROM events WHERE review = id AND seq = 1 AND json_valid(data)), '');
+    ALTER TABLE memory ADD deferred INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE memory ADD masked INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX memory_deferred ON memory (key) WHERE deferred;
+    CREATE TABLE lessons (checkout BLOB PRIMARY KEY, due INTEGER NOT NULL, data TEXT NOT NULL);
     """,
 )
 FORMAT = len(MIGRATIONS)

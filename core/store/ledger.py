@@ -8,16 +8,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.masks import with_prose
 from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.review.rules import remembering
 from reviewtui.core.review.rules.advance import settle
-from reviewtui.core.review.rules.intake import Memory, worth_remembering
 from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import codec, database, old_events, unscanned
 from reviewtui.core.store.paths import folder, write_private
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
 
 CACHED_REVIEWS = 32
+T = TypeVar("T")
 
 
 class Ledger:
@@ -182,7 +185,7 @@ class Ledger:
         event = codec.decode(codec.event_type(name), old_events.with_todays_fields(name, data))
         return fold.record(review, event)
 
-    def _decode(self, kind: type[Any], data: str) -> Any:
+    def decode(self, kind: type[T], data: str) -> T:
         with self._reading():
             return codec.decode(kind, json.loads(data))
 
@@ -251,38 +254,39 @@ class Ledger:
             json.dumps(summary),
             review.settings.checkout_id,
         )
-        known = before.findings if before and before.outcome == review.outcome else ()
-        for finding in review.findings:
-            if finding.n <= len(known) and known[finding.n - 1] is finding:
-                continue
-            if memory := worth_remembering(review, finding):
+        known = before.findings if before else ()
+        same_outcome = before and before.outcome == review.outcome
+        for finding, was in zip_longest(review.findings, known):
+            if not (was is finding and same_outcome):
+                self._remember(review, finding, (before, was) if before and was else None)
+
+    def _remember(
+        self, review: Review, finding: Finding, earlier: tuple[Review, Finding] | None
+    ) -> None:
+        """Only a change is written, so what the person has dropped since stays dropped."""
+        had = remembering.worth_remembering(*earlier) if earlier else None
+        memory = remembering.worth_remembering(review, finding)
+        # Formats 1 and 2 remembered more, so any new decision ends the one on record.
+        if memory != had or (earlier and earlier[1].decision != finding.decision):
+            self.query("DELETE FROM memory WHERE key = ?", f"{review.id}:{finding.n}")
+            if memory:
                 self.query(
-                    "INSERT INTO memory (key, file, data) VALUES (?, ?, ?)"
-                    " ON CONFLICT (key) DO UPDATE SET data = excluded.data",
+                    "INSERT INTO memory (key, file, data, deferred, masked) VALUES (?, ?, ?, ?, ?)",
                     memory.key,
                     json.dumps(finding.claim.file),
                     json.dumps(codec.encode(memory)),
+                    memory.deferred,
+                    self.was_masked(review.id),
                 )
-            else:
-                self.query("DELETE FROM memory WHERE key = ?", f"{review.id}:{finding.n}")
-            if finding.remembered and finding.state not in ("skipped", "refuted"):
-                self.query("UPDATE memory SET forgotten = 1 WHERE key = ?", finding.remembered)
-
-    def memories(self, files: Iterable[str], but: str) -> list[Memory]:
-        """Standing decisions on these files, from every review but one."""
-        rows = self.query(
-            "SELECT data FROM memory WHERE NOT forgotten AND key NOT LIKE ?"
-            " AND file IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC",
-            f"{but}:%",
-            json.dumps([json.dumps(file) for file in files]),
-        )
-        return [self._decode(Memory, row["data"]) for row in rows]
+        spent = remembering.spent(review, finding)
+        for key in spent ^ (remembering.spent(*earlier) if earlier else set()):
+            self.query("UPDATE memory SET forgotten = ? WHERE key = ?", key in spent, key)
 
     def summaries(self, limit: int, checkout: str, checkout_id: str) -> list[dict[str, Any]]:
         """The newest reviews. Those of this checkout name it as it is called now."""
         sql = "SELECT summary, checkout_id = ? FROM reviews ORDER BY created DESC LIMIT ?"
         return [
-            self._decode(dict, summary) | ({"checkout": checkout} if here else {})
+            self.decode(dict, summary) | ({"checkout": checkout} if here else {})
             for summary, here in self.query(sql, checkout_id, limit)
         ]
 

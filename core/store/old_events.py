@@ -30,6 +30,7 @@ from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import steps
 from reviewtui.core.review.rules.fixing import as_judged
 from reviewtui.core.review.rules.intake import report_by
+from reviewtui.core.review.rules.remembering import is_adopted
 from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.store.codec import decode
 
@@ -252,7 +253,7 @@ def _decision(review: Review, finding: Finding, data: Data) -> Decision:
         return was
     if by != ev.PERSON:
         asked = was if act in _ANSWERING_A_PERSON else Decision()
-        return Decision(act, by, id=asked.id, note=asked.note)
+        return Decision(act, by, id=asked.id, note=asked.note, adopted=asked.adopted)
     if act == "undo":
         return Decision(act, by, id=was.replaces if data["state"] == "flagged" else 0)
     # All that one key press decided has one time.
@@ -263,7 +264,8 @@ def _decision(review: Review, finding: Finding, data: Data) -> Decision:
     note = data.get("note") or data.get("reason", "")
     if act in ("overrule", "keep"):
         note = note.partition("): " if act == "keep" else ": ")[2] or finding.own_rebuttal
-    return Decision(act, by, id=action_id, note=note, replaces=was.id)
+    adopted = is_adopted(finding, note)
+    return Decision(act, by, id=action_id, note=note, replaces=was.id, adopted=adopted)
 
 
 def _sharing(review: Review, finding: Finding, leader: Finding, state: State) -> Review:

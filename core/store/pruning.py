@@ -55,7 +55,7 @@ def _used_blobs(ledger: Ledger) -> set[str]:
     with ledger.connection() as db:
         sql = (
             "SELECT type, data FROM events UNION ALL SELECT '', data FROM memory"
-            " UNION ALL SELECT '', changes FROM journal"
+            " UNION ALL SELECT '', changes FROM journal UNION ALL SELECT '', data FROM lessons"
         )
         for kind, data in db.execute(sql):
             used.update(_BLOB_KEY.findall(data))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.mailbox import INTAKE
 
+LEARN = "learn"  # the worker that has rules proposed
 _RUN = "running"  # the stage of a row that is no agent's call
 
 
@@ -28,9 +29,9 @@ def wanted(ledger: Ledger) -> list[str]:
     """The names of the workers that have something to look at."""
     sql = (
         "SELECT id FROM reviews WHERE busy UNION SELECT review FROM mail WHERE state = 'answered'"
-        " UNION SELECT ? FROM requests WHERE NOT done"
+        " UNION SELECT ? FROM requests WHERE NOT done UNION SELECT ? FROM lessons WHERE due"
     )
-    return [name for (name,) in ledger.query(sql, INTAKE)]
+    return [name for (name,) in ledger.query(sql, INTAKE, LEARN)]
 
 
 def unread_replies(ledger: Ledger, review: str) -> list[str]:

@@ -143,6 +143,19 @@ def untouched(changes: Sequence[Hunk], line: int | None, end: int | None, margin
     return not any(max(first, 0) < each.end and each.start < last for each in changes)
 
 
+def surviving_line(old: Sequence[bytes], new: Sequence[bytes], span: range) -> int | None:
+    """Where the first of these old lines that is left now is, even if moved or indented anew."""
+    changes, bare = hunks(old, new), [line.strip() for line in new]
+    cited = [n for n in span if n <= len(old)]
+    for n in [n for n in cited if old[n - 1].strip()] or cited:
+        text, at = old[n - 1].strip(), map_line(changes, n)
+        if bare[at - 1 : at] == [text]:
+            return at
+        if text and bare.count(text) == 1 == sum(line.strip() == text for line in old):
+            return bare.index(text) + 1
+    return None
+
+
 def reverses(earlier: tuple[bytes, bytes], later: tuple[bytes, bytes]) -> bool:
     """Whether the later (before, after) pair only takes back what the earlier one did."""
 

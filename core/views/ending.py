@@ -1,6 +1,5 @@
 """How a round and a review end: what submitting will do, and what is left to commit."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,9 +8,7 @@ from reviewtui.core.review.model.finding import SETTLED, Finding
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import approval
 from reviewtui.core.review.rules.advance import if_submitted
-from reviewtui.core.text.safe import flowed, plural
-
-SUBJECT = 72
+from reviewtui.core.text.safe import plural
 
 
 def next_step(review: Review, changed: bool) -> str:
@@ -52,12 +49,3 @@ def fixed_files(review: Review) -> dict[str, list[Finding]]:
         for path in paths:
             found.setdefault(path, []).append(each)
     return dict(sorted(found.items()))
-
-
-def commit_message(review: Review) -> str:
-    fixed = [each for each in review.shown_findings if each.applied]
-    titles = [flowed(each.claim.title[:400]).rstrip(".") for each in fixed]
-    if len(titles) == 1 and len(subject := f"Fix: {titles[0]}") <= SUBJECT:
-        return subject + "\n"
-    items = (textwrap.fill(f"- {each}", SUBJECT, subsequent_indent="  ") for each in titles)
-    return "\n".join([f"Fix {plural(len(fixed), 'review finding')}", "", *items, ""])

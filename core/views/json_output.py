@@ -4,7 +4,7 @@ from reviewtui.core.review.model.patch import Check, Patch
 from reviewtui.core.review.rules.handover import resets_at
 from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.review.rules.summary import Document, review_summary
-from reviewtui.core.views import report, round_stats
+from reviewtui.core.views import commit_messages, report, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
 
 
@@ -27,6 +27,11 @@ def review_document(view: ReviewView) -> Document:
     }
 
 
+def one_finding(view: ReviewView, n: int) -> Document:
+    shown = _finding(view, view.of(view.review.finding(n)))
+    return {**review_summary(view.review), "findings": [shown]}
+
+
 def _spent(spent: Spending) -> Document:
     return {**spent._asdict(), "seconds": round(spent.seconds, 2)}
 
@@ -43,6 +48,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "title": claim.title,
         "body": claim.body,
         "state": finding.state,
+        "deferred": finding.deferred,
         "reason": finding.reason or None,
         "confidence": claim.confidence,
         "category": claim.category or None,
@@ -66,6 +72,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
             "applied": bool(finding.applied),
             "evidence": finding.evidence,
             **_patch(fix.patch),
+            "commit_message": commit_messages.of_fix(whole.review, fix),
             "attempts": sum(len(f.attempts) for f in finding.fixes if f.apply_when_ready),
             "proof": fix.proof and fix.proof._asdict(),
         },

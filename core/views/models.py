@@ -137,6 +137,7 @@ class ReviewView(NamedTuple):
             if every
             or f.confirmed
             or f.remembered
+            or f.put_off
             or f.rounds[0] > 1
             or f.roles[0] in (CHECK, PERSON)
         ]
@@ -145,9 +146,11 @@ class ReviewView(NamedTuple):
     def sections(self) -> dict[str, list[FindingView]]:
         """The reported findings by what became of them."""
         found: dict[str, list[FindingView]] = {"Fixed": [], "Not fixed": [], "Refuted": []}
+        put_off = found.setdefault("Put off until the next review", [])
         for each in self.reported:
             title = each.finding.state.capitalize()
-            found[title if title in found else "Not fixed"].append(each)
+            group = put_off if each.finding.deferred else found.get(title, found["Not fixed"])
+            group.append(each)
         return {title: group for title, group in found.items() if group}
 
     @property

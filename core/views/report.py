@@ -4,7 +4,7 @@ from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.text.safe import duration, flowed, one_line, plural, safe
-from reviewtui.core.views import round_stats
+from reviewtui.core.views import commit_messages, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView
 
 
@@ -77,7 +77,20 @@ def advice_lines(advice: Advice) -> list[str]:
     return [said, *plan, *(f"Or: {each}" for each in advice.alternatives)]
 
 
-def _finding(view: FindingView) -> list[str]:
+def one_finding(view: ReviewView, n: int) -> str:
+    """All of a finding, whatever has become of it: its words, its history and its fix."""
+    finding = view.review.finding(n)
+    history = (
+        f"  {e.by}: {e.act}" + (f": {flowed(e.text)}" if e.text else "") for e in finding.history
+    )
+    blocks = [_finding(view.of(finding), whole=True), ["History", *history]]
+    if fix := finding.fix or finding.preview:
+        blocks.append([commit_messages.of_fix(view.review, fix), view.diff_of(fix.patch)])
+    parts = [f"Review {view.review.short_id}", *("\n".join(block) for block in blocks)]
+    return safe("\n\n".join(parts))
+
+
+def _finding(view: FindingView, whole: bool = False) -> list[str]:
     finding, claim = view.finding, view.finding.claim
     marks = [
         finding.state,
@@ -92,7 +105,7 @@ def _finding(view: FindingView) -> list[str]:
         f"{one_line(claim.title)} ({', '.join(one_line(mark) for mark in marks if mark)})"
     )
     details = [finding.reason and f"Reason: {finding.reason}"]
-    if finding.remains:
+    if finding.remains or whole:
         details = [claim.body, *(f"{k}: {v}" for k, v in view.details.items()), *details]
         details += advice_lines(finding.advice) if finding.advice else []
     details += [f"Raised again as: {each}" for each in finding.wordings]

@@ -8,6 +8,7 @@ from tests.bench import (
     changes,
     checks,
     dashboard,
+    decisions,
     hook,
     ledger,
     masking,
@@ -18,7 +19,7 @@ from tests.bench import (
 from tests.bench.figures import Figure
 
 # `masking` comes first, since it times the scanner's loading.
-ORDER = (masking, hook, ledger, repository, parallel, scale, dashboard, changes, checks)
+ORDER = (masking, hook, ledger, repository, parallel, scale, dashboard, decisions, changes, checks)
 ALL = {each.__name__.rpartition(".")[2]: each for each in ORDER}
 
 

@@ -82,16 +82,16 @@ def test_threads_show_with_their_rounds_and_findings_and_nothing_is_written(proj
     before = forge.files()
     listed = [(r["id"][:2], r["status"], r["round"]) for r in project.run("list").json["reviews"]]
     assert listed == [("e1", "reviewing", 1), ("f0", "approved", 2)]
-    shown = project.run("show", "f0")
+    shown = project.run("show", "f0f0")
     assert shown.states == ["fixed", "skipped"] and "0 にならない" in shown.finding(2)["reason"]
     assert [(f["severity"], f["line"]) for f in shown.json["findings"]] == [
         ("critical", 2),
         ("major", 6),
     ]
     assert shown.json["files"] == ["calc.py"]
-    resumed = project.text("resume", "f0")
+    resumed = project.text("resume", "f0f0")
     assert resumed.code == 0 and "Approved." in resumed.out and "not measured" in resumed.out
-    assert "修正報告" in project.text("show", "f0", "--raw").out
+    assert "修正報告" in project.text("show", "f0f0", "--raw").out
     assert forge.files() == before and not rows(project, "SELECT 1 FROM reviews")
 
 

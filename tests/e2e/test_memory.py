@@ -78,3 +78,42 @@ def test_stats_count_each_reviewers_findings_once(project):
     head, bot, _ = (line.split() for line in project.text("stats").out.splitlines())
     shown = dict(zip(head, bot, strict=True))
     assert (shown["REFUTED"], shown["COST"]) == ("1", "unknown")
+
+
+def test_a_decision_is_about_the_code_as_it_was_when_it_was_made(project):
+    imported(project, DIVIDE)
+    edited = "import math\n" + CALC.replace("divide(a, b)", "divide(a, b=1)")
+    project.write({"calc.py": edited})
+    project.run("skip", 1, "--note", NOTE)
+    assert imported(project, {**DIVIDE, "line": 7}).states == ["skipped"]
+    project.write({"calc.py": CALC})
+    assert imported(project, DIVIDE).states == ["open"]
+
+
+def test_what_is_put_off_comes_back_unasked_until_it_is_settled_or_its_code_is_gone(project):
+    project.review(ADD, DIVIDE)
+    assert project.run("skip", 1, 2, "--later", "--note", NOTE).finding(1)["deferred"]
+    project.commit({"calc.py": "import math\n" + CALC.replace("a / b", "a // b")})
+    project.write({"other.py": "LIMIT = 2\n"})
+    project.script({"fix": FIX_ADD})
+    for _ in range(2):  # a review that leaves it open does not use it up
+        back = project.run("review")
+        assert (back.status, back.states, back.finding(1)["line"]) == ("triage", ["open"], 3)
+    assert NOTE in back.finding(1)["reason"] and NOTE not in project.calls()[-1]["prompt"]
+
+    def listed():
+        return [each["title"] for each in project.run("decisions").json["decisions"]]
+
+    assert project.run("fix", 1).states == ["fixed"] and listed() == [DIVIDE["title"]]
+    assert project.run("undo", 1).states == ["open"] and len(listed()) == 2
+
+
+def test_a_forgotten_decision_stays_forgotten_as_its_review_goes_on(project):
+    imported(project, DIVIDE)
+    project.run("skip", 1, "--note", NOTE)
+    (entry,) = project.run("decisions").json["decisions"]
+    assert (entry["file"], entry["state"], entry["note"]) == ("calc.py", "skipped", NOTE)
+    assert project.run("decisions", "--forget", entry["id"][:3]).code == 2
+    assert project.run("decisions", "--forget", entry["id"][:4]).json["decisions"] == []
+    project.run("cancel")
+    assert imported(project, DIVIDE).states == ["open"]

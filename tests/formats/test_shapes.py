@@ -16,6 +16,7 @@ LEAST = {
     "verify": {"verdict": "refuted"},
     "judge": {"decisions": [{"n": 1, "decision": "agree"}]},
     "rule": {"rulings": [{"n": 1, "ruling": "withdraw"}]},
+    "learn": {"rules": [{"text": "Amounts are in cents."}]},
 }
 
 

@@ -183,7 +183,8 @@ def test_every_text_field_of_an_event_is_masked_or_known_to_be_a_name():
     file files
     act cause why checkout_id word heard instead_of key kind language left_out
     locale name notes path prompt pull remembered reply reviewer role since snapshot source spec
-    staged_apart stray task tests unsent url verifier edited sandbox settings linter head paths"""
+    staged_apart stray task tests unsent url verifier edited sandbox settings linter head paths
+    put_off"""
 
     def texts(kind, name=""):
         if kind is str:

@@ -3,8 +3,8 @@
 import pytest
 
 from reviewtui.core.review.model.workflows import ADVERSARIAL, CONVERGE, ROUNDTRIP
-from reviewtui.core.review.rules import fixing, intake
-from tests.review.story import CRASH, LEAK, RACE, TYPO, UNRATED, Story, located, triage
+from reviewtui.core.review.rules import fixing
+from tests.review.story import CRASH, LEAK, RACE, TYPO, UNRATED, Story, triage
 
 
 def test_numbers_go_on_across_rounds_and_silence_closes_nothing():
@@ -88,21 +88,3 @@ def test_finders_on_one_line_make_one_candidate_with_the_words_of_both():
     story = Story(ADVERSARIAL).reply(LEAK).reply(CRASH._replace(file="b.py", line=20))
     assert (story[1].roles, story[1].severity) == (("finder-1", "finder-2"), "critical")
     assert len(story.states) == 1 and CRASH.title in story[1].claim.body
-
-
-@pytest.mark.parametrize(
-    ("action", "note", "kept"),
-    [("skip", "", False), ("skip", "Known.", True), ("overrule", "", True)],
-)
-def test_what_is_remembered_for_later_reviews(action, note, kept):
-    story = triage(LEAK).decide(action, 1, note=note)
-    assert bool(intake.worth_remembering(story.review, story[1])) == kept
-
-
-def test_a_memory_covers_its_own_claim_only_and_approves_nothing():
-    memories = [(intake.Memory("older:1", *located(LEAK), "refuted", "No."), LEAK.line)]
-    story = Story().reply(LEAK, memories=memories)
-    assert (story.states, story[1].reason) == (["refuted"], "Remembered from review older:1: No.")
-    assert story.close(changed=False).status == "unresolved"
-    worse = LEAK._replace(severity="critical")
-    assert Story().reply(worse, CRASH, memories=memories).states == ["open", "open"]

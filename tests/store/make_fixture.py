@@ -8,7 +8,8 @@ from pathlib import Path
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import Event
-from reviewtui.core.review.rules.intake import Memory
+from reviewtui.core.review.model.lessons import Lessons
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.store import database, drafts
 from tests.support.project import (
     ADD,
@@ -79,7 +80,7 @@ def main():
             {k: v for k, v in each.items() if k not in ("report", "warnings")} for each in shown
         ]
         expected = {"calc.py": project.read(), "reviews": kept}
-        expected["names"] = sorted(stored_names(Event | Memory))
+        expected["names"] = sorted(stored_names(Event | Memory | Lessons))
         target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
         project.ledger_rows("VACUUM INTO ?", str(target))
 

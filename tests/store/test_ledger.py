@@ -10,7 +10,8 @@ import pytest
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import Event
-from reviewtui.core.review.rules.intake import Memory
+from reviewtui.core.review.model.lessons import Lessons
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.store import database, drafts
 from tests.store import unfinished
 from tests.store.make_fixture import DATA, stored_names
@@ -52,6 +53,8 @@ def test_a_ledger_of_every_format_opens_whole_and_can_be_worked_on(inside, versi
         assert "diff --git" in inside.text("show", then["id"], "--raw").out
     held = reviews[0]["id"]
     assert drafts.load(Checkout.open(str(inside.root)).ledger, held).text == "half a no"
+    (entry,) = inside.run("decisions").json["decisions"]
+    assert (entry["title"], entry["state"]) == (DIVIDE["title"], "refuted")
     assert inside.run("undo", 1, "--review", held).code == 0
     assert inside.read() == CALC
     assert inside.review(DIVIDE).states == ["refuted"]
@@ -90,7 +93,7 @@ def test_a_kill_during_the_migration_loses_nothing(project):
 
 def test_no_stored_name_changes_without_a_new_format():
     released = json.loads((DATA / f"format-{database.FORMAT}.json").read_text())["names"]
-    assert sorted(stored_names(Event | Memory)) == released
+    assert sorted(stored_names(Event | Memory | Lessons)) == released
 
 
 @pytest.mark.parametrize("second", ["CREATE INDEX later ON reviews (later)", "no SQL"])

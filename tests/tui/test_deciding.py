@@ -125,9 +125,9 @@ async def test_n_says_what_it_will_do_and_the_end_says_what_is_left_to_commit(in
         await board.press("enter")
         await board.sees("The fixes are not committed")
         await board.sees("calc.py #1 applied")
-        await board.sees("Fix: add subtracts")
+        await board.sees("Change calc.py after review")
         await board.press("L")
-        assert board.app.clipboard == "Fix: add subtracts\n"
+        assert board.app.clipboard.endswith("\n\nReview finding: add subtracts.\n")
         inside.commit()
         await board.press("1", "2")
         assert "not committed" not in board.text

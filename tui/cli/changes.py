@@ -4,17 +4,17 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from reviewtui.core.engine import outgoing
-from reviewtui.core.engine.api import catalog, changes
+from reviewtui.core.engine.api import catalog, changes, staging
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.targets import repository_path
 from reviewtui.core.review.model.claim import Claim
 from reviewtui.core.review.model.masks import masks_in
 from reviewtui.core.text.safe import one_line, place
-from reviewtui.core.views import git_patch
+from reviewtui.core.views import commit_messages, git_patch
 from reviewtui.core.views.changes import FileChange
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import open_checkout, print_review
@@ -23,11 +23,28 @@ from reviewtui.tui.cli.show import open_checkout, print_review
 def diff(options: Namespace) -> int:
     checkout = open_checkout()
     review = catalog.load(checkout, catalog.resolve(checkout, options.id))
+    fix = staging.fix_of(review, options.fix) if options.fix else None
+    if options.message and not fix:
+        raise UserError("usage", "--message is for one fix. Name it with --fix N.")
+    message = ""
+    if fix and (options.message or options.json):
+        masked = outgoing.exported(checkout, review)
+        message = commit_messages.of_fix(masked, masked.fix(fix.id))
+    if message and not options.json:
+        output.result(message)
+        return 0
     hash_name = checkout.git.ask("rev-parse", "--show-object-format") or "sha1"
     for_reading = sys.stdout.isatty() and not options.json
     sections, unshown, shown = [], [], outgoing.files(checkout.of(review))
     outgoing.study(checkout, review)
-    for change in changes.files(checkout, review, changes.Scope(options.since_round)):
+    files: Iterable[FileChange]
+    if fix:
+        files, warnings = staging.staging(checkout, review, fix)
+    else:
+        files, warnings = changes.files(checkout, review, changes.Scope(options.since_round)), []
+    for warning in warnings:
+        output.progress(f"warning: {one_line(warning)}")
+    for change in files:
         if change.readable:
             section = partial(git_patch.section, hash_name=hash_name, binary=not for_reading)
             sections.append(_masked(change, shown, section))
@@ -37,7 +54,8 @@ def diff(options: Namespace) -> int:
     patch = b"".join(sections)
     if options.json:
         text = patch.decode("utf-8", "backslashreplace")
-        output.document({"id": review.id, "diff": text, "left_out": unshown})
+        of_fix = {"message": message, "warnings": warnings} if fix else {}
+        output.document({"id": review.id, "diff": text, "left_out": unshown, **of_fix})
     elif not for_reading:  # git needs the very bytes
         sys.stdout.buffer.write(patch)
     elif patch:

@@ -24,7 +24,8 @@ def _chosen(options: Namespace) -> tuple[Checkout, str]:
 
 def on_findings(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
-    variant = next((v for v in ("overrule", "preview", "earlier") if getattr(options, v, 0)), None)
+    variants = ("overrule", "preview", "earlier", "later")
+    variant = next((v for v in variants if getattr(options, v, 0)), None)
     action, before = ON_FINDINGS[variant or options.command].rule, catalog.load(checkout, review_id)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
     asked = options.numbers or advising.unadvised(before)

@@ -18,6 +18,7 @@ _MODULES = {  # every other command is in `decide`
     "show": ("list", "show"),
     "changes": ("diff", "add"),
     "start": ("review", "import", "demo"),
+    "decisions": ("decisions", "learn"),
     "check": ("check",),
     "init": ("init",),
     "publish": ("publish",),

@@ -43,7 +43,7 @@ def _number(kind: Callable[[str], float], zero: bool = False) -> Callable[[str],
 
 def _review_id(parser: Parser) -> None:
     parser.add_argument(
-        "id", nargs="?", metavar="ID", help="any unique prefix; default: the newest"
+        "id", nargs="?", metavar="ID", help="four or more of its characters; default: the newest"
     )
 
 
@@ -188,12 +188,33 @@ def _list(parser: Parser) -> None:
 def _show(parser: Parser) -> None:
     parser.add_argument("--format", choices=("text", "markdown", "sarif"), default="text")
     parser.add_argument("--raw", action="store_true", help="every prompt and reply, and each diff")
+    parser.add_argument("--finding", type=_number(int), metavar="N", help="this one alone, in full")
 
 
 def _diff(parser: Parser) -> None:
-    parser.add_argument(
+    part = parser.add_mutually_exclusive_group().add_argument
+    part(
         "--since-round", type=_number(int), metavar="N", help="only what changed after it was sent"
     )
+    part(
+        "--fix", type=_number(int), metavar="N", help="one finding's fix, for `git apply --cached`"
+    )
+    parser.add_argument("--message", action="store_true", help="that fix's commit message instead")
+
+
+def _skip(parser: Parser) -> None:
+    parser.add_argument("--later", action="store_true", help="it comes back in the next review")
+
+
+def _decisions(parser: Parser) -> None:
+    parser.add_argument("--forget", nargs="+", action="extend", metavar="ID", help="drop these")
+
+
+def _learn(parser: Parser) -> None:
+    how = parser.add_mutually_exclusive_group().add_argument
+    how("--yes", action="store_true", help="add the proposed rules to REVIEW.md")
+    how("--undo", action="store_true", help="take the rules that were added last out again")
+    parser.add_argument("--agent", metavar="AGENT", help="who proposes; default: the author")
 
 
 def _add(parser: Parser) -> None:
@@ -252,7 +273,7 @@ def _completion(parser: Parser) -> None:
 FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"fix": (_fix,), "redo": (_redo,), "refute": (_refute,)}
+_OWN_FLAGS = {"fix": (_fix,), "skip": (_skip,), "redo": (_redo,), "refute": (_refute,)}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -284,6 +305,8 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     ),
     "retry": ("redo what failed", "--reviewer claude", (*_ON_REVIEW, _hand_over, _retry)),
     "cancel": ("end a review and stop its agents", "", (_review_id, _waiting)),
+    "decisions": ("list what is remembered or put off", "--forget 3f2a", (_decisions,)),
+    "learn": ("propose rules for REVIEW.md from your own reasons", "--yes", (_learn,)),
     "stats": ("what became of each reviewer's findings", "", ()),
     "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),
     "init": ("propose a configuration for this project", "--yes", (_init,)),

@@ -9,9 +9,11 @@ from argparse import Namespace
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import age, one_line
+from reviewtui.core.views import json_output, report
 from reviewtui.tui.cli import output
 
 
@@ -61,7 +63,9 @@ def list_reviews(options: Namespace) -> int:
 def show(options: Namespace) -> int:
     checkout = open_checkout()
     review = catalog.load(checkout, catalog.resolve(checkout, options.id))
-    if options.raw and not options.json:
+    if options.finding:
+        _show_finding(checkout, review, options)
+    elif options.raw and not options.json:
         transcript = _transcript(checkout, outgoing.exported(checkout, review))
         output.result(checkout.ledger.masker.text(transcript))
     elif options.json or options.format == "text":
@@ -75,6 +79,16 @@ def show(options: Namespace) -> int:
         else:
             output.result(markdown.markdown(view))
     return 0
+
+
+def _show_finding(checkout: Checkout, review: Review, options: Namespace) -> None:
+    if options.raw or options.format != "text":
+        raise UserError("usage", "--finding gives text or JSON. Leave out --raw and --format.")
+    view = queries.view(checkout, review)
+    if options.json:
+        output.document(json_output.one_finding(view, options.finding))
+    else:
+        output.result(report.one_finding(view, options.finding))
 
 
 def _transcript(checkout: Checkout, review: Review) -> str:

@@ -10,7 +10,7 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.settings import CHECK, IMPORTED
+from reviewtui.core.review.model.settings import CHECK, EARLIER, IMPORTED
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules.advising import ready_preview
 from reviewtui.core.text.safe import flowed
@@ -29,6 +29,8 @@ def _doing(finding: Finding) -> Task | None:
 
 
 def mark_of(finding: Finding) -> theme.Mark:
+    if finding.deferred:
+        return theme.PUT_OFF
     asking = finding.undecided and _doing(finding)
     return theme.ASKING if asking else theme.STATES[finding.state]
 
@@ -86,7 +88,7 @@ def row(
 
 def raised_by(review: Review, finding: Finding) -> str:
     def name(role: str) -> str:
-        if role in (IMPORTED, CHECK, PERSON):
+        if role in (IMPORTED, CHECK, EARLIER, PERSON):
             return role
         agent = review.agent_of(role).label
         return (

@@ -21,6 +21,7 @@ _MEANINGS = {
     "excluded": "below the gate",
 }
 _SIGNS = {
+    "» put off": "it comes back in the next review",
     "↻ repeat": "raised before",
     "→f": "the key that the author advises",
     "±f": "its fix is previewed, and ready",

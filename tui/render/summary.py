@@ -7,7 +7,7 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.text.safe import flowed, place
-from reviewtui.core.views import ending, report, round_stats
+from reviewtui.core.views import commit_messages, report, round_stats
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter
@@ -61,7 +61,7 @@ def _to_commit(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
         evidence = ", ".join(f"#{each.n} {each.evidence or each.state}" for each in findings)
         yield from pen.pair([(path, "info")], [(evidence, "faint")], indent=2)
     yield pen.blank()
-    yield from pen.quote(ending.commit_message(review), "rule")
+    yield from pen.quote(commit_messages.of_review(review), "rule")
     yield from pen.offer("copy_message", "Copy this commit message")
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from reviewtui.core.errors import Refused
-from reviewtui.tui import editing
+from reviewtui.tui import copying, editing
 from reviewtui.tui.actions import Action, Table
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.views.base import View
@@ -56,6 +56,8 @@ class ChangesView(View):
             "next_open": self._next_finding,
             "add": lambda: self._findings.deciding.add_at(*self._place()),
         }
+        if self.widget.scope and (n := self.widget.scope.fix):
+            own["copy_message"] = partial(copying.commit_message, self.board, self.review, n)
         if not self.widget.finding:
             own["edit"] = self._edit
         for name in self._findings.deciding.commands:

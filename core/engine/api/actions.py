@@ -3,14 +3,18 @@
 import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from reviewtui.core.engine import outgoing
+from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.site import PAUSED, Decide, require_same_branch
 from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.finding import Finding, Sighting
+from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import (
     advising,
@@ -18,6 +22,7 @@ from reviewtui.core.review.rules import (
     decisions,
     groups,
     handover,
+    remembering,
     review_actions,
 )
 from reviewtui.core.review.rules.scheduler import extras, pending
@@ -75,6 +80,7 @@ def decide(
             config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(checkout, before, note.strip())
+    seen = _sightings(checkout, before, findings) if action in decisions.DISMISSING else {}
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
@@ -82,9 +88,33 @@ def decide(
             drafts.discard(checkout.ledger, review_id, note)
         made, refused = decisions.take(review, action, numbers, words)
         refusals.update(refused)
-        return made
+        return remembering.with_sightings(made, seen)
 
     return Decided(_act(checkout, review_id, events), refusals)
+
+
+def _sightings(
+    checkout: Checkout, review: Review, findings: Sequence[Finding]
+) -> dict[int, Sighting]:
+    """Where each finding's code is, for those whose files have changed since they were raised."""
+    own, ledger = checkout.of(review), checkout.ledger
+
+    @cache
+    def changed(path: str | None, source: str) -> tuple[str, bytes] | None:
+        data = read_bytes(own.root, path)
+        if data is None or blob_key(data) == source or own.tree_of(review).private(path or ""):
+            return None
+        try:
+            require_same_branch(own, review)
+        except UserError:  # the files are another branch's, so the decision is not about them
+            return None
+        return ledger.put(data), data
+
+    return {
+        each.n: Sighting(now[0], queries.line_in(ledger, each, now[1]))
+        for each in findings
+        if each.anchor.source and (now := changed(each.claim.file, each.anchor.source))
+    }
 
 
 def objection(review: Review, action: str, n: int, note: str = "") -> str | None:

@@ -14,6 +14,8 @@ from reviewtui.core.store import forge
 if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
 
+SHORTEST_ID = 4
+
 
 def forge_threads(checkout: Checkout) -> ForgeThreads | None:
     return _threads(checkout) if forge.stamp(checkout.root) else None
@@ -43,8 +45,20 @@ def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list
     return sorted(found, key=lambda each: -each["created"])[:limit], problems
 
 
+def require_long_enough(prefix: str, remedy: str) -> None:
+    """As in git, and so that a finding's number is never taken for an id."""
+    if len(prefix) < SHORTEST_ID:
+        message = f"`{prefix}` is too short for an id, which needs four characters. {remedy}"
+        raise UserError("short_id", message)
+
+
 def resolve(checkout: Checkout, prefix: str | None) -> str:
     """The id that a prefix stands for; with none, this checkout's newest review."""
+    if prefix:
+        finding = (
+            f" `reviewtui show --finding {prefix}` shows a finding." if prefix.isdigit() else ""
+        )
+        require_long_enough(prefix, f"See `reviewtui list`.{finding}")
     ours = checkout.ledger.starting_with(prefix) if prefix else []
     newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
     try:

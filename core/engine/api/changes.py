@@ -57,7 +57,7 @@ class _Side(NamedTuple):
                     tree.entry(path)
             if rest := set(paths) - entries.keys():
                 entries |= tree.committed(self.snapshot.head, rest)
-        found = {path: _version(entries.get(path), tree.blobs) for path in paths}
+        found = {path: version_of(entries.get(path), tree.blobs) for path in paths}
         return {p: v._replace(data=None) if v and tree.private(p) else v for p, v in found.items()}
 
     def stream(self, paths: Sequence[str]) -> Iterator[Version | None]:
@@ -73,7 +73,7 @@ class _Side(NamedTuple):
         return self.snapshot.entries.get(path) is None
 
 
-def _version(entry: Entry | None, blobs: Blobs) -> Version | None:
+def version_of(entry: Entry | None, blobs: Blobs) -> Version | None:
     if entry is None:
         return None
     mode = _LINK if entry.is_link else _PROGRAM if entry.mode & stat.S_IXUSR else _FILE
@@ -177,7 +177,7 @@ def _recorded(review: Review, blobs: Blobs) -> Snapshot:
 def _of_fix(review: Review, n: int, tree: Tree) -> Iterator[FileChange]:
     fix = review.finding(n).fix
     for path, *sides in sorted(fix.patch.changes if fix else ()):
-        old, new = (_version(each, tree.blobs) for each in sides)
+        old, new = (version_of(each, tree.blobs) for each in sides)
         yield FileChange(path, old, new, revisions=(Revision((new and new.data) or b"", n),))
 
 
@@ -225,8 +225,8 @@ class _Trail:
             states.append((self._first.get(change.path), 0, False))
         for write in self._writes:
             for _, before, after in (c for c in write.changes if c.path == change.path):
-                states.append((_version(before, self._blobs), self._start, False))
-                states.append((_version(after, self._blobs), write.n, write.undo))
+                states.append((version_of(before, self._blobs), self._start, False))
+                states.append((version_of(after, self._blobs), write.n, write.undo))
         states.append((change.new, self._start, False))
         return _distinct(change.old, states)
 

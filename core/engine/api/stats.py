@@ -22,7 +22,9 @@ def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
             )
             if spent.cost is not None:
                 costs[agent] = costs.get(agent, 0) + spent.cost
-        for finding in (each for each in review.shown_findings if not each.remembered):
+        for finding in (
+            each for each in review.shown_findings if not (each.remembered or each.put_off)
+        ):
             agents = set(finding.raisers)
             alone = {name for each in review.group_of(finding) for name in each.raisers}
             rivals = len(review.reviewers) > 1

@@ -102,7 +102,7 @@ def ask(
             own_rules=holding.lint_settings(site.checkout, review) if agent.is_tool else (),
             is_only_reader=all(each.is_tool for each in review.reviewers if each),
             syntax=partial(_syntax, site, cwd),
-            surroundings=surroundings.of(site),
+            surroundings=surroundings.of(site.checkout),
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(

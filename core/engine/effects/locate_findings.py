@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.effects import linter_fixes, rounds
+from reviewtui.core.engine.effects import linter_fixes, recalling, rounds
+from reviewtui.core.engine.site import Decide
 from reviewtui.core.formats.paths import Locator, Match
 from reviewtui.core.formats.placing import (
     at_quoted_code,
@@ -23,13 +24,11 @@ from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import masks
 from reviewtui.core.review.model.claim import Claim, Reading
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.intake import Located, Memory, admit
-from reviewtui.core.text import merge
+from reviewtui.core.review.rules.intake import Located, admit, bring_back
 from reviewtui.core.text.decode import source_text
 
-CONTEXT_LINES = 3
 LONGEST_SPAN = 30
-Reader = Callable[[str | None], bytes | None]
+Reader = recalling.Reader
 
 
 def round_reader(checkout: Checkout, review: Review) -> Reader:
@@ -170,26 +169,13 @@ def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
     return ev.Anchor(source, "\n".join(line[:500] for line in lines[first:end]))
 
 
-def standing_memories(
-    checkout: Checkout, review: Review, files: Sequence[str], read: Reader
-) -> list[tuple[Memory, int | None]]:
-    """Earlier reviews' decisions whose code is unchanged, each with its line now."""
-    ledger, found = checkout.ledger, []
-
-    @cache
-    def changes(source: str, file: str) -> list[merge.Hunk]:
-        return merge.hunks(merge.split(ledger.get(source)), merge.split(read(file) or b""))
-
-    for memory in ledger.memories(set(files), but=review.id):
-        claim = memory.claim
-        if read(claim.file) is not None and merge.untouched(
-            changes(memory.anchor.source, claim.file), claim.line, claim.end_line, CONTEXT_LINES
-        ):
-            line = claim.line and merge.map_line(
-                changes(memory.anchor.source, claim.file), claim.line
-            )
-            found.append((memory, line))
-    return found
+def plan_returns(checkout: Checkout, review: Review, read: Reader) -> Decide:
+    """What was put off comes back in a review's first round, once its last reviewer is heard."""
+    if review.number != 1 or review.settings.target.kind == "import":
+        return lambda _: []
+    memories = recalling.put_off(checkout.ledger, review, read)
+    located = locate(checkout, [each.claim for each in memories], str, read)
+    return lambda now: bring_back(now, list(zip(memories, located, strict=True)))
 
 
 def plan_intake(
@@ -202,7 +188,7 @@ def plan_intake(
 ) -> Callable[[Review], list[ev.Event]]:
     """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
     files = [each.claim.file for each in located if each.claim.file]
-    memories = standing_memories(checkout, review, files, read)
+    memories = recalling.dismissals(checkout.ledger, review, files, read)
     lines = {f.n: queries.line_in(checkout.ledger, f, read(f.claim.file)) for f in review.findings}
     return lambda now: admit(
         now, role, located, lambda f: lines.get(f.n, f.claim.line), memories, partial

@@ -7,6 +7,7 @@ from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import words
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.site import Site
+from reviewtui.core.prompts.schemas import split_subject
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
@@ -49,6 +50,7 @@ def make_patch(
     base = review.fix(task.fix) if review.fix(task.fix).in_tree else None
     made = _without_masks(site, made, in_place, ready)
     said = site.ledger.masker.text(said)  # before it is cut short
+    title, said = split_subject(said)
     changes, step, said = made.changes, made.changes if base else (), said.strip()
     broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
     fate = "undone" if in_place else "brought into your tree"
@@ -65,8 +67,12 @@ def make_patch(
     has_base = review.settings.target.kind not in ("files", "import") and not ready
     files = _edited(tree, review.base if has_base else None, changes)
     reasons = f"{base.patch.explanation}\n{said}" if base else said
+    # A finding that was put off may have come back in a file that this change does not touch.
+    returned = {
+        each.claim.file or "" for each in map(review.finding, task.findings) if each.put_off
+    }
     checks = (
-        *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
+        *fix_checks.scope(files, {*review.files, *review.patched_files, *returned}, reasons),
         *(Check("whole", "failed", why) for why in broken),
         *(Check("credential", "failed", _SPREAD.format(path)) for path in made.spread),
         *fix_checks.harm(files, review.files, _concern(site, task, files), ready),
@@ -79,7 +85,7 @@ def make_patch(
         *_reversals(tree.blobs, review, changes, but=base.write if base else 0),
     )
     tests = fix_checks.tests_in(files) if config.test else ()
-    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests)
+    return Patch(changes, by, said[-EXPLANATION_LIMIT:], checks, in_place, step, tests, title)
 
 
 def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:

@@ -11,6 +11,7 @@ from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.claim import Reading
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import answers
+from reviewtui.core.review.rules.scheduler import unanswered
 
 
 def usable_reading(text: str, needs_verdict_line: bool) -> Reading | ev.Failure:
@@ -40,10 +41,14 @@ def taking_reply(
 ) -> Decide:
     if isinstance(reading, ev.Failure):
         return lambda now: [answers.missed(now, role, reading)]
-    admit = admitting(checkout, began, role, reading, locate_findings.round_reader(checkout, began))
+    read = locate_findings.round_reader(checkout, began)
+    admit = admitting(checkout, began, role, reading, read)
+    bring_back = locate_findings.plan_returns(checkout, began, read)
 
     def events(now: Review) -> list[ev.Event]:
         arrived = admit(now)
+        if set(unanswered(now)) <= {role}:  # so that no reviewer raises one of them a second time
+            arrived += bring_back(fold.after(now, arrived))
         return [*arrived, answers.reviewed(fold.after(now, arrived), role, reading, edited)]
 
     return events

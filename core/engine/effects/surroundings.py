@@ -4,13 +4,13 @@ import os
 from functools import partial
 
 from reviewtui.core.agents.base import Surroundings
-from reviewtui.core.engine.site import Site
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import pool
 from reviewtui.core.runner.reach import Places, Sandbox, is_within, reach
 
 
-def of(site: Site) -> Surroundings:
-    places = Places(site.checkout.root, os.path.dirname(site.checkout.home), ignored=())
+def of(checkout: Checkout) -> Surroundings:
+    places = Places(checkout.root, os.path.dirname(checkout.home), ignored=())
     return Surroundings(partial(_toolchains, places), (pool.cache_folder(),))
 
 

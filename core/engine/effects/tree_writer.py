@@ -5,6 +5,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.site import Decide, Site, require_same_branch
@@ -65,10 +66,22 @@ def write(
     wanted: Callable[[Review], bool],
     decide: Decide,
 ) -> None:
-    """Write the files and record the events, both or neither. The caller holds the tree's lock.
+    """A write that a review's events record."""
+    ledger = checkout.ledger
+    record = partial(ledger.update, review_id, decide)
+    write_recorded(checkout, changes, lambda: wanted(ledger.load(review_id)), record)
 
-    The journal entry commits first and is removed with the events. Whoever finds one knows that
-    the files may be half written and that no event says so, and puts them back.
+
+def write_recorded(
+    checkout: Checkout,
+    changes: Sequence[Change],
+    wanted: Callable[[], bool],
+    record: Callable[[], object],
+) -> None:
+    """Write the files and record that, both or neither. The caller holds the tree's lock.
+
+    The journal entry commits first and is removed with the record. Whoever finds one knows that
+    the files may be half written and that no record says so, and puts them back.
 
     Raises PatchConflict, with nothing changed, if a byte would be lost that the ledger lacks.
     """
@@ -77,9 +90,9 @@ def write(
     journal.begin(ledger, key, changes)
     try:
         with ledger.transaction():
-            if wanted(ledger.load(review_id)):
+            if wanted():
                 _replace_files(checkout, changes)
-                ledger.update(review_id, decide)
+                record()
             journal.end(ledger, key)
     except TreeMoved:
         journal.end(ledger, key)

@@ -2,7 +2,7 @@
 
 from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import Answer
-from reviewtui.core.engine.effects import calls, locate_findings
+from reviewtui.core.engine.effects import calls, locate_findings, recalling
 from reviewtui.core.engine.effects.replies import admitting, taking_reply, usable_reading
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.engine.tasks.job import Job
@@ -18,9 +18,7 @@ def run(job: Job) -> None:
     reviewer = next(each for each in began.workflow.reviewers if each.role == role)
     agent = began.agent_of(role)
     read = locate_findings.round_reader(checkout, began)
-    memories = [
-        each for each, _ in locate_findings.standing_memories(checkout, began, began.files, read)
-    ]
+    memories = [each for each, _ in recalling.dismissals(checkout.ledger, began, began.files, read)]
     reply = calls.ask(
         job.site,
         job.batch,

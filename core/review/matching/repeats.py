@@ -6,6 +6,7 @@ alone, which `groups` goes by, would join most of the different bugs on one line
 """
 
 import re
+import string
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from reviewtui.core.review.matching.words import FILLER, stems
 from reviewtui.core.review.model.claim import Claim
 
-_DRIFT = 15  # how many lines off a reviewer may cite the same code
+DRIFT = 15  # how many lines off a reviewer may cite the same code
 _SAME_PLACE = 0.45  # how alike two claims must be on the same code
 _NEAR_PLACE = 0.55  # and where the lines leave doubt
 
@@ -63,6 +64,8 @@ _SYNONYMS = {
 }
 # The large patterns are compiled on first use: every command imports this module.
 _WORDING = "|".join(f"(?P<{name}>{words})" for name, words in (_KINDS | _SYNONYMS).items())
+# No wording begins at a space or within a word, and trying them all there would be slow.
+_WORDING = f"(?! |(?<=[a-z])[a-z])(?:{_WORDING})"
 _FILLER = FILLER + (
     "|never|without|missing|lacks?|still|via|use[sd]?"
     "|using|possible|possibly|potential|potentially|issue|bug|problem|risk|add|fix|causes?|leads?"
@@ -79,6 +82,7 @@ _NAME = re.compile(
     r"`([^`\n]{1,60})`|(?<!\w)['\"]([\w.-]{1,40})['\"]|\b(\w+(?=\()|\w*[a-z](?:_\w|[A-Z])\w*)",
     re.ASCII,
 )
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _RULE = re.compile(r"[A-Za-z]+-?\d+|[\w@-]+[/.][\w./-]+|no-[\w-]+")
 
 
@@ -99,13 +103,17 @@ class _Wording(NamedTuple):
     sentence: tuple[str, ...]  # the title's words in order
 
 
+def wording(claim: Claim) -> str:
+    return " ".join(f"{claim.title} {claim.body}".lower().split())
+
+
 def match(new: LocatedClaim, earlier: Sequence[LocatedClaim]) -> int | None:
     """The index of the one earlier finding that `new` repeats; None if there is none or doubt."""
     scores = []
     for index, old in enumerate(earlier):
         if old.claim.file != new.claim.file:
             continue
-        if new.line and old.line and abs(new.line - old.line) > _DRIFT:
+        if new.line and old.line and abs(new.line - old.line) > DRIFT:
             continue
         if old.line == new.line and _text(old.claim) == _text(new.claim):
             return index
@@ -130,8 +138,13 @@ def _likeness(new: LocatedClaim, old: LocatedClaim) -> float:
     if one.title.isdisjoint(other.terms):
         return 0
     code = _terms(new.code) | _terms(old.code)
-    if _contradict(one, other, code):
-        return 0
+    score = _score(new, old, one, other, code)
+    return 0 if not score or _contradict(one, other, code) else score
+
+
+def _score(
+    new: LocatedClaim, old: LocatedClaim, one: _Wording, other: _Wording, code: frozenset[str]
+) -> float:
     rules = [claim.category for claim in (new.claim, old.claim) if _RULE.fullmatch(claim.category)]
     same_place = _same_place(new, old)
     if len(rules) == 2:
@@ -149,7 +162,7 @@ def _same_place(new: LocatedClaim, old: LocatedClaim) -> bool:
         return len(new.code.strip()) > 3 and new.code.split() == old.code.split()
     first = new if new.line < old.line else old
     length = (first.claim.end_line or 0) - (first.claim.line or 0)
-    return abs(new.line - old.line) <= max(0, length if length <= _DRIFT else 0)
+    return abs(new.line - old.line) <= max(0, length if length <= DRIFT else 0)
 
 
 def _second_instance(new: LocatedClaim, old: LocatedClaim, one: _Wording, other: _Wording) -> bool:
@@ -236,7 +249,7 @@ def _wording(title: str, body: str) -> _Wording:
 @lru_cache(maxsize=16384)
 def _terms(text: str) -> frozenset[str]:
     text = text[:1500]
-    lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)
+    lowered = text.translate(_ASCII_LOWER)
     terms: set[str] = set()
     rest, position = [], 0
     for found in re.finditer(_WORDING, lowered, re.ASCII):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 FILLER = (
     "a|an|the|is|are|was|be|been|being|it|its|this|that|these|of|in|on|at|to|for|from|by|with|as|and"
@@ -21,9 +22,14 @@ def stems(text: str, filler: str, overlapping: bool) -> Iterator[str]:
     """Words in lower case and without their endings. Kanji have no spaces, so they go in pairs."""
     for word in map(str.lower, re.findall(_WORD, text)):
         if not "一" <= word[0] <= "鿿":
-            if not re.fullmatch(filler, word):
-                yield re.sub(_DOUBLED, "", re.sub(_ENDING, "", word))
+            yield from _stem(word, filler)
         elif overlapping:
             yield from (word[start : start + 2] for start in range(max(1, len(word) - 1)))
         else:
             yield from re.findall("..?", word.removesuffix("時") or word)
+
+
+@lru_cache(maxsize=16384)
+def _stem(word: str, filler: str) -> tuple[str, ...]:
+    """A filler has none."""
+    return () if re.fullmatch(filler, word) else (re.sub(_DOUBLED, "", re.sub(_ENDING, "", word)),)

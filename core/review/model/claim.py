@@ -47,6 +47,11 @@ class Claim(NamedTuple):
     linter: str = ""  # the tool that made `edits`, where its report says so
 
 
+def is_worse(new: Claim, old: Claim) -> bool:
+    """A decision on a lesser claim does not cover one that is now rated more severe."""
+    return old.severity != "unclassified" and not at_least(old.severity, new.severity)
+
+
 class Advice(NamedTuple):
     """What the author would do about a finding. It decides nothing."""
 

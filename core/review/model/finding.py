@@ -30,6 +30,14 @@ class Report(NamedTuple):
     words: str = ""  # for a repeat, how it was put this time
     partial: bool = False  # in a reply that broke off
     remembered: str = ""  # the decision of an earlier review that carries over
+    put_off: str = ""  # the decision of an earlier review by which it comes back
+
+
+class Sighting(NamedTuple):
+    """A finding's code at a person's decision, where its file had changed since it was raised."""
+
+    source: str  # the blob of the whole file
+    line: int | None
 
 
 class Decision(NamedTuple):
@@ -43,6 +51,8 @@ class Decision(NamedTuple):
     id: int = 0  # of the person's action that it goes back to; `u` takes back the highest
     note: str = ""  # what the person gave with that action
     replaces: int = 0  # the id of the decision that stands again when this one is taken back
+    adopted: bool = False  # the note is a model's words, which the person has let stand
+    seen: Sighting | None = None
 
 
 class Opinion(NamedTuple):
@@ -113,6 +123,14 @@ class Finding(NamedTuple):
         return self.state not in SETTLED
 
     @property
+    def dismissed(self) -> bool:
+        return self.state in ("skipped", "refuted") and not self.deferred
+
+    @property
+    def deferred(self) -> bool:
+        return self.state == "skipped" and self.decision.act == "defer"
+
+    @property
     def severity(self) -> Severity:
         return self.claim.severity
 
@@ -144,8 +162,13 @@ class Finding(NamedTuple):
         return self.reports[0].remembered
 
     @property
+    def put_off(self) -> tuple[str, ...]:
+        """The earlier reviews' decisions by which it has come back."""
+        return tuple(each.put_off for each in self.reports if each.put_off)
+
+    @property
     def is_repeat(self) -> bool:
-        return len(self.rounds) > 1 or bool(self.remembered)
+        return len(self.rounds) > 1 or bool(self.remembered or self.put_off)
 
     # What others think of it
 

@@ -15,6 +15,8 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
         case ev.Reported(n, report, claim, anchor):
             reports = (*review.finding(n).reports, report)
             review = _changed(review, n, claim=claim, anchor=anchor, reports=reports)
+            if report.put_off:  # nobody has raised it a second time
+                return review
             return _noted(review, n, report.role, "raised again", report.words or claim.title)
         case ev.Reworded():
             return _changed(review, event.n, claim=event.claim, anchor=event.anchor)

@@ -68,6 +68,7 @@ class Patch(NamedTuple):
     in_place: bool = False  # made in the user's tree, so their own edits may be mixed in
     step: tuple[Change, ...] = ()  # of a revision: what it does to the attempt in the tree
     tests: tuple[str, ...] = ()  # the test files that came with it, where they can be run
+    title: str = ""  # the subject that its author gave for a commit
 
     @property
     def to_write(self) -> tuple[Change, ...]:

@@ -8,6 +8,7 @@ from reviewtui.core.review.model.workflows import Mode, Workflow
 
 KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
 IMPORTED = "import"  # the role of findings that came from elsewhere
+EARLIER = "earlier review"  # the role of a finding that was put off, and that nobody raised again
 CHECK = "project check"  # the role of a finding that is a failure of the project's check
 
 

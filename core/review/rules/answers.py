@@ -113,7 +113,7 @@ def unread(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
 def _answer_to(finding: Finding, act: str, by: str, state: State, why: Message) -> Decision:
     """An agent's answer goes back to the person's action, if one asked for it."""
     asked = finding.decision if finding.decision.act in ("refute", "disagree") else Decision()
-    return Decision(act, by, state, why, id=asked.id, note=asked.note)
+    return asked._replace(act=act, by=by, state=state, reason=why)
 
 
 def _with_opinion(
@@ -170,7 +170,7 @@ def _objects(review: Review, finding: Finding, task: Task, by: str, said: Word) 
     if not review.agent_for("rule", finding):
         return steps.decide(finding, Decision(act, by, "open", say("author_objects", said.reason)))
     rebuttal = said.reason or "The author disagrees."
-    dispute = steps.task("rule", finding, task.by_person, rebuttal)
+    dispute = steps.task("rule", finding, task.by_person, rebuttal)._replace(cause="drafted")
     return steps.decide(finding, _answer_to(finding, act, by, "open", quote(rebuttal)), dispute)
 
 

@@ -11,6 +11,7 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules import advising, fixing, groups, steps, undoing
 from reviewtui.core.review.rules.auto_fix_threshold import can_fix
+from reviewtui.core.review.rules.remembering import AS_ADVISED, is_adopted
 from reviewtui.core.review.rules.status import status
 from reviewtui.core.review.rules.steps import Events
 
@@ -19,6 +20,12 @@ Rule = Callable[[Review, Finding, str], Events]
 
 def _mine(act: str, note: str, state: State = "open", reason: Message = NO_REASON) -> Decision:
     return Decision(act, ev.PERSON, state, reason, note=note)
+
+
+def _dismissal(
+    finding: Finding, act: str, note: str, state: State = "open", reason: Message = NO_REASON
+) -> Decision:
+    return _mine(act, note, state, reason)._replace(adopted=is_adopted(finding, note))
 
 
 def fix(review: Review, finding: Finding, note: str) -> Events:
@@ -81,14 +88,23 @@ def follow_advice(review: Review, finding: Finding, note: str) -> Events:
     if advice.action == "fix":
         return fix(review, finding, note)
     rule = refute if advice.action == "refute" else skip
-    return rule(review, finding, note or advice.reason or "As the author advises.")
+    return rule(review, finding, note or advice.reason or AS_ADVISED)
 
 
 def skip(review: Review, finding: Finding, note: str) -> Events:
     _require_no_patch(finding)
-    if finding.state == "skipped" and not note:
+    if finding.state == "skipped" and not (note or finding.deferred):
         return []
-    return steps.decide(finding, _mine("skip", note, "skipped", quote(note)))
+    return steps.decide(finding, _dismissal(finding, "skip", note, "skipped", quote(note)))
+
+
+def defer(review: Review, finding: Finding, note: str) -> Events:
+    """It is skipped in this review, and comes back in the next."""
+    _require_no_patch(finding)
+    if finding.deferred and not note:
+        return []
+    why = say("put_off_because", note) if note else say("put_off")
+    return steps.decide(finding, _dismissal(finding, "defer", note, "skipped", why))
 
 
 def refute(review: Review, finding: Finding, note: str) -> Events:
@@ -97,17 +113,18 @@ def refute(review: Review, finding: Finding, note: str) -> Events:
         return []
     note = note or finding.advised_rebuttal
     if not review.agent_for("rule", finding):
-        return steps.decide(finding, _mine("refute", note, "refuted", quote(note)))
+        return steps.decide(finding, _dismissal(finding, "refute", note, "refuted", quote(note)))
     if not note and not review.agents.author:
         raise Refused("No author agent is available to draft a rebuttal. Give one as a note.")
     dispute = steps.task("rule" if note else "draft", finding, by_person=True, note=note)
-    return steps.decide(finding, _mine("refute", note), dispute)
+    return steps.decide(finding, _dismissal(finding, "refute", note), dispute)
 
 
 def overrule(review: Review, finding: Finding, note: str) -> Events:
     _require_no_patch(finding)
     why = say("overruled_because", note) if note else say("overruled")
-    return steps.decide(finding, _mine("overrule", note or finding.own_rebuttal, "refuted", why))
+    words = note or finding.own_rebuttal
+    return steps.decide(finding, _dismissal(finding, "overrule", words, "refuted", why))
 
 
 def keep(review: Review, finding: Finding, note: str) -> Events:
@@ -159,6 +176,7 @@ ON_FINDINGS: dict[str, Rule] = {
     "done": done,
     "follow": follow_advice,
     "skip": skip,
+    "defer": defer,
     "refute": refute,
     "overrule": overrule,
     "keep": keep,
@@ -175,11 +193,13 @@ ON_FINDINGS: dict[str, Rule] = {
 }
 # A kind of task that has no rule of its own is started by an action of its name.
 ON_FINDINGS |= {k: partial(start_task, k) for k, row in KINDS.items() if row.on_request}
+DISMISSING = ("skip", "defer", "refute", "overrule", "follow")
 UNDOING = ("undo", "take_back", "redo", "redo_earlier")
 _AIMS: dict[str, tuple[State, ...]] = {
     "fix": ("fixed",),
     "done": ("fixed",),
     "skip": ("skipped",),
+    "defer": ("skipped",),
     "refute": ("refuted",),
     "overrule": ("refuted",),
     "follow": SETTLED,

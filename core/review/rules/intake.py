@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.review.matching.repeats import LocatedClaim, match
+from reviewtui.core.review.matching.repeats import LocatedClaim, match, wording
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.claim import Claim, at_least
-from reviewtui.core.review.model.finding import Decision, Finding, Report, State
+from reviewtui.core.review.model.claim import Claim, at_least, is_worse
+from reviewtui.core.review.model.finding import Decision, Finding, Report
 from reviewtui.core.review.model.fold import after
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.review.model.message import say
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.settings import IMPORTED
+from reviewtui.core.review.model.settings import EARLIER, IMPORTED
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import groups, steps
+from reviewtui.core.review.rules.remembering import Dismissals, Standing
 from reviewtui.core.review.rules.scheduler import is_secondary
 from reviewtui.core.review.rules.steps import Events
 
@@ -33,31 +35,6 @@ def as_seen(finding: Finding) -> LocatedClaim:
     return Located(finding.claim, finding.anchor).seen
 
 
-class Memory(NamedTuple):
-    """A decision from an earlier review."""
-
-    key: str  # review id and finding number
-    claim: Claim
-    anchor: ev.Anchor
-    state: State
-    reason: str
-
-
-def worth_remembering(review: Review, finding: Finding) -> Memory | None:
-    """Refutations carry over, and so do a person's skips that give a reason."""
-    explained = finding.state == "skipped" and finding.decision.note
-    if finding.remembered or not finding.anchor.source or review.outcome == "stale":
-        return None
-    if not (finding.state == "refuted" or explained):
-        return None
-    key = f"{review.id}:{finding.n}"
-    return Memory(key, finding.claim, finding.anchor, finding.state, finding.reason)
-
-
-def wording(claim: Claim) -> str:
-    return " ".join(f"{claim.title} {claim.body}".lower().split())
-
-
 def repeats(one: LocatedClaim, other: LocatedClaim) -> bool:
     """The same line, or the same cause."""
     if one.claim.file != other.claim.file:
@@ -70,10 +47,10 @@ def admit(
     role: str,
     arrivals: Sequence[Located],
     line_now: Callable[[Finding], int | None],
-    memories: Sequence[tuple[Memory, int | None]] = (),
+    memories: Sequence[Standing] = (),
     partial: bool = False,
 ) -> Events:
-    """`memories` are those whose code is unchanged, each with the line where it is now."""
+    """`memories` are the dismissals whose code is unchanged, each with the line where it is now."""
     earlier: dict[str | None, list[tuple[int, LocatedClaim]]] = {}
     for finding in review.findings:
         if finding.rounds[0] < review.number or (finding.partial and role in finding.roles):
@@ -88,6 +65,7 @@ def admit(
     taken: set[int] = set()
     verified = {_start(f.claim) for f in review.findings if f.verdict}
     report = report_by(review, role)._replace(partial=partial)
+    dismissals = Dismissals(memories)
     recalled: set[str] = set()
 
     def take_in(now: Review, arrival: Located) -> Events:
@@ -110,7 +88,7 @@ def admit(
             earlier[claim.file] = [pair for pair in here if pair[0] != n]
             return _repeated(now, report, now.finding(n), arrival, _start(claim) in verified)
         new = Finding(len(now.findings) + 1, *arrival)
-        if memory := _recall(arrival, [pair for pair in memories if pair[0].key not in recalled]):
+        if memory := dismissals.covering(arrival.seen, but=recalled):
             recalled.add(memory.key)
             why = say("remembered", memory.key[:8], memory.reason or memory.state)
             return [
@@ -206,7 +184,7 @@ def _repeat_of(
     earlier = [
         (n, seen)
         for n, seen in earlier
-        if review.finding(n).state not in dismissed or not _worse(claim, seen.claim)
+        if review.finding(n).state not in dismissed or not is_worse(claim, seen.claim)
     ]
     # Of two that are alike, the one that was not fixed is the one that is still there.
     for n, seen in sorted(earlier, key=lambda pair: review.finding(pair[0]).state == "fixed"):
@@ -222,23 +200,29 @@ def _repeat_of(
     return None if index is None else earlier[index][0]
 
 
-def _worse(new: Claim, old: Claim) -> bool:
-    """A decision on a lesser claim does not cover one that is now rated more severe."""
-    return old.severity != "unclassified" and not at_least(old.severity, new.severity)
+def bring_back(review: Review, returning: Sequence[tuple[Memory, Located]]) -> Events:
+    """Findings that were put off, each with its code now. One that was raised again is marked."""
 
+    def back(now: Review, pair: tuple[Memory, Located]) -> Events:
+        memory, arrival = pair
+        if any(memory.key in each.put_off for each in now.findings):
+            return []
+        earlier, note = memory.key[:8], memory.reason
+        why = say("was_put_off_because", earlier, note) if note else say("was_put_off", earlier)
+        decision = Decision("came back", ev.ENGINE, reason=why)
+        index = match(arrival.seen, [as_seen(each) for each in now.findings])
+        if index is None:
+            new = Finding(len(now.findings) + 1, *arrival)
+            report = Report(EARLIER, EARLIER, now.number, put_off=memory.key)
+            queued = _queued(now, new, was_verified=False)
+            return [ev.Reported(new.n, report, *arrival), ev.Decided(new.n, decision), *queued]
+        twin = now.findings[index]
+        report = twin.reports[-1]._replace(words="", put_off=memory.key)
+        marked = ev.Reported(twin.n, report, twin.claim, twin.anchor)
+        is_undisturbed = twin.decision == Decision()
+        return [marked, ev.Decided(twin.n, decision)] if is_undisturbed else [marked]
 
-def _recall(arrival: Located, memories: Sequence[tuple[Memory, int | None]]) -> Memory | None:
-    here = [
-        (each, line)
-        for each, line in memories
-        if each.claim.file == arrival.claim.file and not _worse(arrival.claim, each.claim)
-    ]
-    for each, line in here:
-        if (line, wording(each.claim)) == (arrival.claim.line, wording(arrival.claim)):
-            return each
-    seen = [LocatedClaim(each.claim, line, each.anchor.code) for each, line in here]
-    index = match(arrival.seen, seen) if seen else None
-    return None if index is None else here[index][0]
+    return steps.in_turn(review, returning, back)
 
 
 def _first_task(review: Review, claim: Claim) -> str:

@@ -32,7 +32,7 @@ KEYS: Table = {
         ),
         Action(
             "skip", "s", "skip", "Skip it", "skip",
-            ("leave findings as they are", '2 --note "goes away next week"'),
+            ("leave findings as they are", '2 --note "callers never pass zero"'),
             moves_on=True, bar="first", label_for=_undecided("skip"),
         ),
         Action(
@@ -61,6 +61,10 @@ KEYS: Table = {
         Action(
             "skip_note", "S", "skip…", "Skip it, with a note", "skip",
             asks="Skip {}, because (it is remembered):", moves_on=True,
+        ),
+        Action(
+            "later", "l", "later", "Put it off until the next review", "defer",
+            moves_on=True, bar="later", label_for=_undecided("later"),
         ),
         Action(
             "refute_note", "R", "refute…", "Rebut it in your own words", "refute",
