@@ -8,11 +8,11 @@ from typing import NamedTuple
 from reviewtui.core.prompts import round_report, voices
 from reviewtui.core.prompts.voices import Turn
 from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.model.workflows import Reviewer
-from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.text.safe import one_line, place, plural
 
 LISTED_FILES = round_report.LISTED_FILES

@@ -7,14 +7,12 @@ from reviewtui.core.review.model.fix import Evidence, Fix
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.task import KINDS, Task
-from reviewtui.core.text.safe import flowed
 
 State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
 UNDECIDED: tuple[State, ...] = ("open", "excluded")
 SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
 VERDICTS = ("confirmed", "refuted", "uncertain")  # a skeptic's
 RULINGS = ("withdraw", "restate", "compromise", "intended")  # a reviewer's, on a rebuttal
-AS_ADVISED = "As the author advises."  # stands in for advice that gives no reason
 
 
 class Anchor(NamedTuple):
@@ -33,6 +31,14 @@ class Report(NamedTuple):
     words: str = ""  # for a repeat, how it was put this time
     partial: bool = False  # in a reply that broke off
     remembered: str = ""  # the decision of an earlier review that carries over
+    put_off: str = ""  # the decision of an earlier review by which it comes back
+
+
+class Sighting(NamedTuple):
+    """A finding's code at a person's decision, where its file had changed since it was raised."""
+
+    source: str  # the blob of the whole file
+    line: int | None
 
 
 class Decision(NamedTuple):
@@ -46,6 +52,8 @@ class Decision(NamedTuple):
     id: int = 0  # of the person's action that it goes back to; `u` takes back the highest
     note: str = ""  # what the person gave with that action
     replaces: int = 0  # the id of the decision that stands again when this one is taken back
+    adopted: bool = False  # the note is a model's words, which the person has let stand
+    seen: Sighting | None = None
 
 
 class Opinion(NamedTuple):
@@ -117,6 +125,14 @@ class Finding(NamedTuple):
         return self.state not in SETTLED
 
     @property
+    def dismissed(self) -> bool:
+        return self.state in ("skipped", "refuted") and not self.deferred
+
+    @property
+    def deferred(self) -> bool:
+        return self.state == "skipped" and self.decision.act == "defer"
+
+    @property
     def severity(self) -> Severity:
         return self.claim.severity
 
@@ -148,8 +164,13 @@ class Finding(NamedTuple):
         return self.reports[0].remembered
 
     @property
+    def put_off(self) -> tuple[str, ...]:
+        """The earlier reviews' decisions by which it has come back."""
+        return tuple(each.put_off for each in self.reports if each.put_off)
+
+    @property
     def is_repeat(self) -> bool:
-        return len(self.rounds) > 1 or bool(self.remembered)
+        return len(self.rounds) > 1 or bool(self.remembered or self.put_off)
 
     # What others think of it
 
@@ -190,11 +211,6 @@ class Finding(NamedTuple):
     def intended(self) -> bool:
         """True, but the person says that it is meant so, and the reviewer accepts that."""
         return self.state == "skipped" and self.decision.act == "intended"
-
-    def is_advice(self, note: str) -> bool:
-        """Whether a person's note is only the author's reason, which they have passed on."""
-        advised = (self.advice.reason, AS_ADVISED) if self.advice else ()
-        return flowed(note) in map(flowed, advised)
 
     @property
     def advised_rebuttal(self) -> str:

@@ -113,7 +113,7 @@ def unread(review: Review, task: Task, by: str, failure: ev.Failure) -> Events:
 def _answer_to(finding: Finding, act: str, by: str, state: State, why: Message) -> Decision:
     """An agent's answer goes back to the person's action, if one asked for it."""
     asked = finding.decision if finding.decision.act in ("refute", "disagree") else Decision()
-    return Decision(act, by, state, why, id=asked.id, note=asked.note)
+    return asked._replace(act=act, by=by, state=state, reason=why)
 
 
 def _with_opinion(
