@@ -94,7 +94,6 @@ def standing(finding: Finding) -> str:
 
 def owners_decision(finding: Finding) -> str:
     decision = finding.decision
-    rebuttal = next((each for each in finding.past_tasks[::-1] if each.kind == "rule"), None)
     note = "" if decision.adopted else flowed(decision.note)
     is_dismissal = decision.act in ("skip", "overrule")
     if decision.act not in _OWNERS_ACTS or not (note or is_dismissal):

@@ -308,7 +308,7 @@ class Ledger:
             " AND json_extract(summary, '$.target') IN ('diff', 'branch')"
             " ORDER BY created DESC LIMIT 20"
         )
-        return [self._decode(dict, row[0]) for row in self.query(sql, json.dumps(branch), kind)]
+        return [self.decode(dict, row[0]) for row in self.query(sql, json.dumps(branch), kind)]
 
     def is_going_on(self, checkout: str, checkout_id: str) -> bool:
         """Whether any review of this checkout has not ended."""
