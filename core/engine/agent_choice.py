@@ -59,7 +59,7 @@ def hand_overs(config: Config, review: Review) -> dict[str, tuple[str | None, st
         for new in sorted(free, key=lambda new: new != old.label):
             if new.is_tool or new == old or new in others:
                 continue
-            words = f"{new} {does}" + f" for {old.label}" * bool(old)
+            words = f"{new} {does} for {old.label}" if old else f"{new} {does}"
             words = f"a new {new} session {does}" if new == old.label else words
             panel = ",".join(new if each == old else each.label for each in reviewers)
             ways[words] = (panel, None) if does == "reviews" else (None, new)

@@ -58,7 +58,7 @@ class Worker:
         while True:
             # A killed worker's agents hold their scratch copies until they have been ended too.
             orphans = any(not call.result for call in self._ledger.load(self._id).calls)
-            orphans_gone = time.monotonic() + GRACE_SECONDS * orphans
+            orphans_gone = time.monotonic() + (GRACE_SECONDS if orphans else 0)
             self._pick_up()
             review = self._work()
             notifications.announce(self._checkout, review)

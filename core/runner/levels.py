@@ -1,5 +1,6 @@
 """Which confinement a run gets on this machine, and how to get a better one."""
 
+import shutil
 import sys
 from typing import Literal
 
@@ -41,9 +42,9 @@ def way_to_full(sandbox: Sandbox) -> str:
         return "Remove `enabled = false` from [sandbox] to confine them."
     if sys.platform != "linux":
         return "Only Linux has the `full` level."
-    if not (obstacle := bubblewrap.obstacle(sandbox.network)):
+    if not bubblewrap.obstacle(sandbox.network):
         return ""
-    if "not installed" in obstacle:
+    if not shutil.which("bwrap"):
         return "For `full`, install bubblewrap, such as with `sudo apt install bubblewrap`."
     return (
         "For `full`, allow bubblewrap to make user namespaces. On Ubuntu: `sudo apt install "

@@ -78,7 +78,8 @@ def publish(
         outcomes = {}
         for answer in plan.answers:
             outcomes[answer.n] = outcome = sender.send(answer)
-            _note_resolved(checkout, review_id, [answer.thread] * outcome.resolved)
+            if outcome.resolved:
+                _note_resolved(checkout, review_id, [answer.thread])
     checkout.revive()
     return Published(checkout.ledger.load(review_id), plan, outcomes)
 
@@ -155,7 +156,7 @@ class _Sender:
         return done._replace(resolved=answer.resolve)
 
     def _pause(self) -> None:
-        self._remote.gh.wait(PAUSE * self._has_written)
+        self._remote.gh.wait(PAUSE if self._has_written else 0)
         self._has_written = True
 
     def _reply(self, answer: Answer) -> None:

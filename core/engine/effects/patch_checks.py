@@ -61,7 +61,8 @@ def make_patch(
         changes = tuple(patching.composed(base.patch.changes, step, tree.blobs))
         kept = (c.detail for c in base.patch.faults if c.name == "whole" and base.patch.in_place)
         broken += kept
-        broken += ["the revision takes the whole fix back"] * (not changes)
+        if not changes:
+            broken.append("the revision takes the whole fix back")
     has_base = review.settings.target.kind not in ("files", "import") and not ready
     files = _edited(tree, review.base if has_base else None, changes)
     reasons = f"{base.patch.explanation}\n{said}" if base else said

@@ -12,7 +12,7 @@ from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import review_actions
-from reviewtui.core.review.rules.scheduler import Batch, current, pending, still_wanted
+from reviewtui.core.review.rules.scheduler import Batch, current, still_due, still_wanted
 from reviewtui.core.review.rules.steps import Events, in_turn
 from reviewtui.core.store import mailbox
 
@@ -41,8 +41,7 @@ class Job:
 
     def if_still_due(self, *events: ev.Event) -> Decide:
         """A decision made meanwhile may have put other work first; then this comes again."""
-        writes = self.review.writes
-        return lambda now: events if self.batch in pending(now) and now.writes == writes else []
+        return lambda now: events if still_due(self.review, now, self.batch) else []
 
     def finish(
         self, decide: Decide, reply: Reply | None = None, failure: ev.Failure | None = None

@@ -110,7 +110,8 @@ def collected(review: Review, task: Task, patch: Patch) -> Events:
 
 def interrupted(review: Review, fix: Fix, patch: Patch, cause: str) -> Events:
     """An edit in place was cut off. What it changed stays, flagged, whatever was decided since."""
-    findings = [review.finding(n) for n in fix.findings]
+    revised = review.settled_by(fix) if fix.in_tree else []  # the others have gone their own way
+    findings = revised or [review.finding(n) for n in fix.findings]
     task = next((each for each in review.waiting if each.fix == fix.id), None)
     if not patch.to_write:  # a fix that was handed over to another author is still due
         if task and task.kind == "edit":
@@ -219,7 +220,8 @@ def _after_checks(review: Review, task: Task, fix: Fix) -> Events:
 def _verdict(review: Review, task: Task, fix: Fix, unrevised: Message = NO_REASON) -> Events:
     objection = NO_REASON if fix.kept else objection_to(review, fix, task.by_person)
     if not objection:
-        act, why, then = "fixed", fix.kept or _caveats(fix), "prove" if awaits_proof(fix) else ""
+        act, why = "fixed", fix.kept or _caveats(fix)
+        then = "prove" if awaits_proof(review, fix) else ""
     elif fix.patch.faults and not (task.by_person or fix.patch.in_place):
         act, why, then = "rejected", objection, "undo"
     else:
@@ -250,9 +252,9 @@ def _judged(fix: Fix, findings: tuple[int, ...], act: str, why: Message, accepte
     return [ev.FixJudged(fix.id, accepted, why, fix.kept), ev.Noted(findings, ev.ENGINE, act, why)]
 
 
-def awaits_proof(fix: Fix) -> bool:
+def awaits_proof(review: Review, fix: Fix) -> bool:
     sound = all(each.name == "scope" for each in fix.patch.faults)
-    return bool(fix.patch.tests) and sound and fix.proof is None
+    return bool(fix.patch.tests) and sound and fix.proof is None and not review.abandoned
 
 
 def abandon_attempt(review: Review, task: Task, why: Message) -> Events:

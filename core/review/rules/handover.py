@@ -6,8 +6,9 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.agent_names import AgentName, named
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules import review_actions, scheduler
+from reviewtui.core.review.rules import review_actions, scheduler, steps
 from reviewtui.core.review.rules.steps import Events
+from reviewtui.core.text.safe import plural
 
 RESET_MARGIN = 60  # seconds; agents give their reset time to the minute
 
@@ -43,6 +44,9 @@ def hand_over(review: Review, reviewers: Sequence[str], author: str | None) -> E
     events: Events = []
     if author and author != review.agents.author:
         events.append(ev.Assigned("author", author, review.agents.author))
+        for task in review.waiting:
+            if task.kind == "preview" and named(author).is_live:  # it could not make one
+                events += steps.next_task(task, "fix", "fix")
     verifier = review.agents.verifier
     for old, new in _replaced(review, list(map(named, reviewers))):
         events.append(ev.Assigned("reviewer", new, old))
@@ -67,7 +71,5 @@ def _replaced(review: Review, given: list[AgentName]) -> list[tuple[AgentName, A
             if len(candidates) == 1:
                 return [(candidates[0], new)]
     names = ",".join(each.label for each in now)
-    raise Refused(
-        f"This review has {len(now)} reviewer{'s' * (len(now) > 1)} ({names}). "
-        "Name as many, in the same order."
-    )
+    count = plural(len(now), "reviewer")
+    raise Refused(f"This review has {count} ({names}). Name as many, in the same order.")

@@ -52,6 +52,12 @@ def current(review: Review, batch: Batch) -> list[Task]:
     return [now for each in batch.tasks if (now := review.task(each.id)) and not now.failure]
 
 
+def still_due(began: Review, now: Review, batch: Batch) -> bool:
+    """Whether a result for the round as it `began` still holds. If not, the work comes again."""
+    is_same = (now.writes, len(now.findings)) == (began.writes, len(began.findings))
+    return is_same and batch in pending(now)
+
+
 def unanswered(review: Review) -> list[str]:
     """The roles whose reply this round still waits for."""
     if review.phase != "reviewing":

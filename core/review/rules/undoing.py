@@ -19,7 +19,9 @@ def undo(review: Review, finding: Finding, note: str) -> Events:
     if finding.waits_for("undo"):
         return []
     if fix := fix_to_undo(finding):
-        findings = {each.n: each for each in (*review.settled_by(fix), finding)}
+        # A finding that has come back is not settled by the fix, and may be undoing it already.
+        busy = (review.finding(n) for t in review.tasks if t.fix == fix.id for n in t.findings)
+        findings = {each.n: each for each in (*review.settled_by(fix), *busy, finding)}
         removal = Task("undo", tuple(sorted(findings)), True, True, fix=fix.id, cause="undo")
         # Until the fix is out, and for good if that conflicts, it settles what it settled.
         decided = (ev.Decided(n, _UNDO._replace(fix=f.decision.fix)) for n, f in findings.items())
@@ -33,7 +35,7 @@ def undo(review: Review, finding: Finding, note: str) -> Events:
 
 def fix_to_undo(finding: Finding) -> Fix | None:
     """A finding that has come back is open, and the fix that did not help is still there."""
-    came_back = finding.state == "open" and not finding.task
+    came_back = finding.undecided and not finding.task
     return finding.standing_fix or (finding.applied[-1] if came_back and finding.applied else None)
 
 
@@ -42,7 +44,7 @@ def kept(review: Review, finding: Finding, note: str) -> Events:
     assert fix is not None
     findings, why = review.settled_by(fix), say("kept", finding.why, note)
     events = [*steps.stop(*findings), ev.FixJudged(fix.id, True, why, kept=why)]
-    if fixing.awaits_proof(fix):
+    if fixing.awaits_proof(review, fix):
         numbers = tuple(each.n for each in findings)
         events.append(ev.TaskAdded(Task("prove", numbers, True, True, fix=fix.id, cause="keep")))
     decision = Decision("keep", ev.PERSON, "open", why, fix.id, 0, note, finding.decision.id)
