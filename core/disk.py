@@ -31,3 +31,7 @@ def pointed_at(file: str) -> str | None:
 def read_text(path: str) -> str:
     with open(path, "rb") as file:
         return os.fsdecode(file.read().rstrip(b"\r\n"))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")

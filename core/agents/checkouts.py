@@ -3,7 +3,7 @@
 import os
 
 from reviewtui.core import process
-from reviewtui.core.disk import git_folders, pointed_at, read_text
+from reviewtui.core.disk import git_folders, is_within, pointed_at, read_text
 
 _GIT_SECONDS = 60
 
@@ -40,7 +40,3 @@ def is_users_own(root: str, name: str) -> bool:
     return not done.code and not any(
         is_within(path.lower(), each) for each in tracked for path in paths
     )
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -16,7 +16,7 @@ from reviewtui.core.agents.base import (
     launch,
 )
 from reviewtui.core.agents.claude_settings import API_KEY, is_declined, settings_for
-from reviewtui.core.prompts.schemas import json_object, lenient
+from reviewtui.core.prompts.schemas import json_object, schema_of
 from reviewtui.core.review.model.events import Failure, Usage
 
 _FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens")
@@ -83,7 +83,7 @@ def _arguments(spec: AgentSpec, request: Request) -> list[str]:
     if spec.effort:
         argv.append(f"--effort={spec.effort}")
     if request.schema:
-        argv += ["--json-schema", json.dumps(lenient(dict(request.schema)))]
+        argv += ["--json-schema", json.dumps(schema_of(request.task, strict=False))]
     return argv
 
 

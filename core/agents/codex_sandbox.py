@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from reviewtui.core import process
 from reviewtui.core.agents import codex_rules
 from reviewtui.core.agents.base import AgentSpec, Diagnosis, Request
-from reviewtui.core.agents.checkouts import is_within, repository_folders
+from reviewtui.core.agents.checkouts import repository_folders
 from reviewtui.core.agents.codex_files import Configs, config_folder
 from reviewtui.core.agents.codex_settings import arguments
 from reviewtui.core.agents.globs import resolved
 from reviewtui.core.agents.installed import client_environment, find_client
 from reviewtui.core.agents.settings_files import Settings
+from reviewtui.core.disk import is_within
 
 PROFILE = "reviewtui"
 TRIAL_SECONDS = 60

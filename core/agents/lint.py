@@ -11,8 +11,9 @@ from reviewtui.core.agents.base import Agent, AgentSpec, Answer, Request
 from reviewtui.core.review.file_kinds import is_prose, is_secret
 from reviewtui.core.review.model.claim import Claim
 from reviewtui.core.review.model.events import Failure
-from reviewtui.core.text.decode import source_text
+from reviewtui.core.text.decode import is_utf8, source_text
 from reviewtui.core.text.edit import Edit
+from reviewtui.core.text.safe import some
 
 NOTICE = (
     "lint is no AI review: it reports only ruff's findings, syntax errors and conflict markers, "
@@ -48,7 +49,7 @@ def review(spec: AgentSpec, request: Request) -> Answer:
             continue
         elif conflicts := _conflicts(path, data):
             findings += conflicts
-        elif path.endswith((".py", ".pyi")) and _is_utf8(data):
+        elif path.endswith((".py", ".pyi")) and is_utf8(data):
             python.append(path)
         else:
             others.append(path)
@@ -83,8 +84,7 @@ def _gap(unread: list[str], own_rules: tuple[str, ...]) -> str:
         return f"The commits change lint's own rules in {own_rules[0]}, {remedy}."
     if not unread:
         return ""
-    names = ", ".join(unread[:5]) + (f" and {len(unread) - 5} more" if unread[5:] else "")
-    return f"lint has no checker for {names}, {remedy}, or install or configure a checker."
+    return f"lint has no checker for {some(unread)}, {remedy}, or install or configure a checker."
 
 
 def _reply(findings: list[Finding], gap: str) -> dict[str, Any]:
@@ -140,14 +140,6 @@ def replacement(
     return tuple(Edit(**each) for each in same[rank]["edits"]) if same[rank:] else ()
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _finding(severity: str, path: str, line: int | None, title: str, body: str) -> Finding:
     place = {"file": path, "line": line}
     return {"severity": severity, **place, "title": title, "body": body, "confidence": "confirmed"}
@@ -166,6 +158,8 @@ def _conflicts(path: str, data: bytes) -> list[Finding]:
 
 
 def _from_ruff(reports: Iterable[Finding], cwd: str, asked: Sequence[str]) -> list[Finding]:
+    from reviewtui.core.formats.tools.linter_json import ruff_edit  # slow to import
+
     # ruff prints a name that is not UTF-8 with replacement characters.
     paths = {os.fsencode(path).decode("utf-8", "replace"): path for path in asked}
     findings: dict[str, Finding] = {}
@@ -173,7 +167,7 @@ def _from_ruff(reports: Iterable[Finding], cwd: str, asked: Sequence[str]) -> li
         shown = os.path.relpath(report["filename"], cwd)
         path, code = paths.get(shown, shown), report.get("code") or "invalid-syntax"
         fix = report.get("fix") or {}
-        edits = [_edit(path, each) for each in fix.get("edits", [])]
+        edits = [e._asdict() for each in fix.get("edits", []) if (e := ruff_edit(each, path))]
         if fix.get("applicability", "").lower() not in ("safe", "unsafe"):
             edits = []
         # One replacement can answer several reports, and one syntax error sets off many.
@@ -196,17 +190,6 @@ def _from_ruff(reports: Iterable[Finding], cwd: str, asked: Sequence[str]) -> li
             "edits": edits,
         }
     return list(findings.values())
-
-
-def _edit(path: str, edit: Finding) -> Finding:
-    return {
-        "file": path,
-        "start_line": edit["location"]["row"],
-        "start_column": edit["location"]["column"],
-        "end_line": edit["end_location"]["row"],
-        "end_column": edit["end_location"]["column"],
-        "text": edit["content"],
-    }
 
 
 AGENT = Agent(review)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config import workspaces
 from reviewtui.core.config.workspaces import text
+from reviewtui.core.formats.json_values import dig
 from reviewtui.core.prompts.schemas import json_object
 
 _PYTEST_SIGNS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements-dev.txt")
@@ -140,10 +141,8 @@ def _node(root: str, files: Sequence[str]) -> Iterator[_Suite]:
 
 
 def _test_script(root: str, folder: str) -> str:
-    scripts = json_object(text(root, posixpath.join(folder, "package.json")).encode()).get(
-        "scripts"
-    )
-    script = scripts.get("test") if isinstance(scripts, dict) else None
+    manifest = json_object(text(root, posixpath.join(folder, "package.json")))
+    script = dig(manifest, "scripts", "test")
     if not isinstance(script, str) or "no test specified" in script:  # `npm init` writes that
         return ""
     return script

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from wcmatch import glob
 
+from reviewtui.core.formats.json_values import dig
 from reviewtui.core.prompts.schemas import json_object
 from reviewtui.core.repo.files import read_bytes
 
@@ -25,25 +26,25 @@ def folders_with(name: str, files: Sequence[str]) -> list[str]:
 
 def cargo_workspace(root: str, folder: str) -> object:
     """The `[workspace]` table of the folder's manifest, or None."""
-    return _within(_toml(root, posixpath.join(folder, "Cargo.toml")), "workspace")
+    return dig(_toml(root, posixpath.join(folder, "Cargo.toml")), "workspace")
 
 
 def node_members(root: str, files: Sequence[str]) -> list[str]:
     import yaml
 
-    listed = json_object(text(root, "package.json").encode()).get("workspaces")
+    listed = json_object(text(root, "package.json")).get("workspaces")
     try:
-        pnpm = _within(yaml.safe_load(text(root, "pnpm-workspace.yaml")), "packages")
+        pnpm = dig(yaml.safe_load(text(root, "pnpm-workspace.yaml")), "packages")
     except yaml.YAMLError:
         pnpm = None
-    patterns = _strings(pnpm or _within(listed, "packages") or listed)
+    patterns = _strings(pnpm or dig(listed, "packages") or listed)
     left_out = [each[1:] for each in patterns if each.startswith("!")]
     return _matching(folders_with("package.json", files), patterns, left_out)
 
 
 def uv_members(root: str, files: Sequence[str]) -> list[str]:
-    table = _within(_toml(root, "pyproject.toml"), "tool", "uv", "workspace")
-    patterns, left_out = (_strings(_within(table, key)) for key in ("members", "exclude"))
+    table = dig(_toml(root, "pyproject.toml"), "tool", "uv", "workspace")
+    patterns, left_out = (_strings(dig(table, key)) for key in ("members", "exclude"))
     return _matching(folders_with("pyproject.toml", files), patterns, left_out)
 
 
@@ -70,12 +71,6 @@ def _toml(root: str, path: str) -> object:
         return tomllib.loads(text(root, path))
     except tomllib.TOMLDecodeError:
         return None
-
-
-def _within(value: object, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _strings(value: object) -> list[str]:

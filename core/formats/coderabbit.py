@@ -47,16 +47,8 @@ def _rabbit_claim(record: re.Match[str], text: str) -> Claim:
     comment, prompt = parts.get("C") or before.strip(), parts.get("P", "")
     gist = INSTRUCTION.sub("", prompt)
     kind = record[3].strip()
-    lines = line_range(record[2] or "")
+    place = line_range(record[2] or "")._replace(file=record[1].strip())
     rating = rate(kind) if "nit" in kind else UNRATED
-    return Claim(
-        rating.severity,
-        title_from(comment or gist) or kind.replace("_", " "),
-        comment or prompt,
-        record[1].strip(),
-        lines.line,
-        lines.end_line,
-        label=rating.label,
-        category=kind,
-        suggestion=prompt if comment else "",
-    )
+    title = title_from(comment or gist) or kind.replace("_", " ")
+    claim = place.claim(rating, title, comment or prompt)
+    return claim._replace(category=kind, suggestion=prompt if comment else "")

@@ -16,7 +16,7 @@ from reviewtui.core.formats.json_values import (
     title_from,
 )
 from reviewtui.core.formats.jsontext import only_json
-from reviewtui.core.formats.place import line_range
+from reviewtui.core.formats.place import line_range, spanning
 from reviewtui.core.formats.severity import rate
 from reviewtui.core.formats.source import Source
 from reviewtui.core.formats.tools.log_lines import is_prose
@@ -98,13 +98,6 @@ def _claim(event: Record) -> Claim:
     title = string(event.get("title")) or (comment.title if said else title_from(gist))
     # A suggestion here may be a command, a diff or a snippet, so it is never a ready patch.
     remedies = (gist if said else "", prose(event.get("suggestions")))
-    return Claim(
-        rating.severity,
-        title or "Untitled finding",
-        comment.body if said else gist or prose(event),
-        string(event.get("fileName")) or None,
-        line,
-        end if line and end and end >= line else None,
-        label=rating.label,
-        suggestion="\n\n".join(filter(None, remedies)),
-    )
+    place = spanning(string(event.get("fileName")) or None, line, end)
+    claim = place.claim(rating, title, comment.body if said else gist or prose(event))
+    return claim._replace(suggestion="\n\n".join(filter(None, remedies)))

@@ -50,13 +50,5 @@ def read_codex_json(value: object) -> Reading | None:
 
 def _codex_claim(item: re.Match[str], body: list[str]) -> Claim:
     rating, title = take_rating(item[1]) if item[1].startswith("[") else (None, item[1])
-    rating, place = rating or UNRATED, split_place(item[2])
-    return Claim(
-        rating.severity,
-        title or item[1],
-        dedent("\n".join(body)).strip(),
-        place.file,
-        place.line,
-        place.end_line,
-        rating.label,
-    )
+    text = dedent("\n".join(body)).strip()
+    return split_place(item[2]).claim(rating or UNRATED, title or item[1], text)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewtui.core.formats import limits
 
@@ -21,8 +21,7 @@ _FENCED = re.compile(r"(?:`{3,9}|~{3,9})\w*\s(.*[^`~])(?:`{3,9}|~{3,9})", re.DOT
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """JSON at `text[start:end]`. Of a broken one, `value` holds what was whole before the break."""
 
     start: int
@@ -102,7 +101,9 @@ def _load(source: str) -> object:
             value = json.loads(source, strict=False, object_pairs_hook=_record)
         except ValueError:
             continue
-        return _encodable(value) if "\\ud" in source or "\\uD" in source else value
+        if "\\ud" in source.lower():  # an escape may have spelled a lone surrogate
+            return json.loads(encodable(json.dumps(value, ensure_ascii=False)))
+        return value
     return None
 
 
@@ -112,13 +113,3 @@ def _record(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(record) < len(pairs) and any(k in _DECISIVE and record[k] != v for k, v in pairs):
         raise ValueError("contradictory keys")
     return record
-
-
-def _encodable(value: object) -> object:
-    if isinstance(value, str):
-        return encodable(value)
-    if isinstance(value, list):
-        return [_encodable(item) for item in value]
-    if isinstance(value, dict):
-        return {encodable(key): _encodable(item) for key, item in value.items()}
-    return value

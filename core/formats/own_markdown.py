@@ -47,14 +47,7 @@ def _claim(severity: str, title: str, section: str) -> Claim:
         name: re.sub(r"\n  > ?", "\n", text).strip() for name, text in _FIELD.findall(section)
     }
     body = "\n".join(line[1:].removeprefix(" ") for line in lines if line.startswith(">"))
-    return Claim(
-        rate(severity).severity,
-        _unescaped(title) or "Untitled finding",
-        _unescaped(body),
-        place.file,
-        place.line,
-        place.end_line,
-        label=severity,
+    return place.claim(rate(severity), _unescaped(title), _unescaped(body))._replace(
         evidence=_unescaped(fields.get("Evidence", "")),
         suggestion=_unescaped(fields.get("Suggestion", "")),
     )

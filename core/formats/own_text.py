@@ -125,14 +125,7 @@ def _claim(item: Item, lines: Sequence[str]) -> Claim:
     if len(title) > 160:
         title, body = title_from(title), f"{title}\n{body}".strip()
     fields = {name.lower(): text for name, text in _FIELD.findall(body)}
-    claim = Claim(
-        item.rating.severity,
-        title or title_from(body) or "Untitled finding",
-        body,
-        place.file,
-        place.line,
-        place.end_line,
-        label=item.rating.label,
+    claim = place.claim(item.rating, title or title_from(body), body)._replace(
         evidence=fields.get("evidence", ""),
         suggestion=fields.get("suggestion") or fields.get("fix", ""),
     )

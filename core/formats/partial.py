@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from reviewtui.core.errors import UserError
+from reviewtui.core.formats.json_values import records
 from reviewtui.core.formats.reply import read_reply
 from reviewtui.core.review.model.claim import Claim
 
@@ -38,8 +39,4 @@ def _objects(text: str) -> Iterator[dict[str, object]]:
             at, false_starts = at + 1, false_starts + 1
             continue
         listed = value.get("findings")
-        yield from (
-            (each for each in listed if isinstance(each, dict))
-            if isinstance(listed, list)
-            else [value]
-        )
+        yield from records(listed) if isinstance(listed, list) else [value]

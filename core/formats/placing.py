@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from reviewtui.core.review.model.claim import Claim
-from reviewtui.core.text.decode import source_text
+from reviewtui.core.text.decode import is_utf8, source_text
 from reviewtui.core.text.edit import LINE_END, Edit
 
 NOTEBOOK = ".ipynb"
@@ -33,30 +33,27 @@ def with_fitting_patch(claim: Claim, data: bytes) -> Claim:
     lines = data.removeprefix(b"\xef\xbb\xbf").split(b"\n")
     above = b"\n".join(lines[: max(each.end_line for each in claim.edits)]) + b"\n"
     counts_alike = b"\0" not in data and not _OTHER_LINE_END.search(above)
-    is_utf8 = data.decode("utf-8", "replace").encode() == data
-    if counts_alike and all(_fits(each, lines, is_utf8) for each in claim.edits):
+    in_utf8 = is_utf8(data)
+    if counts_alike and all(_fits(each, lines, in_utf8) for each in claim.edits):
         return claim
     return without_patch(claim, "Its replacement does not fit the file, so it is not applied.")
 
 
-def _fits(edit: Edit, lines: list[bytes], is_utf8: bool) -> bool:
+def _fits(edit: Edit, lines: list[bytes], in_utf8: bool) -> bool:
     if edit.end_line > len(lines) + 1:
         return False
-    for line, column in ((edit.start_line, edit.start_column), (edit.end_line, edit.end_column)):
+    for line, column in edit.ends:
         text = b"".join(lines[line - 1 : line])
-        if column not in (1, LINE_END) and not (is_utf8 or text.isascii()):
+        if column not in (1, LINE_END) and not (in_utf8 or text.isascii()):
             return False
-    return is_utf8 or edit.text.isascii()
+    return in_utf8 or edit.text.isascii()
 
 
 def bears_out(claim: Claim, data: bytes) -> bool:
     """Whether the file bears out what a tool's report says of it: its text, and its columns."""
     lines = (source_text(data) or "").replace("\r\n", "\n").split("\n")
     for edit in claim.edits:
-        for line, column in (
-            (edit.start_line, edit.start_column),
-            (edit.end_line, edit.end_column),
-        ):
+        for line, column in edit.ends:
             text = "".join(lines[line - 1 : line])
             length = len(text.encode("utf-8", "replace")) if edit.byte_columns else len(text)
             if length + 2 < column < LINE_END:  # a range may take in the line's end
@@ -99,6 +96,6 @@ def has_plain_columns(edits: Iterable[Edit], lines: list[str]) -> bool:
     return all(
         max(lines[line - 1][: column - 1], default="") <= "\uffff"
         for edit in edits
-        for line, column in ((edit.start_line, edit.start_column), (edit.end_line, edit.end_column))
+        for line, column in edit.ends
         if line <= len(lines) and column != LINE_END
     )

@@ -1,8 +1,8 @@
 """Reviewers' words and colours for how bad a finding is."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from reviewtui.core.review.model.claim import Severity
 
@@ -71,8 +71,7 @@ _LEVELS: dict[str, Severity] = {
 _HEAD = 600
 
 
-@dataclass(frozen=True)
-class Rating:
+class Rating(NamedTuple):
     severity: Severity
     label: str
 

@@ -25,23 +25,13 @@ NO = (
 )
 
 
-def conclude(
-    verdict: Verdict | None,
-    claims: Sequence[Claim],
-    summary: str = "",
-    examined: str = "",
-    not_examined: str = "",
-) -> Reading:
+def conclude(verdict: Verdict | None, claims: Sequence[Claim], summary: str = "") -> Reading:
     """The reading of a review that was understood, so that no claims does mean none."""
     limits.check_findings(len(claims))
     if verdict == "approved" and claims:
-        return Reading(
-            "approved_with_findings", verdict, tuple(claims), summary, examined, not_examined
-        )
+        return Reading("approved_with_findings", verdict, tuple(claims), summary)
     found = bool(claims) or verdict == "findings"
-    return Reading(
-        "findings" if found else "clean", verdict, tuple(claims), summary, examined, not_examined
-    )
+    return Reading("findings" if found else "clean", verdict, tuple(claims), summary)
 
 
 def tool_report(claims: Sequence[Claim], failures: Sequence[str] = ()) -> Reading:

@@ -13,6 +13,8 @@ import msgspec
 
 from reviewtui.core import process
 from reviewtui.core.errors import UserError
+from reviewtui.core.formats.json_values import dig
+from reviewtui.core.prompts.schemas import json_object
 
 T = TypeVar("T")
 TIMEOUT = 60
@@ -108,7 +110,7 @@ class Gh:
                 self.wait(limit.seconds, "GitHub's rate limit is reached")
         return call()
 
-    def graphql(self, host: str, query: str, variables: Mapping[str, object], kind: type[T]) -> T:
+    def graphql(self, host: str, query: str, variables: Mapping[str, object]) -> object:
         """One request. Data that comes with an error is partial, so it is never used."""
         request = json.dumps({"query": query, "variables": variables}).encode()
         done = self.run("api", "graphql", "--hostname", host, "-i", "--input", "-", given=request)
@@ -124,7 +126,7 @@ class Gh:
             raise Rejected(said or str(status), bool(narrow))
         if done.code or errors:
             raise Unanswered(said or complaint(done))
-        return decoded(answer.get("data"), kind)
+        return answer.get("data")
 
 
 def failure(said: str) -> UserError:
@@ -138,19 +140,12 @@ def failure(said: str) -> UserError:
     return Unanswered(said)
 
 
-def decoded(data: object, kind: type[T]) -> T:
+def decoded(data: object, kind: type[T], *path: str) -> T:
+    """The part of an answer at `path`. One that is missing or of another shape is no answer."""
     try:
-        return msgspec.convert(data, kind)
+        return msgspec.convert(dig(data, *path), kind)
     except msgspec.ValidationError as error:
-        raise Unanswered(str(error)) from error
-
-
-def parsed(data: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(data)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+        raise Unanswered(f"{error} in {'.'.join(path)}" if path else str(error)) from error
 
 
 def complaint(done: process.Finished) -> str:
@@ -163,7 +158,7 @@ def _response(output: bytes) -> tuple[int, dict[str, str], dict[str, Any]]:
     status = re.match(rb"HTTP/\S+ (\d{3})", head)
     pairs = (line.partition(":") for line in head.decode("latin-1").splitlines()[1:])
     headers = {name.lower(): value.strip() for name, _, value in pairs}
-    return int(status[1]) if status else 0, headers, parsed(body)
+    return int(status[1]) if status else 0, headers, json_object(body)
 
 
 def _delay(headers: Mapping[str, str]) -> float:

@@ -6,11 +6,13 @@ one loses threads without a word.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.github import schema
-from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, failure, parsed
+from reviewtui.core.github.gh import Gh, Unanswered, complaint, decoded, failure
+from reviewtui.core.prompts.schemas import json_object
 from reviewtui.core.pulls.pull_request import Heading, PullRequest, Remark, Span, Thread
 from reviewtui.core.review.model.masks import Masked
 
@@ -34,7 +36,7 @@ def find(gh: Gh, number: int | None) -> Heading:
     fields = ",".join(schema.Heading.__struct_encode_fields__)
     done = gh.run("pr", "view", *([str(number)] if number else []), "--json", fields)
     if not done.code:
-        return _heading(decoded(parsed(done.stdout), schema.Heading))
+        return _heading(decoded(json_object(done.stdout), schema.Heading))
     said = complaint(done).rstrip(".")
     for words, remedy in _NOT_FOUND.items():
         if words in said.lower():
@@ -49,30 +51,25 @@ class Remote:
         self.gh, self._host, self._number = gh, parts[1], int(parts[4])
         self._repository = {"owner": parts[2], "name": parts[3]}
 
-    def _ask(self, query: str, kind: type[T], **variables: object) -> T:
-        return self.gh.patiently(lambda: self.gh.graphql(self._host, query, variables, kind))
+    def _ask(self, query: str, **variables: object) -> object:
+        return self.gh.patiently(lambda: self.gh.graphql(self._host, query, variables))
+
+    def _page(self, query: str, kind: type[T], after: str | None, *path: str) -> T:
+        answer = self._ask(query, **self._repository, number=self._number, after=after)
+        return decoded(answer, kind, "repository", "pullRequest", *path)
 
     def read(self) -> PullRequest:
-        def ask(after: str | None) -> schema.Threads:
-            kind = schema.InRepository[schema.Repository[schema.Threads]]
-            where = {**self._repository, "number": self._number, "after": after}
-            return self._ask(schema.THREADS, kind, **where).repository.pull_request
-
+        ask = partial(self._page, schema.THREADS, schema.Threads)
         first = ask(None)
-        nodes = _all(first.page, lambda after: ask(after).page)
-        threads = (self._thread(each) for each in nodes)
-        return PullRequest(
-            _heading(first), tuple(filter(None, threads)), first.pending.total_count > 0
-        )
+        threads = filter(None, map(self._thread, _all(first.page, lambda after: ask(after).page)))
+        return PullRequest(_heading(first), tuple(threads), first.pending.total_count > 0)
 
     def bodies(self) -> list[Remark]:
         """What reviews and comments say outside the threads, unless it was dismissed or hidden."""
 
         def texts(query: str) -> list[schema.Text]:
             def ask(after: str | None) -> schema.Page[schema.Text]:
-                kind = schema.InRepository[schema.Repository[schema.Paged[schema.Text]]]
-                where = {**self._repository, "number": self._number, "after": after}
-                return self._ask(query, kind, **where).repository.pull_request.page
+                return self._page(query, schema.Page[schema.Text], after, "page")
 
             return _all(ask(None), ask)
 
@@ -88,15 +85,15 @@ class Remote:
         return tuple(map(_remark, texts))
 
     def _comments(self, thread: str, after: str | None) -> schema.Page[schema.Text]:
-        return self._ask(schema.MORE, schema.InNode, id=thread, after=after).node.page
+        answer = self._ask(schema.MORE, id=thread, after=after)
+        return decoded(answer, schema.Page[schema.Text], "node", "page")
 
     def _thread(self, node: schema.Thread) -> Thread | None:
         texts = node.comments.nodes
         if not node.is_resolved:
             texts = _all(node.comments, lambda after: self._comments(node.id, after))
-        if not (texts := [each for each in texts if each.state != "PENDING"]):
-            return None
-        if texts[0].is_minimized:
+        texts = [each for each in texts if each.state != "PENDING"]
+        if not texts or texts[0].is_minimized:
             return None
         # Our own replies count even when hidden, or they would be posted again.
         texts = [each for each in texts if each.viewer_did_author or not each.is_minimized]
@@ -113,11 +110,8 @@ class Remote:
 
     def file(self, commit: str, path: str) -> str | None:
         """A file's text in a commit, or None if it has no such file. Raises Unreadable."""
-        kind, names = (
-            schema.InRepository[schema.File],
-            {"commit": commit, "file": f"{commit}:{path}"},
-        )
-        found = self._ask(schema.FILE, kind, **self._repository, **names).repository
+        answer = self._ask(schema.FILE, **self._repository, commit=commit, file=f"{commit}:{path}")
+        found = decoded(answer, schema.File, "repository")
         blob = found.file
         if found.commit is None or (blob and (blob.text is None or blob.is_truncated)):
             raise Unreadable
@@ -125,13 +119,11 @@ class Remote:
 
     def reply(self, thread: str, body: Masked) -> bool:
         """One try only. Returns whether others can see it: a pending review swallows it."""
-        variables, kind = {"id": thread, "body": body}, schema.Done[schema.Replied]
-        answer = self.gh.graphql(self._host, schema.REPLY, variables, kind)
-        return answer.done.comment.state != "PENDING"
+        answer = self.gh.graphql(self._host, schema.REPLY, {"id": thread, "body": body})
+        return decoded(answer, str, "done", "comment", "state") != "PENDING"
 
     def resolve(self, thread: str) -> None:
-        answer = self._ask(schema.RESOLVE, schema.Done[schema.Resolved], id=thread)
-        if not answer.done.thread.is_resolved:
+        if not decoded(self._ask(schema.RESOLVE, id=thread), bool, "done", "thread", "isResolved"):
             raise Unanswered("the thread is still unresolved")
 
 

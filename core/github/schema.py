@@ -65,10 +65,6 @@ class Page(Shape, Generic[T]):
     nodes: list[T]
 
 
-class Paged(Shape, Generic[T]):
-    page: Page[T]
-
-
 class Author(Struct, rename={"kind": "__typename"}):
     kind: str
     login: str
@@ -129,18 +125,6 @@ class Threads(Heading):
     page: Page[Thread]
 
 
-class Repository(Shape, Generic[T]):
-    pull_request: T
-
-
-class InRepository(Shape, Generic[T]):
-    repository: T
-
-
-class InNode(Shape):
-    node: Paged[Text]
-
-
 class Blob(Shape):
     text: str | None = None
     is_truncated: bool = False
@@ -149,23 +133,3 @@ class Blob(Shape):
 class File(Shape):
     commit: Commit | None
     file: Blob | None
-
-
-class State(Shape):
-    state: str
-
-
-class Replied(Shape):
-    comment: State
-
-
-class Resolution(Shape):
-    is_resolved: bool
-
-
-class Resolved(Shape):
-    thread: Resolution
-
-
-class Done(Shape, Generic[T]):
-    done: T

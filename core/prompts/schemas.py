@@ -1,46 +1,26 @@
 """The replies that we ask agents for, and reading those other than reviews."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from typing import Any, get_args
 
 from reviewtui.core.review.rules.answers import Word
 
 Schema = dict[str, Any]
+SHAPED = ("review", "verify", "judge", "rule")  # the replies that have a schema
 MOST_ALTERNATIVES = 9
 
 
-class _Schemas(Mapping[str, Schema]):
-    """The strict schema of each task that has one, made only when it is asked for."""
-
-    _TASKS = ("review", "verify", "judge", "rule")
-
-    def __getitem__(self, task: str) -> Schema:
-        if task not in self._TASKS:
-            raise KeyError(task)
-        from reviewtui.core.prompts import shapes
-
-        return shapes.schema(task)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._TASKS)
-
-    def __len__(self) -> int:
-        return len(self._TASKS)
-
-
-SCHEMAS: Mapping[str, Schema] = _Schemas()
-
-
-def lenient(schema: Schema) -> Schema:
-    """One of `SCHEMAS`, requiring only the fields that we cannot do without. Others stay.
+def schema_of(task: str, strict: bool = True) -> Schema | None:
+    """Unless `strict`, it requires only the fields that we cannot do without. Others stay.
 
     Claude Code checks replies itself and gives up after five tries; a missing extra is no cause.
     """
+    if task not in SHAPED:
+        return None
     from reviewtui.core.prompts import shapes
 
-    task = next((task for task in SCHEMAS if SCHEMAS[task] == schema), None)
-    return shapes.schema(task, strict=False) if task else schema
+    return shapes.schema(task, strict)
 
 
 def json_object(data: bytes | str) -> dict[str, Any]:

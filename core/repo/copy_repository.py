@@ -5,7 +5,7 @@ import os
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import prune
-from reviewtui.core.repo.git import Git, Status, fields
+from reviewtui.core.repo.git import Git, Status
 from reviewtui.core.repo.masked_commit import BRANCH, Contents
 
 _COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
@@ -54,17 +54,10 @@ def reset(git: Git, contents: Contents | None, status: Status | None = None) -> 
         elif status.dirty:
             asked = b"".join(os.fsencode(path) + b"\0" for path in status.dirty)
             git.run("checkout-index", "--force", "-z", "--stdin", given=asked)
-        for folder in (os.path.join(git.root, each) for each in submodules(git)):
+        # In a copy these are empty folders, and git shows nothing that is written there.
+        for folder in (os.path.join(git.root, each) for each in git.submodules()):
             for name in pool.names(folder):
                 pool.delete(os.path.join(folder, name))
     except UserError:
         return False
     return True
-
-
-def submodules(git: Git) -> list[str]:
-    """In a copy these are empty folders, and git shows nothing that is written there."""
-    if not os.path.exists(os.path.join(git.root, ".gitmodules")):
-        return []
-    listed = fields(git.run("ls-files", "-z", "--stage"))
-    return [row.partition("\t")[2] for row in listed if row.startswith("160000")]

@@ -3,6 +3,7 @@
 import os
 import tempfile
 
+from reviewtui.core.repo import pool
 from reviewtui.core.repo.git import Git
 
 _COMMITTED = {
@@ -65,21 +66,12 @@ def make_demo() -> str:
     git.run("init", "-q", "-b", "main")
     _write(root, _COMMITTED)
     git.run("add", ".")
-    git.run(
-        "-c",
-        "user.name=demo",
-        "-c",
-        "user.email=demo@example.invalid",
-        "commit",
-        "-qm",
-        "Add a cart",
-    )
+    identity = ("-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
+    git.run(*identity, "commit", "-qm", "Add a cart")
     _write(root, _CHANGED)
     return root
 
 
 def _write(root: str, files: dict[str, str]) -> None:
     for name, text in files.items():
-        os.makedirs(os.path.dirname(path := os.path.join(root, name)), exist_ok=True)
-        with open(path, "w") as file:
-            file.write(text)
+        pool.write(os.path.join(root, name), text.encode())

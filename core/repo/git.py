@@ -97,6 +97,12 @@ class Git:
         said = plain._run(("check-ignore", "-z", "--stdin"), asked).stdout if paths else b""
         return [each.removeprefix("./") for each in fields(said)]
 
+    def submodules(self) -> list[str]:
+        if not os.path.exists(os.path.join(self.root, ".gitmodules")):
+            return []
+        rows = fields(self.run("ls-files", "-z", "--stage"))
+        return sorted({row.partition("\t")[2] for row in rows if row.startswith("160000")})
+
     def tracks(self, path: str) -> bool:
         return bool(self.ask("ls-files", "--", path))
 

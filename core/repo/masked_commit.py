@@ -41,8 +41,7 @@ class Contents(NamedTuple):
             return None
 
     def save(self, root: str) -> None:
-        with open(os.path.join(root, _RECORD), "w") as file:
-            json.dump(self, file)
+        pool.write(os.path.join(root, _RECORD), json.dumps(self).encode())
 
 
 class Withheld(NamedTuple):

@@ -2,8 +2,8 @@
 
 import os
 
+from reviewtui.core.repo import pool
 from reviewtui.core.repo.git import Git
-from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.text import merge
 
 # The user's conflict style also decides what git takes for a conflict.
@@ -19,10 +19,9 @@ def by_git(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """None for a conflict, and where git cannot be asked: a roll-back must work on a full disk."""
     sides = {"ours": ours, "base": base, "theirs": theirs}
     try:
-        with temporary_folder() as folder:
+        with pool.temporary_folder() as folder:
             for name, data in sides.items():
-                with open(os.path.join(folder, name), "wb") as file:
-                    file.write(data)
+                pool.write(os.path.join(folder, name), data)
             git = Git(folder, {**_NO_SETTINGS, "GIT_CEILING_DIRECTORIES": os.path.dirname(folder)})
             if git.ask("merge-file", "-q", *sides) is None:
                 return None

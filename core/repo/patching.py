@@ -65,14 +65,8 @@ def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
         return False
 
 
-def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
-    """The changes that take every write of one patch out of the tree and leave all other edits."""
-    result = taking_out(partial(read_entry, root, blobs=blobs), writes, patch, blobs)
-    require_room(root, result)
-    return result
-
-
 def taking_out(files: Files, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
+    """The changes that take every write of one patch out of the files and leave all other edits."""
     own = (write for write in writes if write.patch == patch and not write.undo)
     histories: dict[str, list[_Step]] = {c.path: [] for write in own for c in write.changes}
     for write in writes:

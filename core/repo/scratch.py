@@ -53,7 +53,7 @@ class Scratch:
         self.lock = lock  # a child that inherits it keeps the copy reserved for as long as it lives
         self.root, self._origin, self._masker = git.root, origin, masker
         self._blobs, self._filters = InMemory(origin.blobs), Filters(origin.git)
-        self._tree = Tree(git, self._blobs, lambda p: origin.private(p) or _why(denied(p)))
+        self._tree = Tree(git, self._blobs, lambda p: "denied" if denied(p) else origin.private(p))
         self._originals: dict[bytes, bytes] = {}
         self._snapshot = self._start = Snapshot(None, {})  # the user's, and this copy's
         self._after: Status | None = None  # once the agent has ended
@@ -82,8 +82,7 @@ class Scratch:
         contents.save(self.root)
         self._in_commit = partial(builder.originals, contents.masked)
         self._start = Snapshot(contents.commit, self._lay_over(self._real(snapshot)))
-        with open(ready, "wb") as file:
-            file.write(os.fsencode(theirs.root))
+        pool.write(ready, os.fsencode(theirs.root))
 
     def put_in(self, changes: tuple[Change, ...]) -> None:
         """Apply a patch to the user's files here. Raises PatchConflict."""
@@ -109,11 +108,8 @@ class Scratch:
         """What differs is known now, so the next lease of a large copy need not look for it."""
         contents = Contents.of(self.root)
         is_worth_it = self._after and contents and contents.files >= LARGE
-        if (
-            contents
-            and is_worth_it
-            and copy_repository.reset(self._tree.git, contents, self._after)
-        ):
+        git = self._tree.git
+        if contents and is_worth_it and copy_repository.reset(git, contents, self._after):
             contents._replace(is_reset=True).save(self.root)
 
     def made(self) -> CopyChanges:
@@ -122,10 +118,8 @@ class Scratch:
         changes, self._after = tree.since(self._start, status), status
         known = {*self._start.entries, *(each.path for each in changes)}
         ignored: list[str] = []
-        lost = [
-            *status.nested,
-            *(p for p in copy_repository.submodules(tree.git) if pool.names(f"{self.root}/{p}")),
-        ]
+        filled = (p for p in tree.git.submodules() if pool.names(f"{self.root}/{p}"))
+        lost = [*status.nested, *filled]
         for path in status.ignored:
             found = [each for each in _files_under(self.root, path) if each not in known]
             theirs = any(os.path.lexists(os.path.join(self._origin.git.root, p)) for p in found)
@@ -134,7 +128,7 @@ class Scratch:
             else:
                 ignored += found
         changes += [Change(path, None, None) for path in ignored]
-        whole = tree.stored(changes, self._start, lambda *_: None)
+        whole = tree.stored(changes, self._start)
         lost += [c.path for c in whole if tree.private(c.path) or is_unread(c.after)]
         whole = [each for each in whole if each.path not in lost]
         if any(masks.masks_in(content(side, self._blobs)) for c in whole for side in c[1:]):
@@ -202,10 +196,6 @@ class Scratch:
             for each, data in zip(sides, (old, new), strict=True)
         )
         return Change(path, before, after)
-
-
-def _why(is_denied: bool) -> str:
-    return "denied" if is_denied else ""
 
 
 def _files_under(root: str, path: str) -> Iterator[str]:

@@ -95,18 +95,18 @@ class Tree(NamedTuple):
         ]
 
     def stored(
-        self, changes: Iterable[Change], old: Snapshot, spare: Callable[[str, str], bytes | None]
+        self, changes: Iterable[Change], old: Snapshot, spare: Blobs | None = None
     ) -> list[Change]:
         """The changes with both sides' bytes stored. A side that cannot be had becomes unread.
 
-        `spare` may find the earlier bytes of a file, given its path and their key.
+        `spare` may hold the earlier bytes of a file.
         """
         changes = list(changes)
         self.committed(old.head, {c.path for c in changes if c.before} - old.entries.keys())
         whole = []
         for path, before, _ in changes:
             if before and not (is_unread(before) or self.blobs.holds(before.blob)):
-                data = spare(path, before.blob)
+                data = spare.get(before.blob) if spare and spare.holds(before.blob) else None
                 if data is not None and blob_key(data) == before.blob:
                     self.blobs.put(data)
                 else:

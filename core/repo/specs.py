@@ -3,6 +3,7 @@
 import os
 import re
 
+from reviewtui.core.disk import is_within
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.targets import gh
@@ -21,17 +22,16 @@ def read(tree: Tree, cwd: str, source: str) -> tuple[str, str]:
         (p for p in (os.path.join(cwd, source), named, f"{named}.md") if os.path.exists(p)), None
     )
     # A link in the repository must not send a file from outside it to an agent.
-    if path and _within(root, os.path.abspath(path)) and not _within(root, os.path.realpath(path)):
+    is_ours = path and is_within(os.path.abspath(path), root)
+    if path and is_ours and not is_within(os.path.realpath(path), root):
         return "", f"{source} is a link that leads outside the repository"
     try:
         if path:
             public = (f for f in _files(path) if not tree.private(os.path.relpath(f, root)))
             text = "\n\n".join(_file(each, root) for each in public)
         elif number := re.fullmatch(r"#?(\d+)", source):
-            text = (
-                gh(root, "issue", "view", number[1], "--json", "title,body", "--jq", _ISSUE) or ""
-            )
-            if not text:
+            asked = ("issue", "view", number[1], "--json", "title,body", "--jq", _ISSUE)
+            if not (text := gh(root, *asked) or ""):
                 return "", f"`gh` could not read issue {number[1]}"
         else:
             return "", f"{source} is no file, folder, name under {NAMED_SPECS} or issue number"
@@ -40,10 +40,6 @@ def read(tree: Tree, cwd: str, source: str) -> tuple[str, str]:
     if len(text) > SIZE_LIMIT:
         return "", f"{source} is over {SIZE_LIMIT:,} characters"
     return (text, "") if text.strip() else ("", f"{source} is empty, secret or excluded")
-
-
-def _within(root: str, path: str) -> bool:
-    return f"{path}/".startswith(f"{root}/")
 
 
 def _files(path: str) -> list[str]:

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from reviewtui.core import process
+from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import content, is_unread, read_bytes
-from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.review.checks import dialects
 from reviewtui.core.review.model.patch import Blobs, Change, Check
 from reviewtui.core.text import jsonc
@@ -205,10 +205,9 @@ def python_version(root: str, path: str) -> int | None:
 def _run_tool(argv: Sequence[str], path: str, data: bytes) -> tuple[int, str]:
     if not shutil.which(argv[0]):
         raise Unchecked(f"{argv[0]} is not installed")
-    with temporary_folder() as folder:
+    with pool.temporary_folder() as folder:
         name = "file" + dialects.ending(path)
-        with open(os.path.join(folder, name), "wb") as file:
-            file.write(data)
+        pool.write(os.path.join(folder, name), data)
         # Go's tools count their runs in the user's settings folder, unless given another.
         env = {**process.clean_environment(), "TEST_TELEMETRY_DIR": folder}
         command = [part.replace("{file}", name) for part in argv]

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from functools import cache
 
 from reviewtui.core import process
+from reviewtui.core.disk import is_within
 from reviewtui.core.runner import own_git
 from reviewtui.core.runner.copies import Copy
-from reviewtui.core.runner.reach import Reach, home, is_within
+from reviewtui.core.runner.reach import Reach, home
 
 _APART = (
     "--unshare-user-try", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try",

@@ -48,8 +48,7 @@ class Copy(NamedTuple):
         return json.loads(pool.read(self.part(name)) or "{}")
 
     def remember(self, name: str, facts: object) -> None:
-        with open(self.part(name), "w") as file:
-            file.write(json.dumps(facts))
+        pool.write(self.part(name), json.dumps(facts).encode())
 
 
 class Contents(NamedTuple):
@@ -87,8 +86,7 @@ def drop_writes(copy: Copy) -> None:
 
 def finish(copy: Copy, root: str) -> None:
     drop_writes(copy)
-    with open(copy.part(pool.ORIGIN["check"]), "wb") as file:
-        file.write(os.fsencode(root))
+    pool.write(copy.part(pool.ORIGIN["check"]), os.fsencode(root))
 
 
 def contents(tree: Tree, snapshot: Snapshot, uncovered: Collection[str] | None) -> Contents:

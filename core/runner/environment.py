@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Collection, Mapping
 
 from reviewtui.core import process
+from reviewtui.core.disk import is_within
 from reviewtui.core.masking.variables import is_withheld
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import relocation, toolchains
 from reviewtui.core.runner.copies import Copy
-from reviewtui.core.runner.reach import Reach, Sandbox, home, is_within
+from reviewtui.core.runner.reach import Reach, Sandbox, home
 
 _NO_INSTALL = {  # these would otherwise install the project again first, which needs the network
     "UV_NO_SYNC": "1",

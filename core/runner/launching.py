@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewtui.core import process
+from reviewtui.core.disk import is_within
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import bubblewrap, environment, nono, own_git, relocation, toolchains
 from reviewtui.core.runner.copies import Contents, Copy
 from reviewtui.core.runner.levels import Level
-from reviewtui.core.runner.reach import Places, Reach, Sandbox, around, home, is_within, reach
+from reviewtui.core.runner.reach import Places, Reach, Sandbox, around, home, reach
 
 # Said from inside the sandbox, so that its own failure is never taken for the command's.
 STARTED = b"reviewtui has started the command\n"

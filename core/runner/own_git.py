@@ -40,7 +40,8 @@ def make(
 
     `home` is the run's home folder. It gets the user's name, for tests that commit elsewhere.
     """
-    for path in _submodules(user):
+    # The submodules that are checked out, with their repository elsewhere. Others are copied whole.
+    for path in (p for p in user.submodules() if os.path.isfile(f"{user.root}/{p}/.git")):
         inner = Git(os.path.join(user.root, path))
         if os.path.isdir(place := os.path.join(copy, path)) and locate(copy, f"{path}/a"):
             make(inner, inner.commit("HEAD"), place, objects, home, ())
@@ -71,8 +72,8 @@ def make(
     folder = os.path.join(copy, ".git")
     os.makedirs(os.path.join(folder, "refs"))
     for name in filter(files.get, files):
-        _write(os.path.join(folder, name), files[name])
-    _write(os.path.join(home, ".gitconfig"), _config(identity))
+        pool.write(os.path.join(folder, name), files[name])
+    pool.write(os.path.join(home, ".gitconfig"), _config(identity))
     shared = glob.glob(glob.escape(os.path.dirname(theirs["index"])) + "/sharedindex.*")
     for index in (theirs["index"], *shared):
         with contextlib.suppress(FileNotFoundError):
@@ -92,15 +93,6 @@ def borrowed_objects(objects: str) -> Iterator[str]:
         yield from (os.path.join(folder, each) for each in lines if each[:1] != "#")
 
 
-def _submodules(git: Git) -> list[str]:
-    """Those that are checked out, with their repository elsewhere. Others are copied whole."""
-    if not os.path.exists(os.path.join(git.root, ".gitmodules")):
-        return []
-    rows = (row for row in fields(git.run("ls-files", "-z", "--stage")) if row.startswith("160000"))
-    paths = dict.fromkeys(row.partition("\t")[2] for row in rows)
-    return [each for each in paths if os.path.isfile(os.path.join(git.root, each, ".git"))]
-
-
 def _usual_ignores() -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore")
 
@@ -112,9 +104,3 @@ def _config(settings: dict[str, str]) -> bytes:
         for section, name in [key.split(".")]
     )
     return os.fsencode("".join(lines))
-
-
-def _write(path: str, data: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "wb") as file:
-        file.write(data)

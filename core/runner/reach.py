@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reviewtui.core.disk import is_within
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import programs, toolchains
@@ -42,10 +43,6 @@ class Places(NamedTuple):
     root: str
     git_folder: str  # the common one, which holds the ledger
     ignored: Sequence[str]
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def home() -> str:

@@ -50,8 +50,7 @@ def _rewrite(path: str, old: str, new: str) -> None:
     data = pool.read(path) if os.path.getsize(path) <= _LARGEST else b""
     if b"\0" not in data and (text := moved(os.fsdecode(data), old, new)) != os.fsdecode(data):
         os.chmod(path, os.stat(path).st_mode | 0o200)
-        with open(path, "wb") as file:
-            file.write(os.fsencode(text))
+        pool.write(path, os.fsencode(text))
 
 
 def poetry_environment(checkout: str, folders: Iterable[str]) -> str | None:

@@ -41,8 +41,12 @@ def source_text(data: bytes) -> str | None:
     return None if line and line[0].decode() not in text else text
 
 
+def is_utf8(data: bytes) -> bool:
+    return data.decode("utf-8", "ignore").encode() == data
+
+
 def _encoding(data: bytes) -> str | None:
-    if b"\0" not in data and data.decode("utf-8", "ignore").encode() == data:
+    if b"\0" not in data and is_utf8(data):
         return "utf-8"
     import chardet  # slow to import, and UTF-8 never needs it
 

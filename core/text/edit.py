@@ -15,3 +15,8 @@ class Edit(NamedTuple):
     end_column: int
     text: str
     byte_columns: bool = False  # reviewdog counts UTF-8 bytes, which only the file can convert
+
+    @property
+    def ends(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The line and column of its start, and of its end."""
+        return (self.start_line, self.start_column), (self.end_line, self.end_column)

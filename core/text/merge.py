@@ -3,7 +3,7 @@
 import io
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from reviewtui.core.text import alignment
@@ -160,9 +160,7 @@ def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
     """Raises Conflict for edits that overlap or lie outside the file."""
     mark = BOM if content.startswith(BOM) else b""
     lines = [line.decode("utf-8", "surrogateescape") for line in split(content[len(mark) :])]
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line))
+    starts = [0, *accumulate(map(len, lines))]
     newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
 
     def offset(line: int, column: int, in_bytes: bool) -> int:
@@ -174,16 +172,9 @@ def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
             return starts[line - 1] + len(before.decode("utf-8", "surrogateescape"))
         return starts[line - 1] + min(column - 1, len(text))
 
-    spans = [
-        (
-            offset(e.start_line, e.start_column, e.byte_columns),
-            offset(e.end_line, e.end_column, e.byte_columns),
-            e.text,
-        )
-        for e in edits
-    ]
+    spans = [([offset(*end, e.byte_columns) for end in e.ends], e.text) for e in edits]
     text, parts, position = "".join(lines), [], 0
-    for start, end, replacement in sorted(spans, key=lambda span: span[:2]):
+    for (start, end), replacement in sorted(spans, key=lambda span: span[0]):
         if start < position or end < start:
             raise Conflict
         parts += [text[position:start], replacement.replace("\r\n", "\n").replace("\n", newline)]

@@ -1,6 +1,7 @@
 """Small pieces of wording that every output shares, and the one door for untrusted text."""
 
 import re
+from collections.abc import Sequence
 from gettext import ngettext
 
 # Controls, line and paragraph separators, bidi controls, invisible tags, and stray surrogates.
@@ -51,6 +52,10 @@ def duration(seconds: float) -> str:
 def age(seconds: float) -> str:
     units = (("d", 86400), ("h", 3600), ("m", 60))
     return next((f"{int(seconds // size)}{unit}" for unit, size in units if seconds >= size), "now")
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def plural(count: int, noun: str) -> str:

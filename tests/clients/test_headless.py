@@ -9,7 +9,7 @@ import pytest
 
 from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import AgentSpec, Request
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from tests.clients.models import EDIT, PATCH, after, headless
 from tests.support.project import ADD, CALC, MACHINE_PATH, until
 from tests.support.tmux import require
@@ -206,7 +206,7 @@ def test_a_call_with_a_schema_edits_its_copy_only_if_it_may(project, clients, cl
     copy, attached, private = (project.base / name for name in ("copy", "attached", "private"))
     shutil.copytree(project.root, copy), attached.mkdir(), private.mkdir()
     request = Request(
-        *("verify", "skeptic", 1, (1,), "You are a skeptic", SCHEMAS["verify"]),
+        *("verify", "skeptic", 1, (1,), "You are a skeptic", schema_of("verify")),
         *(str(copy), str(attached), str(private), 120, threading.Event(), len, str(project.root)),
         edits=edits,
     )

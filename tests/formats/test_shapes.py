@@ -9,7 +9,7 @@ import pytest
 
 from reviewtui.core.formats.reply import read_reply
 from reviewtui.core.prompts import shapes
-from reviewtui.core.prompts.schemas import SCHEMAS, lenient, read_words
+from reviewtui.core.prompts.schemas import read_words, schema_of
 
 LEAST = {
     "review": {"verdict": "findings", "findings": [{"severity": "major", "title": "It leaks"}]},
@@ -37,8 +37,8 @@ def filled(schema):
 
 @pytest.mark.parametrize("task", shapes.REPLIES)
 def test_a_strict_schema_is_closed_and_plain(task):
-    jsonschema.validate(filled(SCHEMAS[task]), SCHEMAS[task])
-    for part in parts(SCHEMAS[task]):
+    jsonschema.validate(filled(schema_of(task)), schema_of(task))
+    for part in parts(schema_of(task)):
         assert set(part) - {"properties", "required", "additionalProperties", "items", "enum"} == {
             "type"
         }
@@ -50,13 +50,13 @@ def test_a_strict_schema_is_closed_and_plain(task):
 
 @pytest.mark.parametrize("task", shapes.REPLIES)
 def test_a_lenient_schema_asks_only_for_the_essentials(task):
-    valid = jsonschema.Draft202012Validator(lenient(SCHEMAS[task])).is_valid
+    valid = jsonschema.Draft202012Validator(schema_of(task, strict=False)).is_valid
     assert valid(LEAST[task] | {"extra": 1}) and not valid({})
-    assert not jsonschema.Draft202012Validator(SCHEMAS[task]).is_valid(LEAST[task])
+    assert not jsonschema.Draft202012Validator(schema_of(task)).is_valid(LEAST[task])
 
 
 def test_the_readers_take_every_field_of_a_review():
-    review = filled(SCHEMAS["review"]) | {"resolved": [5]}
+    review = filled(schema_of("review")) | {"resolved": [5]}
     reading = read_reply(json.dumps(review))
     (finding,) = review.pop("findings")
     assert {name: getattr(reading.claims[0], name) for name in finding} == finding
@@ -78,7 +78,7 @@ def test_an_echoed_example_is_no_pass():
 def test_a_fix_loads_neither_the_shapes_nor_the_readers():
     script = (
         "import sys; from reviewtui.core.prompts import prompts, schemas\n"
-        "assert schemas.SCHEMAS.get('fix') is None and schemas.json_object('{}') == {}\n"
+        "assert schemas.schema_of('fix') is None and schemas.json_object('{}') == {}\n"
         "assert not [name for name in sys.modules if 'msgspec' in name or '.readers' in name]"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

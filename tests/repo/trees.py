@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from functools import partial
 
 from reviewtui.core.repo import files, patching
 from reviewtui.core.review.model.patch import Change, Entry, Write
@@ -72,7 +73,10 @@ class Tree:
         self._write(patch, patching.applying(str(self.root), wanted, self.blobs), False)
 
     def undo(self, patch):
-        self._write(patch, patching.undoing(str(self.root), self.writes, patch, self.blobs), True)
+        on_disk = partial(files.read_entry, str(self.root), blobs=self.blobs)
+        made = patching.taking_out(on_disk, self.writes, patch, self.blobs)
+        patching.require_room(str(self.root), made)
+        self._write(patch, made, True)
 
     def _write(self, patch, made, undo):
         files.write_all(str(self.root), {each.path: each.after for each in made}, self.blobs)

@@ -147,9 +147,8 @@ def _edited_since(checkout: Checkout, files: tuple[str, ...], moment: float) -> 
 
 
 def _kind(thread: forge.Thread) -> str:
-    return (
-        thread.kind if thread.kind in KINDS else "generic" if thread.kind == "secrets" else "code"
-    )
+    other = "generic" if thread.kind == "secrets" else "code"
+    return thread.kind if thread.kind in KINDS else other
 
 
 class _Story:

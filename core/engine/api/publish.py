@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog, pull_requests
@@ -24,11 +23,6 @@ from reviewtui.core.store.pulls import Outbox, outbox
 PAUSE = 1.0  # between writes, as GitHub asks
 IN_FLIGHT = 12.0  # GitHub gives a request up after ten seconds
 Progress = Callable[[str], None]
-
-
-class _Look(NamedTuple):
-    pull: PullRequest
-    plan: Plan
 
 
 def resolve(checkout: Checkout, prefix: str | None) -> str:
@@ -52,7 +46,7 @@ def preview(
     """What `publish` would do now. Nothing is written, here or there."""
     review = _imported(checkout, review_id)
     remote = Remote(Gh(checkout.root, progress, cancel), review.settings.target.pull)
-    return Published(review, _look(checkout, review, remote).plan)
+    return Published(review, _look(checkout, review, remote)[1])
 
 
 def publish(
@@ -95,7 +89,7 @@ def _imported(checkout: Checkout, review_id: str) -> Review:
     return review
 
 
-def _look(checkout: Checkout, review: Review, remote: Remote) -> _Look:
+def _look(checkout: Checkout, review: Review, remote: Remote) -> tuple[PullRequest, Plan]:
     pull = remote.read()
     commits = CommitFiles(checkout.of(review).tree_of(review), remote)
     unresolved = {each.id for each in pull.threads if not each.resolved}
@@ -111,9 +105,7 @@ def _look(checkout: Checkout, review: Review, remote: Remote) -> _Look:
         for each in fixed
         if fix_in_commit.holds_fix(review, each, head, commits.blobs, merging.merged)
     ]
-    return _Look(
-        pull, publishing.plan(review, pull, in_head, partial(outgoing.text, checkout, review))
-    )
+    return pull, publishing.plan(review, pull, in_head, partial(outgoing.text, checkout, review))
 
 
 def _note_resolved(checkout: Checkout, review_id: str, threads: Collection[str]) -> None:
@@ -135,12 +127,12 @@ class _Sender:
 
     def __init__(self, remote: Remote, box: Outbox, mask: Callable[[str], Masked]) -> None:
         self._remote, self._box, self._mask = remote, box, mask
-        self._has_written, self._stop = False, ""
-        self._code = 0
+        self._has_written = False
+        self._stop: UserError | None = None
 
     def send(self, answer: Answer) -> Outcome:
         if self._stop:
-            return Outcome(error=f"Not tried. {self._stop}", exit_code=self._code)
+            return Outcome(error=f"Not tried. {self._stop.message}", exit_code=self._stop.exit_code)
         done = Outcome()
         try:
             if answer.reply:
@@ -151,7 +143,7 @@ class _Sender:
                 self._remote.resolve(answer.thread)
         except UserError as error:
             if not isinstance(error, Rejected | Unanswered):
-                self._stop, self._code = error.message, error.exit_code
+                self._stop = error
             return done._replace(error=error.message, exit_code=error.exit_code)
         return done._replace(resolved=answer.resolve)
 

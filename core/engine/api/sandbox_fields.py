@@ -25,7 +25,7 @@ _Amount = Annotated[float, Meta(gt=0, lt=1e6)]
 
 
 class Fields(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Most are fields of `start.Asked`."""
+    """Most are fields of `start.StartOptions`."""
 
     resume: _Name | None = None  # a review to continue
     wait: bool = False  # the session goes on to wait for the review

@@ -17,7 +17,7 @@ from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.prompts import prompts
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_entry
 from reviewtui.core.repo.scratch import CopyChanges
@@ -80,7 +80,7 @@ def ask(
         cwd = scratch.root if scratch else site.checkout.root
         outgoing.study(site.checkout, review)
         prompt = prompt_context.prompt(
-            site, batch, cwd, denied, _no_prompt if agent.is_tool else write_prompt
+            site, batch, cwd, denied, (lambda _: "") if agent.is_tool else write_prompt
         )
         request = Request(
             task=task,
@@ -88,7 +88,7 @@ def ask(
             round=review.number,
             findings=batch.findings,
             prompt=prompt,
-            schema=SCHEMAS.get(task),
+            schema=schema_of(task),
             cwd=cwd,
             edits=kind.edits,
             attachments=prompt_context.attachments(site, agent),
@@ -140,10 +140,6 @@ def denied_paths(site: Site, agent: AgentName) -> Callable[[str], bool]:
     return agent_choice.denied(site.config, site.review.settings, site.checkout.root, agent)
 
 
-def _no_prompt(context: prompts.Context) -> str:
-    return ""
-
-
 def _private_folder(site: Site) -> tempfile.TemporaryDirectory[str]:
     parent = work_folder(site.checkout.home, site.review.id) + "-calls"
     os.makedirs(parent, 0o700, exist_ok=True)
@@ -157,13 +153,8 @@ def _reporter(site: Site, key: str) -> Callable[[str], None]:
         nonlocal last
         if time.monotonic() - last >= ACTIVITY_INTERVAL:
             last = time.monotonic()
-            workers.report(
-                site.ledger,
-                site.review.id,
-                key,
-                "working",
-                flowed(site.ledger.masker.text(text)[:400]),
-            )
+            line = flowed(site.ledger.masker.text(text)[:400])
+            workers.report(site.ledger, site.review.id, key, "working", line)
 
     return report
 

@@ -36,9 +36,7 @@ def fetch(site: Site, snapshot: Snapshot, blobs: Blobs) -> None:
 
 def measured(site: Site, task: Task, before: str, by: str, said: str = "") -> Patch:
     old, aside = Snapshot.load(before, site.ledger), _temp_blobs(site.checkout, site.review.id)
-    changes = site.tree.stored(
-        site.tree.since(old), old, lambda _, key: aside.get(key) if aside.holds(key) else None
-    )
+    changes = site.tree.stored(site.tree.since(old), old, aside)
     lost = tuple(c.path for c in changes if is_unread(c.before) or is_unread(c.after))
     made = CopyChanges(tuple(each for each in changes if each.path not in lost), lost=lost)
     return make_patch(site, task, made, by, said, in_place=True)

@@ -4,9 +4,10 @@ import os
 from functools import partial
 
 from reviewtui.core.agents.base import Surroundings
+from reviewtui.core.disk import is_within
 from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import pool
-from reviewtui.core.runner.reach import Places, Sandbox, is_within, reach
+from reviewtui.core.runner.reach import Places, Sandbox, reach
 
 
 def of(site: Site) -> Surroundings:

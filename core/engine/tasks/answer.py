@@ -6,7 +6,7 @@ from reviewtui.core.engine.effects import calls
 from reviewtui.core.engine.effects.calls import Reply
 from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.prompts import prompts
-from reviewtui.core.prompts.schemas import SCHEMAS, read_words
+from reviewtui.core.prompts.schemas import SHAPED, read_words
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import answers
@@ -23,7 +23,7 @@ def finish(job: Job, reply: Reply) -> None:
     shape = KINDS[kind].reply or kind
     if failure:
         job.finish(job.each(lambda now, task: answers.failed(now, task, by, failure)), reply)
-    elif shape in SCHEMAS:
+    elif shape in SHAPED:
         words = read_words(shape, text, job.batch.findings)
         why = f"{by} gave no readable answer. Retry, or read it with `reviewtui show --raw`."
         missing = ev.Failure("bad_reply", why)

@@ -41,7 +41,7 @@ def run(job: Job) -> None:
         # A file that only a commit has changed, and that is not under review, is someone else's.
         touched = {*ours, *status.dirty, *status.untracked, *began.entries}
         stray = unaccounted((c for c in changes if c.path in touched), review.round_writes)
-        stray = [c for c in tree.stored(stray, began, lambda *_: None) if _is_stray(site, tree, c)]
+        stray = [c for c in tree.stored(stray, began) if _is_stray(site, tree, c)]
         checks = stray_checks(tree, site.config, stray)
     checked = project_check.at_close(Runs(site, job.batch), bool(stray or gone))
     joined = review.settings.target.kind in ("diff", "branch") and set(now.files) - set(

@@ -48,7 +48,7 @@ def _since_last_round(site: Site, change: diffs.Reviewed) -> str:
     left_out = {each.path for each in (*change.left_out, *last.opened.left_out)}
     sent = {*change.files, *last.opened.files} - left_out - {*change.unsent}
     sent -= Filters(tree.git).among(sent)  # their earlier bytes were not kept
-    changes = tree.stored((c for c in tree.since(began) if c.path in sent), began, lambda *_: None)
+    changes = tree.stored((c for c in tree.since(began) if c.path in sent), began)
     known = [each for each in changes if not (is_unread(each.before) or is_unread(each.after))]
     shown = outgoing.files(site.checkout)
     return site.ledger.put_text(queries.changes_diff(site.ledger, known, shown))

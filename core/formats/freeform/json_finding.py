@@ -16,7 +16,7 @@ from reviewtui.core.formats.json_values import (
     string,
     title_from,
 )
-from reviewtui.core.formats.place import Place, line_range, split_place
+from reviewtui.core.formats.place import Place, line_range, spanning, split_place
 from reviewtui.core.formats.severity import Rating, rate, take_rating
 from reviewtui.core.review.model.claim import SEVERITIES, Claim
 from reviewtui.core.text.edit import Edit
@@ -82,13 +82,7 @@ def record_claim(entry: object, inherited: Rating) -> Claim:
     if place.file is None and "file" not in item:
         place = _mentioned(f"{title}\n{body}\n{prose(item.get('evidence'))}", place)
     confidence = string(first(item, "confidence", "evidencelevel")).lower()
-    return Claim(
-        severity=rating.severity,
-        title=title or "Untitled finding",
-        body=body,
-        file=place.file,
-        line=place.line,
-        end_line=place.end_line,
+    return place.claim(rating, title, body)._replace(
         label=string(item.get("label")) or ("" if "label" in item else rating.label),
         confidence=_CONFIDENCE.get(confidence),
         category=prose(first(item, "category", "ruleid", "rule")),
@@ -133,7 +127,7 @@ def _place(item: Record) -> Place:
         written = next(find_places(where), Place() if not file else line_range(where))
         file, span = file or written.file or "", span if span.line else written
     end = positive(first(item, "endline", "lineend")) or span.end_line
-    return Place(file or None, span.line, end if span.line and end and end >= span.line else None)
+    return spanning(file or None, span.line, end)
 
 
 def _mentioned(text: str, given: Place) -> Place:

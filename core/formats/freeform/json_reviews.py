@@ -66,24 +66,16 @@ def read_records(value: object) -> Reading | None:
     if not claims:
         status = string(review.get("status"))
         doubtful = verdict is None and bool(word or listed or (status and not verdict_word(status)))
-        malformed = any(
-            items and not isinstance(items, list)
-            for key, items in review.items()
-            if key == "findings"
-        )
+        malformed = not isinstance(review.get("findings") or [], list)
         if failed or doubtful or malformed:
             return Reading("unreadable") if lists or "findings" in review else None
         if verdict is None and not any(key in ("findings", "issues") for key, _ in lists):
             return None
         if verdict is None and verdict_word(string(review.get("status"))) == "findings":
             verdict = "findings"
-    return conclude(
-        verdict,
-        claims,
-        summary=prose(first(review, "summary", "overallexplanation")),
-        examined=prose(review.get("examined")),
-        not_examined=prose(review.get("notexamined")),
-    )
+    reading = conclude(verdict, claims, prose(first(review, "summary", "overallexplanation")))
+    examined, left = prose(review.get("examined")), prose(review.get("notexamined"))
+    return reading._replace(examined=examined, not_examined=left)
 
 
 def read_nested(value: object) -> Reading | None:

@@ -17,7 +17,7 @@ from reviewtui.core.formats.freeform.markdown_finding import (
     row_entry,
 )
 from reviewtui.core.formats.freeform.outline import Node, outline
-from reviewtui.core.formats.freeform.repeats import Found, NextSteps, without_restatements
+from reviewtui.core.formats.freeform.repeats import Found, Standing, without_restatements
 from reviewtui.core.formats.freeform.resolved import is_open, is_pending, is_praise, is_settled
 from reviewtui.core.formats.freeform.sections import (
     Context,
@@ -152,7 +152,7 @@ def _is_complete(node: Node) -> bool:
 
 def _standing(
     node: Node, entry: Entry, place: Place, context: Context, listed: bool
-) -> NextSteps | None:
+) -> Standing | None:
     """How sure it is that `node` is a finding; None if it is not one."""
     rated = rating_of(entry) is not None
     labelled = bool({"place", "severity"} & set(entry.fields))
@@ -175,7 +175,7 @@ def _standing(
         return "marked"
     if entry.number and is_remedied(entry.fields):
         return "marked"
-    guess: NextSteps = "cited" if cites_line(node) or (context.file and place.line) else "guessed"
+    guess: Standing = "cited" if cites_line(node) or (context.file and place.line) else "guessed"
     if context.topic == "findings":
         if node.kind in ("text", "lead") and not entry.number:
             return _paragraph_standing(node, place, context, listed)
@@ -203,7 +203,7 @@ def _is_filler(node: Node, entry: Entry) -> bool:
 
 def _paragraph_standing(
     node: Node, place: Place, context: Context, listed: bool
-) -> NextSteps | None:
+) -> Standing | None:
     """In a section of findings, a paragraph beside a list only introduces it."""
     if listed:
         return "marked" if node.kind == "lead" and cites_line(node) else None
@@ -228,7 +228,7 @@ def _row(node: Node, context: Context, group: int) -> Iterator[Found]:
     else:
         wanted = (described or place.file) if rated else ("problem" in entry.fields and place.line)
     if wanted or (stands and described):
-        standing: NextSteps = "tabled" if context.topic in ("findings", None) else "restated"
+        standing: Standing = "tabled" if context.topic in ("findings", None) else "restated"
         claim = claim_of(entry, context.rating, place)
         pending = stands or is_pending(entry.fields.get("status", ""))
         yield Found(claim, entry.number, standing, group, open_row=pending)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from textwrap import dedent
 
 from reviewtui.core.formats.freeform.fields import fields_in
@@ -98,7 +98,7 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
     named = list(find_places(given)) or list(find_places(entry.head))
     place = next((place for place in named if place.line), named[0] if named else Place(inherited))
     if inherited and inherited.endswith(f"/{place.file}"):
-        place = replace(place, file=inherited)
+        place = place._replace(file=inherited)
     if place.line:
         return place
     if inherited and not given:
@@ -110,7 +110,7 @@ def place_of(entry: Entry, inherited: str | None) -> Place:
     if place.file and not lines.line:
         same = (other for other in exact if _same_name(other.file or "", place.file or ""))
         if other := next(same, None):
-            return replace(other, file=max(place.file, other.file or "", key=len))
+            return other._replace(file=max(place.file, other.file or "", key=len))
         lines = mentioned_line(_without(entry.prose, exact))
         # A file in a title may be only its subject; a labelled or inherited one is the location.
         if exact and not (lines.line or given) and place.file != inherited:
@@ -135,14 +135,8 @@ def claim_of(entry: Entry, inherited: Rating | None, place: Place) -> Claim:
     rest = fields.get("title") or fields.get("problem") or entry.body
     title = title_from(title) if len(title) > 100 else title or _tidy(title_from(rest))
     whole = len(_tidy(said)) <= len(title) or said in entry.body
-    return Claim(
-        severity=rating.severity,
-        title=title or _tidy(entry.head) or "Untitled finding",
-        body=entry.body if whole else f"{said}\n{entry.body}".strip(),
-        file=place.file,
-        line=place.line,
-        end_line=place.end_line,
-        label=rating.label,
+    body = entry.body if whole else f"{said}\n{entry.body}".strip()
+    return place.claim(rating, title or _tidy(entry.head), body)._replace(
         category=_tidy(fields.get("category", "")),
         evidence=fields.get("evidence", ""),
         suggestion=fields.get("suggestion", ""),

@@ -215,13 +215,8 @@ def _rank(line: str, opens: bool) -> int:
         or (bold is not None and len(line) - bold.end() < 6)
         or (opens and len(line.split()) < 8 and not line.endswith((".", "。")))
     )
-    if (
-        bold
-        and opens
-        and re.match(r"\W*(?:final |overall )?(?:verdict|conclusion|判定|結論)", line, re.I)
-    ):
-        return _SECTION
-    if opens and re.fullmatch(r"[*_]*(?:Tests|Testing)[*_:]*", line):
+    concludes = re.match(r"\W*(?:final |overall )?(?:verdict|conclusion|判定|結論)", line, re.I)
+    if opens and ((bold and concludes) or re.fullmatch(r"[*_]*(?:Tests|Testing)[*_:]*", line)):
         return _SECTION
     titled = bold and NUMBERED.match(line) and own_words(line) > 1
     if alone and topic_of(line) and not (titled or (field_named(line) and line[0] == "*")):

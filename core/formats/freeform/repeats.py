@@ -10,14 +10,14 @@ from reviewtui.core.review.model.claim import Claim, at_least
 
 # marked: by a rating, fields or its section. tabled: a row. cited: a list item that points at a
 # line. guessed: a neighbour of those. prose: a paragraph. restated: in a summary or a plan.
-NextSteps = Literal["marked", "cited", "guessed", "tabled", "prose", "restated"]
+Standing = Literal["marked", "cited", "guessed", "tabled", "prose", "restated"]
 
 
 @dataclass(frozen=True)
 class Found:
     claim: Claim
     number: str  # the reviewer's own number or id for it
-    standing: NextSteps
+    standing: Standing
     group: int  # the same for neighbours under one heading
     bare: bool = False  # a list item with no rating, fields or line of its own
     open_row: bool = False  # a row whose status says that it stands
@@ -88,10 +88,10 @@ def _against_the_series(found: Sequence[Found]) -> Sequence[Found]:
     return result
 
 
-def _tiers(found: Sequence[Found]) -> list[set[NextSteps]]:
+def _tiers(found: Sequence[Found]) -> list[set[Standing]]:
     """What counts, surest first. The more a review marks its findings, the less is guessed."""
     sure = {one.claim.severity for one in found if one.standing in ("marked", "tabled")}
-    loose: set[NextSteps] = {"cited"}
+    loose: set[Standing] = {"cited"}
     if len(sure - {"unclassified"}) < 2:
         loose |= {"guessed"} if sure else {"guessed", "prose"}
     return [{"marked"}, {"tabled"}, loose, {"restated"}]

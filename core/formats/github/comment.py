@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.formats.github.markup import Line, parse
 from reviewtui.core.formats.json_values import title_from
+from reviewtui.core.formats.place import Place
 from reviewtui.core.formats.severity import UNRATED, Rating, rate, take_rating
 from reviewtui.core.review.model.claim import Claim
 from reviewtui.core.text.edit import LINE_END, Edit
@@ -55,14 +56,8 @@ def comment_claim(
     comment: Comment, file: str | None, line: int | None = None, end_line: int | None = None
 ) -> Claim:
     """The finding. Give lines only if they count in the new file: a suggestion replaces them."""
-    return Claim(
-        comment.rating.severity,
-        comment.title,
-        comment.body,
-        file,
-        line,
-        end_line if line else None,
-        comment.rating.label,
+    place = Place(file, line, end_line if line else None)
+    return place.claim(comment.rating, comment.title, comment.body)._replace(
         category=comment.category,
         edits=_replacement(comment, file, line, end_line or line) if file and line else (),
     )

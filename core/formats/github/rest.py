@@ -74,13 +74,11 @@ def _threads(comments: list[Record]) -> list[list[Record]]:
     for index, comment in enumerate(comments):
         own = str(comment.get("id") or f"#{index}")
         threads.setdefault(str(comment.get("in_reply_to_id") or own), {})[own] = comment
-    return [
-        sorted(
-            each.values(),
-            key=lambda c: (bool(c.get("in_reply_to_id")), string(c.get("created_at"))),
-        )
-        for each in threads.values()
-    ]
+
+    def order(comment: Record) -> tuple[bool, str]:
+        return bool(comment.get("in_reply_to_id")), string(comment.get("created_at"))
+
+    return [sorted(each.values(), key=order) for each in threads.values()]
 
 
 def _thread_claim(first: Record, *replies: Record) -> Claim | None:

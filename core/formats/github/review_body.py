@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from reviewtui.core.formats import limits
 from reviewtui.core.formats.github.comment import Comment, comment_claim, read_comment
 from reviewtui.core.formats.github.markup import shown_text
+from reviewtui.core.formats.place import place_at
 from reviewtui.core.formats.severity import rate
 from reviewtui.core.review.model.claim import Claim
 
@@ -117,6 +118,6 @@ def _cut(text: str, marks: list[re.Match[str]]) -> Iterator[tuple[re.Match[str],
 
 
 def _placed(comment: Comment, file: str | None, mark: re.Match[str]) -> Claim:
-    line, end = int(mark["line"] or 0), int(mark["end"] or 0)
-    claim = comment_claim(comment, file, line or None, end if end >= line > 0 else None)
+    _, line, end, _ = place_at(file, mark)
+    claim = comment_claim(comment, file, line, end)
     return claim._replace(edits=())

@@ -67,11 +67,8 @@ def _eslint(item: Record, file: Record) -> Claim:
 
 
 def _golangci(item: Record) -> Claim:
-    file, line, end = (
-        dig(item, "Pos", "Filename"),
-        dig(item, "Pos", "Line"),
-        dig(item, "LineRange", "To"),
-    )
+    file, line = (dig(item, "Pos", key) for key in ("Filename", "Line"))
+    end = dig(item, "LineRange", "To")
     return diagnostic(item["Text"], file, line, end, item.get("Severity"), item["FromLinter"])
 
 

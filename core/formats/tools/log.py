@@ -125,11 +125,8 @@ def _failures(scan: _Scan, claims: Sequence[Claim]) -> list[str]:
         return scan.failures
     if scan.tallied > len(claims):
         return [f"It found {scan.tallied} problems, but the text holds only {len(claims)}."]
-    return (
-        []
-        if any(claim.severity != "minor" and claim.label != "warning" for claim in claims)
-        else scan.stops
-    )
+    explained = any(claim.severity != "minor" and claim.label != "warning" for claim in claims)
+    return [] if explained else scan.stops
 
 
 def _first(patterns: Sequence[re.Pattern[str]], line: str) -> re.Match[str] | None:

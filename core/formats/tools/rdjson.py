@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from reviewtui.core.formats import limits
-from reviewtui.core.formats.json_values import Record, dig, headline, nth, positive, records, string
-from reviewtui.core.formats.severity import UNRATED, analyser_level
+from reviewtui.core.formats.json_values import Record, dig, nth, positive, records, string
+from reviewtui.core.formats.tools.diagnostic import diagnostic
 from reviewtui.core.formats.verdicts import tool_report
 from reviewtui.core.review.model.claim import Claim, Reading
 from reviewtui.core.text.edit import Edit
@@ -52,19 +52,9 @@ def _is_diagnostic(item: object) -> bool:
 def _diagnostic(item: Record, result: Record) -> Claim:
     level = item.get("severity") or result.get("severity")
     level = nth(["", "ERROR", "WARNING", "INFO"], level) or level
-    rating = analyser_level(string(level)) if level else UNRATED
-    title, body = headline(string(item.get("message")))
-    span = dig(item, "location", "range")
-    claim = Claim(
-        severity=rating.severity,
-        title=title or "Untitled finding",
-        body=body,
-        file=string(dig(item, "location", "path")) or None,
-        line=positive(dig(span, "start", "line")),
-        end_line=positive(dig(span, "end", "line")),
-        label=rating.label,
-        category=string(dig(item, "code", "value")),
-    )
+    where, rule = item.get("location"), dig(item, "code", "value")
+    line, end = (dig(where, "range", side, "line") for side in ("start", "end"))
+    claim = diagnostic(item.get("message"), dig(where, "path"), line, end, level, rule)
     suggestions = records(item.get("suggestions"))
     edits = [edit for entry in suggestions if (edit := _suggestion(entry, claim.file))]
     # The format counts bytes, but ruff writes it with columns in characters.

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from reviewtui.core.formats import limits
 from reviewtui.core.formats.json_values import Record, dig, headline, nth, positive, records, string
+from reviewtui.core.formats.place import Place
 from reviewtui.core.formats.severity import Rating, analyser_level
 from reviewtui.core.formats.tools.sarif_run import Run
 from reviewtui.core.formats.verdicts import conclude, tool_report
@@ -114,13 +115,8 @@ def _claim(result: Record, run: Run) -> Claim:
     title, body = headline(run.message(result.get("message"), rule))
     fix = nth(result.get("fixes"), 0)
     edits = _replacements(fix, run)
-    return Claim(
-        severity=rating.severity,
-        title=title or name or "Untitled finding",
-        body=body,
-        file=file,
-        line=positive(dig(region, "startLine")),
-        end_line=positive(dig(region, "endLine")),
+    place = Place(file, positive(dig(region, "startLine")), positive(dig(region, "endLine")))
+    return place.claim(rating, title or name, body)._replace(
         label=label if isinstance(label, str) else rating.label,
         category=name,
         suggestion=string(dig(fix, "description", "text")),

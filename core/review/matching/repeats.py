@@ -123,10 +123,7 @@ def _text(claim: Claim) -> tuple[str, str, str]:
 
 def _likeness(new: LocatedClaim, old: LocatedClaim) -> float:
     """Zero for two findings; higher the surer it is that they are one."""
-    one, other = (
-        _wording(new.claim.title, new.claim.body),
-        _wording(old.claim.title, old.claim.body),
-    )
+    one, other = (_wording(each.claim.title, each.claim.body) for each in (new, old))
     if one.title.isdisjoint(other.terms):
         return 0
     code = _terms(new.code) | _terms(old.code)
@@ -255,8 +252,5 @@ def _opposites() -> list[tuple[str, str]]:
 
 def _actions(code: str) -> set[str]:
     """What the code calls or does; two places that share it can share a defect."""
-    return set(re.findall(r"\b\w+(?=\()|\b(?:except|catch|import)\b", code[:1500])) - {
-        "if",
-        "for",
-        "while",
-    }
+    called = re.findall(r"\b\w+(?=\()|\b(?:except|catch|import)\b", code[:1500])
+    return set(called) - {"if", "for", "while"}

@@ -123,11 +123,8 @@ def same(one: Entry | None, other: Entry | None) -> bool:
     """Equal as git sees it: content, kind and the executable bit."""
     if one is None or other is None:
         return one is other
-    return (one.blob, one.is_link, one.mode & 0o100) == (
-        other.blob,
-        other.is_link,
-        other.mode & 0o100,
-    )
+    differs_in_mode = one.is_link != other.is_link or (one.mode ^ other.mode) & stat.S_IXUSR
+    return one.blob == other.blob and not differs_in_mode
 
 
 def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Change]:

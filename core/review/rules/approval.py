@@ -5,6 +5,7 @@ from reviewtui.core.review.model.claim import at_least
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.message import NO_REASON, Message, say
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.safe import some
 
 
 def ending(review: Review) -> ev.Ended:
@@ -24,9 +25,9 @@ def obstacle(review: Review) -> Message:
     if opened.empty or (this.closed and this.closed.empty):
         return say("empty")
     if opened.unsent:
-        return say("unsent", _some(opened.unsent))
+        return say("unsent", some(opened.unsent))
     if this.edited:
-        return say("edited", _some(tuple(this.edited)))
+        return say("edited", some(this.edited))
     if above := above_minor(review):
         return say("unsettled", count(above))
     return NO_REASON
@@ -92,7 +93,3 @@ def check_fault(review: Review) -> Message:
 
 def count(findings: list[Finding]) -> str:
     return "1 finding is" if len(findings) == 1 else f"{len(findings)} findings are"
-
-
-def _some(paths: tuple[str, ...]) -> str:
-    return ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")

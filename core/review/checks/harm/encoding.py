@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from reviewtui.core.review.checks.harm.edited import Concern, Edited
 from reviewtui.core.review.model.patch import Check
+from reviewtui.core.text.decode import is_utf8
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -53,8 +54,8 @@ def _changes(before: bytes, after: bytes) -> Iterator[str]:
         yield "changes the byte order mark of"
     if _spoilt(old, new):
         yield "spoils characters that are not ASCII in"
-    recoded = _is_utf8(new) and any(_twins(old, new))
-    if b"\0" in new or (not _is_utf8(new) if _is_utf8(old) else recoded):
+    recoded = is_utf8(new) and any(_twins(old, new))
+    if b"\0" in new or (not is_utf8(new) if is_utf8(old) else recoded):
         yield "changes the encoding of"
     had, has = _by_end(old), _by_end(new)
     for end, name in _ENDS.items():
@@ -76,10 +77,6 @@ def _body(data: bytes) -> bytes:
     if mark in (b"", codecs.BOM_UTF8):
         return data.removeprefix(mark)
     return data.removeprefix(mark).decode(_MARKS[mark], "replace").encode()
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode("utf-8", "ignore").encode() == data
 
 
 def _plain(data: bytes) -> bytes:
@@ -107,16 +104,16 @@ def _twins(old: bytes, new: bytes) -> Iterator[tuple[bytes, bytes]]:
 def _spoilt(old: bytes, new: bytes) -> bool:
     if old.isascii():
         return False
-    if new.count(_LOST) > old.count(_LOST) and not _is_utf8(old):
+    if new.count(_LOST) > old.count(_LOST) and not is_utf8(old):
         return True
     for was, now in _twins(old, new):
         if now.count(_LOST) > was.count(_LOST):
             return True
         misread = (was.decode(each, "replace").encode() for each in ("cp1252", "latin-1"))
-        if _is_utf8(was) and now in misread:
+        if is_utf8(was) and now in misread:
             return True
         # Taking out an invisible character is a fix. Losing every letter of a kind is not.
-        text = was.decode("utf-8" if _is_utf8(was) else "latin-1")
+        text = was.decode("utf-8" if is_utf8(was) else "latin-1")
         had_letters = any(each.isalpha() and not each.isascii() for each in text)
         if new.isascii() and (had_letters or now.count(b"?") > was.count(b"?")):
             return True
