@@ -38,7 +38,7 @@ def fix_prompt(review: Review, task: Task, context: Context) -> str:
 def _last_attempt(fix: Fix, task: Task, context: Context) -> str:
     if not (task.cause == "repair" or fix.in_tree):
         return ""
-    patch = fix.attempts[-1] if task.cause == "repair" else fix.patch
+    patch = fix.proposal if task.cause == "repair" and fix.proposal else fix.patch
     diff = cut_to(context.diff_of(patch), prompts.HUNK_LIMIT)
     parts = [context.text("prompts/fix-again").strip(), fence("last attempt", diff)]
     if faults := patch.faults:

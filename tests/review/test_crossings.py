@@ -1,6 +1,6 @@
 """A person's action that crosses other work on the same fix or round."""
 
-from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.patch import Check, Patch, Proof
 from reviewtui.core.review.rules import (
     fixing,
     groups,
@@ -9,7 +9,7 @@ from reviewtui.core.review.rules import (
     review_actions,
     scheduler,
 )
-from tests.review.story import CHANGES, CRASH, LEAK, RACE, TYPO, Story, located, triage
+from tests.review.story import CHANGES, CRASH, LEAK, RACE, TIMEOUT, TYPO, Story, located, triage
 
 
 def shared_fix():
@@ -56,3 +56,12 @@ def test_a_close_comes_again_if_a_person_has_taken_the_number_of_its_finding():
     assert story[raised.n].claim == LEAK
     assert not scheduler.still_due(began, story.review, batch)
     assert story.due == ["close"]
+
+
+def test_a_failed_repair_does_not_bring_in_a_revision_that_was_given_up():
+    story = triage(CRASH, repairs=1).fix(1, tests=("test_a.py",))
+    story.decide("fix", 1, note="Shorter.").propose(1).on(1, fixing.conflicted, "a.py")
+    story.propose(1).on(1, fixing.conflicted, "a.py")
+    assert story[1].why.kind == "not_revised"
+    story.on(1, fixing.proved, Proof(False, "It fails.", failing=True))
+    assert story.on(1, fixing.author_failed, "writer", TIMEOUT).at(1) == ("flagged", None)

@@ -17,6 +17,7 @@ class Fix(NamedTuple):
     stage: Stage = "pending"
     attempts: tuple[Patch, ...] = ()
     landed: tuple[int, ...] = ()  # the indexes of the attempts that have gone into the tree
+    judged: int = 0  # how many attempts it had when it was last judged
     accepted: bool = False  # in the tree and not accepted, it is flagged
     reason: Message = NO_REASON
     kept: Message = NO_REASON  # why a person keeps it although it failed a check
@@ -48,8 +49,8 @@ class Fix(NamedTuple):
 
     @property
     def proposal(self) -> Patch | None:
-        """The latest attempt, unless it has gone into the tree."""
-        waits = self.attempts and len(self.attempts) - 1 not in self.landed
+        """The latest attempt, unless it has gone into the tree or was given up."""
+        waits = self.attempts[self.judged :] and len(self.attempts) - 1 not in self.landed
         return self.attempts[-1] if waits else None
 
     @property

@@ -45,6 +45,7 @@ def on_fix(review: Review, event: ev.OnFix) -> Review:
             fix = fix.with_checks(*event.proof.faults)._replace(proof=event.proof)
         case ev.FixJudged():
             fix = fix._replace(accepted=event.accepted, reason=event.reason, kept=event.kept)
+            fix = fix._replace(judged=len(fix.attempts))
         case ev.FixDoubted():
             fix = fix._replace(confirmed=False, gone=fix.gone or event.gone)
     return with_fix(review, fix)
