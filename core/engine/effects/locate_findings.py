@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
@@ -121,11 +120,12 @@ def locate(
     ledger, filters = checkout.ledger, Filters(checkout.git)
 
     @cache
-    def source(path: str) -> _Source:
+    def source(path: str) -> tuple[str, list[str], list[str], bool]:
+        """Its blob, its real and its masked lines, and whether no clean filter forbids a quote."""
         data, is_filtered = read(path) or b"", bool(filters.among([path]))
         data = filters.cleaned(path, data) if saw_copy else data
         masked = _lines(ledger.masker.file(data))
-        return _Source(ledger.put(data), _lines(data), masked, saw_copy or not is_filtered)
+        return ledger.put(data), _lines(data), masked, saw_copy or not is_filtered
 
     located = []
     for claim in claims:
@@ -149,13 +149,6 @@ def locate(
             claim = claim._replace(line=None, end_line=None, evidence=evidence)
         located.append(Located(claim, _anchor(claim, blob, lines if may_quote else [])))
     return located
-
-
-class _Source(NamedTuple):
-    blob: str
-    real: list[str]
-    masked: list[str]
-    may_quote: bool  # not what a clean filter would take out
 
 
 def _lines(data: bytes) -> list[str]:

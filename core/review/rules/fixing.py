@@ -64,11 +64,11 @@ def preview_for(review: Review, numbers: tuple[int, ...]) -> Fix | None:
     return None
 
 
-def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str = "") -> Events:
+def rework(review: Review, fix: Fix, decision: Decision, kind: str) -> Events:
     """A person has a fix that exists go through another task."""
     findings = review.settled_by(fix)
     numbers = tuple(each.n for each in findings)
-    task = Task(kind, numbers, True, True, decision.note, fix.id, cause or decision.act)
+    task = Task(kind, numbers, True, True, decision.note, fix.id, decision.act)
     decided = (ev.Decided(n, decision._replace(fix=fix.id)) for n in numbers)
     return [*steps.stop(*findings), ev.TaskAdded(task), *decided]
 
