@@ -21,7 +21,7 @@ from reviewtui.core.agents.base import (
     located,
     not_installed,
 )
-from reviewtui.core.agents.checkouts import is_within
+from reviewtui.core.disk import is_within
 from reviewtui.core.review.model.events import Failure
 
 DOCTOR_SECONDS = 60

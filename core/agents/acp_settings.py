@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import claude_rules
 from reviewtui.core.agents.base import AgentSpec, Request
-from reviewtui.core.agents.checkouts import is_users_own, is_within, repository_folders
+from reviewtui.core.agents.checkouts import is_users_own, repository_folders
 from reviewtui.core.agents.claude_files import Source
 from reviewtui.core.agents.globs import Pattern, covered_by
 from reviewtui.core.agents.installed import chosen_home
 from reviewtui.core.agents.settings_files import Settings, merged, read, strings, table
+from reviewtui.core.disk import is_within
 from reviewtui.core.errors import UserError
 
 Test = Callable[[str], bool]

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from reviewtui.core.agents.base import Request, amount, count
-from reviewtui.core.agents.checkouts import is_within
 from reviewtui.core.agents.settings_files import table
-from reviewtui.core.prompts.schemas import json_object, lenient
+from reviewtui.core.disk import is_within
+from reviewtui.core.prompts.schemas import json_object
 from reviewtui.core.review.model.events import Usage
 
 Json = dict[str, Any]

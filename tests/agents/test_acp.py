@@ -13,7 +13,7 @@ from reviewtui.core.agents.acp_turn import Turn, is_whole
 from reviewtui.core.agents.base import AgentSpec, Request
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.review.model.events import Usage
 from tests.support.project import ADD, alive, findings, until
 
@@ -31,7 +31,7 @@ def asked(inside):
     attached, private = inside.base / "attached", inside.base / "private"
     attached.mkdir(), private.mkdir()
     places = map(str, (inside.root, attached, private))
-    head = ("review", "reviewer", 1, (), "Review.", SCHEMAS["review"])
+    head = ("review", "reviewer", 1, (), "Review.", schema_of("review"))
     return Request(*head, *places, 60, threading.Event(), len, str(inside.root))
 
 
@@ -61,7 +61,7 @@ def heard(project):
     ],
 )
 def test_only_an_answer_that_ends_with_the_object_is_whole(text, whole):
-    assert is_whole(text, SCHEMAS["review"]) is whole
+    assert is_whole(text, schema_of("review")) is whole
 
 
 @pytest.mark.parametrize(

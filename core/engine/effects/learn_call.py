@@ -17,7 +17,7 @@ from reviewtui.core.engine.site import work_folder
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.jsontext import json_values
 from reviewtui.core.prompts import learn_prompt
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.versions import real_path
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons
@@ -108,7 +108,7 @@ def _call(checkout: Checkout, config: Config, asked: Lessons, given: Sequence[Me
             round=0,
             findings=(),
             prompt=masker.text(prompt),
-            schema=SCHEMAS["learn"],
+            schema=schema_of("learn"),
             cwd=copy.root,
             attachments=folder(work, "attachments"),
             private=folder(work, os.urandom(6).hex()),
