@@ -264,7 +264,7 @@ class EngineClient:
             return
         config = self.reader.config_of(review)
         if dashboard.is_to_prefetch(self.reader, review, config):
-            ask = partial(actions.prefetch, self.writer, review.id, config.advice, config.prepare)
+            ask = partial(actions.prefetch, self.writer, review.id, config)
             self.act("asking for advice", ask)
 
     def _tick(self) -> None:

@@ -78,6 +78,7 @@ class File(_Table):
     test: Command = _OPTIONAL
     repairs: Whole = _OPTIONAL
     advice: bool = _OPTIONAL
+    reproduce: Whole = _OPTIONAL
     prepare: bool = _OPTIONAL
     stall: Positive = _OPTIONAL
     check_timeout: Positive = _OPTIONAL

@@ -75,3 +75,25 @@ async def test_an_input_method_works_on_every_screen_and_leaves_typing_alone(ins
         await board.press("enter")
         assert board.states == ["open", "skipped", "skipped"]
     assert inside.run("show").finding(3)["reason"] == "あ。ｑ"
+
+
+async def test_a_note_for_the_next_round_outlives_the_dashboard_and_is_sent(inside):
+    inside.review(ADD)
+    async with dashboard(inside) as board:
+        await board.press("ctrl+n", "enter")
+        await board.sees("Type a note")
+        await board.press(*"again")
+    async with dashboard(inside) as board:
+        await board.press("enter")
+        await board.until(lambda: len(inside.calls("review")) == 2)
+    assert "for this round: again" in inside.calls("review")[1]["prompt"]
+    assert not inside.ledger_rows("SELECT * FROM drafts")
+
+
+async def test_overruling_opens_with_the_rebuttal_that_lost(inside):
+    restated = {"reply": {"rulings": [{"n": 1, "ruling": "restate", "reason": "It stands."}]}}
+    inside.review(ADD, script={"rule": restated})
+    inside.run("refute", 1, "--note", "b is negated")
+    async with dashboard(inside) as board:
+        await board.press("O")
+        assert board.board.prompt.input.value == "b is negated"

@@ -43,7 +43,7 @@ def _number(kind: Callable[[str], float], zero: bool = False) -> Callable[[str],
 
 def _review_id(parser: Parser) -> None:
     parser.add_argument(
-        "id", nargs="?", metavar="ID", help="any unique prefix; default: the newest"
+        "id", nargs="?", metavar="ID", help="four or more of its characters; default: the newest"
     )
 
 
@@ -164,6 +164,11 @@ def _fix(parser: Parser) -> None:
     parser.add_argument("--preview", action="store_true", help="show the fix; change no file")
 
 
+def _submit(parser: Parser) -> None:
+    about = "a word to the reviewer; there is then a next round, even if no file has changed"
+    parser.add_argument("--note", default="", metavar="TEXT", help=about)
+
+
 def _hand_over(parser: Parser) -> None:
     parser.add_argument("--reviewer", metavar="AGENT", help="who reviews from now on")
     parser.add_argument("--author", metavar="AGENT", help="who judges and fixes from now on")
@@ -188,12 +193,33 @@ def _list(parser: Parser) -> None:
 def _show(parser: Parser) -> None:
     parser.add_argument("--format", choices=("text", "markdown", "sarif"), default="text")
     parser.add_argument("--raw", action="store_true", help="every prompt and reply, and each diff")
+    parser.add_argument("--finding", type=_number(int), metavar="N", help="this one alone, in full")
 
 
 def _diff(parser: Parser) -> None:
-    parser.add_argument(
+    part = parser.add_mutually_exclusive_group().add_argument
+    part(
         "--since-round", type=_number(int), metavar="N", help="only what changed after it was sent"
     )
+    part(
+        "--fix", type=_number(int), metavar="N", help="one finding's fix, for `git apply --cached`"
+    )
+    parser.add_argument("--message", action="store_true", help="that fix's commit message instead")
+
+
+def _skip(parser: Parser) -> None:
+    parser.add_argument("--later", action="store_true", help="it comes back in the next review")
+
+
+def _decisions(parser: Parser) -> None:
+    parser.add_argument("--forget", nargs="+", action="extend", metavar="ID", help="drop these")
+
+
+def _learn(parser: Parser) -> None:
+    how = parser.add_mutually_exclusive_group().add_argument
+    how("--yes", action="store_true", help="add the proposed rules to REVIEW.md")
+    how("--undo", action="store_true", help="take the rules that were added last out again")
+    parser.add_argument("--agent", metavar="AGENT", help="who proposes; default: the author")
 
 
 def _add(parser: Parser) -> None:
@@ -252,7 +278,13 @@ def _completion(parser: Parser) -> None:
 FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if row.command}
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
-_OWN_FLAGS = {"fix": (_fix,), "redo": (_redo,), "refute": (_refute,)}
+_OWN_FLAGS = {
+    "fix": (_fix,),
+    "skip": (_skip,),
+    "redo": (_redo,),
+    "refute": (_refute,),
+    "submit": (_submit,),
+}
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -274,7 +306,10 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
         for name, (about, example) in FINDING_COMMANDS.items()
     },
     "group": ("say that findings share one cause", "1 4", (_findings,)),
-    **{name: (about, example, _ON_REVIEW) for name, (about, example) in REVIEW_COMMANDS.items()},
+    **{
+        name: (about, example, (*_ON_REVIEW, *_OWN_FLAGS.get(name, ())))
+        for name, (about, example) in REVIEW_COMMANDS.items()
+    },
     "publish": ("answer a pull request's threads with your decisions", "--yes", (_publish,)),
     "wait": ("wait until the work has settled", "--timeout 60", (_review_id, _wait, _verdict)),
     "resume": (
@@ -284,6 +319,8 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     ),
     "retry": ("redo what failed", "--reviewer claude", (*_ON_REVIEW, _hand_over, _retry)),
     "cancel": ("end a review and stop its agents", "", (_review_id, _waiting)),
+    "decisions": ("list what is remembered or put off", "--forget 3f2a", (_decisions,)),
+    "learn": ("propose rules for REVIEW.md from your own reasons", "--yes", (_learn,)),
     "stats": ("what became of each reviewer's findings", "", ()),
     "prune": ("remove old reviews", "--days 7 --dry-run", (_prune,)),
     "init": ("propose a configuration for this project", "--yes", (_init,)),

@@ -4,7 +4,7 @@ import os
 import stat
 from argparse import Namespace
 
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, holding
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -117,12 +117,14 @@ def _read(name: str) -> tuple[str, float | None]:
 
 
 def demo(options: Namespace) -> int:
-    from reviewtui.core.repo.demo import make_demo
+    from reviewtui.core.demo.repository import AGENT, make_demo
 
     checkout = Checkout.open(make_demo())
+    holding.trust(checkout)  # we have just written its commands ourselves
     output.progress(f"The demo repository is {checkout.root}. Delete it when you are done.")
-    output.progress("Lint is its reviewer, and no agent is called unless you ask for one.")
-    plan = start.plan(checkout, start.StartOptions(reviewer="lint", workflow="roundtrip"))
+    output.progress("Its agent is scripted, and no model is called. Its tests really run.")
+    roles = start.StartOptions(reviewer=AGENT, author=AGENT, verifier=AGENT, workflow="roundtrip")
+    plan = start.plan(checkout, roles)
     _warn(plan.settings.notes)
     started = start.start(checkout, plan)
     if dashboard.on_terminal() and not options.json:

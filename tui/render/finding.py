@@ -10,16 +10,17 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.settings import CHECK, IMPORTED
+from reviewtui.core.review.model.settings import CHECK, EARLIER, IMPORTED
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules.advising import ready_preview
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
-from reviewtui.tui.render import code, fix, markdown
+from reviewtui.tui.render import code, fix, markdown, reproduction
 
 AROUND = 3
+_FAILED = {"advise": "No advice", "preview": "The preview failed", "trial": "Its check failed"}
 
 
 def _doing(finding: Finding) -> Task | None:
@@ -29,6 +30,8 @@ def _doing(finding: Finding) -> Task | None:
 
 
 def mark_of(finding: Finding) -> theme.Mark:
+    if finding.deferred:
+        return theme.PUT_OFF
     asking = finding.undecided and _doing(finding)
     return theme.ASKING if asking else theme.STATES[finding.state]
 
@@ -86,7 +89,7 @@ def row(
 
 def raised_by(review: Review, finding: Finding) -> str:
     def name(role: str) -> str:
-        if role in (IMPORTED, CHECK, PERSON):
+        if role in (IMPORTED, CHECK, EARLIER, PERSON):
             return role
         agent = review.agent_of(role).label
         return (
@@ -96,7 +99,9 @@ def raised_by(review: Review, finding: Finding) -> str:
     return ", ".join(map(name, finding.roles))
 
 
-def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[Finding]) -> Lines:
+def page(
+    pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[Finding], with_test: bool
+) -> Lines:
     finding, *others = members
     claim, mark = finding.claim, mark_of(finding)
     excerpt = queries.excerpt(checkout, review, finding, AROUND)
@@ -104,6 +109,10 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
     view = FindingView(finding, excerpt.focus[0] if excerpt else claim.line)
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
     yield from companions(pen, others)
+    if test := finding.reproduction:
+        if finding.state != "fixed":
+            yield from reproduction.line(pen, test)
+        yield from reproduction.whole(pen, checkout, test) if with_test else ()
     faults = finding.fix.patch.faults if finding.fix else ()
     if doing := _doing(finding):
         yield from pen.quote(f"{KINDS[doing.kind].doing.capitalize()}.\n{doing.note}", mark.role)
@@ -155,13 +164,17 @@ def companions(pen: LineWriter, others: Sequence[Finding]) -> Lines:
 
 
 def _advice(pen: LineWriter, finding: Finding) -> Lines:
-    for task in (each for each in finding.tasks if KINDS[each.kind].for_triage):
+    for task in (each for each in finding.tasks if KINDS[each.kind].for_triage and not each.blocks):
         if not task.failure:
             yield from pen.quote(f"{KINDS[task.kind].doing.capitalize()}.", "faint")
         else:
-            what = "No advice" if task.kind == "advise" else "The preview failed"
+            what = _FAILED.get(task.kind, "The skeptic failed")
             limit = f"the author is at a usage limit; {pen.key('hand_over')} hands over."
-            why = limit if task.failure.kind == "limit" else task.failure.message
+            why = (
+                limit
+                if task.failure.kind == "limit" and task.kind in _FAILED
+                else task.failure.message
+            )
             yield from pen.quote(f"{what}: {why}", "warn")
     if not (advice := finding.advice):
         return

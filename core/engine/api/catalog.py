@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
 
 RECENT = 200
+SHORTEST_ID = 4
 
 
 def forge_threads(checkout: Checkout) -> ForgeThreads | None:
@@ -46,6 +47,13 @@ def summaries(checkout: Checkout, limit: int = 50) -> tuple[list[Document], list
     return sorted(found, key=lambda each: -each["created"])[:limit], problems
 
 
+def require_long_enough(prefix: str, remedy: str) -> None:
+    """As in git, and so that a finding's number is never taken for an id."""
+    if len(prefix) < SHORTEST_ID:
+        message = f"`{prefix}` is too short for an id, which needs four characters. {remedy}"
+        raise UserError("short_id", message)
+
+
 def with_status(checkout: Checkout, wanted: str) -> list[Document]:
     """Of the recent reviews in all worktrees that are still there, the newest first."""
     found = summaries(checkout, RECENT)[0]
@@ -65,6 +73,11 @@ def resolve(checkout: Checkout, prefix: str | None, stuck: str = "") -> str:
 
 
 def _resolve(checkout: Checkout, prefix: str | None) -> str:
+    if prefix:
+        finding = (
+            f" `reviewtui show --finding {prefix}` shows a finding." if prefix.isdigit() else ""
+        )
+        require_long_enough(prefix, f"See `reviewtui list`.{finding}")
     ours = checkout.ledger.starting_with(prefix) if prefix else []
     newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
     try:

@@ -17,7 +17,7 @@ from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.errors import UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.prompts import prompts
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import read_entry
 from reviewtui.core.repo.scratch import CopyChanges
@@ -76,11 +76,12 @@ def ask(
         raise UserError("no_agent", why)
     task, role = kind.reply or batch.kind, role or _role(review, batch)
     denied = denied_paths(site, agent)
+    edits = kind.edits and (batch.kind != "verify" or (site.config.can_test and not agent.is_live))
     with workplace.of(site, batch, agent, denied) as scratch, _private_folder(site) as private:
         cwd = scratch.root if scratch else site.checkout.root
         outgoing.study(site.checkout, review)
         prompt = prompt_context.prompt(
-            site, batch, cwd, denied, _no_prompt if agent.is_tool else write_prompt
+            site, batch, cwd, denied, (lambda _: "") if agent.is_tool else write_prompt
         )
         request = Request(
             task=task,
@@ -88,9 +89,9 @@ def ask(
             round=review.number,
             findings=batch.findings,
             prompt=prompt,
-            schema=SCHEMAS.get(task),
+            schema=schema_of(task),
             cwd=cwd,
-            edits=kind.edits,
+            edits=edits,
             attachments=prompt_context.attachments(site, agent),
             private=private,
             timeout=review.settings.timeout,
@@ -102,7 +103,7 @@ def ask(
             own_rules=holding.lint_settings(site.checkout, review) if agent.is_tool else (),
             is_only_reader=all(each.is_tool for each in review.reviewers if each),
             syntax=partial(_syntax, site, cwd),
-            surroundings=surroundings.of(site),
+            surroundings=surroundings.of(site.checkout),
             keep_fds=(scratch.lock,) if scratch else (),
         )
         started = ev.CallStarted(
@@ -127,7 +128,7 @@ def ask(
         reply = Reply(
             agent.label, _with_timeout_explained(review, answer), len(prompt) + len(answer.text)
         )
-        if scratch and kind.edits:
+        if scratch and edits:
             return reply._replace(made=scratch.made())
         if scratch and (batch.kind == "review" or workplace.is_frozen(review)):
             return reply._replace(edited=tuple(scratch.edited()))
@@ -138,10 +139,6 @@ def ask(
 
 def denied_paths(site: Site, agent: AgentName) -> Callable[[str], bool]:
     return agent_choice.denied(site.config, site.review.settings, site.checkout.root, agent)
-
-
-def _no_prompt(context: prompts.Context) -> str:
-    return ""
 
 
 def _private_folder(site: Site) -> tempfile.TemporaryDirectory[str]:
@@ -157,13 +154,8 @@ def _reporter(site: Site, key: str) -> Callable[[str], None]:
         nonlocal last
         if time.monotonic() - last >= ACTIVITY_INTERVAL:
             last = time.monotonic()
-            workers.report(
-                site.ledger,
-                site.review.id,
-                key,
-                "working",
-                flowed(site.ledger.masker.text(text)[:400]),
-            )
+            line = flowed(site.ledger.masker.text(text)[:400])
+            workers.report(site.ledger, site.review.id, key, "working", line)
 
     return report
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewtui.core.config.load import FILES
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.site import Site, require_same_branch
@@ -21,7 +22,6 @@ from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
 
-FILES = "{files}"  # in `test`; of a list, as a word of its own
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes
 _PLAIN_FILE = 0o100644
@@ -51,6 +51,13 @@ class Code(NamedTuple):
         return self.changed(
             patching.merging_in(self.snapshot.entries.get, changes, self.tree.blobs)
         )
+
+    def at_commit(self, commit: str | None) -> "Code":
+        """Ignored files and files of secrets stay, since no commit has them."""
+        tree, differing = self.tree, self.tree.git.changed_between(commit, self.snapshot.head)
+        paths = {path for path in (*differing, *self.snapshot.entries) if not tree.private(path)}
+        entries = tree.committed(commit, paths)
+        return self.changed(Change(path, None, entries.get(path)) for path in paths)
 
     def undoing(self, patch: int) -> list[Change]:
         """Raises PatchConflict."""

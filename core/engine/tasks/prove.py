@@ -3,6 +3,7 @@
 import contextlib
 from functools import partial
 
+from reviewtui.core.config.load import FILES
 from reviewtui.core.engine.effects import runs
 from reviewtui.core.engine.effects.runs import Code, Runs
 from reviewtui.core.engine.tasks.job import Job
@@ -29,8 +30,8 @@ def run(job: Job) -> None:
 def _proof(run: Runs, fix: Fix) -> Proof:
     if not (command := run.site.config.test):
         return Proof(False, "No `test` is set.")
-    if runs.FILES not in command:
-        return Proof(False, f"`test` has no {runs.FILES}, so it cannot run the fix's own tests.")
+    if FILES not in command:
+        return Proof(False, f"`test` has no {FILES}, so it cannot run the fix's own tests.")
     code = runs.code_now(run.site)
     if code.lacks({fix.write}):
         return Proof(False, "The fix is no longer in the files.")

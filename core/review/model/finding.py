@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 from reviewtui.core.review.model.claim import Advice, Claim, Severity
 from reviewtui.core.review.model.fix import Evidence, Fix
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.task import KINDS, Task
 
 State = Literal["open", "fixing", "disputed", "flagged", "fixed", "skipped", "refuted", "excluded"]
 UNDECIDED: tuple[State, ...] = ("open", "excluded")
 SETTLED: tuple[State, ...] = ("fixed", "skipped", "refuted")
 VERDICTS = ("confirmed", "refuted", "uncertain")  # a skeptic's
-RULINGS = ("withdraw", "restate", "compromise")  # a reviewer's, on a rebuttal
+RULINGS = ("withdraw", "restate", "compromise", "intended")  # a reviewer's, on a rebuttal
 
 
 class Anchor(NamedTuple):
@@ -30,6 +31,14 @@ class Report(NamedTuple):
     words: str = ""  # for a repeat, how it was put this time
     partial: bool = False  # in a reply that broke off
     remembered: str = ""  # the decision of an earlier review that carries over
+    put_off: str = ""  # the decision of an earlier review by which it comes back
+
+
+class Sighting(NamedTuple):
+    """A finding's code at a person's decision, where its file had changed since it was raised."""
+
+    source: str  # the blob of the whole file
+    line: int | None
 
 
 class Decision(NamedTuple):
@@ -43,6 +52,8 @@ class Decision(NamedTuple):
     id: int = 0  # of the person's action that it goes back to; `u` takes back the highest
     note: str = ""  # what the person gave with that action
     replaces: int = 0  # the id of the decision that stands again when this one is taken back
+    adopted: bool = False  # the note is a model's words, which the person has let stand
+    seen: Sighting | None = None
 
 
 class Opinion(NamedTuple):
@@ -70,6 +81,7 @@ class Finding(NamedTuple):
     decision: Decision = Decision()
     previous: Decision = Decision()  # the one before it, for a redo
     opinions: tuple[Opinion, ...] = ()
+    test: Reproduction | None = None
     advice: Advice | None = None
     group: int = 0  # the lowest number among those about the same cause; 0 when alone
     grouped_by_person: bool = False
@@ -113,6 +125,14 @@ class Finding(NamedTuple):
         return self.state not in SETTLED
 
     @property
+    def dismissed(self) -> bool:
+        return self.state in ("skipped", "refuted") and not self.deferred
+
+    @property
+    def deferred(self) -> bool:
+        return self.state == "skipped" and self.decision.act == "defer"
+
+    @property
     def severity(self) -> Severity:
         return self.claim.severity
 
@@ -144,8 +164,13 @@ class Finding(NamedTuple):
         return self.reports[0].remembered
 
     @property
+    def put_off(self) -> tuple[str, ...]:
+        """The earlier reviews' decisions by which it has come back."""
+        return tuple(each.put_off for each in self.reports if each.put_off)
+
+    @property
     def is_repeat(self) -> bool:
-        return len(self.rounds) > 1 or bool(self.remembered)
+        return len(self.rounds) > 1 or bool(self.remembered or self.put_off)
 
     # What others think of it
 
@@ -157,6 +182,16 @@ class Finding(NamedTuple):
     def confirmed(self) -> bool:
         """By any skeptic. A later one's doubt does not take that back."""
         return any(each.word == "confirmed" for each in self.opinions)
+
+    @property
+    def reproduction(self) -> Reproduction | None:
+        """Its test, once that has a result and unless a person has dropped it."""
+        return self.test if self.test and self.test.result not in ("pending", "dropped") else None
+
+    @property
+    def failing_test(self) -> Reproduction | None:
+        """The test that its fix is held to."""
+        return self.test if self.test and self.test.result == "reproduced" else None
 
     @property
     def ruling(self) -> Opinion | None:
@@ -171,6 +206,11 @@ class Finding(NamedTuple):
     def withdrawn(self) -> bool:
         """Taken back by the reviewer or a skeptic, rather than on a person's word."""
         return self.state == "refuted" and self.decision.act in ("withdraw", "refuted")
+
+    @property
+    def intended(self) -> bool:
+        """True, but the person says that it is meant so, and the reviewer accepts that."""
+        return self.state == "skipped" and self.decision.act == "intended"
 
     @property
     def advised_rebuttal(self) -> str:
@@ -202,6 +242,20 @@ class Finding(NamedTuple):
         return [
             each for each in tasks if each.kind == kind and each.round >= self.reports[-1].round
         ]
+
+    def answered(self, *kinds: str) -> list[Task]:
+        """The tasks of these kinds to which an agent replied in prose, oldest first."""
+        tasks = (each for each in (*self.past_tasks, *self.tasks) if each.kind in kinds)
+        return sorted((each for each in tasks if each.answer), key=lambda task: task.id)
+
+    @property
+    def question(self) -> str:
+        """What the author said in place of a fix, until the finding is decided again."""
+        fix = self.chosen_fix
+        if not (self.undecided and fix and fix.reason.kind == "no_change_because"):
+            return ""
+        replies = [each.answer for each in self.answered("fix", "preview") if each.fix == fix.id]
+        return replies[-1] if replies else fix.reason.values[0]
 
     # Its fixes
 

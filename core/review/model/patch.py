@@ -68,6 +68,7 @@ class Patch(NamedTuple):
     in_place: bool = False  # made in the user's tree, so their own edits may be mixed in
     step: tuple[Change, ...] = ()  # of a revision: what it does to the attempt in the tree
     tests: tuple[str, ...] = ()  # the test files that came with it, where they can be run
+    title: str = ""  # the subject that its author gave for a commit
 
     @property
     def to_write(self) -> tuple[Change, ...]:
@@ -89,7 +90,7 @@ class Proof(NamedTuple):
 
     @property
     def faults(self) -> tuple[Check, ...]:
-        return (Check("own test", "failed", self.with_fix),) if self.failing else ()
+        return (Check(OWN_TEST, "failed", self.with_fix),) if self.failing else ()
 
 
 class Write(NamedTuple):
@@ -104,6 +105,7 @@ class Write(NamedTuple):
 
 AUTHORSHIP = "authorship"
 OF_EXTENT = frozenset({"scope", AUTHORSHIP})  # checks of which files a fix has, not of their code
+OWN_TEST = "own test"
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"
@@ -125,11 +127,8 @@ def same(one: Entry | None, other: Entry | None) -> bool:
     """Equal as git sees it: content, kind and the executable bit."""
     if one is None or other is None:
         return one is other
-    return (one.blob, one.is_link, one.mode & 0o100) == (
-        other.blob,
-        other.is_link,
-        other.mode & 0o100,
-    )
+    differs_in_mode = one.is_link != other.is_link or (one.mode ^ other.mode) & stat.S_IXUSR
+    return one.blob == other.blob and not differs_in_mode
 
 
 def unaccounted(changes: Iterable[Change], writes: Iterable[Write]) -> list[Change]:

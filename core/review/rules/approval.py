@@ -5,6 +5,7 @@ from reviewtui.core.review.model.claim import at_least
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.message import NO_REASON, Message, say
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.safe import some
 
 
 def ending(review: Review) -> ev.Ended:
@@ -24,9 +25,9 @@ def obstacle(review: Review) -> Message:
     if opened.empty or (this.closed and this.closed.empty):
         return say("empty")
     if opened.unsent:
-        return say("unsent", _some(opened.unsent))
+        return say("unsent", some(opened.unsent))
     if this.edited:
-        return say("edited", _some(tuple(this.edited)))
+        return say("edited", some(this.edited))
     if above := above_minor(review):
         return say("unsettled", count(above))
     return NO_REASON
@@ -38,7 +39,8 @@ def _by_findings(review: Review) -> ev.Ended:
         left = [
             each
             for each in review.findings
-            if at_least(each.severity, threshold) and each.state not in ("fixed", "refuted")
+            if at_least(each.severity, threshold)
+            and not (each.state in ("fixed", "refuted") or each.intended)
         ]
         if fault := check_fault(review):
             return ev.Ended("unresolved", fault)
@@ -55,8 +57,11 @@ def _by_findings(review: Review) -> ev.Ended:
     if this.approved:
         return ev.Ended("approved", say("approved"))
     raised = [each for each in review.findings if review.number in each.rounds]
-    if raised and not above and all(each.withdrawn for each in raised):
-        return ev.Ended("approved", say("all_withdrawn"))
+    if raised and not above and all(each.withdrawn or each.intended for each in raised):
+        any_intended = any(each.intended for each in raised)
+        return ev.Ended(
+            "approved", say("withdrawn_or_intended" if any_intended else "all_withdrawn")
+        )
     remaining = [each for each in review.findings if each.remains]
     if review.mode == "report" and remaining:
         return ev.Ended("unresolved", say("reported_only", count(remaining)))
@@ -92,7 +97,3 @@ def check_fault(review: Review) -> Message:
 
 def count(findings: list[Finding]) -> str:
     return "1 finding is" if len(findings) == 1 else f"{len(findings)} findings are"
-
-
-def _some(paths: tuple[str, ...]) -> str:
-    return ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")
