@@ -6,7 +6,8 @@ LONGEST = 1500  # characters: a message is shown in the session's pane, and stay
 NUDGE = "reviewtui has a message for this session. Say ok and end your turn to receive it."
 LIST_YOUR_FILES = (
     "The user may be editing other files meanwhile. So end your message with a list of every "
-    "file that you yourself changed, made or deleted for this, one a line: `CHANGED: path`."
+    "file that you yourself changed, made or deleted for this, one a line: `CHANGED: path`. "
+    "If there is none, write `CHANGED: none`."
 )
 
 # What a message waits for.

@@ -12,6 +12,7 @@ from reviewtui.core.review.file_kinds import is_editors_own
         ("CHANGED: a.py\n- **CHANGED:** `/repo/b.py`", set(), []),
         ("CHANGED: ./b.py", set(), []),
         ("Done.\nCHANGED: a.py", {"b.py"}, ["unchecked"]),
+        ("Which way?\nCHANGED: none", {"b.py"}, ["unchecked"]),
         ("I did not touch b.py.", set(), ["justified"]),
         ("CHANGED: a.py, b.py", set(), ["justified"]),
     ],

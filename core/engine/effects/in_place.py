@@ -51,7 +51,9 @@ def measured(site: Site, task: Task, before: str, by: str, said: str = "") -> Pa
 
 def _account(site: Site, task: Task, changes: Sequence[Change], said: str) -> Account:
     fix = site.review.fix(task.fix)
-    expected = {site.review.finding(n).claim.file or "" for n in fix.findings}
+    findings = [site.review.finding(n) for n in fix.findings]
+    expected = {each.claim.file or "" for each in findings}
+    expected |= {path for each in findings if each.failing_test for path in each.failing_test.paths}
     earlier = fix.patch if fix.in_tree else Patch((), "")
     expected |= {each.path for each in earlier.changes}
     found = authorship.account([c.path for c in changes], expected, said, site.checkout.root)

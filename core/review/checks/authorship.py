@@ -25,7 +25,7 @@ def account(changed: Sequence[str], expected: Collection[str], said: str, root: 
         return Account()
     names = ", ".join(unlisted[:5]) + (f" and {len(unlisted) - 5} more" if unlisted[5:] else "")
     # A list that names a file which has not changed cannot be relied on for those that have.
-    if listed and listed <= set(changed):
+    if listed and listed <= {*changed, "none"}:
         why = f"{names} changed meanwhile, which the author says it did not do: no part of this fix"
         return Account(frozenset(unlisted), (Check(AUTHORSHIP, "unchecked", why),))
     why = f"{names} changed too, perhaps by your hand, and an undo would take that back as well"
