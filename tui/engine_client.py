@@ -287,7 +287,7 @@ class EngineClient:
             return
         config = line.reader.config_of(review)
         if dashboard.is_to_prefetch(line.reader, review, config):
-            ask = partial(actions.prefetch, line.writer, review.id, config.advice, config.prepare)
+            ask = partial(actions.prefetch, line.writer, review.id, config)
             self.act("asking for advice", ask)
 
     def _tick(self, signalled: Collection[str]) -> None:

@@ -23,6 +23,10 @@ _EVIDENCE = {
     "confirmed": "A later review confirmed the fix.",
     "proven": "A test fails without the fix and passes with it.",
 }
+_TESTED = {
+    "reproduced": "\n\nA test that was written for this comment reproduces it.",
+    "passes": "\n\nA test that was written for this comment passes.",
+}
 
 
 class Answer(NamedTuple):
@@ -110,7 +114,8 @@ def _answer(
         mark = _mark(finding.state, note)  # of the stored words, so that none is posted twice
         if _posted(thread.remarks, mark):
             return None
-        return answer._replace(reply=f"{_worded(lead, mask(note))}\n\n{mark}")
+        tested = _TESTED.get(finding.reproduction.result, "") if finding.reproduction else ""
+        return answer._replace(reply=f"{_worded(lead, mask(note) + tested)}\n\n{mark}")
     patches = (each.patch for each in finding.applied)
     mark = _mark(
         "fixed", *(f"{c.path} {c.after and c.after.blob}" for p in patches for c in p.changes)

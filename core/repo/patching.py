@@ -57,6 +57,27 @@ def merging_in(files: Files, changes: Iterable[Change], blobs: Blobs) -> list[Ch
     return result
 
 
+class Draft:
+    """Several changes to the user's tree, worked out in turn and gathered into one write."""
+
+    def __init__(self, root: str, blobs: Blobs) -> None:
+        self.root, self.blobs = root, blobs
+        self.changed: dict[str, Change] = {}
+
+    def entry(self, path: str) -> Entry | None:
+        known = self.changed.get(path)
+        return known.after if known else read_entry(self.root, path, self.blobs)
+
+    def take(self, made: Iterable[Change]) -> None:
+        for each in made:
+            self.changed[each.path] = self.changed.get(each.path, each)._replace(after=each.after)
+
+    def merge(self, changes: Iterable[Change]) -> None:
+        made = merging_in(self.entry, changes, self.blobs)
+        require_room(self.root, made)
+        self.take(made)
+
+
 def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
     """Whether every file would take the patch afresh. One that was edited further would not."""
     try:
@@ -65,14 +86,8 @@ def is_absent(root: str, changes: Sequence[Change], blobs: Blobs) -> bool:
         return False
 
 
-def undoing(root: str, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
-    """The changes that take every write of one patch out of the tree and leave all other edits."""
-    result = taking_out(partial(read_entry, root, blobs=blobs), writes, patch, blobs)
-    require_room(root, result)
-    return result
-
-
 def taking_out(files: Files, writes: Sequence[Write], patch: int, blobs: Blobs) -> list[Change]:
+    """The changes that take every write of one patch out of the files and leave all other edits."""
     own = (write for write in writes if write.patch == patch and not write.undo)
     histories: dict[str, list[_Step]] = {c.path: [] for write in own for c in write.changes}
     for write in writes:

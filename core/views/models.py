@@ -40,6 +40,20 @@ class FindingView(NamedTuple):
         return self.finding.suggestion or self.finding.claim.suggestion
 
     @property
+    def test_label(self) -> str:
+        """What came of its test, and whether the change under review brought the fault."""
+        if not (test := self.finding.reproduction):
+            return ""
+        origin = {"passes": " · new", "fails": " · older"}.get(test.on_base, "")
+        words = {"reproduced": f"reproduced{origin}", "passes": "its test passes"}
+        return words.get(test.result, "test inconclusive")
+
+    @property
+    def test_line(self) -> str:
+        test = self.finding.reproduction
+        return f"{self.test_label}: {test.summary}" if test and test.summary else self.test_label
+
+    @property
     def details(self) -> dict[str, str]:
         """What the reviewer wrote besides the title and the body, by its heading."""
         said = {"Evidence": self.finding.claim.evidence, "Suggestion": self.suggestion}
@@ -143,6 +157,7 @@ class ReviewView(NamedTuple):
             if every
             or f.confirmed
             or f.remembered
+            or f.put_off
             or f.rounds[0] > 1
             or f.roles[0] in (CHECK, PERSON)
         ]
@@ -151,9 +166,11 @@ class ReviewView(NamedTuple):
     def sections(self) -> dict[str, list[FindingView]]:
         """The reported findings by what became of them."""
         found: dict[str, list[FindingView]] = {"Fixed": [], "Not fixed": [], "Refuted": []}
+        put_off = found.setdefault("Put off until the next review", [])
         for each in self.reported:
             title = each.finding.state.capitalize()
-            found[title if title in found else "Not fixed"].append(each)
+            group = put_off if each.finding.deferred else found.get(title, found["Not fixed"])
+            group.append(each)
         return {title: group for title, group in found.items() if group}
 
     @property

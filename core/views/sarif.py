@@ -60,6 +60,8 @@ def _result(finding: Finding) -> Document:
             "scope": "change" if not claim.file else "line" if claim.line else "file",
         },
     }
+    if test := finding.reproduction:
+        result["properties"] |= {"reproduction": test.result, "onBase": test.on_base}
     if claim.severity == "unclassified":
         result["kind"] = "review"
     if not finding.remains:

@@ -21,7 +21,8 @@ ALL = (*OURS, "--all")
 def multiply(project):
     """In each, one review waits for a decision and the others have ended."""
     ledger.grow(project, REVIEWS - 1)
-    review_of(project, 20, {"ask": {"reply": "Because.", "sleep": 0.3}})
+    ruling = {"rulings": [{"n": 1, "ruling": "withdraw", "reason": "True."}]}
+    review_of(project, 20, {"rule": {"reply": ruling, "sleep": 0.3}})
     project.ledger_rows("UPDATE reviews SET busy = 0")
     copies = [project.base / f"copy{number}x" for number in range(1, REPOSITORIES)]
     for root in copies:
@@ -39,7 +40,7 @@ def watches(pid):
 def reply_delay(terminal, root):
     """From the transaction that records a reply, to its review's move in the list."""
     checkout = Checkout.open(str(root))
-    actions.decide(checkout, catalog.resolve(checkout, None), "ask", [1], "why?")
+    actions.decide(checkout, catalog.resolve(checkout, None), "refute", [1], "It is guarded.")
     for count in (REPOSITORIES - 1, REPOSITORIES):  # of those that need the person
         terminal.expect(f"m{count} \x1b")  # alone between two colour codes
     seen = time.time()

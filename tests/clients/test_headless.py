@@ -9,7 +9,7 @@ import pytest
 
 from reviewtui.core.agents import registry
 from reviewtui.core.agents.base import AgentSpec, Request
-from reviewtui.core.prompts.schemas import SCHEMAS
+from reviewtui.core.prompts.schemas import schema_of
 from tests.clients.models import EDIT, PATCH, after, headless
 from tests.support.project import ADD, CALC, MACHINE_PATH, until
 from tests.support.tmux import require
@@ -93,6 +93,26 @@ def test_a_reviewer_reads_the_diff_cannot_write_and_runs_no_hooks(project, clien
         and not (project.root / "made").exists()
         and not (project.base / "hook").exists()
     )
+
+
+@pytest.mark.parametrize("client", ["codex", "claude"])
+def test_a_skeptic_writes_a_test_in_its_copy_and_nothing_else_is_kept(project, clients, client):
+    script(clients)
+    project.configure(f"test = {json.dumps([sys.executable, '-B', '{files}'])}", agents=False)
+    project.run("review", "--verifier", client)
+    test = "import calc\nassert calc.add(2, 3) == 5\n"
+    if client == "codex":
+        steps = [{"shell": f"printf '{test}' > test_calc.py; touch notes.txt"}, {"patch": PATCH}]
+    else:
+        files = {"test_calc.py": test, "notes.txt": ""}
+        steps = [
+            {"tool": "Write", "input": {"file_path": k, "content": v}} for k, v in files.items()
+        ]
+        steps += EDIT
+    getattr(clients, client).respond = after(steps, headless(client))
+    made = project.run("verify", 1).finding(1)["reproduction"]
+    assert (made["result"], made["files"]) == ("reproduced", ["test_calc.py"])
+    assert (project.read(), project.git("status", "-s")) == (CALC, "M calc.py")
 
 
 @pytest.mark.parametrize("client", ["codex", "claude"])
@@ -206,7 +226,7 @@ def test_a_call_with_a_schema_edits_its_copy_only_if_it_may(project, clients, cl
     copy, attached, private = (project.base / name for name in ("copy", "attached", "private"))
     shutil.copytree(project.root, copy), attached.mkdir(), private.mkdir()
     request = Request(
-        *("verify", "skeptic", 1, (1,), "You are a skeptic", SCHEMAS["verify"]),
+        *("verify", "skeptic", 1, (1,), "You are a skeptic", schema_of("verify")),
         *(str(copy), str(attached), str(private), 120, threading.Event(), len, str(project.root)),
         edits=edits,
     )

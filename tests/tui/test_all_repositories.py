@@ -139,6 +139,8 @@ async def test_a_review_starts_in_any_worktree_under_that_ones_settings_and_trus
         'check = "true"\n[workflows.brief]\nextends = "roundtrip"\n'
     )
     async with dashboard(inside, everywhere=True) as board:
+        await board.press("D")
+        await board.sees("No review is open")
         await board.press("N")
         await board.sees("No repository is known yet")
         approve(inside, billing)
@@ -153,6 +155,21 @@ async def test_a_review_starts_in_any_worktree_under_that_ones_settings_and_trus
         await board.reaches("triage", "open")
     started = inside.run("show", cwd=topic).json
     assert (started["checkout"], started["workflow"]) == (str(topic), "brief")
+
+
+async def test_the_decisions_are_those_of_the_open_reviews_repository(inside):
+    billing = inside.another_repository("billing")
+    for cwd, fault in ((inside.root, MEAN), (billing, DIVIDE)):
+        inside.review(fault, cwd=cwd)
+        inside.run("skip", 1, "--note", "It is meant so.", cwd=cwd)
+    async with dashboard(inside, everywhere=True) as board:
+        await board.press("D")
+        await board.sees("billing · Decisions")
+        await board.press("escape", "tab", "D")
+        await board.sees("mean of nothing")
+        await board.press("d", "enter")
+    assert not inside.run("decisions").json["decisions"]
+    assert inside.run("decisions", cwd=billing).json["decisions"]
 
 
 async def test_a_repository_that_goes_while_its_review_is_open_costs_one_row(inside):

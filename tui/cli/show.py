@@ -17,6 +17,7 @@ from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import repositories
 from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.text.safe import age, one_line
+from reviewtui.core.views import json_output, report
 from reviewtui.tui.cli import output
 
 
@@ -123,7 +124,9 @@ def _list_all(options: Namespace) -> int:
 def show(options: Namespace) -> int:
     checkout = open_checkout()
     review = catalog.load(checkout, catalog.resolve(checkout, options.id))
-    if options.raw and not options.json:
+    if options.finding:
+        _show_finding(checkout, review, options)
+    elif options.raw and not options.json:
         transcript = _transcript(checkout, outgoing.exported(checkout, review))
         output.result(checkout.ledger.masker.text(transcript))
     elif options.json or options.format == "text":
@@ -137,6 +140,16 @@ def show(options: Namespace) -> int:
         else:
             output.result(markdown.markdown(view))
     return 0
+
+
+def _show_finding(checkout: Checkout, review: Review, options: Namespace) -> None:
+    if options.raw or options.format != "text":
+        raise UserError("usage", "--finding gives text or JSON. Leave out --raw and --format.")
+    view = queries.view(checkout, review)
+    if options.json:
+        output.document(json_output.one_finding(view, options.finding))
+    else:
+        output.result(report.one_finding(view, options.finding))
 
 
 def _transcript(checkout: Checkout, review: Review) -> str:

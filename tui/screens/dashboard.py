@@ -60,7 +60,8 @@ class Dashboard(Screen[None]):
         self._others = [view for view in self.views.values() if not view.is_tab]
         self.view = self.tab = self._tabs[0]  # the view in front, and the tab that last was
         self.pull_request = PullRequestActions(self)
-        self._on_review = ReviewActions(self).commands
+        self._review_actions = ReviewActions(self)
+        self._on_review = self._review_actions.commands
         self._on_review["publish"] = self.pull_request.publish
         self._own: Handlers = {name: partial(self.switch, name) for name in self.views}
         self._own |= {"import_pr": self.pull_request.bring_in, "start": self.start}
@@ -133,6 +134,8 @@ class Dashboard(Screen[None]):
             self.switch("summary" if summarise else "findings")
         for view in self.views.values():
             view.opened(opened)
+        if review and opened.draft and not opened.draft.findings:
+            self._review_actions.resume_note(review, opened.draft.text)
         self.show_bars()
 
     @on(Changed)
@@ -144,7 +147,7 @@ class Dashboard(Screen[None]):
             self.notice.say("\n".join(fresh), "bad")
         if before.review and after.review and (said := news(before.review, after.review)):
             self.notice.say(*said)
-        if after.review is None and self.view.is_tab:
+        if not self._can_show(self.view):
             self.switch("reviews")
         self.view.changed(before)
         edited = after.changed_since_approval != before.changed_since_approval
@@ -168,9 +171,14 @@ class Dashboard(Screen[None]):
             raise Refused(f"Open a review first, with {self.key('open')}.")
         return self.state.review
 
+    def _can_show(self, view: View) -> bool:
+        if view.is_tab:
+            return self.state.review is not None
+        return self.state.line is not None or not view.needs_repository
+
     def switch(self, name: str) -> None:
         front = self.views[name]
-        if front.is_tab and self.state.review is None:
+        if not self._can_show(front):
             raise Refused("No review is open.")
         self.view, self.tab = front, front if front.is_tab else self.tab
         for view in self.views.values():

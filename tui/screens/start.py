@@ -1,7 +1,7 @@
 """The form that starts a review. It shows what would be sent, and how many calls that takes."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -36,23 +36,26 @@ _UNATTENDED = "This review fixes unattended: it changes your files without askin
 _ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
 
 
-def _choice(name: str, choices: Iterable[str], value: str = "") -> Select[str]:
-    """With no `value`, the choice is left to the configuration and the workflow."""
-    options = [(Content(one_line(each)), each) for each in choices]
-    options = options if value else [(Content("default"), ""), *options]
-    return Select(options, value=value, allow_blank=False, compact=True, id=name)
+def _options(choices: Iterable[str]) -> list[tuple[Content, str]]:
+    """An empty choice leaves it to the configuration and the workflow."""
+    return [(Content(one_line(each) or "default"), each) for each in choices]
 
 
-def _options(config: Config) -> dict[str, dict[str, str]]:
-    """The fields whose choices come from the configuration, with each value by its label."""
-    agents = {name: name for name in agent_choice.agent_names(config)}
-    writers = {"default": ""} | {name: name for name in agents if name != LINT}
+def _choice(name: str, choices: Sequence[str], value: str = "") -> Select[str]:
+    first = value or choices[0]
+    return Select(_options(choices), value=first, allow_blank=False, compact=True, id=name)
+
+
+def _configured(config: Config) -> dict[str, Sequence[str]]:
+    """The choices that differ from one checkout to the next."""
+    agents = agent_choice.agent_names(config)
+    writers = [each for each in agents if each != LINT]
     return {
-        "workflow": {"default": ""} | {name: name for name in templates.workflow_names(config)},
-        "reviewer": {"default": ""} | agents,
-        "with": {"nobody": "nobody"} | agents,
-        "author": writers,
-        "verifier": writers,
+        "workflow": ("", *templates.workflow_names(config)),
+        "reviewer": ("", *agents),
+        "with": ("nobody", *agents),
+        "author": ("", *writers),
+        "verifier": ("", *writers),
     }
 
 
@@ -73,18 +76,15 @@ class Start(ModalScreen[str]):
         if (checkout := client.place or next(iter(places.values()), None)) is None:
             raise Refused("No repository is known yet. Run `reviewtui review` in one.")
         self.checkout, config = checkout, checkout.config()
-        agents, workflows = agent_choice.agent_names(config), templates.workflow_names(config)
         self._argument = LineInput(compact=True, id="argument")
-        self._choices = {
-            "kind": _choice("kind", KINDS, KINDS[0]),
-            "workflow": _choice("workflow", workflows),
-            "target": _choice("target", ("diff", "branch", "files", "commit")),
-            "mode": _choice("mode", ("interactive", "auto-critical", "auto")),
-            "reviewer": _choice("reviewer", agents),
-            "with": _choice("with", ("nobody", *agents), "nobody"),
-            "author": _choice("author", (each for each in agents if each != LINT)),
-            "verifier": _choice("verifier", (each for each in agents if each != LINT)),
+        choices: dict[str, Sequence[str]] = {
+            "kind": KINDS,
+            "workflow": (),
+            "target": ("", "diff", "branch", "files", "commit"),
+            "mode": ("", "interactive", "auto-critical", "auto"),
         }
+        choices |= _configured(config)
+        self._choices = {name: _choice(name, each) for name, each in choices.items()}
 
     def compose(self) -> ComposeResult:
         def field(name: str, widget: Widget) -> Horizontal:
@@ -94,7 +94,7 @@ class Start(ModalScreen[str]):
             yield Label("New review", id="title")
             here = [name for name, each in self._places.items() if each.root == self.checkout.root]
             if here and (len(self._places) > 1 or not self._client.here):
-                yield field("worktree", _choice("worktree", self._places, here[0]))
+                yield field("worktree", _choice("worktree", [*self._places], here[0]))
             for name, select in self._choices.items():
                 yield field(name, select)
                 if name == "target":
@@ -124,11 +124,10 @@ class Start(ModalScreen[str]):
             config = chosen.config()
         except UserError:  # the preview says what is wrong
             return
-        for name, fresh in _options(config).items():
-            select = self._choices[name]
-            kept = select.value if select.value in fresh.values() else next(iter(fresh.values()))
-            select.set_options((Content(one_line(text)), each) for text, each in fresh.items())
-            select.value = kept
+        for name, choices in _configured(config).items():
+            select, kept = self._choices[name], self._choices[name].value
+            select.set_options(_options(choices))
+            select.value = kept if kept in choices else choices[0]
 
     def _offer(self, checkout: Checkout, found: str) -> None:
         if found and self.is_active and checkout is self.checkout:

@@ -32,6 +32,7 @@ class View:
     opener: ClassVar[Action]  # the key that shows it; its id is the view's name
     keys: ClassVar[Table] = {}  # its own; here they win over the dashboard's and other views'
     is_tab: ClassVar[bool] = True  # a tab shows the open review; any other view needs none
+    needs_repository: ClassVar[bool] = False  # among all of them, it is the open review's
     widget: Widget
     page: Page  # what the keys that move scroll, unless `step` and `turn` are overridden
 

@@ -3,14 +3,19 @@
 import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from reviewtui.core.engine import outgoing
+from reviewtui.core.config.load import Config
+from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.site import PAUSED, Decide, require_same_branch
 from reviewtui.core.errors import Refused, UserError
+from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import events as ev
+from reviewtui.core.review.model.finding import Finding, Sighting
+from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import (
     advising,
@@ -18,9 +23,12 @@ from reviewtui.core.review.rules import (
     decisions,
     groups,
     handover,
+    remembering,
+    reproducing,
     review_actions,
 )
 from reviewtui.core.review.rules.scheduler import extras, pending
+from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.store import drafts, mailbox, workers
 from reviewtui.core.store.locks import log_path, start_worker
 
@@ -75,6 +83,7 @@ def decide(
             config.require_trust("check", "test", "checkers", "sandbox")
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(checkout, before, note.strip())
+    seen = _sightings(checkout, before, findings) if action in decisions.DISMISSING else {}
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
@@ -82,9 +91,33 @@ def decide(
             drafts.discard(checkout.ledger, review_id, note)
         made, refused = decisions.take(review, action, numbers, words)
         refusals.update(refused)
-        return made
+        return remembering.with_sightings(made, seen)
 
     return Decided(_act(checkout, review_id, events), refusals)
+
+
+def _sightings(
+    checkout: Checkout, review: Review, findings: Sequence[Finding]
+) -> dict[int, Sighting]:
+    """Where each finding's code is, for those whose files have changed since they were raised."""
+    own, ledger = checkout.of(review), checkout.ledger
+
+    @cache
+    def changed(path: str | None, source: str) -> tuple[str, bytes] | None:
+        data = read_bytes(own.root, path)
+        if data is None or blob_key(data) == source or own.tree_of(review).private(path or ""):
+            return None
+        try:
+            require_same_branch(own, review)
+        except UserError:  # the files are another branch's, so the decision is not about them
+            return None
+        return ledger.put(data), data
+
+    return {
+        each.n: Sighting(now[0], queries.line_in(ledger, each, now[1]))
+        for each in findings
+        if each.anchor.source and (now := changed(each.claim.file, each.anchor.source))
+    }
 
 
 def objection(review: Review, action: str, n: int, note: str = "") -> str | None:
@@ -113,11 +146,19 @@ def undecided_minor(review: Review) -> list[int]:
     ]
 
 
-def submit(checkout: Checkout, review_id: str) -> Review:
+def submit(checkout: Checkout, review_id: str, note: str = "") -> Review:
     review = catalog.adopt(checkout, review_id)
-    if not (review.abandoned or (review.settings.target.commit and not review.writes)):
+    words = note.strip() and outgoing.text(checkout, review, note.strip())
+    if not (review.abandoned or (review.settings.target.commit and not (review.writes or words))):
         require_same_branch(checkout.of(review), review, fixing=False)
-    return _act(checkout, review_id, review_actions.submit)
+
+    def events(now: Review) -> list[ev.Event]:
+        made = review_actions.submit(now, words)
+        if note:
+            drafts.discard(checkout.ledger, review_id, note)
+        return made
+
+    return _act(checkout, review_id, events)
 
 
 def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Review:
@@ -177,9 +218,15 @@ def join(checkout: Checkout, review_id: str, numbers: Sequence[int]) -> Review:
     return _act(checkout, review_id, events)
 
 
-def prefetch(checkout: Checkout, review_id: str, advice: bool, prepare: bool) -> Review:
-    """Ask for what a person at the dashboard will want next."""
-    return _act(checkout, review_id, lambda now: advising.prefetch(now, advice, prepare))
+def to_prefetch(review: Review, config: Config) -> Events:
+    """What a person at the dashboard will want next. No agent's test runs unasked unconfined."""
+    may_test = config.can_test and config.sandbox.get("enabled", True)
+    tests = reproducing.prefetch(review, config.reproduce) if may_test else []
+    return [*advising.prefetch(review, config.advice, config.prepare), *tests]
+
+
+def prefetch(checkout: Checkout, review_id: str, config: Config) -> Review:
+    return _act(checkout, review_id, lambda now: to_prefetch(now, config))
 
 
 def cancel(checkout: Checkout, review_id: str) -> Review:

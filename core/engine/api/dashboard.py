@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.api.overview import NEEDS_YOU, Trouble
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -17,14 +17,7 @@ from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import (
-    advising,
-    attention,
-    decisions,
-    review_actions,
-    scheduler,
-    status,
-)
+from reviewtui.core.review.rules import attention, decisions, review_actions, scheduler, status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -134,9 +127,18 @@ def may_submit(review: Review) -> bool:
         return False
 
 
+def objection_to_note(review: Review) -> str:
+    """Why a submit with a note would be refused, if it would."""
+    try:
+        review_actions.submit(review, "a note")
+    except UserError as refusal:
+        return refusal.message
+    return ""
+
+
 def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
-    wanted = advising.prefetch(review, config.advice, config.prepare)
+    wanted = actions.to_prefetch(review, config)
     return bool(wanted) and checkout.ledger.has(review.id)
 
 

@@ -22,15 +22,29 @@ def by_reviewer(checkout: Checkout) -> list[dict[str, Any]]:
             )
             if spent.cost is not None:
                 costs[agent] = costs.get(agent, 0) + spent.cost
-        for finding in (each for each in review.shown_findings if not each.remembered):
+        for finding in (
+            each for each in review.shown_findings if not (each.remembered or each.put_off)
+        ):
             agents = set(finding.raisers)
             alone = {name for each in review.group_of(finding) for name in each.raisers}
             rivals = len(review.reviewers) > 1
             for agent in agents:
                 row = rows.setdefault(agent, Counter())
                 row.update(["findings", "open" if finding.remains else finding.state])
+                row.update([finding.reproduction.result] if finding.reproduction else [])
                 row["only"] += rivals and alone == {agent}
-    columns = ("reviews", "rounds", "findings", "fixed", "skipped", "refuted", "open", "only")
+    columns = (
+        "reviews",
+        "rounds",
+        "findings",
+        "fixed",
+        "skipped",
+        "refuted",
+        "open",
+        "only",
+        "reproduced",
+        "passes",
+    )
     return [
         {
             "reviewer": agent,

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.effects import linter_fixes, rounds
+from reviewtui.core.engine.effects import linter_fixes, recalling, rounds
+from reviewtui.core.engine.site import Decide
+from reviewtui.core.formats.evidence import at_evidence
 from reviewtui.core.formats.paths import Locator, Match
 from reviewtui.core.formats.placing import (
     at_quoted_code,
@@ -23,13 +24,11 @@ from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import masks
 from reviewtui.core.review.model.claim import Claim, Reading
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.intake import Located, Memory, admit
-from reviewtui.core.text import merge
+from reviewtui.core.review.rules.intake import Located, admit, bring_back
 from reviewtui.core.text.decode import source_text
 
-CONTEXT_LINES = 3
 LONGEST_SPAN = 30
-Reader = Callable[[str | None], bytes | None]
+Reader = recalling.Reader
 
 
 def round_reader(checkout: Checkout, review: Review) -> Reader:
@@ -121,11 +120,12 @@ def locate(
     ledger, filters = checkout.ledger, Filters(checkout.git)
 
     @cache
-    def source(path: str) -> _Source:
+    def source(path: str) -> tuple[str, list[str], list[str], bool]:
+        """Its blob, its real and its masked lines, and whether no clean filter forbids a quote."""
         data, is_filtered = read(path) or b"", bool(filters.among([path]))
         data = filters.cleaned(path, data) if saw_copy else data
         masked = _lines(ledger.masker.file(data))
-        return _Source(ledger.put(data), _lines(data), masked, saw_copy or not is_filtered)
+        return ledger.put(data), _lines(data), masked, saw_copy or not is_filtered
 
     located = []
     for claim in claims:
@@ -139,7 +139,7 @@ def locate(
         claim = claim._replace(file=file, edits=edits if all(e.file == file for e in edits) else ())
         blob, real, lines, may_quote = source(file or "")
         claim = with_fitting_patch(claim._replace(snippet=""), read(file) or b"")
-        claim = at_quoted_code(ledger.masker.record(claim), lines)
+        claim = at_quoted_code(at_evidence(ledger.masker.record(claim), lines), lines)
         if saw_copy:
             moved = [masks.on_real_columns(each, lines, real) for each in claim.edits]
             claim = claim._replace(edits=tuple(filter(None, moved)) if all(moved) else ())
@@ -149,13 +149,6 @@ def locate(
             claim = claim._replace(line=None, end_line=None, evidence=evidence)
         located.append(Located(claim, _anchor(claim, blob, lines if may_quote else [])))
     return located
-
-
-class _Source(NamedTuple):
-    blob: str
-    real: list[str]
-    masked: list[str]
-    may_quote: bool  # not what a clean filter would take out
 
 
 def _lines(data: bytes) -> list[str]:
@@ -170,26 +163,13 @@ def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
     return ev.Anchor(source, "\n".join(line[:500] for line in lines[first:end]))
 
 
-def standing_memories(
-    checkout: Checkout, review: Review, files: Sequence[str], read: Reader
-) -> list[tuple[Memory, int | None]]:
-    """Earlier reviews' decisions whose code is unchanged, each with its line now."""
-    ledger, found = checkout.ledger, []
-
-    @cache
-    def changes(source: str, file: str) -> list[merge.Hunk]:
-        return merge.hunks(merge.split(ledger.get(source)), merge.split(read(file) or b""))
-
-    for memory in ledger.memories(set(files), but=review.id):
-        claim = memory.claim
-        if read(claim.file) is not None and merge.untouched(
-            changes(memory.anchor.source, claim.file), claim.line, claim.end_line, CONTEXT_LINES
-        ):
-            line = claim.line and merge.map_line(
-                changes(memory.anchor.source, claim.file), claim.line
-            )
-            found.append((memory, line))
-    return found
+def plan_returns(checkout: Checkout, review: Review, read: Reader) -> Decide:
+    """What was put off comes back in a review's first round, once its last reviewer is heard."""
+    if review.number != 1 or review.settings.target.kind == "import":
+        return lambda _: []
+    memories = recalling.put_off(checkout.ledger, review, read)
+    located = locate(checkout, [each.claim for each in memories], str, read)
+    return lambda now: bring_back(now, list(zip(memories, located, strict=True)))
 
 
 def plan_intake(
@@ -202,7 +182,7 @@ def plan_intake(
 ) -> Callable[[Review], list[ev.Event]]:
     """What these arrivals do to the review. The slow reading is done now, outside a transaction."""
     files = [each.claim.file for each in located if each.claim.file]
-    memories = standing_memories(checkout, review, files, read)
+    memories = recalling.dismissals(checkout.ledger, review, files, read)
     lines = {f.n: queries.line_in(checkout.ledger, f, read(f.claim.file)) for f in review.findings}
     return lambda now: admit(
         now, role, located, lambda f: lines.get(f.n, f.claim.line), memories, partial

@@ -15,6 +15,8 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
         case ev.Reported(n, report, claim, anchor):
             reports = (*review.finding(n).reports, report)
             review = _changed(review, n, claim=claim, anchor=anchor, reports=reports)
+            if report.put_off:  # nobody has raised it a second time
+                return review
             return _noted(review, n, report.role, "raised again", report.words or claim.title)
         case ev.Reworded():
             return _changed(review, event.n, claim=event.claim, anchor=event.anchor)
@@ -26,6 +28,8 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
             return _noted(review, n, by, act, str(decision.reason) or decision.note)
         case ev.Heard(n, opinion):
             return _changed(review, n, opinions=(*review.finding(n).opinions, opinion))
+        case ev.Tested():
+            return _changed(review, event.n, test=event.test)
         case ev.Advised():
             return _changed(review, event.n, advice=event.advice)
         case ev.Noted():
@@ -54,9 +58,9 @@ def on_task(review: Review, event: ev.OnTask) -> Review:
         return with_task(review, event.task._replace(id=review.seq, round=review.number))
     task = review.task(event.id)
     assert task is not None
-    if isinstance(event, ev.TaskAwaited):
-        return with_task(review, task._replace(blocks=True, by_person=True))
-    task = task._replace(failure=event.failure, answer=event.answer)
+    if isinstance(event, ev.TaskRequested):
+        return with_task(review, task._replace(blocks=event.blocks, by_person=True))
+    task = task._replace(failure=event.failure, answer=event.answer or task.answer)
     return with_task(review, task, is_open=event.failure is not None)
 
 

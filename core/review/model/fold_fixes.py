@@ -45,6 +45,7 @@ def on_fix(review: Review, event: ev.OnFix) -> Review:
             fix = fix.with_checks(*event.proof.faults)._replace(proof=event.proof)
         case ev.FixJudged():
             fix = fix._replace(accepted=event.accepted, reason=event.reason, kept=event.kept)
+            fix = fix._replace(judged=len(fix.attempts))
         case ev.FixDoubted():
             fix = fix._replace(confirmed=False, gone=fix.gone or event.gone)
     return with_fix(review, fix)
@@ -76,6 +77,8 @@ def on_tree(review: Review, event: ev.OnTree) -> Review:
             fix = fresh._replace(stage="undone", removed=back, undone_at=review.seq)
             write = write._replace(undo=True)
             review = review._replace(baselines=review.baselines[:1])
+        case ev.TestsWritten():
+            fix = fresh.with_patch(event.patch)
         case ev.FixFormatted(apart=True):
             write = write._replace(patch=review.seq)
             fix = fix._replace(formatting=(*fix.formatting, review.seq))

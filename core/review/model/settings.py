@@ -8,6 +8,7 @@ from reviewtui.core.review.model.workflows import Mode, Workflow
 
 KINDS = ("code", "design", "requirement", "plan", "uxui", "generic")
 IMPORTED = "import"  # the role of findings that came from elsewhere
+EARLIER = "earlier review"  # the role of a finding that was put off, and that nobody raised again
 CHECK = "project check"  # the role of a finding that is a failure of the project's check
 
 
@@ -66,6 +67,7 @@ class Settings(NamedTuple):
     locale: str = ""  # gives the agents' language where none is configured
     repairs: int = 0
     stall: float = 0  # seconds of an agent's silence before a warning; 0 is never
+    approved_before: str = ""  # the id of the review that last approved this branch
 
     @property
     def first_agents(self) -> Agents:

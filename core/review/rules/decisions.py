@@ -9,8 +9,9 @@ from reviewtui.core.review.model.finding import SETTLED, Decision, Finding, Stat
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
-from reviewtui.core.review.rules import advising, fixing, groups, steps, undoing
+from reviewtui.core.review.rules import advising, fixing, groups, reproducing, steps, undoing
 from reviewtui.core.review.rules.auto_fix_threshold import can_fix
+from reviewtui.core.review.rules.remembering import AS_ADVISED, TEST_PASSES, is_adopted
 from reviewtui.core.review.rules.status import status
 from reviewtui.core.review.rules.steps import Events
 
@@ -19,6 +20,12 @@ Rule = Callable[[Review, Finding, str], Events]
 
 def _mine(act: str, note: str, state: State = "open", reason: Message = NO_REASON) -> Decision:
     return Decision(act, ev.PERSON, state, reason, note=note)
+
+
+def _dismissal(
+    finding: Finding, act: str, note: str, state: State = "open", reason: Message = NO_REASON
+) -> Decision:
+    return _mine(act, note, state, reason)._replace(adopted=is_adopted(finding, note))
 
 
 def fix(review: Review, finding: Finding, note: str) -> Events:
@@ -81,14 +88,23 @@ def follow_advice(review: Review, finding: Finding, note: str) -> Events:
     if advice.action == "fix":
         return fix(review, finding, note)
     rule = refute if advice.action == "refute" else skip
-    return rule(review, finding, note or advice.reason or "As the author advises.")
+    return rule(review, finding, note or advice.reason or AS_ADVISED)
 
 
 def skip(review: Review, finding: Finding, note: str) -> Events:
     _require_no_patch(finding)
-    if finding.state == "skipped" and not note:
+    if finding.state == "skipped" and not (note or finding.deferred):
         return []
-    return steps.decide(finding, _mine("skip", note, "skipped", quote(note)))
+    return steps.decide(finding, _dismissal(finding, "skip", note, "skipped", quote(note)))
+
+
+def defer(review: Review, finding: Finding, note: str) -> Events:
+    """It is skipped in this review, and comes back in the next."""
+    _require_no_patch(finding)
+    if finding.deferred and not note:
+        return []
+    why = say("put_off_because", note) if note else say("put_off")
+    return steps.decide(finding, _dismissal(finding, "defer", note, "skipped", why))
 
 
 def refute(review: Review, finding: Finding, note: str) -> Events:
@@ -96,18 +112,22 @@ def refute(review: Review, finding: Finding, note: str) -> Events:
     if finding.state in ("refuted", "disputed"):
         return []
     note = note or finding.advised_rebuttal
+    if not note and (test := finding.reproduction) and test.result == "passes":
+        note = TEST_PASSES
     if not review.agent_for("rule", finding):
-        return steps.decide(finding, _mine("refute", note, "refuted", quote(note)))
+        return steps.decide(finding, _dismissal(finding, "refute", note, "refuted", quote(note)))
     if not note and not review.agents.author:
         raise Refused("No author agent is available to draft a rebuttal. Give one as a note.")
     dispute = steps.task("rule" if note else "draft", finding, by_person=True, note=note)
-    return steps.decide(finding, _mine("refute", note), dispute)
+    dispute = dispute._replace(note_is_authors=bool(note) and is_adopted(finding, note))
+    return steps.decide(finding, _dismissal(finding, "refute", note), dispute)
 
 
 def overrule(review: Review, finding: Finding, note: str) -> Events:
     _require_no_patch(finding)
     why = say("overruled_because", note) if note else say("overruled")
-    return steps.decide(finding, _mine("overrule", note or finding.own_rebuttal, "refuted", why))
+    words = note or finding.own_rebuttal
+    return steps.decide(finding, _dismissal(finding, "overrule", words, "refuted", why))
 
 
 def keep(review: Review, finding: Finding, note: str) -> Events:
@@ -123,6 +143,10 @@ def keep(review: Review, finding: Finding, note: str) -> Events:
 def verify(review: Review, finding: Finding, note: str) -> Events:
     if not review.agents.verifier:
         raise Refused("No agent is available as a skeptic. Start a review with --verifier.")
+    if (task := finding.waits_for("verify", "reproduce")) and (task.blocks or task.by_person):
+        _require_idle(finding, busy=task)
+    if task:  # the dashboard has begun it
+        return [ev.TaskRequested(task.id)]
     return start_task("verify", review, finding, note)
 
 
@@ -150,6 +174,7 @@ def start_task(kind: str, review: Review, finding: Finding, note: str) -> Events
     if task.blocks or finding.waits_for(kind):
         _require_idle(finding, busy=finding.waits_for(kind))
     failed = [ev.TaskEnded(each.id) for each in finding.tasks if each.kind == kind]
+    task = task._replace(cause=kind)
     noted = ev.Noted(task.findings, ev.PERSON, kind, quote(note))
     return [*(steps.stop(finding) if task.blocks else failed), ev.TaskAdded(task), noted]
 
@@ -159,6 +184,7 @@ ON_FINDINGS: dict[str, Rule] = {
     "done": done,
     "follow": follow_advice,
     "skip": skip,
+    "defer": defer,
     "refute": refute,
     "overrule": overrule,
     "keep": keep,
@@ -167,6 +193,7 @@ ON_FINDINGS: dict[str, Rule] = {
     "redo": undoing.redo,
     "redo_earlier": partial(undoing.redo, earliest=True),
     "verify": verify,
+    "drop_test": reproducing.drop_test,
     "ask": ask,
     "split": split,
     "advise": advising.advise,
@@ -175,11 +202,13 @@ ON_FINDINGS: dict[str, Rule] = {
 }
 # A kind of task that has no rule of its own is started by an action of its name.
 ON_FINDINGS |= {k: partial(start_task, k) for k, row in KINDS.items() if row.on_request}
+DISMISSING = ("skip", "defer", "refute", "overrule", "follow")
 UNDOING = ("undo", "take_back", "redo", "redo_earlier")
 _AIMS: dict[str, tuple[State, ...]] = {
     "fix": ("fixed",),
     "done": ("fixed",),
     "skip": ("skipped",),
+    "defer": ("skipped",),
     "refute": ("refuted",),
     "overrule": ("refuted",),
     "follow": SETTLED,
@@ -223,6 +252,8 @@ def reached(action: str, finding: Finding) -> bool:
     """Whether the finding is where the action was to bring it."""
     if any(each.failure and action in (each.kind, each.cause) for each in finding.tasks):
         return False
+    if action == "refute" and finding.intended:
+        return True
     if action in _AIMS:
         thwarted = finding.failed or finding.why.kind in ("not_revised", "undo_conflict")
         return finding.state in _AIMS[action] and not thwarted

@@ -33,7 +33,7 @@ def begin(
     events += steps.once(e for each in findings for e in steps.drop_previews(each, but=fix_id))
     first = Task(kind, numbers, True, by_person, note, fix_id, cause=kind)
     if making:
-        events.append(ev.TaskAwaited(making.id))
+        events.append(ev.TaskRequested(making.id, blocks=True))
     elif fix:
         events.append(ev.TaskAdded(first._replace(kind="apply", cause="preview")))
     else:
@@ -64,11 +64,11 @@ def preview_for(review: Review, numbers: tuple[int, ...]) -> Fix | None:
     return None
 
 
-def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str = "") -> Events:
+def rework(review: Review, fix: Fix, decision: Decision, kind: str) -> Events:
     """A person has a fix that exists go through another task."""
     findings = review.settled_by(fix)
     numbers = tuple(each.n for each in findings)
-    task = Task(kind, numbers, True, True, decision.note, fix.id, cause or decision.act)
+    task = Task(kind, numbers, True, True, decision.note, fix.id, decision.act)
     decided = (ev.Decided(n, decision._replace(fix=fix.id)) for n in numbers)
     return [*steps.stop(*findings), ev.TaskAdded(task), *decided]
 
@@ -76,7 +76,8 @@ def rework(review: Review, fix: Fix, decision: Decision, kind: str, cause: str =
 def proposed(review: Review, task: Task, patch: Patch) -> Events:
     """An attempt has been made and measured. One made in place is in the tree already."""
     if not patch.to_write:
-        return abandon_attempt(review, task, why_no_patch(patch))
+        events = abandon_attempt(review, task, why_no_patch(patch))
+        return with_reply(events, task, patch)
     patch = as_judged(patch, task.by_person)
     made = ev.PatchMade(task.fix, patch)
     if patch.in_place:
@@ -89,6 +90,17 @@ def why_no_patch(patch: Patch) -> Message:
         return say("dropped", faults_of(patch))
     said = patch.explanation[:300]
     return say("no_change_because", said) if said else say("no_change")
+
+
+def with_reply(events: Events, task: Task, patch: Patch) -> Events:
+    """Keep all that an author said in place of a fix. It may be a question for the person."""
+    said = "" if patch.faults else patch.explanation
+    return [
+        each._replace(answer=said)
+        if isinstance(each, ev.TaskEnded) and each.id == task.id
+        else each
+        for each in events
+    ]
 
 
 def as_judged(patch: Patch, by_person: bool) -> Patch:
@@ -110,7 +122,8 @@ def collected(review: Review, task: Task, patch: Patch) -> Events:
 
 def interrupted(review: Review, fix: Fix, patch: Patch, cause: str) -> Events:
     """An edit in place was cut off. What it changed stays, flagged, whatever was decided since."""
-    findings = [review.finding(n) for n in fix.findings]
+    revised = review.settled_by(fix) if fix.in_tree else []  # the others have gone their own way
+    findings = revised or [review.finding(n) for n in fix.findings]
     task = next((each for each in review.waiting if each.fix == fix.id), None)
     if not patch.to_write:  # a fix that was handed over to another author is still due
         if task and task.kind == "edit":
@@ -169,7 +182,9 @@ def author_failed(review: Review, task: Task, by: str, failure: ev.Failure) -> E
 def applied(review: Review, task: Task, made: tuple[Change, ...]) -> Events:
     if not made:
         return abandon_attempt(review, task, say("already_there"))
-    return [ev.FixApplied(task.fix, made), *steps.next_task(task, "check")]
+    has_test = any(review.finding(n).failing_test for n in task.findings)
+    following = "bring_tests" if has_test else "check"
+    return [ev.FixApplied(task.fix, made), *steps.next_task(task, following)]
 
 
 def conflicted(review: Review, task: Task, path: str) -> Events:
@@ -219,7 +234,8 @@ def _after_checks(review: Review, task: Task, fix: Fix) -> Events:
 def _verdict(review: Review, task: Task, fix: Fix, unrevised: Message = NO_REASON) -> Events:
     objection = NO_REASON if fix.kept else objection_to(review, fix, task.by_person)
     if not objection:
-        act, why, then = "fixed", fix.kept or _caveats(fix), "prove" if awaits_proof(fix) else ""
+        act, why = "fixed", fix.kept or _caveats(fix)
+        then = "prove" if awaits_proof(review, fix) else ""
     elif fix.patch.faults and not (task.by_person or fix.patch.in_place):
         act, why, then = "rejected", objection, "undo"
     else:
@@ -250,9 +266,9 @@ def _judged(fix: Fix, findings: tuple[int, ...], act: str, why: Message, accepte
     return [ev.FixJudged(fix.id, accepted, why, fix.kept), ev.Noted(findings, ev.ENGINE, act, why)]
 
 
-def awaits_proof(fix: Fix) -> bool:
+def awaits_proof(review: Review, fix: Fix) -> bool:
     sound = all(each.name in OF_EXTENT for each in fix.patch.faults)
-    return bool(fix.patch.tests) and sound and fix.proof is None
+    return bool(fix.patch.tests) and sound and fix.proof is None and not review.abandoned
 
 
 def abandon_attempt(review: Review, task: Task, why: Message) -> Events:

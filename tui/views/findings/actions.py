@@ -32,7 +32,7 @@ KEYS: Table = {
         ),
         Action(
             "skip", "s", "skip", "Skip it", "skip",
-            ("leave findings as they are", '2 --note "goes away next week"'),
+            ("leave findings as they are", '2 --note "callers never pass zero"'),
             moves_on=True, bar="first", label_for=_undecided("skip"),
         ),
         Action(
@@ -61,6 +61,10 @@ KEYS: Table = {
         Action(
             "skip_note", "S", "skip…", "Skip it, with a note", "skip",
             asks="Skip {}, because (it is remembered):", moves_on=True,
+        ),
+        Action(
+            "later", "l", "later", "Put it off until the next review", "defer",
+            moves_on=True, bar="later", label_for=_undecided("later"),
         ),
         Action(
             "refute_note", "R", "refute…", "Rebut it in your own words", "refute",
@@ -103,13 +107,22 @@ KEYS: Table = {
     "Ask": (
         Action(
             "ask", "a", "ask", "Ask the reviewer about it", "ask",
+            ("ask the reviewer about a finding", '2 --note "which input triggers it?"'),
             asks="Ask the reviewer about {}:", bar="later", alone=True,
         ),
         Action(
             "advise", "ctrl+a", "advise", "Ask the author for advice", "advise",
             ("get the author's advice on open findings", ""),
         ),
-        Action("verify", "v", "skeptic", "Have a skeptic test it", "verify", bar="later"),
+        Action(
+            "verify", "v", "test it", "Have a skeptic put it to a test", "verify",
+            ("have a skeptic put findings to a test", "1 2"), bar="later",
+        ),
+        Action("show_test", "V", "its test", "Show or hide its test and the output"),
+        Action(
+            "drop", "ctrl+d", "drop test", "Drop its test, which is wrong", "drop_test",
+            ("drop a skeptic's test that is wrong", "1"), alone=True,
+        ),
         Action("split", "p", "split", "Split unread text into findings", "split", bar="first"),
     ),
     "Move": (Action("next_open", "tab", "next open", "To what needs you next", anywhere=True),),
