@@ -92,7 +92,8 @@ class DecisionsView(ListView[Item]):
 
         def done(result: tuple[list[Entry], Lessons]) -> None:
             if checkout.root != self._root:
-                return self._read()
+                self._read()
+                return
             self._entries, self._lessons = result
             if self._leaving:
                 self._leaving &= {*map(_key, self._entries), *map(_key, self._lessons.proposed)}
