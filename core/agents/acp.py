@@ -70,7 +70,7 @@ def _unfinished(name: str, request: Request, turn: Turn, reply: Json) -> Failure
     if turn.gave_up(reply):
         why = f"gave up when it was refused this: {turn.refused[:200]}"
         return Failure("failed", f"{name} {why}. Retry, or name another agent.")
-    if request.schema and not is_whole(turn.answer, request.schema):
+    if request.schema and not is_whole(turn.answer, request.task):
         why = f"{name} gave no whole answer in the format asked of it. Retry."
         return limit_notice.failure(name, turn.answer) or Failure("bad_reply", why)
     return None

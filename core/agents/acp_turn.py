@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from reviewtui.core.agents.base import Request, amount, count
 from reviewtui.core.agents.settings_files import table
 from reviewtui.core.disk import is_within
-from reviewtui.core.prompts.schemas import json_object
+from reviewtui.core.prompts.schemas import json_object, schema_of
 from reviewtui.core.review.model.events import Usage
 
 Json = dict[str, Any]
@@ -99,9 +99,9 @@ def _all_within(paths: list[str], *folders: str) -> bool:
     return bool(paths) and all(any(is_within(path, each) for each in folders) for path in paths)
 
 
-def is_whole(answer: str, schema: Mapping[str, Any]) -> bool:
+def is_whole(answer: str, task: str) -> bool:
     """Whether it ends with the object that was asked for. Agents do not report a cut-off reply."""
     text = answer.rstrip().removesuffix("```")
-    required = set(lenient(dict(schema))["required"])
+    required = set((schema_of(task, strict=False) or {}).get("required", ()))
     starts = (each.start() for each in re.finditer(r'\{\s*"', text))
     return any(required <= json_object(text[start:]).keys() for start in starts)

@@ -61,7 +61,7 @@ def heard(project):
     ],
 )
 def test_only_an_answer_that_ends_with_the_object_is_whole(text, whole):
-    assert is_whole(text, schema_of("review")) is whole
+    assert is_whole(text, "review") is whole
 
 
 @pytest.mark.parametrize(
