@@ -24,7 +24,7 @@ EDIT = [
 def structured_reply(text, found):
     """The JSON for a review, ruling, judgement or verification; None for a fix."""
     numbers = [int(n) for n in re.findall(r"(?m)^Finding (\d+) \[", text)]
-    if "Fix the finding below" in text:
+    if "Fix the finding at the end" in text:
         return None
     if "You are a skeptic" in text:
         return {"verdict": "confirmed", "reason": "traced"}
