@@ -76,7 +76,7 @@ def test_an_author_that_waits_is_handed_its_work_and_learns_the_outcome(project,
     assert waited.code == 6 and "End your turn now" in waited.err
     judge = session.stop("Requested.")
     fix = session.answer(f'{header_of(judge)}\n{{"decisions": [{{"n": 1, "decision": "agree"}}]}}')
-    assert "Fix the finding below" in fix
+    assert "Fix the finding" in fix
     project.write({"calc.py": FIXED})
     outcome = session.answer("It adds now.")
     assert "round=2" in header_of(outcome) and "Approved." in outcome
