@@ -16,6 +16,8 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from reviewtui.core.engine.checkout import Checkout
+from reviewtui.tui.app import ReviewApp
 from tests.support.project import Project
 from tests.tui.driving import Driver, stage
 from tests.tui.scenes import SCREENS, Scenes
@@ -27,12 +29,12 @@ SHOTS = [
     *(f"{name}:45x34" for name in NARROW),
     *(f"{name}:140x30" for name in ("triage", "flagged", "held", "light", "changes")),
 ]
-# Each frame of the animation: its keys, what they bring up, and for how many seconds it stays.
+# Each frame of the demo's animation: its keys, what they bring up, and for how many seconds it stays.
 TOUR = (
-    ((), "Preview", 4),
-    (("4", "tab"), "whole change", 3),
-    (("1", "g", "full_stop", "g"), "Fix, proven", 4),
-    (("j",), "would refute", 3),
+    ((), "its test passes", 4),
+    (("V",), "Its output", 4),
+    (("V", "full_stop", "g"), "Fix, proven", 4),
+    (("j", "full_stop"), "would refute", 3),
     (("full_stop", "full_stop", "n"), "sends round 2", 2),
     (("enter",), "not committed", 4),
 )
@@ -45,9 +47,9 @@ async def capture(scenes, name, size):
         return app.export_screenshot()
 
 
-async def tour(scenes):
+async def tour(root, review_id):
     frames = []
-    app = scenes.app("advice", time.time)
+    app = ReviewApp(Checkout.open(root), review_id, time.time)
     async with app.run_test(size=(100, 28)) as pilot:
         driver = Driver(pilot)
         for keys, text, seconds in TOUR:
@@ -61,9 +63,9 @@ async def tour(scenes):
 
 def animate(folder, chromium, convert, work):
     project = Project(f"{work}/tour")
-    scenes, argv = Scenes(project, "advice"), [convert, "-loop", "0"]
+    demo, argv = project.run("demo").json, [convert, "-loop", "0"]
     with project.environment():
-        frames = asyncio.run(tour(scenes))
+        frames = asyncio.run(tour(demo["checkout"], demo["id"]))
     for index, (svg, seconds) in enumerate(frames):
         to_png(svg, frame := Path(work, f"{index}.png"), chromium, work)
         argv += ["-delay", str(seconds * 100), frame]
