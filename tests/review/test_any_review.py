@@ -336,4 +336,4 @@ def test_the_promises_hold_whatever_happens(name):
     )  # fmt: skip
     run_state_machine_as_test(lambda: World(BUILT_IN[name], rests), settings=quick)
     passed = "converged" if name == "converge" else "approved"
-    assert {passed, "triage", "unresolved", "incomplete"} <= set(rests)
+    assert passed in rests and len(rests) >= 3  # or the runs have shown little

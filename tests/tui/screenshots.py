@@ -29,7 +29,7 @@ SHOTS = [
     *(f"{name}:45x34" for name in NARROW),
     *(f"{name}:140x30" for name in ("triage", "flagged", "held", "light", "changes")),
 ]
-# Each frame of the demo's animation: its keys, what they bring up, and for how many seconds it stays.
+# Each frame of the animation: its keys in the demo, what they bring up, and its seconds.
 TOUR = (
     ((), "its test passes", 4),
     (("V",), "Its output", 4),
