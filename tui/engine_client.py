@@ -281,6 +281,8 @@ class EngineClient:
             review, changed = self._shown.review, self._shown.changed_since_approval
             if review and tuple(queries.changed_since_approval(self.reader, review)) != changed:
                 self._refresh(always=True)
+            if review and dashboard.code_changed(self.reader, review) != self._shown.code_changed:
+                self._refresh(always=True)
             if review and actions.is_back(self.reader, review):
                 self.act("going on", partial(actions.unpause, self.writer, review))
 

@@ -44,6 +44,11 @@ def _breaks(text: str, room: int) -> list[int]:
     return breaks
 
 
+def first_line(text: str, room: int) -> str:
+    """The part of a text that is on its first line, when it is wrapped."""
+    return text[: next(iter(_breaks(text, room)), None)]
+
+
 def width_of(spans: Spans) -> int:
     return sum(cell_len(_flat(text)) for text, _ in spans)
 

@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, reduce
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.checkout import Checkout
@@ -22,6 +22,9 @@ from reviewtui.core.text.decode import source_text
 from reviewtui.core.text.safe import duration, one_line
 from reviewtui.core.views import ending, json_output, report
 from reviewtui.core.views.models import ReviewView
+
+if TYPE_CHECKING:
+    from reviewtui.core.text.merge import Hunk
 
 
 class Excerpt(NamedTuple):
@@ -59,6 +62,49 @@ def line_in(ledger: Ledger, finding: Finding, now: bytes | None) -> int | None:
 def lines_under(ledger: Ledger, root: str, findings: Iterable[Finding]) -> dict[int, int | None]:
     read = lru_cache(maxsize=64)(lambda path: read_bytes(root, path))
     return {each.n: line_in(ledger, each, read(each.claim.file)) for each in findings}
+
+
+@lru_cache(maxsize=256)
+def _hunks(ledger: Ledger, old: str, new: str | bytes) -> Sequence["Hunk"]:
+    """From a stored blob to another, or to the content of a file."""
+    from reviewtui.core.text import merge
+
+    before, after = (
+        ledger.get(old) if old else b"",
+        ledger.get(new) if isinstance(new, str) else new,
+    )
+    return merge.hunks(merge.split(before), merge.split(after))
+
+
+def code_changed(checkout: Checkout, review: Review, findings: Iterable[Finding]) -> frozenset[int]:
+    """Those whose lines have changed since they were raised, by no fix."""
+    root, ledger, texts = checkout.of(review).root, checkout.ledger, {"": b""}
+
+    @cache
+    def blob_now(path: str | None) -> str:
+        data = read_bytes(root, path)
+        key = "" if data is None else blob_key(data)
+        texts[key] = data or b""
+        return key
+
+    in_edited_files = [
+        each
+        for each in findings
+        if each.anchor.source and blob_now(each.claim.file) != each.anchor.source
+    ]
+    if not in_edited_files:
+        return frozenset()
+    from reviewtui.core.review.checks import hand_edits
+
+    @cache
+    def differ(old: str, new: str) -> Sequence["Hunk"]:
+        return () if old == new else _hunks(ledger, old, texts.get(new, new))
+
+    return frozenset(
+        each.n
+        for each in in_edited_files
+        if hand_edits.touch(each, review.writes, blob_now(each.claim.file), differ)
+    )
 
 
 def excerpt(checkout: Checkout, review: Review, finding: Finding, around: int) -> Excerpt | None:
@@ -174,6 +220,7 @@ def local_view(checkout: Checkout, review: Review) -> ReviewView:
         lines_under(checkout.ledger, checkout.of(review).root, review.shown_findings),
         changed_since_approval(checkout, review),
         silences(checkout.ledger, review),
+        code_changed=code_changed(checkout, review, review.shown_findings),
     )
 
 

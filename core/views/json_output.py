@@ -12,6 +12,7 @@ def review_document(view: ReviewView) -> Document:
     review = view.review
     return {
         **review_summary(review),
+        "summary": view.summary or None,
         "findings": [_finding(view, view.of(each)) for each in review.shown_findings],
         "rounds": [
             {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
@@ -59,6 +60,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,
+        "code_changed": view.code_changed,
         "advice": finding.advice and finding.advice._asdict(),
         "preview": finding.preview and _with_diff(whole, finding.preview.patch),
         "undone_fixes": [_with_diff(whole, f.patch) for f in finding.fixes if f.stage == "undone"],

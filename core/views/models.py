@@ -30,6 +30,7 @@ _AXES = {
 class FindingView(NamedTuple):
     finding: Finding
     line: int | None  # where its code is now
+    code_changed: bool = False  # since it was raised, by no fix
 
     @property
     def place(self) -> str:
@@ -67,6 +68,7 @@ class ReviewView(NamedTuple):
     changed_since_approval: Sequence[str] = ()
     silences: Sequence[str] = ()
     diff_of: Callable[[Patch], str] = lambda _: ""
+    code_changed: frozenset[int] = frozenset()
 
     @property
     def status(self) -> status.Status:
@@ -79,6 +81,17 @@ class ReviewView(NamedTuple):
     @property
     def reason(self) -> str:
         return status.reason(self.review) or ""
+
+    @property
+    def summary(self) -> str:
+        """What the reviewers said of the latest round as a whole. Of several, each is named."""
+        review = self.review
+        answers = review.round.answers if review.rounds and review.outcome != "stale" else ()
+        said = {each.role: each.summary.strip() for each in answers if each.summary.strip()}
+        if said and review.round.workflow.reviewers[1:]:
+            roles = (each.role for each in review.round.workflow.reviewers)
+            return "\n".join(f"{role}: {said[role]}" for role in roles if role in said)
+        return "\n".join(said.values())
 
     @property
     def standing(self) -> NextSteps:
@@ -125,7 +138,8 @@ class ReviewView(NamedTuple):
         }[self.status]
 
     def of(self, finding: Finding) -> FindingView:
-        return FindingView(finding, self.lines.get(finding.n, finding.claim.line))
+        line = self.lines.get(finding.n, finding.claim.line)
+        return FindingView(finding, line, finding.n in self.code_changed)
 
     @property
     def reported(self) -> list[FindingView]:

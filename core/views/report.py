@@ -39,6 +39,7 @@ def report(view: ReviewView) -> str:
     )
     sections = {
         "": top,
+        "The reviewer's summary": view.summary.splitlines(),
         "Rounds": _rounds(review),
         "Coverage": [_coverage_row(row) for row in round_stats.coverage(review)],
         **{
@@ -84,6 +85,8 @@ def _finding(view: FindingView) -> list[str]:
         finding.evidence or "",
         *(["repeat"] if finding.is_repeat else []),
         *(["partial"] if finding.partial else []),
+        "needs your answer" if finding.question else "",
+        "code changed" if view.code_changed and finding.undecided else "",
         f"same cause as {finding.group}" if finding.group not in (0, finding.n) else "",
         claim.category,
     ]

@@ -1,9 +1,6 @@
-"""A finding: its row in the table, and its page."""
+"""A finding's page."""
 
-import os
 from collections.abc import Sequence
-
-from textual.strip import Strip
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
@@ -16,7 +13,7 @@ from reviewtui.core.review.rules.advising import ready_preview
 from reviewtui.core.text.safe import flowed
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
+from reviewtui.tui.layout import Lines, LineWriter, Span
 from reviewtui.tui.render import code, fix, markdown
 
 AROUND = 3
@@ -31,57 +28,6 @@ def _doing(finding: Finding) -> Task | None:
 def mark_of(finding: Finding) -> theme.Mark:
     asking = finding.undecided and _doing(finding)
     return theme.ASKING if asking else theme.STATES[finding.state]
-
-
-def advised_key(pen: LineWriter, review: Review, finding: Finding) -> list[Span]:
-    """The key that the author would press, marked when that fix is ready to apply."""
-    if not finding.undecided:
-        return []
-    if ready := ready_preview(review, finding):
-        return [
-            (f"✗{pen.key('fix')}", "bad bold")
-            if ready.patch.faults
-            else (f"±{pen.key('fix')}", "good bold")
-        ]
-    if finding.waits_for("advise", "preview"):
-        return [("…", "faint")]
-    return [(f"→{pen.key(finding.advice.action)}", "accent bold")] if finding.advice else []
-
-
-def row(
-    pen: LineWriter, review: Review, members: Sequence[Finding], cursor: bool, marked: bool = False
-) -> Strip:
-    """`members` are the findings that the row stands for, the one that it shows first."""
-    finding, digits = members[0], len(str(len(review.findings)))
-    claim, (word, tone) = finding.claim, theme.SEVERITIES[finding.severity]
-    quiet = "" if finding.remains else "faint"
-    left = [
-        ("▶" if cursor else " ", "info"),
-        ("◆" if marked else " ", "accent"),
-        (f"{finding.n:>{digits}} ", "" if cursor else "faint"),
-        mark_of(finding),
-        (f" {word:<5} ", quiet or tone),
-        ("↻ " if finding.is_repeat else "", "accent"),
-        (f"+{len(members) - 1} " if members[1:] else "", "accent"),
-        (flowed(claim.title[:400]).replace("`", ""), quiet),
-    ]
-    columns = []
-    if len(review.reviewers) > 1 or members[1:]:
-        names = dict.fromkeys(name for each in members for name in each.raisers)
-        columns.append("+".join(name if pen.width >= 78 else name[:2] for name in names))
-    if pen.width >= 52 + 20 * len(columns):
-        room = pen.width // 4
-        path = claim.file or ""
-        columns.append(tail(path if pen.width >= 100 else os.path.basename(path), room))
-    evidence = finding.evidence if finding.state == "fixed" else None
-    if pen.width >= 78:
-        columns.append(f"{evidence or finding.state:<9}")
-    elif evidence:
-        columns.append(evidence)
-    right = [(" " + "  ".join(columns) + " ", "faint")] if columns else []
-    if (key := advised_key(pen, review, finding)) or pen.width >= 52:
-        right += [*key, (" " * (3 - width_of(key)), "")]
-    return pen.row(left, right, "cursor" if cursor else "")
 
 
 def raised_by(review: Review, finding: Finding) -> str:
@@ -105,12 +51,18 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
     yield from companions(pen, others)
     faults = finding.fix.patch.faults if finding.fix else ()
+    if finding.undecided and queries.code_changed(checkout, review, [finding]):
+        done = f"If that has fixed it, press {pen.key('done')}."
+        yield from pen.quote(f"This code has changed since it was reviewed. {done}", "warn")
     if doing := _doing(finding):
         yield from pen.quote(f"{KINDS[doing.kind].doing.capitalize()}.\n{doing.note}", mark.role)
     elif finding.state == "flagged" and finding.why.kind == "faults":
         keys = f"{pen.key('keep')} keeps it, {pen.key('undo')} drops it"
         keys += f", {pen.key('fix')} has it revised." if review.agents.author else "."
         yield from pen.quote(f"Its fix failed a check: {keys}", mark.role)
+    elif finding.question:
+        yield from markdown.quote(pen, f"**The author made no fix.** {finding.question}", "warn")
+        yield from pen.offer("fix_note", "Answer it")
     elif finding.reason:
         yield from markdown.quote(pen, finding.reason, "bad" if finding.failed else mark.role)
     if finding.remains and not doing:

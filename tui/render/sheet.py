@@ -8,8 +8,6 @@ from itertools import groupby, islice, zip_longest
 from rapidfuzz.distance import Prefix
 from textual.strip import Strip
 
-from reviewtui.core.review.model.finding import Finding
-from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import flowed, plural
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from reviewtui.core.views.sheet import Row
@@ -17,6 +15,8 @@ from reviewtui.tui import theme
 from reviewtui.tui.layout import Lines, LineWriter, Span, tail, width_of
 from reviewtui.tui.render import finding, markdown
 from reviewtui.tui.render.code import LONGEST_LINE
+from reviewtui.tui.render.row import Row as FindingRow
+from reviewtui.tui.render.row import advised_key, status_label
 
 TWO_SIDES = 140  # columns
 BODY_LINES = 4
@@ -52,15 +52,16 @@ def title(writer: LineWriter, file: FileView, cursor: bool, heads: bool) -> Stri
     return writer.row([*left, path], counts, "cursor" if cursor else "focus" if heads else "")
 
 
-def of_finding(
-    writer: LineWriter, review: Review, members: Sequence[Finding], cursor: bool
-) -> Lines:
+def of_finding(writer: LineWriter, row: FindingRow, cursor: bool) -> Lines:
+    review, members, code_changed = row
     shown, (word, tone) = members[0], theme.SEVERITIES[members[0].severity]
     bar = [("▶" if cursor else " ", "info"), ("▎", tone if shown.remains else "faint")]
     spans = [finding.mark_of(shown), (f" #{shown.n} ", "bold"), (f"{word} ", tone)]
     spans += markdown.spans(flowed(shown.claim.title[:400]), "bold" if shown.remains else "faint")
-    state = "" if shown.state == "open" else f" · {shown.evidence or shown.state}"
-    spans += [(f"{state} ", "faint"), *finding.advised_key(writer, review, shown)]
+    label, role = status_label(shown, code_changed)
+    if label or shown.state != "open":
+        spans.append((f" · {label or shown.state}", role or "faint"))
+    spans += [(" ", ""), *advised_key(writer, review, shown, code_changed)]
     yield from writer.wrapped(spans, bar, "cursor" if cursor else "focus", bar=True)
     if shown.remains:
         inner, lead = writer.narrowed(writer.width - 2), writer.row([(" ", ""), bar[1]]).crop(0, 2)

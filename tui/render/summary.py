@@ -10,7 +10,8 @@ from reviewtui.core.text.safe import flowed, place
 from reviewtui.core.views import ending, report, round_stats
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import theme
-from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.layout import Lines, LineWriter, first_line
+from reviewtui.tui.render import markdown
 from reviewtui.tui.render.finding import mark_of
 
 BAR = 8
@@ -38,6 +39,9 @@ def page(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
         yield from pen.offer(action, what)
     if now == "stale":
         return
+    if view.summary:
+        yield from pen.heading("The reviewer's summary")
+        yield from markdown.draw(pen, view.summary)
     if notes := view.notes:
         yield from pen.heading("Notes")
         for note in notes:
@@ -51,6 +55,14 @@ def page(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
     yield from _coverage(pen, review)
     yield from _findings(pen, view)
     yield from _request(pen, review)
+
+
+def in_brief(pen: LineWriter, review: Review) -> Lines:
+    """The start of the reviewer's summary, for above the findings."""
+    text = flowed(ReviewView(review).summary[:1000]).replace("`", "")
+    first = first_line(text, pen.width - 2)
+    for line in filter(None, (first.rstrip(), text[len(first) :])):
+        yield pen.row([("▎", "info"), (line, "italic")])
 
 
 def _to_commit(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:

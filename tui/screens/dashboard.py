@@ -135,6 +135,7 @@ class Dashboard(Screen[None]):
             self.switch("reviews")
         self.view.changed(before)
         edited = after.changed_since_approval != before.changed_since_approval
+        edited = edited or after.code_changed != before.code_changed
         self.redraw(content=after.review is not before.review or edited)
         if self._rings and dashboard.came_to_need_user(before, after):
             self.app.bell()

@@ -106,12 +106,15 @@ class ListView(View, Generic[T]):
     key_of: Callable[[T], Hashable]  # the cursor follows the item with this key
 
     def build(self) -> None:
-        self.rows = Rows(self.context, self.key_of, self.draw_row, self.zoom)
+        self.rows = Rows(self.context, self.key_of, self.draw_row, self.zoom, self.height_of)
         self.page = Page(self.context)
         self.widget = Widget(self.rows, self.page, classes="split")
 
     def draw_row(self, writer: LineWriter, item: T, cursor: bool) -> Sequence[Strip]:
         raise NotImplementedError
+
+    def height_of(self, writer: LineWriter, item: T) -> int:
+        return 1
 
     def show_page(self) -> None:
         raise NotImplementedError

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import plural
 from reviewtui.tui.layout import LineWriter, tail
+from reviewtui.tui.render.row import Row as FindingRow
 from reviewtui.tui.widgets.panel import on_paper
 
 if TYPE_CHECKING:  # none of these is needed for the first frame
@@ -164,7 +165,8 @@ class Changes(Widget):
         writer = self._drawing.writer(self.size.width)
         if row.kind == "finding":
             members = sorted(self._findings.members.get(row.n, ()), key=lambda f: f.n != row.n)
-            lines = list(sheet.of_finding(writer, self.review, members, cursor)) if members else []
+            shown = FindingRow(self.review, members, row.n in self._findings.code_changed)
+            lines = list(sheet.of_finding(writer, shown, cursor)) if members else []
         else:
             lines = list(sheet.of_file(writer, row, cursor, self._colouring.of, self.search))
         self._drawn |= {} if cursor else {index: lines}

@@ -43,6 +43,7 @@ class DashboardState(NamedTuple):
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
+    code_changed: frozenset[int] = frozenset()  # of the undecided findings
 
 
 class PendingAction(NamedTuple):
@@ -132,7 +133,12 @@ def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardStat
         _work(checkout, review),
         tuple(queries.changed_since_approval(checkout, review)),
     )
-    return DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
+    state = DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
+    return state._replace(code_changed=code_changed(checkout, review))
+
+
+def code_changed(checkout: Checkout, review: Review) -> frozenset[int]:
+    return queries.code_changed(checkout, review, (f for f in review.shown_findings if f.undecided))
 
 
 def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:

@@ -1,9 +1,10 @@
 """The Findings view: its list, and which keys it offers for the finding under the cursor."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from textual.strip import Strip
+from textual.widget import Widget
 
 from reviewtui.core.engine.api import actions, dashboard
 from reviewtui.core.errors import Refused
@@ -16,11 +17,12 @@ from reviewtui.tui.filters import FILTERS, ORDERS, Listing, Members, after, on_r
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.render import finding as finding_page
-from reviewtui.tui.render import summary
+from reviewtui.tui.render import row, summary
 from reviewtui.tui.views.base import ListView
 from reviewtui.tui.views.findings.actions import KEYS, ON_FINDINGS
 from reviewtui.tui.views.findings.deciding import UNDECIDED, FindingActions
 from reviewtui.tui.widgets.bars import Hint
+from reviewtui.tui.widgets.panel import Panel
 from reviewtui.tui.widgets.prompt import Question
 
 
@@ -34,6 +36,15 @@ class FindingsView(ListView[Finding]):
         self.listing, self.deciding = Listing(), FindingActions(self)
         self.marked: set[int] = set()
         self.members: Members = {}
+        self.code_changed: frozenset[int] = frozenset()
+        self._verdict = Panel(self.context, "verdict")
+
+    def widgets(self) -> Sequence[Widget]:
+        return [self._verdict, self.widget]
+
+    def set_visible(self, visible: bool) -> None:
+        super().set_visible(visible)
+        self._verdict.set_class(not visible, "-away")
 
     def actions(self) -> Handlers:
         now = self.listing
@@ -72,13 +83,25 @@ class FindingsView(ListView[Finding]):
 
     def decisions(self, where: str) -> list[tuple[str, str]]:
         """The hints for this place in the bar whose rules accept one of the chosen findings."""
-        hints, chosen = [], self.chosen()
+        hints, chosen = {}, self.chosen()
         for action in (each for each in ON_FINDINGS.values() if each.bar == where):
             accepted = (self.review.finding(n) for n in chosen if self._accepts(action, [n]))
             labels = (action.label_for(f) if action.label_for else action.label for f in accepted)
             if label := next(filter(None, labels), ""):
-                hints.append((action.id, label))
-        return hints
+                hints[action.id] = label
+        if urgent := self._urgent():
+            others = (each for each in hints.items() if each[0] not in (urgent[0], "follow"))
+            return [urgent, *others] if where == "first" else [*others]
+        return list(hints.items())
+
+    def _urgent(self) -> tuple[str, str] | None:
+        """The key that the row's label calls for. It takes the place of the author's advice."""
+        current = self.rows.current
+        if current is None or self.marked or self.review.abandoned:
+            return None
+        if current.question:
+            return ("fix_note", "answer")
+        return ("done", "done") if current.n in self.code_changed else None
 
     def _accepts(self, action: Action, numbers: Iterable[int]) -> bool:
         if not action.rule:
@@ -130,6 +153,9 @@ class FindingsView(ListView[Finding]):
             self.rows.show(())
             self.widget.remove_class("-zoomed")
         self.shown, self.members = review, on_rows(review.shown_findings)
+        self.code_changed = self.board.state.code_changed
+        told = review.shown_findings  # with none, the page is the whole summary
+        self._verdict.show(lambda writer: summary.in_brief(writer, review) if told else ())
         was = self.rows.current
         listed = (each.n for each in self.rows.items)
         self.list_items(self.listing.arrange(self.members, listed))
@@ -173,9 +199,15 @@ class FindingsView(ListView[Finding]):
         self.go_to(self.rows.find(n))
 
     def draw_row(self, writer: LineWriter, item: Finding, cursor: bool) -> list[Strip]:
+        return row.lines(writer, self.row_of(item.n), cursor, item.n in self.marked)
+
+    def height_of(self, writer: LineWriter, item: Finding) -> int:
+        return row.height(writer, self.row_of(item.n))
+
+    def row_of(self, n: int) -> row.Row:
         assert self.shown is not None
-        members, marked = self.members[item.n], item.n in self.marked
-        return [finding_page.row(writer, self.shown, members, cursor, marked)]
+        members = self.members[n]
+        return row.Row(self.shown, members, members[0].n in self.code_changed)
 
     def show_page(self) -> None:
         review, current, checkout = self.shown, self.rows.current, self.checkout
