@@ -39,6 +39,7 @@ def by_name(table: Table) -> dict[str, Action]:
 
 KEYS: Table = {
     "Ask": (
+        Action("edit_note", "ctrl+g", "editor", "In a note: write it in your editor"),
         Action("copy", "Y", "copy", "Copy what is shown"),
         Action("copy_message", "L", "message", "Copy a commit message"),
     ),

@@ -12,20 +12,21 @@ from textual.app import App, SystemCommand
 from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import Theme
-from textual.widgets import Input
+from textual.widgets import Input, OptionList
 
 from reviewtui.core.config.values import nearest
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_surface
 from reviewtui.core.store import dashboards
-from reviewtui.tui import input_method, theme
+from reviewtui.tui import escape_key, input_method, theme
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.keys import Keymap
 from reviewtui.tui.screens.dashboard import Dashboard, Landed
 from reviewtui.tui.screens.dialogs import Dialog
 from reviewtui.tui.views.registry import TABLES
+from reviewtui.tui.widgets.prompt import Field
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
@@ -47,6 +48,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.client = EngineClient(checkout, review_id)
         first = self.client.first.state.review
         config = checkout.config(bool(first and first.settings.ignore_repo_config))
+        escape_key.keep_pairs()
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
         self.animation_level = "none"
@@ -81,18 +83,33 @@ class ReviewApp(App[None], inherit_bindings=False):
         """Every key of every screen passes here, and is acted on before the next is read."""
         while self._held and not self.dashboard.opening:
             key, screen, keymap = self._held.popleft(), self.screen, self.context.keymap
-            typing = isinstance(self.focused, Input) or isinstance(screen, CommandPalette)
-            if not (typing or any(key.character in keys for keys in keymap.keys.values())):
+            self.app_focus = True  # a key may come before the terminal says so
+            typing = isinstance(self.focused, Input | Field) or isinstance(screen, CommandPalette)
+            key, *following = escape_key.meant(key, typing, keymap.taken)
+            self._held.extendleft(following)
+            if not (typing or key.character in keymap.taken):
                 key = input_method.as_pressed(key)
             if (
                 isinstance(screen, Dashboard | Dialog)
                 and not (typing and key.is_printable)
                 and (command := keymap.command(key, screen.commands()))
             ):
-                self.app_focus = True
                 await screen.do(command)
+            elif key.key == "escape" and not isinstance(screen, Dashboard | Dialog):
+                # As a binding, it would close the screen after the keys behind it had gone there.
+                await self._escape(screen, key)
             else:
                 await super().on_event(key)
+
+    async def _escape(self, screen: Screen[object], key: events.Key) -> None:
+        if isinstance(self.focused, OptionList):  # the open list of a choice
+            await super().on_event(key)
+        else:
+            screen.dismiss()
+
+    async def action_palette(self) -> None:
+        """Unlike Textual's own action, it returns only when the palette can take the next key."""
+        await self.push_screen(CommandPalette(id="--command-palette"))
 
     async def action_do(self, command: str) -> None:
         """A hint or a tab was clicked."""

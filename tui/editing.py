@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import App
@@ -49,6 +50,21 @@ def open_at(app: App[object], root: str, path: str, line: int | None) -> str:
 
     argv = editor.at_line(editor.command(), os.path.join(root, path), line or 1)
     return _run_in_terminal(app, argv, root)
+
+
+def edited_note(app: App[object], text: str) -> str:
+    """The note as the person leaves it in their editor."""
+    import tempfile
+
+    from reviewtui.core.panes import editor
+
+    command = editor.command()
+    with tempfile.TemporaryDirectory(prefix="reviewtui-") as folder:
+        path = Path(folder, "note.md")
+        path.write_text(f"{text}\n", encoding="utf-8")
+        if problem := _run_in_terminal(app, editor.at_line(command, str(path), 1), folder):
+            raise Refused(f"{problem} The note is as it was.")
+        return path.read_text(encoding="utf-8-sig", errors="replace").rstrip()
 
 
 def _run_in_terminal(app: App[object], argv: list[str], cwd: str) -> str:

@@ -1,10 +1,12 @@
 """Which findings the table lists, and in what order."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from reviewtui.core.review.model.claim import SEVERITIES
 from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.text.safe import folded
 
 _STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
 ORDERS: dict[str, Callable[[Finding], Any]] = {
@@ -33,17 +35,24 @@ def on_rows(findings: Sequence[Finding]) -> Members:
     return {each.n: rows[each.group or each.n, each.state] for each in findings}
 
 
+@lru_cache(maxsize=4096)
+def _searched(texts: tuple[str, ...]) -> str:
+    return folded(" ".join(texts))
+
+
 class Listing(NamedTuple):
     order: str = "priority"
     filter: str = "all"
     search: str = ""
 
     def admits(self, finding: Finding) -> bool:
-        claim = finding.claim
-        fields = (claim.title, claim.body, claim.file or "", claim.category, claim.severity)
-        text = " ".join((*fields, finding.state, *finding.roles)).casefold() if self.search else ""
-        found = all(word in text for word in self.search.casefold().split())
-        return found and FILTERS[self.filter](finding)
+        if self.search:
+            claim = finding.claim
+            fields = (claim.title, claim.body, claim.file or "", claim.category, claim.severity)
+            text = _searched((*fields, finding.state, *finding.roles))
+            if not all(word in text for word in _searched((self.search,)).split()):
+                return False
+        return FILTERS[self.filter](finding)
 
     def arrange(self, rows: Members, listed: Iterable[int] = ()) -> list[Finding]:
         """Rows that are `listed` already keep their places, whatever has become of them."""

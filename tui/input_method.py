@@ -29,5 +29,9 @@ def as_pressed(event: Key) -> Key:
     plain = _COMMITTED.get(folded, folded)
     if len(plain) != 1 or not plain.isascii():
         return event
-    name = unicodedata.name(plain).lower().replace(" ", "_").replace("-", "_")
-    return Key(plain if plain.isalnum() else _SHORT.get(plain, name), plain)
+    return key_of(plain)
+
+
+def key_of(character: str) -> Key:
+    name = unicodedata.name(character, character).lower().replace(" ", "_").replace("-", "_")
+    return Key(character if character.isalnum() else _SHORT.get(character, name), character)

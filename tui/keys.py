@@ -58,6 +58,7 @@ class Keymap:
         for name, action in names.items():
             wanted = _parsed(name, remapped.get(name, action.keys))
             self.keys[name] = [key for key in wanted if owners.get(key, name) == name]
+        self.taken = {key for keys in self.keys.values() for key in keys}
 
     def key(self, command: str) -> str:
         """The way to a command with no key of its own is the palette."""

@@ -1,19 +1,22 @@
 """The keys that act on a review as a whole."""
 
+import asyncio
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import drafts
+from reviewtui.core.text.safe import plural
 from reviewtui.core.views import ending
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.screens.dialogs import Options
 from reviewtui.tui.widgets.prompt import Question
 
 if TYPE_CHECKING:
@@ -59,20 +62,34 @@ class ReviewActions:
 
         self._client.act(f"{name} the review", run, self._notice.say)
 
-    def _submit(self, review: Review) -> None:
-        send = partial(self._act, "submit", review)
+    async def _submit(self, review: Review) -> None:
+        send, client = partial(self._act, "submit", review), self._client
+        review = self._board.foreseen()
+        if not dashboard.may_submit(review):
+            send()  # which says why not
+            return
 
-        def question(writer: LineWriter) -> Lines:
+        @cache
+        def changed() -> Sequence[str]:
             from reviewtui.core.engine.api import changes
 
-            first, *rest = ending.forecast(review, changes.in_round(self._client.reader, review))
+            return changes.in_round(client.reader, review)
+
+        def question(writer: LineWriter) -> Lines:
+            first, *rest = ending.forecast(review, changed())
             yield from writer.prose(first, "bold")
             yield from writer.prose(" ".join(rest))
 
-        if dashboard.may_submit(review):
-            self._board.choose(question, {"Go ahead": send}, "submit")
-        else:
-            send()  # which says why not
+        options: Options = {"Go ahead": send}
+        last_round = review.number >= review.limits.rounds  # only then do the files decide this
+        if last_round and ending.meets_round_limit(review, bool(await asyncio.to_thread(changed))):
+            go_on = partial(actions.submit_past_limit, client.writer, review.id)
+            more = plural(review.settings.limits.rounds, "more round")
+            options = {
+                f"Go on, for up to {more}": partial(client.act, "submit the review", go_on),
+                "Hold it here": send,
+            }
+        self._board.choose(question, options, "submit")
 
     def resume_note(self, review: Review, text: str) -> None:
         if text and review.id not in self._unsent and not dashboard.objection_to_note(review):

@@ -132,8 +132,11 @@ def calling_session(checkout: Checkout) -> sessions.Session | None:
 class RoleChooser:
     """Chooses agents and checks that they are there. Nothing is ever swapped without a note."""
 
-    def __init__(self, checkout: Checkout, config: Config, asker: str | None) -> None:
-        hook_entries.repair()  # a session whose hook is broken cannot show itself
+    def __init__(
+        self, checkout: Checkout, config: Config, asker: str | None, repairs_hooks: bool = True
+    ) -> None:
+        if repairs_hooks:
+            hook_entries.repair()  # a session whose hook is broken cannot show itself
         self._root, self._config, self._asker = checkout.root, config, asker
         self._open = [each.agent for each in open_sessions(checkout)]
         self._notes: list[str] = []

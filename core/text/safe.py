@@ -1,6 +1,8 @@
 """Small pieces of wording that every output shares, and the one door for untrusted text."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from gettext import ngettext
 
 # Controls, line and paragraph separators, bidi controls, invisible tags, and stray surrogates.
@@ -31,6 +33,17 @@ def one_line(text: str) -> str:
 def flowed(text: str) -> str:
     """Prose on one line."""
     return " ".join(safe(text).split())
+
+
+def folded(text: str) -> str:
+    """Text as a search compares it, whatever the case and the width of its characters."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def numbered(numbers: Sequence[int], most: int = 6) -> str:
+    if len(numbers) > most:
+        return plural(len(numbers), "finding")
+    return ", ".join(f"#{n}" for n in numbers)
 
 
 def place(file: str | None, line: int | None) -> str:

@@ -19,7 +19,14 @@ def next_step(review: Review, changed: bool) -> str:
     step = if_submitted(review, changed)
     if isinstance(step, ev.Ended):
         return "ends it"
-    return "holds it" if isinstance(step, ev.Held) else f"sends round {review.number + 1}"
+    if isinstance(step, ev.Held):
+        return "goes on or holds" if step.cause == "rounds" else "holds it"
+    return f"sends round {review.number + 1}"
+
+
+def meets_round_limit(review: Review, changed: bool) -> bool:
+    step = if_submitted(review, changed or any(each.state == "fixing" for each in review.findings))
+    return isinstance(step, ev.Held) and step.cause == "rounds"
 
 
 def forecast(review: Review, changed: Sequence[str]) -> list[str]:
@@ -33,7 +40,9 @@ def forecast(review: Review, changed: Sequence[str]) -> list[str]:
     to = " and ".join(each.label for each in review.reviewers)
     first = f"This sends round {review.number + 1} to {to}."
     if isinstance(step, ev.Held):
-        first = f"This holds round {review.number + 1} at the round limit, until you continue."
+        first = f"This holds round {review.number + 1}, until you continue."
+        if step.cause == "rounds":
+            first = f"Round {review.number + 1} would go to {to}, and is past the round limit."
     counts = Counter(f.state for f in review.findings if f.history[-1].round == review.number)
     if told := ", ".join(f"{counts[state]} {state}" for state in SETTLED if counts[state]):
         said.append(f"It reports {told}.")

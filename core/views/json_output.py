@@ -60,7 +60,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,
-        "code_changed": view.code_changed,
+        "code_changed": finding.n in whole.code_changed,
         "advice": finding.advice and finding.advice._asdict(),
         "preview": finding.preview and _with_diff(whole, finding.preview.patch),
         "undone_fixes": [_with_diff(whole, f.patch) for f in finding.fixes if f.stage == "undone"],

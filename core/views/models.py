@@ -30,7 +30,6 @@ _AXES = {
 class FindingView(NamedTuple):
     finding: Finding
     line: int | None  # where its code is now
-    code_changed: bool = False  # since it was raised, by no fix
 
     @property
     def place(self) -> str:
@@ -68,7 +67,7 @@ class ReviewView(NamedTuple):
     changed_since_approval: Sequence[str] = ()
     silences: Sequence[str] = ()
     diff_of: Callable[[Patch], str] = lambda _: ""
-    code_changed: frozenset[int] = frozenset()
+    code_changed: frozenset[int] = frozenset()  # findings whose lines were edited, by no fix
 
     @property
     def status(self) -> status.Status:
@@ -138,8 +137,7 @@ class ReviewView(NamedTuple):
         }[self.status]
 
     def of(self, finding: Finding) -> FindingView:
-        line = self.lines.get(finding.n, finding.claim.line)
-        return FindingView(finding, line, finding.n in self.code_changed)
+        return FindingView(finding, self.lines.get(finding.n, finding.claim.line))
 
     @property
     def reported(self) -> list[FindingView]:

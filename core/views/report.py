@@ -1,5 +1,7 @@
 """A review told in plain text: its outcome, rounds, fixes, and what was not fixed and why."""
 
+from collections.abc import Container
+
 from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.spending import Spending, spending
@@ -43,7 +45,7 @@ def report(view: ReviewView) -> str:
         "Rounds": _rounds(review),
         "Coverage": [_coverage_row(row) for row in round_stats.coverage(review)],
         **{
-            title: [line for each in group for line in _finding(each)]
+            title: [line for each in group for line in _finding(each, view.code_changed)]
             for title, group in view.sections.items()
         },
         "Notes": view.notes,
@@ -78,7 +80,7 @@ def advice_lines(advice: Advice) -> list[str]:
     return [said, *plan, *(f"Or: {each}" for each in advice.alternatives)]
 
 
-def _finding(view: FindingView) -> list[str]:
+def _finding(view: FindingView, code_changed: Container[int] = ()) -> list[str]:
     finding, claim = view.finding, view.finding.claim
     marks = [
         finding.state,
@@ -86,7 +88,7 @@ def _finding(view: FindingView) -> list[str]:
         *(["repeat"] if finding.is_repeat else []),
         *(["partial"] if finding.partial else []),
         "needs your answer" if finding.question else "",
-        "code changed" if view.code_changed and finding.undecided else "",
+        "code changed" if finding.n in code_changed and finding.undecided else "",
         f"same cause as {finding.group}" if finding.group not in (0, finding.n) else "",
         claim.category,
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
+from reviewtui.core.text.safe import folded
 from reviewtui.core.views.changes import FileView, Gap, Line
 
 
@@ -28,8 +29,8 @@ class Row(NamedTuple):
 
     def matches(self, search: str) -> bool:
         if self.kind == "code":
-            return any(search in each.text.casefold() for each in (self.line, self.before) if each)
-        return self.kind == "file" and search in self.path.casefold()
+            return any(search in folded(each.text) for each in (self.line, self.before) if each)
+        return self.kind == "file" and search in folded(self.path)
 
 
 def rows_of(

@@ -5,6 +5,7 @@ import contextlib
 import sqlite3
 import time
 
+from textual._xterm_parser import XTermParser
 from textual.events import Key
 from textual.keys import key_to_character
 
@@ -38,6 +39,11 @@ class Driver:
         """Keys that arrive together, with no pause in which anything could finish."""
         for key in keys:
             self.app.post_message(Key(key, None))
+
+    def send(self, data):
+        """The bytes of a burst, read as a terminal's are."""
+        for event in XTermParser().feed(data):
+            self.app.post_message(event)
 
     async def until(self, check, seconds=30):
         deadline = time.monotonic() + seconds

@@ -18,6 +18,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.panes import multiplexers
 from reviewtui.core.text.safe import one_line, plural
 from reviewtui.hooks import doctor as checks
+from reviewtui.hooks import in_use
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.show import open_checkout
@@ -118,14 +119,19 @@ def _sandbox() -> Diagnosis:
 
 
 def doctor(options: Namespace) -> int:
-    found = [*checks.diagnose(os.getcwd()), _sandbox(), *_dashboard_settings()]
+    use = in_use.find(os.getcwd())
+    found = [*use.roles, *checks.diagnose(os.getcwd()), _sandbox(), *_dashboard_settings()]
     healthy = all(each.status != "failed" for each in found)
     if options.json:
-        output.document({"ok": healthy, "checks": [each._asdict() for each in found]})
-    else:
-        for each in found:
-            remedy = f"\n    {each.remedy}" if each.remedy else ""
-            output.result(f"{_MARKS[each.status]} {each.name}: {each.detail}{remedy}")
+        rows = [{**each._asdict(), "used": use.concerns(each)} for each in found]
+        output.document({"ok": healthy, "checks": rows})
+        return 0 if healthy else 2
+    shown = found if options.all else list(filter(use.concerns, found))
+    for each in shown:
+        remedy = f"\n    {each.remedy}" if each.remedy else ""
+        output.result(f"{_MARKS[each.status]} {each.name}: {each.detail}{remedy}")
+    if shown != found:
+        output.result("`reviewtui doctor --all` also shows what you do not use.")
     return 0 if healthy else 2
 
 

@@ -6,10 +6,11 @@ from textwrap import indent
 from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions
-from reviewtui.core.text.safe import flowed, safe
+from reviewtui.core.review.rules import advising, decisions, following
+from reviewtui.core.text.safe import flowed, numbered, safe
 from reviewtui.core.views import report
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
@@ -27,6 +28,14 @@ def on_findings(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
     variant = next((v for v in ("overrule", "preview", "earlier") if getattr(options, v, 0)), None)
     action, before = ON_FINDINGS[variant or options.command].rule, catalog.load(checkout, review_id)
+    left = action == "follow" and _take_all_advice(checkout, before, options)
+    if len(options.numbers) > 1 and (
+        against := following.against_advice(before, action, options.numbers)
+    ):
+        output.progress(f"warning: this goes against the author's advice on {numbered(against)}.")
+    if action == "follow" and not options.numbers:
+        _print_findings(checkout, before, [], action, options.json)
+        return int(left)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
     asked = options.numbers or advising.unadvised(before)
     review, refusals = actions.decide(checkout, review_id, action, asked, options.note)
@@ -42,7 +51,28 @@ def on_findings(options: Namespace) -> int:
     shown = "" if action == "ask" and refusals else action
     _print_findings(checkout, review, numbers, shown, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
-    return int(bool(refusals) or not (reached or options.detach))
+    return int(bool(refusals) or left or not (reached or options.detach))
+
+
+def _take_all_advice(checkout: Checkout, review: Review, options: Namespace) -> bool:
+    """With --all, set the numbers and say what they come to. Returns whether any are left out."""
+    if options.numbers and options.all:
+        raise UserError("usage", "Give either numbers or --all.")
+    if options.numbers:
+        return False
+    decisions.require_active(review)
+    plan = following.plan(review, queries.code_changed(checkout, review, review.findings))
+    if not options.all:
+        would = f", which comes to {plan.tally}" if plan.numbers else ""
+        raise UserError("usage", f"Name the findings, or give --all{would}.")
+    output.progress(
+        f"As advised: {plan.tally}." if plan.numbers else "There is no advice to follow."
+    )
+    for why, numbers in plan.left.items():
+        ask = " `reviewtui advise` asks for it." if why == following.NO_ADVICE else ""
+        output.progress(f"Left for you: {numbered(numbers, 40)} ({why}).{ask}")
+    options.numbers = plan.numbers
+    return bool(plan.left)
 
 
 def _print_findings(

@@ -83,7 +83,7 @@ def _run(arguments: list[str]) -> int:
         arguments = [arguments[1], "--json", *arguments[2:]]
     name = arguments[0] if arguments else ""
     if name in ("-h", "--help", "help"):
-        print(overview())
+        print(overview(whole="--all" in arguments))
         return 0
     if name in ("-V", "--version"):
         print(f"reviewtui {output.version()}")

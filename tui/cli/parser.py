@@ -1,21 +1,22 @@
 """The command line's grammar and help."""
 
 import argparse
-from collections.abc import Callable
-from typing import NoReturn
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
 
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.settings import KINDS
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.views.findings.actions import ON_FINDINGS
 
+_FIRST = ("review", "demo", "doctor", "init", "show")  # all that a newcomer needs
 _EXAMPLES = """\
 examples:
-  reviewtui demo                       try it on a throwaway repository, with no account
-  reviewtui review                     review uncommitted changes and open the dashboard
-  reviewtui review --branch --auto     fix what is critical or major, unattended
-  reviewtui fix 1 3 && reviewtui submit
-
+  reviewtui review                   review uncommitted changes, and open the dashboard
+  reviewtui review --branch --auto   fix what is critical or major, unattended
+  reviewtui fix 1-3 && reviewtui submit"""
+_EXIT_CODES = """\
 exit codes:
   0 approved   1 findings remain   2 usage or set-up   3 incomplete, stale or cancelled
   4 held   5 nothing to review   6 the wait ran out   70 internal error"""
@@ -39,6 +40,23 @@ def _number(kind: Callable[[str], float], zero: bool = False) -> Callable[[str],
         raise argparse.ArgumentTypeError(f"{text!r} is not a {whole}number above 0")
 
     return parse
+
+
+class _Numbers(argparse.Action):
+    def __call__(
+        self, parser: object, options: argparse.Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        numbers: list[int] = []
+        for part in ",".join(values).replace(",", " ").split():
+            found = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", part)
+            first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+            if not 0 < first <= last:
+                why = f"{part!r} is neither a finding's number nor a range such as 1-4"
+                raise argparse.ArgumentError(self, why)
+            numbers += range(first, last + 1)
+        if values and not numbers:
+            raise argparse.ArgumentError(self, "no finding is named")
+        setattr(options, self.dest, list(dict.fromkeys(numbers)))
 
 
 def _review_id(parser: Parser) -> None:
@@ -152,16 +170,23 @@ def _publish(parser: Parser) -> None:
 
 
 def _findings(parser: Parser) -> None:
-    count = "*" if parser.prog.endswith(" advise") else "+"
-    parser.add_argument(
-        "numbers", nargs=count, type=_number(int), metavar="N", help="finding numbers"
-    )
+    count = "*" if parser.prog.endswith((" advise", " follow")) else "+"
+    about = "finding numbers, such as 3, 1-4 or 1,2"
+    parser.add_argument("numbers", nargs=count, action=_Numbers, metavar="N", help=about)
     parser.add_argument("--note", default="", metavar="TEXT", help="your reason or instruction")
     parser.add_argument("--review", dest="id", metavar="ID", help="default: the newest")
 
 
 def _fix(parser: Parser) -> None:
     parser.add_argument("--preview", action="store_true", help="show the fix; change no file")
+
+
+def _follow(parser: Parser) -> None:
+    parser.add_argument("--all", action="store_true", help="for every undecided finding")
+
+
+def _doctor(parser: Parser) -> None:
+    parser.add_argument("--all", action="store_true", help="also what you do not use")
 
 
 def _submit(parser: Parser) -> None:
@@ -258,6 +283,7 @@ FINDING_COMMANDS = {name: row.command for name, row in ON_FINDINGS.items() if ro
 REVIEW_COMMANDS = {name: row.command for name, row in OWN.items() if row.command}
 _ON_REVIEW = (_review_id, _following, _verdict)
 _OWN_FLAGS = {"fix": (_fix,), "redo": (_redo,), "refute": (_refute,), "submit": (_submit,)}
+_OWN_FLAGS["follow"] = (_follow,)
 # Each command's description, example and arguments.
 COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "review": (
@@ -298,7 +324,7 @@ COMMANDS: dict[str, tuple[str, str, tuple[Callable[[Parser], None], ...]]] = {
     "check": ("run the project's check as a fix would get it", "--json", ()),
     "trust": ("allow the repository's commands and review terms", "", ()),
     "setup": ("install the hooks and skills for live sessions", "--remove", (_setup,)),
-    "doctor": ("check the set-up", "--json", ()),
+    "doctor": ("say who will review and fix, and check the set-up", "--all", (_doctor,)),
     "pane": ("open the dashboard in a cmux or tmux split", "--reviewer", (_pane,)),
     "demo": ("review a throwaway repository, with no account", "", ()),
     "completion": ("print a shell completion script", "zsh", (_completion,)),
@@ -320,11 +346,20 @@ def command_parser(name: str) -> Parser:
     return parser
 
 
-def overview() -> str:
-    commands = "\n".join(f"  {name:<12}{about}" for name, (about, _, _) in COMMANDS.items())
+def overview(whole: bool = False) -> str:
+    import textwrap
+
+    def described(names: Iterable[str]) -> str:
+        return "\n".join(f"  {name:<12}{COMMANDS[name][0]}" for name in names)
+
+    rest = [name for name in COMMANDS if name not in _FIRST]
+    names = textwrap.indent(textwrap.fill(", ".join(rest), 76), "  ")
+    more = f"more commands (`reviewtui --help --all` describes them):\n{names}"
+    if whole:
+        more = f"more commands:\n{described(rest)}\n\n{_EXIT_CODES}"
     return (
         "usage: reviewtui [COMMAND] [--json] [--help] [--version]\n\n"
         "One agent reviews, you rule on each finding with one key, and every fix is checked.\n"
         "With no command, it opens the dashboard.\n\n"
-        f"commands:\n{commands}\n\n{_EXAMPLES}"
+        f"to begin with:\n{described(_FIRST)}\n\n{_EXAMPLES}\n\n{more}"
     )

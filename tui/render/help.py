@@ -1,10 +1,15 @@
 """The pages that explain: the welcome for a repository with no review, and the help."""
 
+from collections.abc import Mapping, Sequence
+
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.tui import theme
 from reviewtui.tui.keys import Keymap
 from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.widgets.bars import Hint
 
+FOR_NOW = 7
+_IN_FULL = {("fix_note", "answer"): "Answer the author, who then fixes it"}
 _DIAGNOSES = {
     "ok": theme.CHECKS["passed"],
     "warning": theme.Mark("!", "warn"),
@@ -21,6 +26,7 @@ _MEANINGS = {
     "excluded": "below the gate",
 }
 _SIGNS = {
+    "? title": "plausible: the reviewer has not confirmed it",
     "↻ repeat": "raised before",
     "→f": "the key that the author advises",
     "±f": "its fix is previewed, and ready",
@@ -52,9 +58,11 @@ def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
     ):
         yield from writer.prose(way, "faint")
     yield from writer.heading("Your set-up")
-    from reviewtui.hooks.doctor import diagnose  # slow, and so after the lines above are shown
+    from reviewtui.hooks import in_use  # slow, and so after the lines above are shown
+    from reviewtui.hooks.doctor import diagnose
 
-    for each in diagnose(checkout.root):
+    use = in_use.find(checkout.root)
+    for each in filter(use.concerns, (*use.roles, *diagnose(checkout.root))):
         if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]
@@ -62,6 +70,21 @@ def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
         yield from writer.wrapped(spans, [(f"{symbol} ", role)])
         if each.remedy:
             yield from writer.prose(each.remedy, "faint", [("  ", "")])
+
+
+def keys_for_now(keymap: Keymap, hints: Sequence[Hint]) -> dict[str, str]:
+    """The first few of the key bar's commands and the way to move, each with what it does."""
+    found = {}
+    for hint in hints[:FOR_NOW]:
+        name, label = (hint, "") if isinstance(hint, str) else hint
+        found[name] = _IN_FULL.get((name, label), keymap.actions[name].help)
+    return found | {"down": "Move down", "up": "Move up"}
+
+
+def brief_page(commands: Mapping[str, str], writer: LineWriter) -> Lines:
+    width = max(len(writer.key(name)) for name in commands) + 2
+    for name, meaning in commands.items():
+        yield from writer.wrapped([(meaning, "")], [(writer.key(name).ljust(width), "info bold")])
 
 
 def help_page(keymap: Keymap, writer: LineWriter) -> Lines:

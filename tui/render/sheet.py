@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, islice, zip_longest
+from unicodedata import normalize
 
 from rapidfuzz.distance import Prefix
 from textual.strip import Strip
 
-from reviewtui.core.text.safe import flowed, plural
+from reviewtui.core.text.safe import flowed, folded, plural
 from reviewtui.core.views.changes import UNKNOWN, FileView, Line
 from reviewtui.core.views.sheet import Row
 from reviewtui.tui import theme
@@ -111,7 +112,7 @@ def _written_by(file: FileView, line: Line) -> list[Span]:
 def _text(line: Line, colours: Sequence[Span], search: str) -> Iterator[Span]:
     """Its characters with their syntax colour, and the changed words and the matches marked."""
     text, other = line.text, line.partner or ""
-    wanted = text.casefold().find(search) if search else -1
+    wanted = next((each.start for each in _matches(text, search)), -1)
     wanted = wanted if wanted >= 0 else Prefix.similarity(text, other)
     start = max(wanted - 40, 0) if wanted > LONGEST_LINE - 40 < len(text) - 40 else 0
     shown = text[start : start + LONGEST_LINE]
@@ -119,9 +120,7 @@ def _text(line: Line, colours: Sequence[Span], search: str) -> Iterator[Span]:
     roles += [""] * (len(shown) - len(roles))
     marked = f"{_SIGNS[line.sign][1]}-word"
     marks = [(each, marked) for each in _changed(shown, other[start : start + LONGEST_LINE])]
-    if search:
-        found = re.finditer(re.escape(search), shown, re.IGNORECASE)
-        marks += [(range(*each.span()), "warn band") for each in found]
+    marks += [(each, "warn band") for each in _matches(shown, search)]
     for places, role in marks:
         for index in places:
             roles[index] += f" {role}"
@@ -130,6 +129,16 @@ def _text(line: Line, colours: Sequence[Span], search: str) -> Iterator[Span]:
         yield "".join(character for character, _ in run), role
     if rest := len(text) - start - len(shown):
         yield (f"…({rest:,} more characters)", "faint")
+
+
+def _matches(text: str, search: str) -> Iterator[range]:
+    """Folding can change a text's length, so each folded character is traced to its own."""
+    if not search or search not in folded(text):
+        return
+    parts = [normalize("NFD", folded(character)) for character in text]
+    origins = [index for index, part in enumerate(parts) for _ in part]
+    for found in re.finditer(re.escape(normalize("NFD", search)), "".join(parts)):
+        yield range(origins[found.start()], origins[found.end() - 1] + 1)
 
 
 def _changed(text: str, other: str) -> Iterator[range]:

@@ -15,6 +15,7 @@ from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.status import WORKING
+from reviewtui.tui import editing
 from reviewtui.tui.actions import OWN, by_name
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
@@ -25,8 +26,9 @@ from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.screens.dialogs import Choice, Help, Options
 from reviewtui.tui.views.base import View
 from reviewtui.tui.views.findings.deciding import news
+from reviewtui.tui.views.findings.view import FindingsView
 from reviewtui.tui.views.registry import VIEWS
-from reviewtui.tui.widgets.bars import KeyBar, Tabs
+from reviewtui.tui.widgets.bars import Hint, KeyBar, Tabs
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.panel import Draw, Panel
 from reviewtui.tui.widgets.prompt import Prompt
@@ -155,6 +157,12 @@ class Dashboard(Screen[None]):
             raise Refused(f"Open a review first, with {self.key('open')}.")
         return self.state.review
 
+    def foreseen(self) -> Review:
+        """The open review, with the decisions that the ledger may not hold yet."""
+        findings = self.views["findings"]
+        assert isinstance(findings, FindingsView)
+        return findings.deciding.on_top_of(self.require_review())
+
     def switch(self, name: str) -> None:
         front = self.views[name]
         if front.is_tab and self.state.review is None:
@@ -188,15 +196,17 @@ class Dashboard(Screen[None]):
         (self._ticker.resume if work else self._ticker.pause)()
 
     def show_bars(self) -> None:
-        typing = self.prompt.question is not None
-        hints = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        typing = self.prompt.question
+        hints: list[Hint] = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        if typing and not typing.one_line:
+            hints.append("edit_note")
         self.key_bar.offer(hints, self.app.size.height < SHORT, with_help=not typing)
         self.tabs.select([view.name for view in self._tabs], self.tab.name, self.tab.note())
 
     def commands(self) -> Iterable[str]:
         """What a key can mean now: first the view's, then our own, then the other views'."""
         if self.prompt.question:
-            return ("open", "back")
+            return ("open", "back", "edit_note")
         return (*by_name(self.view.keys), *self.view.actions(), *self.views, *OWN, *self._owners)
 
     async def do(self, command: str) -> None:
@@ -214,6 +224,10 @@ class Dashboard(Screen[None]):
         self.show_bars()
 
     def _run(self, command: str) -> object:
+        if command == "edit_note":
+            if not self.prompt.question:
+                raise Refused(f"Begin a note first, such as with {self.key('fix_note')}.")
+            return self.prompt.rewrite(partial(editing.edited_note, self.app))
         if self.prompt.question:
             return self.prompt.close(accept=command == "open")
         if command == "back":
@@ -226,13 +240,14 @@ class Dashboard(Screen[None]):
             if owner.is_tab:
                 self.require_review()
             return owner.take_over(command)
-        return self.app.run_action("command_palette" if command == "palette" else command)
+        return self.app.run_action(command)
 
     def choose(self, question: Draw, options: Options, again: str = "open") -> None:
-        self._mounting = self.app.push_screen(Choice(self.context, question, options, again))
+        choice = Choice(self.context, question, options, again, self.show_bars)
+        self._mounting = self.app.push_screen(choice)
 
     def _help(self) -> None:
-        self._mounting = self.app.push_screen(Help(self.context))
+        self._mounting = self.app.push_screen(Help(self.context, self.view.hints(), self.do))
 
     def start(self) -> None:
         from reviewtui.tui.screens.start import PULL_REQUEST, Start

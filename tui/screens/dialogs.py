@@ -1,6 +1,6 @@
 """The dialogs: the help, and a question with a few options."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
@@ -19,6 +19,7 @@ from reviewtui.tui.widgets.panel import Draw
 from reviewtui.tui.widgets.rows import Rows
 
 Options = Mapping[str, Callable[[], object]]
+_CLOSING = ("back", "quit")
 
 
 class Dialog(ModalScreen[None]):
@@ -34,7 +35,7 @@ class Dialog(ModalScreen[None]):
         yield Vertical(self.page, *self._below, self._bar, classes="dialog")
 
     def commands(self) -> Handlers:
-        closing: Handlers = {"back": self.dismiss, "quit": self.dismiss}
+        closing: Handlers = dict.fromkeys(_CLOSING, self.dismiss)
         return closing | moves(self.page.scroll_by, self.page.turn)
 
     async def do(self, command: str) -> None:
@@ -43,19 +44,49 @@ class Dialog(ModalScreen[None]):
 
 
 class Help(Dialog):
-    def __init__(self, context: Context) -> None:
-        text = partial(help.help_page, context.keymap)
-        super().__init__(context, text, [("back", "close"), ("down", "scroll")])
+    """It opens on the keys that apply now. Any of those closes it, and does its work."""
+
+    def __init__(
+        self, context: Context, hints: Sequence[Hint], run: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self._keymap, self._run = context.keymap, run
+        self._now: dict[str, str] | None = help.keys_for_now(context.keymap, hints)
+        text = partial(help.brief_page, self._now)
+        super().__init__(context, text, [("help", "all keys"), ("back", "close")])
+        self.add_class("-brief")
 
     def commands(self) -> Handlers:
         own = super().commands()
-        return own | {"mark": own["page_down"], "help": self.dismiss, "open": self.dismiss}
+        if self._now is None:
+            return own | {"mark": own["page_down"], "help": self.dismiss, "open": self.dismiss}
+        return dict.fromkeys(("open", *self._now), self.dismiss) | own | {"help": self._show_all}
+
+    async def do(self, command: str) -> None:
+        passed_on = self.is_active and command in (self._now or ()) and command not in _CLOSING
+        if passed_on:
+            self.dismiss()
+            await self._run(command)
+        else:
+            await super().do(command)
+
+    def _show_all(self) -> None:
+        self._now = None
+        self.remove_class("-brief")
+        self.page.show("all", partial(help.help_page, self._keymap))
+        self._bar.offer([("back", "close"), ("down", "scroll")], True, with_help=False)
 
 
 class Choice(Dialog):
-    def __init__(self, context: Context, question: Draw, options: Options, again: str) -> None:
-        """`again` is the command that asked. Where there is one option, its key also says yes."""
-        self._options, self._again = options, again
+    def __init__(
+        self,
+        context: Context,
+        question: Draw,
+        options: Options,
+        again: str,
+        picked: Callable[[], object],
+    ) -> None:
+        """`again` is the command that asked, whose key also says yes."""
+        self._options, self._again, self._picked = options, again, picked
         self.rows = Rows(context, str, self._row, lambda _: self._pick())
         self.rows.show(list(options))
         move = ("down", "scroll" if len(options) == 1 else "next")
@@ -68,10 +99,12 @@ class Choice(Dialog):
     def commands(self) -> Handlers:
         if len(self._options) == 1:
             return super().commands() | dict.fromkeys(("open", self._again, "keep"), self._pick)
-        return super().commands() | moves(self.rows.step, self.page.turn) | {"open": self._pick}
+        yes = dict.fromkeys(("open", self._again), self._pick)
+        return super().commands() | moves(self.rows.step, self.page.turn) | yes
 
     def _pick(self) -> None:
         if self.is_active:
             self.dismiss()
             if self.rows.current:
                 self._options[self.rows.current]()
+                self._picked()

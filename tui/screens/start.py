@@ -24,12 +24,13 @@ from reviewtui.tui import pull_request
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.widgets.line_input import LineInput
 from reviewtui.tui.widgets.page import Page
-from reviewtui.tui.widgets.prompt import LineInput
 
 PULL_REQUEST = "pull request"  # what the form answers with in place of a review's id
 TYPING_PAUSE = 0.25
 _UNATTENDED = "This review fixes unattended: it changes your files without asking you."
+_TEXTS = {"purpose": "what the change is for", "focus": "what to look at hardest"}
 _ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
 
 
@@ -56,6 +57,10 @@ class Start(ModalScreen[str]):
         config = client.reader.config()
         agents, workflows = agent_choice.agent_names(config), templates.workflow_names(config)
         self._argument = LineInput(compact=True, id="argument")
+        self._texts = {
+            name: LineInput(placeholder=hint, compact=True, id=name)
+            for name, hint in _TEXTS.items()
+        }
         self._choices = {
             "kind": _choice("kind", KINDS, KINDS[0]),
             "workflow": _choice("workflow", workflows),
@@ -73,6 +78,7 @@ class Start(ModalScreen[str]):
 
         with Vertical(classes="dialog"):
             yield Label("New review", id="title")
+            yield from (field(name, text) for name, text in self._texts.items())
             for name, select in self._choices.items():
                 yield field(name, select)
                 if name == "target":
@@ -115,10 +121,11 @@ class Start(ModalScreen[str]):
             chosen["commit"] = text or "HEAD"
         elif chosen["target"] == "branch":
             chosen["base"] = text or None
+        chosen |= {name: each.value.strip() for name, each in self._texts.items()}
         return start.StartOptions(**chosen)
 
     @on(Select.Changed)
-    @on(Input.Changed)
+    @on(Input.Changed, "#argument")
     def _changed(self) -> None:
         hint = _ARGUMENTS.get(str(self._choices["target"].value), "")
         self._argument.placeholder = hint
@@ -142,6 +149,10 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
+        # What was typed just before this key is still in the field's queue.
+        (self.focused or self).call_later(self._start)
+
+    def _start(self) -> None:
         checkout = self._client.writer
 
         def begun(review_id: str) -> None:

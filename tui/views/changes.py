@@ -4,6 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from reviewtui.core.errors import Refused
+from reviewtui.core.text.safe import folded
 from reviewtui.tui import editing
 from reviewtui.tui.actions import Action, Table
 from reviewtui.tui.keys import Handlers
@@ -115,7 +116,7 @@ class ChangesView(View):
 
     def _search(self) -> None:
         def mark(text: str) -> None:
-            self.widget.search = text.casefold()
+            self.widget.search = folded(text)
             self.widget.show(self.review)
 
         def go(text: str) -> None:
@@ -123,7 +124,8 @@ class ChangesView(View):
             if text:
                 self._next_match()
 
-        self.board.prompt.ask(Question("Search the change:", "", mark, go, lambda _: mark("")))
+        question = Question("Search the change:", "", mark, go, lambda _: mark(""), one_line=True)
+        self.board.prompt.ask(question)
 
     def _next_match(self) -> None:
         if not (search := self.widget.search):

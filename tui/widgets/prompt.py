@@ -1,23 +1,23 @@
-"""One line of typing above the key bar: a note, a question or a search."""
+"""Typing above the key bar: a note, a question or a search."""
 
 import asyncio
 from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from textual import events, on
 from textual.app import ComposeResult
-from textual.geometry import Offset
 from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import TextArea
 
 from reviewtui.core.text.safe import safe
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
+
+NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
 
 
 class Question(NamedTuple):
@@ -27,30 +27,50 @@ class Question(NamedTuple):
     answered: Callable[[str], object]
     dismissed: Callable[[str], object]
     objection: Callable[[str], str | None] = lambda _: None  # why an answer cannot be taken
+    one_line: bool = False
 
 
-class LineInput(Input):
+class Field(TextArea):
+    """It wraps, and grows with its text."""
+
     BINDINGS = [("ctrl+c", "app.quit")]  # noqa: RUF012
+    one_line = False
 
     @property
-    def cursor_screen_offset(self) -> Offset:
-        """Input methods compose at the terminal's cursor, which Input puts a cell past the end."""
-        before = cell_len(self.value[: self.cursor_position])
-        return self.content_region.offset + Offset(before - self.scroll_offset.x, 0)
+    def value(self) -> str:
+        return self.text
+
+    @value.setter
+    def value(self, text: str) -> None:
+        self.text = self._admitted(text)
+        self.move_cursor(self.document.end)
+
+    def _admitted(self, text: str) -> str:
+        """A terminal pastes a line's end as a carriage return."""
+        text = safe(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return " ".join(text.splitlines()) if self.one_line else text
 
     def render_line(self, y: int) -> Strip:
-        if self.has_focus:  # by now it has been laid out and scrolled
+        if self.has_focus:  # input methods compose at the terminal's cursor
             self.app.cursor_position = self.cursor_screen_offset
         return super().render_line(y)
 
-    def on_key(self, event: events.Key) -> None:
-        # As a binding it would run after the characters that follow it in one burst of keys.
-        if event.key == "backspace":
-            event.stop()
-            self.action_delete_left()
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.scroll_cursor_visible)
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.is_printable:
+            return
+        # As a binding, a key would run after the characters that follow it in one burst of keys.
+        event.stop()
+        if event.key in NEW_LINE and not self.one_line:
+            self.insert("\n", maintain_selection_offset=False)
+        elif (bound := self.screen.active_bindings.get(event.key)) and bound.node is self:
+            await self.run_action(bound.binding.action)
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = " ".join(safe(event.text).splitlines())  # Input keeps only the first line
+        event.stop()
+        event.text = self._admitted(event.text)
 
 
 class Prompt(Widget):
@@ -58,7 +78,7 @@ class Prompt(Widget):
         super().__init__()
         self.question: Question | None = None
         self._title = Panel(context)
-        self.input = LineInput(compact=True, select_on_focus=False)
+        self.input = Field(compact=True, highlight_cursor_line=False)
         self.input.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -75,15 +95,22 @@ class Prompt(Widget):
     def ask(self, question: Question, refusal: str = "") -> None:
         self.question = question
         self._entitle(question.title, refusal)
-        self.input.value = safe(question.text)
-        self.input.cursor_position = len(self.input.value)
+        self.input.one_line = question.one_line
+        self.input.value = question.text
         self.display = self.input.can_focus = True
         self.screen.set_focus(self.input)
 
-    async def close(self, accept: bool) -> None:
+    async def _caught_up(self) -> None:
         typed = asyncio.Event()  # keys that came just before this one are still in its queue
         self.input.call_later(typed.set)
         await typed.wait()
+
+    async def rewrite(self, edit: Callable[[str], str]) -> None:
+        await self._caught_up()
+        self.input.value = edit(self.input.value)
+
+    async def close(self, accept: bool) -> None:
+        await self._caught_up()
         question = self.question
         if question and accept and (refusal := question.objection(self.input.value)):
             self._entitle(question.title, refusal)
@@ -94,7 +121,7 @@ class Prompt(Widget):
         if question:
             (question.answered if accept else question.dismissed)(self.input.value)
 
-    @on(Input.Changed)
-    def _changed(self, event: Input.Changed) -> None:
+    @on(TextArea.Changed)
+    def _changed(self) -> None:
         if self.question:
             self.question.typed(self.input.value)

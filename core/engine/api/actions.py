@@ -132,6 +132,11 @@ def resume(checkout: Checkout, review_id: str, rounds: int | None = None) -> Rev
     return _act(checkout, review_id, lambda review: review_actions.resume(review, rounds))
 
 
+def submit_past_limit(checkout: Checkout, review_id: str) -> Review:
+    _act(checkout, review_id, review_actions.allow_more_rounds)
+    return submit(checkout, review_id)
+
+
 def end(checkout: Checkout, review_id: str) -> Review:
     return _act(checkout, review_id, review_actions.end)
 

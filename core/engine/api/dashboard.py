@@ -90,12 +90,25 @@ class Presence:
         )
 
 
-def with_pending(review: Review, waiting: Iterable[PendingAction]) -> Review:
-    """The review as it will be once these decisions are recorded, unless someone else acts."""
-    for decision in (each for each in waiting if each.review_id == review.id):
-        events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
-        review = fold.after(review, events)
-    return review
+class Forecast:
+    """A review as it will be once some decisions are recorded, unless someone else acts.
+
+    It is asked at every key, so it works out only what is new since the last time.
+    """
+
+    def __init__(self) -> None:
+        self._from: Review | None = None
+        self._taken: list[PendingAction] = []
+
+    def of(self, review: Review, waiting: Iterable[PendingAction]) -> Review:
+        own = [each for each in waiting if each.review_id == review.id]
+        if review is not self._from or own[: len(self._taken)] != self._taken:
+            self._from, self._result, self._taken = review, review, []
+        for decision in own[len(self._taken) :]:
+            events, _ = decisions.take(self._result, *decision[1:])
+            self._result = fold.after(self._result, events)
+        self._taken = own
+        return self._result
 
 
 def may_submit(review: Review) -> bool:

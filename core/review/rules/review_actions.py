@@ -78,6 +78,16 @@ def resume(review: Review, rounds: int | None) -> Events:
     return [ev.Resumed(Limits(limit, minutes, cost)), *again]
 
 
+def allow_more_rounds(review: Review) -> Events:
+    """Raise the round limit as `resume` would, before the review is held at it."""
+    if review.hold:
+        return resume(review, None) if review.hold.cause == "rounds" else []
+    if review.abandoned or review.number < review.limits.rounds:
+        return []
+    rounds = review.number + review.settings.limits.rounds
+    return [ev.Resumed(review.limits._replace(rounds=rounds))]
+
+
 def end(review: Review) -> Events:
     """Give up a held request: the review ends, and says that it was not approved."""
     if status(review) != "held":

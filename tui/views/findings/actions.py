@@ -27,7 +27,7 @@ KEYS: Table = {
     "Decide": (
         Action(
             "fix", "f", "fix", "Have it fixed and checked", "fix",
-            ("have findings fixed, and the fixes checked", '1 3 --note "keep the API"'),
+            ("have findings fixed, and the fixes checked", '1-3,7 --note "keep the API"'),
             moves_on=True, bar="first",
         ),
         Action(
@@ -42,7 +42,11 @@ KEYS: Table = {
         ),
         Action(
             "follow", "full_stop", "follow", "Do as the author advises", "follow",
-            ("do as the author advises", "1 2 3"), moves_on=True, bar="first",
+            ("do as the author advises", "--all"), moves_on=True, bar="first",
+        ),
+        Action(
+            "follow_all", "greater_than_sign", "follow all", "Do as advised for all, after asking",
+            anywhere=True,
         ),
         Action(
             "preview", "P", "preview", "Make the fix and show it first", "preview",

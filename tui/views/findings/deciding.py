@@ -8,17 +8,19 @@ from reviewtui.core.engine.api import actions, catalog, dashboard
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.claim import SEVERITIES, Claim
 from reviewtui.core.review.model.events import PERSON
+from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules import advising
+from reviewtui.core.review.rules import advising, following
 from reviewtui.core.review.rules.status import reason, status
 from reviewtui.core.review.rules.undoing import last_decided, last_undone
 from reviewtui.core.store import drafts
-from reviewtui.core.text.safe import flowed, place, plural
+from reviewtui.core.text.safe import flowed, numbered, place, plural
 from reviewtui.tui import editing
 from reviewtui.tui.actions import Action
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.render import markdown
 from reviewtui.tui.views.findings.actions import ON_FINDINGS
+from reviewtui.tui.views.findings.bulk import BulkActions
 from reviewtui.tui.widgets.prompt import Question
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class FindingActions:
         self._client, self._prompt, self._notice = board.client, board.prompt, board.notice
         self._unsent = ""  # a new finding's title that was refused, for the next try
         self._in_flight: list[dashboard.PendingAction] = []  # the state shown may not hold them yet
+        self._forecast = dashboard.Forecast()
         self._refused_notes: dict[tuple[str, int], str] = {}  # by review and finding
         self._noted: set[str] = set()  # the reviews whose stored draft may be behind our own
         self.commands: dict[str, Callable[[], object]] = {
@@ -44,8 +47,7 @@ class FindingActions:
             "alternative": self._pick_alternative,
             "group": self._group,
             "ungroup": self._ungroup,
-            "fix_admitted": partial(self._decide_all, ON_FINDINGS["fix"], actions.admitted),
-            "skip_minor": partial(self._decide_all, ON_FINDINGS["skip"], actions.undecided_minor),
+            **BulkActions(findings, self._decide).commands,
             "mark": findings.toggle_mark,
             "next_open": self._next_open,
             "edit": partial(editing.edit, findings),
@@ -58,39 +60,43 @@ class FindingActions:
         return self._findings.shown
 
     @property
-    def _foreseen(self) -> Review:
-        return dashboard.with_pending(self._review, self._in_flight)
+    def foreseen(self) -> Review:
+        """What a key acts on: the review with every decision so far, recorded or not."""
+        return self.on_top_of(self._review)
+
+    def on_top_of(self, review: Review) -> Review:
+        return self._forecast.of(review, self._in_flight)
 
     def _objection(self, action: str, numbers: Sequence[int], note: str = "") -> str | None:
         """Why the action applies to none of these findings, if it does not."""
-        review = self._foreseen
-        why = [actions.objection(review, action, n, note.strip()) for n in numbers]
-        return next(filter(None, why), "There is no finding here.") if all(why) else None
+        review, first = self.foreseen, ""
+        for n in numbers:
+            if not (why := actions.objection(review, action, n, note.strip())):
+                return None
+            first = first or why
+        return first or "There is no finding here."
 
     def _decide_chosen(self, action: Action) -> None:
         numbers = self._findings.chosen(action.alone)
         if why := self._objection(action.rule, numbers, action.asks):
             raise Refused(why)
+        if len(self._findings.marked) > 1:
+            self._warn_of_advice(action, numbers)
         if action.asks:
             kept = [self._refused_notes.pop((self._review.id, n), "") for n in numbers]
             if action.rule == "refute":
                 kept += [self._review.finding(n).advised_rebuttal for n in numbers]
             if action.rule == "overrule":
-                kept += [self._review.finding(n).own_rebuttal for n in numbers]
+                kept += [_rebuttal(self._review.finding(n)) for n in numbers]
             self._take_note(drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), "")))
         else:
             self._decide(action, numbers)
 
-    def _decide_all(self, action: Action, select: Callable[[Review], list[int]]) -> None:
-        numbers, fixing = select(self._foreseen), action.rule == "fix"
-        if numbers:
-            self._notice.say(f"{'Fixing' if fixing else 'Skipped'} {_names(numbers)}.")
-            self._decide(action, numbers)
-        elif fixing:
-            gate = self._review.settings.gate
-            self._notice.say(f"No open finding is {gate} or above.", "warn")
-        else:
-            self._notice.say("No minor finding is undecided.", "warn")
+    def _warn_of_advice(self, action: Action, numbers: Sequence[int]) -> None:
+        if against := following.against_advice(self.foreseen, action.rule, numbers):
+            said = f"That goes against the advice on {numbered(against)}."
+            back = self._board.key("back" if action.asks else "undo_last")
+            self._notice.say(f"{said} {back} takes it back.", "warn")
 
     def _decide(
         self,
@@ -106,8 +112,7 @@ class FindingActions:
         findings.clear_marks()
         current = findings.rows.current
         if action.moves_on and current and current.n in numbers:
-            decided = {each.n for each in self._foreseen.findings if each.state not in UNDECIDED}
-            findings.go_to(findings.next_open(but=decided))
+            findings.go_to(findings.next_open())
         left_at = findings.chosen()
 
         def decide() -> dict[int, str]:
@@ -123,7 +128,7 @@ class FindingActions:
             elif refusals:
                 self._notice.say(why, "warn")
 
-        what = f"{action.rule.replace('_', ' ')} {_names(numbers)}"
+        what = f"{action.rule.replace('_', ' ')} {numbered(numbers)}"
         self._client.act(what, decide, done, lambda why: done(dict.fromkeys(numbers, why)))
 
     def _give_back(self, refused: dashboard.PendingAction, why: str, idle: bool) -> None:
@@ -137,7 +142,7 @@ class FindingActions:
             self._board.show_bars()
         else:
             self._refused_notes |= {(refused.review_id, n): refused.note for n in refused.numbers}
-            self._notice.say(f"Your note is kept for {_names(refused.numbers)}.\n{why}", "warn")
+            self._notice.say(f"Your note is kept for {numbered(refused.numbers)}.\n{why}", "warn")
 
     def resume_note(self, draft: drafts.Draft) -> None:
         if draft.text and self._review.id not in self._noted:
@@ -163,20 +168,20 @@ class FindingActions:
             (typed if text else dismissed)(text)
             self._decide(_ASKING[draft.action], draft.findings, text)
 
-        title = _ASKING[draft.action].asks.format(_names(draft.findings))
+        title = _ASKING[draft.action].asks.format(numbered(draft.findings))
         objection = partial(self._objection, draft.action, draft.findings)
         question = Question(title, draft.text, typed, answered, dismissed, objection)
         self._prompt.ask(question, refusal)
 
     def _undo_last(self) -> None:
-        numbers = _last_decision(self._foreseen)
+        numbers = _last_decision(self.foreseen)
         self._findings.reveal(numbers[0])
-        self._notice.say(f"Undoing the decision on {_names(numbers)}.")
+        self._notice.say(f"Undoing the decision on {numbered(numbers)}.")
         self._decide(ON_FINDINGS["undo_last"], numbers, choose=_last_decision)
 
     def _redo(self) -> None:
         """The cursor may have moved on since the undo."""
-        last = last_undone(self._review)
+        last = last_undone(self.foreseen)
         if self._objection("redo", self._findings.chosen()) and not self._objection("redo", last):
             self._findings.clear_marks()
             self._findings.reveal(last[0])
@@ -184,7 +189,7 @@ class FindingActions:
 
     def _advise(self) -> None:
         """For the marked findings, or else all that have none, or else this one again."""
-        lacking = [] if self._findings.marked else advising.unadvised(self._foreseen)
+        lacking = [] if self._findings.marked else advising.unadvised(self.foreseen)
         if lacking and not self._objection("advise", lacking):
             self._decide(ON_FINDINGS["advise"], lacking)
         else:
@@ -213,7 +218,7 @@ class FindingActions:
         self._findings.clear_marks()
         self._findings.reveal(numbers[0])
         join = partial(actions.join, client.writer, self._review.id, numbers)
-        client.act(f"group {_names(numbers)}", join)
+        client.act(f"group {numbered(numbers)}", join)
 
     def _ungroup(self) -> None:
         numbers = self._findings.chosen()
@@ -256,7 +261,7 @@ class FindingActions:
             return None if text.strip() else "Say in a few words what is wrong."
 
         title = f"What is wrong at {place(path, line)}? minor: or critical: may come first"
-        self._prompt.ask(Question(title, self._unsent, str, answered, str, objection))
+        self._prompt.ask(Question(title, self._unsent, str, answered, str, objection, True))
 
 
 def _last_decision(review: Review) -> list[int]:
@@ -265,10 +270,10 @@ def _last_decision(review: Review) -> list[int]:
     raise Refused("There is no decision of yours to undo.")
 
 
-def _names(numbers: Sequence[int]) -> str:
-    if len(numbers) > 6:
-        return plural(len(numbers), "finding")
-    return ", ".join(f"#{n}" for n in numbers)
+def _rebuttal(finding: Finding) -> str:
+    """The last one that the reviewer was given, or else the one that the author advises."""
+    sent = [each for each in (*finding.past_tasks, *finding.tasks) if each.kind == "rule"]
+    return max(sent, key=lambda task: task.id).note if sent else finding.advised_rebuttal
 
 
 def news(before: Review, after: Review) -> tuple[str, str] | None:

@@ -37,6 +37,7 @@ class FindingsView(ListView[Finding]):
         self.marked: set[int] = set()
         self.members: Members = {}
         self.code_changed: frozenset[int] = frozenset()
+        self._undoable = False
         self._verdict = Panel(self.context, "verdict")
 
     def widgets(self) -> Sequence[Widget]:
@@ -68,9 +69,10 @@ class FindingsView(ListView[Finding]):
             counted = [(name, f"{label} {count}") for name, label in self.decisions("first")]
             return [*counted, "group", *rest] if count > 1 else [*counted, *rest]
         first: list[Hint] = [*self.decisions("first")]
+        if ("follow", "follow") in first:
+            first = ["follow", *(each for each in first if each[0] != "follow"), "follow_all"]
         later = self.decisions("later")
-        undoable = self._accepts(ON_FINDINGS["undo_last"], last_decided(self.review))
-        undo = ["undo_last"] if undoable else []
+        undo = ["undo_last"] if self._undoable else []
         if self.review.abandoned:
             return [*first, *undo, *steps, *later, *rest]
         submit = [("submit", "next")] if status in ("triage", "fixing") else []
@@ -144,7 +146,8 @@ class FindingsView(ListView[Finding]):
             self._relist(search=text.strip())
 
         now = self.listing.search
-        self.board.prompt.ask(Question("Search:", now, search, search, lambda _: search("")))
+        question = Question("Search:", now, search, search, lambda _: search(""), one_line=True)
+        self.board.prompt.ask(question)
 
     def show(self) -> None:
         review = self.review
@@ -153,6 +156,7 @@ class FindingsView(ListView[Finding]):
             self.rows.show(())
             self.widget.remove_class("-zoomed")
         self.shown, self.members = review, on_rows(review.shown_findings)
+        self._undoable = self._accepts(ON_FINDINGS["undo_last"], last_decided(review))
         self.code_changed = self.board.state.code_changed
         told = review.shown_findings  # with none, the page is the whole summary
         self._verdict.show(lambda writer: summary.in_brief(writer, review) if told else ())
@@ -189,8 +193,9 @@ class FindingsView(ListView[Finding]):
         """The row of the next finding that needs a person, going round the end."""
         items, start = self.rows.items, self.rows.index + 1
         around = (index % len(items) for index in range(start, start + len(items)))
-        waiting = (i for i in around if items[i].state in UNDECIDED and items[i].n not in but)
-        return next(waiting, None)
+        now = self.deciding.foreseen.finding
+        waiting = (i for i in around if now(items[i].n).state in UNDECIDED)
+        return next((i for i in waiting if items[i].n not in but), None)
 
     def reveal(self, n: int) -> None:
         n = self.members[n][0].n if n in self.members else n
