@@ -12,7 +12,7 @@ from textual.app import App, SystemCommand
 from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import Theme
-from textual.widgets import Input, OptionList
+from textual.widgets import Input
 
 from reviewtui.core.config.values import nearest
 from reviewtui.core.engine.checkout import Checkout
@@ -26,7 +26,7 @@ from reviewtui.tui.keys import Keymap
 from reviewtui.tui.screens.dashboard import Dashboard, Landed
 from reviewtui.tui.screens.dialogs import Dialog
 from reviewtui.tui.views.registry import TABLES
-from reviewtui.tui.widgets.prompt import Field
+from reviewtui.tui.widgets.prompt import Field, caught_up
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
@@ -95,17 +95,17 @@ class ReviewApp(App[None], inherit_bindings=False):
                 and (command := keymap.command(key, screen.commands()))
             ):
                 await screen.do(command)
-            elif key.key == "escape" and not isinstance(screen, Dashboard | Dialog):
-                # As a binding, it would close the screen after the keys behind it had gone there.
-                await self._escape(screen, key)
             else:
-                await super().on_event(key)
+                await self._pass_on(key)
 
-    async def _escape(self, screen: Screen[object], key: events.Key) -> None:
-        if isinstance(self.focused, OptionList):  # the open list of a choice
+    async def _pass_on(self, key: events.Key) -> None:
+        """Textual would run a key's binding only after the characters that follow it in a burst."""
+        if key.is_printable or not (bound := self.screen.active_bindings.get(key.key)):
             await super().on_event(key)
-        else:
-            screen.dismiss()
+            return
+        if self.focused:
+            await caught_up(self.focused)
+        await self.run_action(bound.binding.action, bound.node)
 
     async def action_palette(self) -> None:
         """Unlike Textual's own action, it returns only when the palette can take the next key."""

@@ -130,7 +130,7 @@ def test_doctor_gives_a_remedy_for_whatever_is_not_ok(project):
     assert all(bool(each["remedy"]) == (each["status"] != "ok") for each in found)
     warned = {each["name"] for each in found if each["status"] == "warning"}
     assert {"codex", "claude hooks", "codex session", "terminal", "notifications"} <= warned
-    assert "npm install -g @openai/codex" in project.text("doctor").out
+    assert "npm install -g @openai/codex" in project.text("doctor", "--all").out
     outside = project.run("doctor", cwd=project.home)
     assert (outside.code, outside.json["checks"][0]["status"]) == (2, "failed")
     project.write({".reviewtui.toml": "chek = 1", ".claude/settings.json": '{"disableAllHooks":1}'})
@@ -176,3 +176,13 @@ def test_the_skills_of_another_release_only_draw_a_warning(project, quick):
     assert checks(project)["claude hooks"]["status"] == "warning"
     project.run("setup")
     assert checks(project)["claude hooks"]["status"] == "ok"
+
+
+def test_doctor_names_the_agents_first_and_warns_only_of_what_is_used(project):
+    lines = project.text("doctor").out.splitlines()
+    assert "bot will review" in lines[0] and "bot will fix" in lines[1]
+    found = checks(project).values()
+    assert [each["name"] for each in found if each["used"] and each["status"] != "ok"] == []
+    assert "codex" not in "".join(lines)
+    project.configure('reviewer = "codex"', agents=False)
+    assert checks(project)["agents"]["status"] == "failed"

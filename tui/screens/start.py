@@ -149,10 +149,6 @@ class Start(ModalScreen[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#go")
     def action_start(self) -> None:
-        # What was typed just before this key is still in the field's queue.
-        (self.focused or self).call_later(self._start)
-
-    def _start(self) -> None:
         checkout = self._client.writer
 
         def begun(review_id: str) -> None:

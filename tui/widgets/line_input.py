@@ -23,11 +23,5 @@ class LineInput(Input):
             self.app.cursor_position = self.cursor_screen_offset
         return super().render_line(y)
 
-    def on_key(self, event: events.Key) -> None:
-        # As a binding it would run after the characters that follow it in one burst of keys.
-        if event.key == "backspace":
-            event.stop()
-            self.action_delete_left()
-
     def on_paste(self, event: events.Paste) -> None:
         event.text = " ".join(safe(event.text).splitlines())  # Input keeps only the first line

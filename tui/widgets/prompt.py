@@ -1,6 +1,7 @@
 """Typing above the key bar: a note, a question or a search."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
@@ -17,7 +18,15 @@ from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
 
-NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
+CATCH_UP_SECONDS = 5  # a widget that is removed meanwhile never answers
+
+
+async def caught_up(widget: Widget) -> None:
+    """Wait until the widget has taken the keys that are in its queue."""
+    taken = asyncio.Event()
+    if widget.call_later(taken.set):
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(taken.wait(), CATCH_UP_SECONDS)
 
 
 class Question(NamedTuple):
@@ -33,7 +42,7 @@ class Question(NamedTuple):
 class Field(TextArea):
     """It wraps, and grows with its text."""
 
-    BINDINGS = [("ctrl+c", "app.quit")]  # noqa: RUF012
+    BINDINGS = [("ctrl+c", "app.quit"), ("ctrl+j,shift+enter,alt+enter", "new_line")]  # noqa: RUF012
     one_line = False
 
     @property
@@ -58,15 +67,9 @@ class Field(TextArea):
     def on_resize(self) -> None:
         self.call_after_refresh(self.scroll_cursor_visible)
 
-    async def on_key(self, event: events.Key) -> None:
-        if event.is_printable:
-            return
-        # As a binding, a key would run after the characters that follow it in one burst of keys.
-        event.stop()
-        if event.key in NEW_LINE and not self.one_line:
+    def action_new_line(self) -> None:
+        if not self.one_line:
             self.insert("\n", maintain_selection_offset=False)
-        elif (bound := self.screen.active_bindings.get(event.key)) and bound.node is self:
-            await self.run_action(bound.binding.action)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
@@ -100,17 +103,12 @@ class Prompt(Widget):
         self.display = self.input.can_focus = True
         self.screen.set_focus(self.input)
 
-    async def _caught_up(self) -> None:
-        typed = asyncio.Event()  # keys that came just before this one are still in its queue
-        self.input.call_later(typed.set)
-        await typed.wait()
-
     async def rewrite(self, edit: Callable[[str], str]) -> None:
-        await self._caught_up()
+        await caught_up(self.input)
         self.input.value = edit(self.input.value)
 
     async def close(self, accept: bool) -> None:
-        await self._caught_up()
+        await caught_up(self.input)
         question = self.question
         if question and accept and (refusal := question.objection(self.input.value)):
             self._entitle(question.title, refusal)
