@@ -34,7 +34,8 @@ DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it wou
 
 class ReviewApp(App[None], inherit_bindings=False):
     TITLE = "reviewtui"
-    CSS_PATH = "screens/dashboard.tcss"
+    # A sheet that came only with the first dialog would have every widget styled again.
+    CSS_PATH = ["screens/dashboard.tcss", "screens/dialogs.tcss"]  # noqa: RUF012
     ALLOW_SELECT = False
 
     def __init__(

@@ -13,7 +13,7 @@ from pathlib import Path
 from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.checkout import Checkout
 from tests.bench.figures import Figure, fresh_project, medians, rest
-from tests.support.project import BIN, finding
+from tests.support.project import BIN, advice, finding
 from tests.support.terminal import Terminal
 
 DOWN, UP = "\x1b[B", "\x1b[A"
@@ -124,12 +124,28 @@ def heavy_pages(project):
     yield Figure("slowest key by a 50 kB text or 5,000-line diff", worst * 1000, "ms", 100)
 
 
+def deciding(project, count):
+    review_of(project, count, {"judge": advice(*["ignore"] * count)})
+    project.run("advise")
+    rest(project)
+    escape = "\x1b[27u"  # unlike a lone ESC, it is known to be whole
+    keys = (
+        ("s", "body2x"), (".", "body3x"), ("u", "Undoing"), ("\t", "body3x"),
+        ("?", "all keys"), (escape, "help"), ("/", "Search:"), ("9", "body9x"),
+        (escape, "help"), ("S", "because"), (escape, "help"), ("n", "Go ahead"), (escape, "help"),
+        (">", "Do as advised"), ("\r", "As advised"),
+    )  # fmt: skip
+    with opened(project, OURS, "body1x") as terminal:
+        worst = max(latency(terminal, key, text, 1) for key, text in keys)
+    yield Figure(f"slowest key of a triage, {count} findings", worst * 1000, "ms", 100)
+
+
 def measure():
     for count in (20, 1000):
         with fresh_project() as project:
             review_of(project, count)
             yield from opening(project, count)
             yield from moving_and_idling(project, count) if count == 1000 else ()
-    for part in (replies, heavy_pages):
+    for part in (replies, heavy_pages, partial(deciding, count=1000)):
         with fresh_project() as project:
             yield from part(project)

@@ -22,7 +22,7 @@ def drawn(width, code_changed=False, title=TITLE, **claim):
     story = Story().reply(Claim("major", title, file="a.py", line=1, **claim))
     pen = LineWriter(width, theme.Styles(theme.DARK), str)
     one = row.Row(story.review, [story[1]], code_changed)
-    lines = [each.text for each in row.lines(pen, one, False, False)]
+    lines = [each.text for each in row.lines(pen, one, False, False, False)]
     assert len(lines) == row.height(pen, one)
     return lines
 
@@ -132,7 +132,8 @@ async def test_no_key_of_a_burst_is_lost_or_lands_on_another_finding(inside):
     async with dashboard(inside) as board:
         with locked(inside):  # so the screen still shows 1 and 2 as open
             board.send("ssg\tSthree\r")
-            await board.until(lambda: board.cursor == 4)
+            await board.sees("3 … major title3x")
+            assert board.cursor == 4
         detours = ("?\x1b", "Sno\x1b", "/x\x1b", ":x\x1b", "N\x1b", "n\x1b", "2\x1b", "su", "jk")
         for n in range(4, 25):  # each note is being recorded and drawn while the next is typed
             board.send(f"{detours[n % len(detours)]}S{n}x\x1b[D\x1b[3~!\r")

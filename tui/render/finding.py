@@ -52,8 +52,8 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
     yield from companions(pen, others)
     faults = finding.fix.patch.faults if finding.fix else ()
     if finding.undecided and queries.code_changed(checkout, review, [finding]):
-        done = f"If that has fixed it, press {pen.key('done')}."
-        yield from pen.quote(f"This code has changed since it was reviewed. {done}", "warn")
+        yield from pen.quote("This code has changed since it was reviewed.", "warn")
+        yield from pen.offer("done", "That has fixed it")
     if doing := _doing(finding):
         yield from pen.quote(f"{KINDS[doing.kind].doing.capitalize()}.\n{doing.note}", mark.role)
     elif finding.state == "flagged" and finding.why.kind == "faults":
@@ -74,7 +74,7 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, members: Sequence[
         yield from markdown.quote(
             pen, f"{finding.history[-1].by}: {finding.history[-1].text}", "accent"
         )
-    if finding.undecided:
+    if finding.undecided and not finding.question:
         yield from _advice(pen, finding)
     if claim.body and claim.body != claim.title:
         yield pen.blank()
@@ -154,7 +154,7 @@ def _sections(pen: LineWriter, finding: Finding) -> Lines:
     said = {
         "Skeptic": str(finding.verdict.reason) if finding.verdict else "",
         "Ruling": str(finding.ruling.reason) if finding.ruling else "",
-        "Answer": next((each.answer for each in finding.past_tasks[::-1] if each.answer), ""),
+        "Answer": next((each.answer for each in finding.answered("ask")[::-1]), ""),
     }
     latest = finding.history[-1].text  # which stands at the top
     sections |= {title: text for title, text in said.items() if text != latest}

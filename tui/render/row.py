@@ -34,6 +34,8 @@ def status_label(finding: Finding, code_changed: bool) -> Span:
         return ("needs your answer", "warn bold")
     if code_changed and finding.undecided:
         return ("code changed", "warn bold")
+    if finding.decision.act == "restate" and finding.undecided:
+        return ("restated", "warn")
     if finding.state == "fixed" and finding.evidence:
         return (finding.evidence, "faint")
     return NO_LABEL
@@ -61,7 +63,8 @@ def height(pen: LineWriter, row: Row) -> int:
     return 1 if cell_len(_title(row.members[0].claim.title)) <= _room(pen, row) else 2
 
 
-def lines(pen: LineWriter, row: Row, cursor: bool, marked: bool) -> list[Strip]:
+def lines(pen: LineWriter, row: Row, cursor: bool, marked: bool, pending: bool) -> list[Strip]:
+    """With `pending`, a decision on it is not yet on record."""
     finding, digits, fill = row.members[0], _digits(row), "cursor" if cursor else ""
     word, tone = theme.SEVERITIES[finding.severity]
     quiet = "" if finding.remains else "faint"
@@ -70,7 +73,7 @@ def lines(pen: LineWriter, row: Row, cursor: bool, marked: bool) -> list[Strip]:
         ("▶" if cursor else " ", "info"),
         ("◆" if marked else " ", "accent"),
         (f"{finding.n:>{digits}} ", "" if cursor else "faint"),
-        mark_of(finding),
+        ("…", "info") if pending else mark_of(finding),
         (f" {word:<5} ", quiet or tone),
         (_signs(row), quiet or "accent"),
     ]
@@ -90,9 +93,11 @@ def lines(pen: LineWriter, row: Row, cursor: bool, marked: bool) -> list[Strip]:
     if room >= LEAST_TITLE and not (label and finding.remains and fits_below):
         first = first_line(title, room)
     below.append((title[len(first) :], quiet))
+    under_key = [(" " * (KEY - 1), "")]
+    file = _file(pen, finding, [*below, *under_key], 2)
     return [
         pen.row([*left, (first.rstrip(), quiet)], right, fill),
-        pen.row(below, _file(pen, finding, below, 2), fill),
+        pen.row(below, [*file, *under_key] if file else (), fill),
     ]
 
 

@@ -23,8 +23,6 @@ _CLOSING = ("back", "quit")
 
 
 class Dialog(ModalScreen[None]):
-    CSS_PATH = "dialogs.tcss"
-
     def __init__(self, context: Context, text: Draw, hints: list[Hint], *below: Widget) -> None:
         super().__init__()
         self.page, self._below, self._bar = Page(context), below, KeyBar(context)

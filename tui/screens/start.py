@@ -42,7 +42,6 @@ def _choice(name: str, choices: Iterable[str], value: str = "") -> Select[str]:
 
 
 class Start(ModalScreen[str]):
-    CSS_PATH = "dialogs.tcss"
     AUTO_FOCUS = "#go"
     BINDINGS = [  # noqa: RUF012
         Binding("escape", "dismiss", "close"),

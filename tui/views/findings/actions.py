@@ -72,7 +72,7 @@ KEYS: Table = {
         ),
         Action(
             "overrule", "O", "overrule", "Refute it on your word alone", "overrule",
-            asks="Overrule the reviewer on {}, because:", moves_on=True, bar="later",
+            asks="Overrule the reviewer on {}, because:", moves_on=True, bar="first",
             label_for=_overruling,
         ),
         Action(

@@ -67,6 +67,10 @@ class FindingActions:
     def on_top_of(self, review: Review) -> Review:
         return self._forecast.of(review, self._in_flight)
 
+    def is_pending(self, n: int) -> bool:
+        own = (each for each in self._in_flight if each.review_id == self._review.id)
+        return any(n in each.numbers for each in own)
+
     def _objection(self, action: str, numbers: Sequence[int], note: str = "") -> str | None:
         """Why the action applies to none of these findings, if it does not."""
         review, first = self.foreseen, ""
@@ -80,6 +84,8 @@ class FindingActions:
         numbers = self._findings.chosen(action.alone)
         if why := self._objection(action.rule, numbers, action.asks):
             raise Refused(why)
+        if action.asks:
+            self._notice.clear()  # old news would stand right above the note
         if len(self._findings.marked) > 1:
             self._warn_of_advice(action, numbers)
         if action.asks:
@@ -108,11 +114,11 @@ class FindingActions:
         """With `choose`, `numbers` is a forecast: the record decides when its turn comes."""
         findings, checkout = self._findings, self._client.writer
         decision = dashboard.PendingAction(self._review.id, action.rule, tuple(numbers), note)
-        self._in_flight.append(decision)
         findings.clear_marks()
         current = findings.rows.current
         if action.moves_on and current and current.n in numbers:
-            findings.go_to(findings.next_open())
+            findings.go_to(findings.next_open(but=set(numbers)))
+        self._in_flight.append(decision)  # only now, or this key would wait for its forecast
         left_at = findings.chosen()
 
         def decide() -> dict[int, str]:
@@ -121,6 +127,7 @@ class FindingActions:
 
         def done(refusals: dict[int, str]) -> None:
             self._in_flight.remove(decision)
+            findings.rows.refresh()
             why = "\n".join(list(dict.fromkeys(refusals.values()))[:3])
             if refusals and note:
                 idle = findings.chosen() == left_at and not self._in_flight
@@ -287,6 +294,8 @@ def news(before: Review, after: Review) -> tuple[str, str] | None:
             continue
         if new.state == "fixed" or last.act == "undone":
             continue
+        if new.question:
+            return f"#{new.n} needs your answer. {flowed(new.question[:300])}", "accent"
         text = flowed(last.text[:300])
         role = "bad" if new.state == "flagged" or new.failed else "accent"
         return f"#{new.n} {'answered' if last.act == 'answer' else new.state}. {text}", role

@@ -37,7 +37,8 @@ class FindingsView(ListView[Finding]):
         self.marked: set[int] = set()
         self.members: Members = {}
         self.code_changed: frozenset[int] = frozenset()
-        self._undoable = False
+        self._undoable = self._any_open = False  # kept, so that no key has to look at every row
+        self._heights: dict[int, tuple[object, int]] = {}  # each with all that it depends on
         self._verdict = Panel(self.context, "verdict")
 
     def widgets(self) -> Sequence[Widget]:
@@ -76,7 +77,7 @@ class FindingsView(ListView[Finding]):
         if self.review.abandoned:
             return [*first, *undo, *steps, *later, *rest]
         submit = [("submit", "next")] if status in ("triage", "fixing") else []
-        if current.state not in UNDECIDED and self.next_open() is not None:
+        if current.state not in UNDECIDED and self._any_open:
             first.insert(0, "next_open")
         elif current.state not in (*UNDECIDED, "excluded") and submit:
             first, submit = ["submit", *first], []
@@ -167,6 +168,10 @@ class FindingsView(ListView[Finding]):
             self.rows.index = self.rows.find(self.members[was.n][0].n) or 0
         self.show_page()
 
+    def list_items(self, items: Sequence[Finding]) -> None:
+        super().list_items(items)
+        self._any_open = any(each.state in UNDECIDED for each in items)
+
     def relist(self, listing: Listing) -> None:
         """Only this changes the order of the rows, and only a person asks for it."""
         self.listing = listing
@@ -204,10 +209,17 @@ class FindingsView(ListView[Finding]):
         self.go_to(self.rows.find(n))
 
     def draw_row(self, writer: LineWriter, item: Finding, cursor: bool) -> list[Strip]:
-        return row.lines(writer, self.row_of(item.n), cursor, item.n in self.marked)
+        marked, pending = item.n in self.marked, self.deciding.is_pending(item.n)
+        return row.lines(writer, self.row_of(item.n), cursor, marked, pending)
 
     def height_of(self, writer: LineWriter, item: Finding) -> int:
-        return row.height(writer, self.row_of(item.n))
+        """Each update and each letter of a search asks this of all rows. Few have changed."""
+        this = self.row_of(item.n)
+        review = this.review
+        facts = (writer.width, len(review.findings), review.assigned, review.workflow, *this[1:])
+        if (known := self._heights.get(item.n)) is None or known[0] != facts:
+            known = self._heights[item.n] = (facts, row.height(writer, this))
+        return known[1]
 
     def row_of(self, n: int) -> row.Row:
         assert self.shown is not None
