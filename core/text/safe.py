@@ -66,5 +66,9 @@ def age(seconds: float) -> str:
     return next((f"{int(seconds // size)}{unit}" for unit, size in units if seconds >= size), "now")
 
 
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {ngettext(noun, f'{noun}s', count)}"
