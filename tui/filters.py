@@ -9,8 +9,14 @@ from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.text.safe import folded
 
 _STATES = ("flagged", "open", "fixing", "disputed", "excluded", "fixed", "skipped", "refuted")
+_RESULTS = {"reproduced": -1, "passes": 1}
 ORDERS: dict[str, Callable[[Finding], Any]] = {
-    "priority": lambda each: (not each.remains, SEVERITIES.index(each.severity), not each.group),
+    "priority": lambda each: (
+        not each.remains,
+        SEVERITIES.index(each.severity),
+        _RESULTS.get(each.test.result, 0) if each.test else 0,
+        not each.group,
+    ),
     "number": lambda each: each.n,
     "file": lambda each: (each.claim.file or "", each.claim.line or 0),
     "state": lambda each: _STATES.index(each.state),

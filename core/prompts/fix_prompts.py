@@ -18,13 +18,15 @@ _MAY_ASK = (
 
 def fix_prompt(review: Review, task: Task, context: Context) -> str:
     findings, note = [review.finding(n) for n in task.findings], task.note
+    is_held = any(each.failing_test for each in findings)
     plans = (each.advice.plan for each in findings if each.advice and each.advice.action == "fix")
     other_way = any(f.advice and note in f.advice.alternatives for f in findings)
     plan = "" if other_way else "\n".join(filter(None, plans))
     return prompts.compose(
         review,
         context.text("prompts/fix"),
-        context.text("prompts/fix-test") if context.proves else "",
+        context.text("prompts/fix-held") if is_held else "",
+        context.text("prompts/fix-test") if context.proves and not is_held else "",
         _MAY_ASK if task.by_person else "",
         _commands(context),
         prompts.DATA_NOTICE,

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from reviewtui.core.prompts import round_report, voices
 from reviewtui.core.prompts.voices import Turn
 from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.model.workflows import Reviewer
-from reviewtui.core.review.rules.intake import Memory
 from reviewtui.core.text.safe import one_line, place, plural
 
 LISTED_FILES = round_report.LISTED_FILES
@@ -97,7 +97,7 @@ def compose(review: Review, *sections: str) -> str:
     return "\n\n".join(each.strip() for each in (*sections, answer_in) if each) + "\n"
 
 
-def _json_reply(task: str) -> str:
+def json_reply(task: str) -> str:
     from reviewtui.core.prompts.shapes import example  # slow, and a fix needs none
 
     return f"## Reply\n\nReply with one JSON object and nothing else:\n\n{example(task)}"
@@ -148,7 +148,7 @@ def _first_part(review: Review, context: Context) -> str:
     return "\n".join([f"{lead} Your verdict still covers the whole change, which follows.", *paths])
 
 
-def _change(review: Review, context: Context, to_review: bool = False) -> str:
+def the_change(review: Review, context: Context, to_review: bool = False) -> str:
     """Only a reviewer has to read all of it. The others look up what a finding needs."""
     opened, target = review.round.opened, review.settings.target
     whole = target.kind in ("files", "import")
@@ -185,7 +185,7 @@ def _change(review: Review, context: Context, to_review: bool = False) -> str:
     return "\n\n".join(filter(None, [*parts, purpose(review, context), docs(context)]))
 
 
-def _spec(context: Context) -> str:
+def spec(context: Context) -> str:
     return context.spec and f"## The spec\n\n{fence('spec', context.spec)}"
 
 
@@ -193,7 +193,7 @@ def spec_behind(review: Review, findings: Sequence[Finding], context: Context) -
     """The spec, if a reviewer who raised one of these findings had it."""
     roles = {each.role for each in review.workflow.reviewers if each.needs_spec}
     had_it = not review.workflow.confirmed_only or any(roles & {*f.roles} for f in findings)
-    return _spec(context) if had_it else ""
+    return spec(context) if had_it else ""
 
 
 def describe(finding: Finding, context: Context) -> str:
@@ -202,8 +202,22 @@ def describe(finding: Finding, context: Context) -> str:
 
 def briefing(findings: Sequence[Finding], context: Context) -> str:
     """The findings, with what the skeptic made of them."""
-    described = (voices.with_skeptic(each, context.lines) for each in findings)
+    described = (voices.with_skeptic(f, context.lines) + _test(f, context) for f in findings)
     return fence("findings" if findings[1:] else "finding", "\n\n".join(described))
+
+
+def _test(finding: Finding, context: Context) -> str:
+    """What reviewtui itself saw when it ran a skeptic's test of the finding."""
+    if (test := finding.reproduction) is None or test.result == "inconclusive":
+        return ""
+    diff = cut_to(context.diff_of(Patch(test.changes, test.by)), HUNK_LIMIT)
+    if test.result == "passes":
+        return f"\nA skeptic wrote this test to show the fault. It was run, and it passes:\n{diff}"
+    base = {"passes": ", but passes on the base", "fails": ", on the base too"}.get(
+        test.on_base, ""
+    )
+    said = f"A skeptic wrote this test. It was run twice, and it fails{base}:"
+    return f"\n{said}\n{diff}Its output:\n{test.output[-1500:]}"
 
 
 def dialogue(turns: Iterable[Turn]) -> str:
@@ -253,29 +267,13 @@ def review_prompt(
         review.settings.focus
         and f"Review all of it. The project's owner wants the closest look at: "
         f"{review.settings.focus}",
-        _change(review, context, to_review=True),
-        _spec(context) if reviewer.needs_spec or not review.workflow.confirmed_only else "",
+        the_change(review, context, to_review=True),
+        spec(context) if reviewer.needs_spec or not review.workflow.confirmed_only else "",
         settled and "Dismissed in earlier reviews, on code that has not changed; do not raise "
         f"these again:\n{fence('dismissed', settled)}",
         _earlier_rounds(review, context) if review.number > 1 else "",
-        f"## Reply\n\n{_TEXT_REPLY}" if live else _json_reply("review"),
+        f"## Reply\n\n{_TEXT_REPLY}" if live else json_reply("review"),
     )  # fmt: skip
-
-
-def verify_prompt(review: Review, finding: Finding, context: Context, excerpt: str) -> str:
-    with_spec = any(
-        each.needs_spec and each.role in finding.roles for each in review.workflow.reviewers
-    )
-    return compose(
-        review,
-        context.text("prompts/verify"),
-        DATA_NOTICE,
-        fence("claim", describe(finding, context)),
-        excerpt and fence("code", excerpt),
-        _change(review, context),
-        _spec(context) if with_spec else "",
-        _json_reply("verify"),
-    )
 
 
 def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
@@ -292,12 +290,12 @@ def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
         turns += (Turn(lead, each, True) for each in notes)
     body = [
         _criteria(review, context, _FOR_WEIGHING) if shape == "judge" else "",
-        _change(review, context),
+        the_change(review, context),
         spec_behind(review, findings, context),
         f"## The {'findings' if findings[1:] else 'finding'}",
         briefing(findings, context),
         dialogue(turns),
-        _json_reply(shape) if shape in ("judge", "rule") else "",
+        json_reply(shape) if shape in ("judge", "rule") else "",
     ]
     again = any(each.cause == "unread" for each in tasks)
     return compose(
@@ -313,7 +311,7 @@ def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
 
 def split_prompt(review: Review, finding: Finding, context: Context) -> str:
     text = fence("review", finding.claim.body or finding.claim.title)
-    return compose(review, context.text("prompts/split"), DATA_NOTICE, text, _json_reply("review"))
+    return compose(review, context.text("prompts/split"), DATA_NOTICE, text, json_reply("review"))
 
 
 def outcome_gist(standing: str) -> str:

@@ -1,13 +1,14 @@
 """The replies that we ask agents for, and reading those other than reviews."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any, get_args
 
 from reviewtui.core.review.rules.answers import Word
 
 Schema = dict[str, Any]
-SHAPED = ("review", "verify", "judge", "rule")  # the replies that have a schema
+SHAPED = ("review", "verify", "judge", "rule", "learn")  # the replies that have a schema
 MOST_ALTERNATIVES = 9
 
 
@@ -30,6 +31,13 @@ def json_object(data: bytes | str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def split_subject(reply: str) -> tuple[str, str]:
+    """The commit subject that a fix's reply gives on a line of its own, and the rest of it."""
+    line = re.compile(r"(?m)^(`?)COMMIT_SUBJECT: *(\S.{0,199}?)\1[ \t\r]*$")
+    found = line.findall(reply)
+    return (found[-1][1], line.sub("", reply)) if found else ("", reply)
 
 
 def read_words(task: str, text: str, asked: Collection[int]) -> dict[int, Word]:

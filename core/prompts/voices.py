@@ -27,6 +27,7 @@ _CONFIDENCE = {
 }
 _OWNERS_ACTS = {
     "skip": "is not to be fixed",
+    "defer": "is put off until a later review",
     "overrule": "is mistaken, whatever the reviewer holds",
     "refute": "is disputed",
     "fix": "is to be fixed",
@@ -84,7 +85,7 @@ def standing(finding: Finding) -> str:
     """Why the finding stands as it does, less the owner's own words."""
     why, decision = finding.why, finding.decision
     if why.kind == "text" and why == decision.reason:
-        if decision.by == PERSON and not finding.is_advice(str(why)):
+        if decision.by == PERSON and not decision.adopted:
             return ""
         if decision.by == PERSON or decision.act in ("agree", "disagree", "proposes"):
             return f"The author said: {why}"
@@ -93,9 +94,7 @@ def standing(finding: Finding) -> str:
 
 def owners_decision(finding: Finding) -> str:
     decision = finding.decision
-    rebuttal = next((each for each in finding.past_tasks[::-1] if each.kind == "rule"), None)
-    is_borrowed = rebuttal and rebuttal.note_is_authors and rebuttal.note == decision.note
-    note = "" if is_borrowed or finding.is_advice(decision.note) else flowed(decision.note)
+    note = "" if decision.adopted else flowed(decision.note)
     is_dismissal = decision.act in ("skip", "overrule")
     if decision.act not in _OWNERS_ACTS or not (note or is_dismissal):
         return ""

@@ -119,6 +119,7 @@ def _section(view: FindingView, longest: int) -> str:
     details = {
         **{name: _shortened(text, longest) for name, text in view.details.items()},
         "State": f"{finding.state}. {reason}" if reason else finding.state,
+        "Test": _shortened(view.test_line, longest),
         "Fix": finding.evidence or "",
     }
     return "\n\n".join([*blocks, "\n".join(_detail(k, v) for k, v in details.items() if v)])

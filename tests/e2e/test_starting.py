@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import partial
 
 import pytest
 
@@ -267,8 +268,15 @@ def test_doctor_names_a_setting_that_would_be_refused_later(project, text):
 def test_the_demo_needs_no_account(project):
     project.configure(agents=False)
     demo = project.run("demo", cwd=project.home)
-    assert demo.json["reviewer"] == "lint" and len(demo.states) >= 5
-    assert project.run("fix", 1, 2, cwd=demo.json["checkout"]).code == 0
+    assert demo.json["reviewer"] == "scripted" and "scripted" in demo.err
+    run = partial(project.run, cwd=demo.json["checkout"])
+    tested = [each["reproduction"] for each in run("verify", 1, 2, 3).json["findings"][:3]]
+    assert [each["result"] for each in tested] == ["reproduced", "reproduced", "passes"]
+    run("advise")
+    followed = run("follow", 1, 2, 3, 4)
+    assert followed.states == ["fixed", "fixed", "refuted", "skipped"]
+    assert [followed.finding(n)["fix"]["evidence"] for n in (1, 2)] == ["proven", "proven"]
+    assert run("submit").status == "approved"
 
 
 def test_commands_and_the_hook_never_load_textual(project):

@@ -41,6 +41,8 @@ SCREENS = {
     "raw": Screen("triage", ("3", "g", "j", "j", "enter")),
     "reviews": Screen("triage", ("b",)),
     "help": Screen("triage", ("question_mark",)),
+    "all-keys": Screen("triage", ("question_mark", "question_mark")),
+    "follow": Screen("advice", ("greater_than_sign",)),
     "start": Screen("triage", ("N",)),
     "light": Screen("triage", ("T",)),
     "changes": Screen("triage", ("4", "tab")),
@@ -163,6 +165,7 @@ class Scenes:
 
     def _advice(self):
         script = {"review/1": reply(*sources.CART_FINDINGS), "review/2": reply(verdict="approved")}
+        script["review/1"]["reply"]["summary"] = "Not fit to merge: any coupon breaks the total."
         script |= {"judge": {"reply": {"decisions": sources.CART_ADVICE}}, "fix": sources.CART_FIX}
         test = json.dumps([sys.executable, "-B", "{files}"])
         self.project.commit({"cart.py": sources.CART_BEFORE})

@@ -12,11 +12,14 @@ from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, decisions, following
 from reviewtui.core.text.safe import flowed, numbered, safe
 from reviewtui.core.views import report
+from reviewtui.core.views.models import FindingView
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
 from reviewtui.tui.cli.parser import FINDING_COMMANDS, REVIEW_COMMANDS
 from reviewtui.tui.cli.show import open_checkout, print_review
 from reviewtui.tui.views.findings.actions import ON_FINDINGS
+
+_SECOND_STAGE = {"preview": "trial", "verify": "reproduce"}
 
 
 def _chosen(options: Namespace) -> tuple[Checkout, str]:
@@ -26,7 +29,8 @@ def _chosen(options: Namespace) -> tuple[Checkout, str]:
 
 def on_findings(options: Namespace) -> int:
     checkout, review_id = _chosen(options)
-    variant = next((v for v in ("overrule", "preview", "earlier") if getattr(options, v, 0)), None)
+    variants = ("overrule", "preview", "earlier", "later")
+    variant = next((v for v in variants if getattr(options, v, 0)), None)
     action, before = ON_FINDINGS[variant or options.command].rule, catalog.load(checkout, review_id)
     left = action == "follow" and _take_all_advice(checkout, before, options)
     if len(options.numbers) > 1 and (
@@ -44,9 +48,7 @@ def on_findings(options: Namespace) -> int:
     if not options.detach and any(
         review.finding(n).tasks or review.finding(n).is_edited_in_place for n in numbers
     ):
-        review = wait.settle(
-            checkout, review_id, extra=("preview", "trial") if action == "preview" else (action,)
-        )
+        review = wait.settle(checkout, review_id, extra=(action, _SECOND_STAGE.get(action, "")))
     # A question that was refused has no answer, and an earlier one's must not pass for it.
     shown = "" if action == "ask" and refusals else action
     _print_findings(checkout, review, numbers, shown, options.json)
@@ -93,11 +95,22 @@ def _print_findings(
         )
         extras = (each for each in finding.tasks if each.kind == action and not each.blocks)
         details += [each.failure.message for each in extras if each.failure]
+        if action == "verify":
+            verdict = str(finding.verdict.reason) if finding.verdict else ""
+            details += filter(
+                None,
+                (
+                    FindingView(finding, None).test_line,
+                    "" if verdict == finding.reason else verdict,
+                ),
+            )
         if finding.fix and finding.fix.proof and finding.state == "fixed":
             details.append(finding.fix.proof.reason)
         lines += [f"   {flowed(each)}" for each in details]
-        if action == "ask" and not any(each.kind == "ask" for each in finding.tasks):
-            lines += [indent(safe(each.answer), "   ") for each in finding.answered("ask")[-1:]]
+        if action not in ("fix", "preview") and not any(
+            each.kind == action for each in finding.tasks
+        ):
+            lines += [indent(safe(each.answer), "   ") for each in finding.answered(action)[-1:]]
         if action == "preview" and finding.preview:
             patch = finding.preview.patch
             lines += [f"   {c.name} {c.result}: {c.detail}".rstrip(": ") for c in patch.checks]

@@ -27,6 +27,7 @@ _MEANINGS = {
 }
 _SIGNS = {
     "? title": "plausible: the reviewer has not confirmed it",
+    "» put off": "it comes back in the next review",
     "↻ repeat": "raised before",
     "→f": "the key that the author advises",
     "±f": "its fix is previewed, and ready",
@@ -62,7 +63,7 @@ def welcome(writer: LineWriter, checkout: Checkout, pull: str) -> Lines:
     from reviewtui.hooks.doctor import diagnose
 
     use = in_use.find(checkout.root)
-    for each in filter(use.concerns, (*use.roles, *diagnose(checkout.root))):
+    for each in filter(use.concerns, (*use.roles, *diagnose(checkout.root, brief=True))):
         if each.status == "ok" and each.name in ("git", "repository", "configuration", "ledger"):
             continue
         symbol, role = _DIAGNOSES[each.status]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
 from reviewtui.core.engine import queries
-from reviewtui.core.engine.api import catalog
+from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules import decisions, review_actions, scheduler, status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -129,7 +129,7 @@ def objection_to_note(review: Review) -> str:
 
 def is_to_prefetch(checkout: Checkout, review: Review, config: Config) -> bool:
     """One of forge's threads is not taken over merely because a person looks at it."""
-    wanted = advising.prefetch(review, config.advice, config.prepare)
+    wanted = actions.to_prefetch(review, config)
     return bool(wanted) and checkout.ledger.has(review.id)
 
 

@@ -7,6 +7,7 @@ from reviewtui.core.config.load import Config
 from reviewtui.core.config.values import words
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.site import Site
+from reviewtui.core.prompts.schemas import split_subject
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
@@ -47,8 +48,14 @@ def make_patch(
     """
     tree, config, review = site.tree, site.config, site.review
     base = review.fix(task.fix) if review.fix(task.fix).in_tree else None
+    if not in_place:  # a skeptic's test joins the fix as it was written, whatever the author did
+        theirs = {
+            path for n in task.findings if (t := review.finding(n).failing_test) for path in t.paths
+        }
+        made = made._replace(changes=tuple(c for c in made.changes if c.path not in theirs))
     made = _without_masks(site, made, in_place, ready)
     said = site.ledger.masker.text(said)  # before it is cut short
+    title, said = split_subject(said)
     changes, step, said = made.changes, made.changes if base else (), said.strip()
     broken = [f"git ignores {path}, so it would not be committed" for path in made.ignored]
     fate = "undone" if in_place else "brought into your tree"
@@ -64,10 +71,14 @@ def make_patch(
         if not changes:
             broken.append("the revision takes the whole fix back")
     has_base = review.settings.target.kind not in ("files", "import") and not ready
-    files = _edited(tree, review.base if has_base else None, changes)
+    files = edited(tree, review.base if has_base else None, changes)
     reasons = f"{base.patch.explanation}\n{said}" if base else said
+    # A finding that was put off may have come back in a file that this change does not touch.
+    returned = {
+        each.claim.file or "" for each in map(review.finding, task.findings) if each.put_off
+    }
     checks = (
-        *fix_checks.scope(files, {*review.files, *review.patched_files}, reasons),
+        *fix_checks.scope(files, {*review.files, *review.patched_files, *returned}, reasons),
         *(Check("whole", "failed", why) for why in broken),
         *(Check("credential", "failed", _SPREAD.format(path)) for path in made.spread),
         *fix_checks.harm(files, review.files, _concern(site, task, files), ready),
@@ -82,13 +93,13 @@ def make_patch(
     tests = fix_checks.tests_in(files) if config.test else ()
     if made.changes:  # else the reply is all that there is, and may be a question
         said = said[-EXPLANATION_LIMIT:]
-    return Patch(changes, by, said, checks, in_place, step, tests)
+    return Patch(changes, by, said, checks, in_place, step, tests, title)
 
 
 def _dropped_tests(tree: Tree, base: Fix | None, step: Sequence[Change]) -> list[Check]:
     """A fix whose own test failed is not mended by taking that test away."""
     failed = base and base.proof and base.proof.failing
-    return fix_checks.weakened_tests(_edited(tree, None, step)) if failed else []
+    return fix_checks.weakened_tests(edited(tree, None, step)) if failed else []
 
 
 def _concern(site: Site, task: Task, files: Sequence[fix_checks.Edited]) -> Concern:
@@ -124,7 +135,7 @@ def _without_masks(site: Site, made: CopyChanges, in_place: bool, ready: bool) -
 def stray_checks(tree: Tree, config: Config, changes: Sequence[Change]) -> tuple[Check, ...]:
     """For what changed in a round by no fix. Only what is known of both sides is judged."""
     known = [each for each in changes if not is_unread(each.before)]
-    return (*fix_checks.weakened_tests(_edited(tree, None, known)), *_syntax(tree, config, changes))
+    return (*fix_checks.weakened_tests(edited(tree, None, known)), *_syntax(tree, config, changes))
 
 
 def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bool:
@@ -132,13 +143,13 @@ def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bo
 
     A formatter may rightly change line ends or a byte order mark.
     """
-    files = _edited(tree, review.base, [change])
+    files = edited(tree, review.base, [change])
     checks = [*fix_checks.harm(files, {change.path}, Concern()), *_syntax(tree, config, [change])]
     faults = {each.name for each in checks if each.result == "failed"}
     return bool(faults - {"encoding"}) or garbles(files[0])
 
 
-def _edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
+def edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
     tree = tree._replace(blobs=InMemory(tree.blobs))
     committed = tree.committed(base, {each.path for each in changes})
 

@@ -10,7 +10,7 @@ from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.model.agent_names import AgentName
-from reviewtui.core.review.model.patch import Entry, Snapshot, same
+from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.terms import instructs_agents
 from reviewtui.core.review.rules.scheduler import Batch
@@ -51,11 +51,21 @@ def of(
     with scratch.lease(site.tree, snapshot, site.ledger.masker, use) as copy:
         if agent.is_tool:
             copy.put_unmasked(review.files)
-        for each in (review.fix(t.fix) for t in batch.tasks if t.cause == "repair"):
-            if each.proposal:  # it failed a check before it reached the user's tree
-                with contextlib.suppress(PatchConflict):
-                    copy.put_in(each.proposal.to_write)
+        for changes in _to_put_in(review, batch):
+            with contextlib.suppress(PatchConflict):
+                copy.put_in(changes)
         yield copy
+
+
+def _to_put_in(review: Review, batch: Batch) -> Iterator[tuple[Change, ...]]:
+    """What the agent is to work on, and the user's tree does not hold."""
+    for task in batch.tasks:
+        is_repair = task.cause == "repair"
+        if task.fix and is_repair and (proposal := review.fix(task.fix).proposal):
+            yield proposal.to_write
+        for finding in map(review.finding, task.findings):
+            if test := finding.failing_test if task.fix else finding.test if is_repair else None:
+                yield test.changes
 
 
 def _tree_is_as_sent(site: Site) -> bool:

@@ -37,7 +37,7 @@ def scope(files: Sequence[Edited], reviewed: Collection[str], explanation: str) 
         if path.partition("/")[0] in (SETTINGS_FILE, OWN_TEXTS):
             checks.append(Check("scope", "failed", f"{path} sets how fixes are judged"))
             continue
-        if path in reviewed or (TEST_PATH.search(path) and _only_adds(before, after)):
+        if path in reviewed or (TEST_PATH.search(path) and only_adds(before, after)):
             continue
         detail = f"{path} is outside the review's files"
         marked = rf"(?m)^\W{{0,4}}OUTSIDE_SCOPE:\W{{0,4}}{re.escape(path)}`?[:\s]\W*(\w.*)"
@@ -48,7 +48,7 @@ def scope(files: Sequence[Edited], reviewed: Collection[str], explanation: str) 
     return checks or [Check("scope", "passed")]
 
 
-def _only_adds(before: bytes | None, after: bytes | None) -> bool:
+def only_adds(before: bytes | None, after: bytes | None) -> bool:
     """An import may be widened, and the last item of a list may get a comma."""
 
     def imported(data: bytes | None) -> set[bytes]:

@@ -17,14 +17,14 @@ from reviewtui.core.review.model.patch import Proof
 
 MOST_NAMES = 8  # that are tried one by one. Further ones are taken for the fix's own.
 # How test runners report that they never got to the tests.
-_NOT_LOADED = re.compile(
+NOT_LOADED = re.compile(
     r"errors? during collection|fixture '.*' not found|_FailedTest|Test suite failed to run"
     r"|Failed Suites|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error TS\d+"
 )
-_NONE_RAN = re.compile(
+NONE_RAN = re.compile(
     r"(?i)no tests? (ran|found|files|to run|were run)|\bRan 0 tests|collected 0 items"
 )
-_GIBBERISH = b"\n)(][}{'\"\n"
+GIBBERISH = b"\n)(][}{'\"\n"
 _ONLY_TEXT = "The test only reads the source as text, so it never ran the fault."
 
 
@@ -60,7 +60,7 @@ def prove(files: Sequence[Versions], run: Trials) -> Proof:
 def _doubt_of_pass(without: Run, with_fix: Run) -> str:
     before, after = read(without.output), read(with_fix.output)
     counted = any(kind in after.tallies for kind in ("passed", "ran", "skipped"))
-    if _NONE_RAN.search(with_fix.output) or (counted and after.executed < 1 and not with_fix.code):
+    if NONE_RAN.search(with_fix.output) or (counted and after.executed < 1 and not with_fix.code):
         return "No test ran with the fix."
     if with_fix.code != 0:
         return f"The test does not pass with the fix: {with_fix.about}."
@@ -82,18 +82,18 @@ def _doubt_of_files(sources: Sequence[Versions], tests: Sequence[Versions]) -> s
 def _doubt_of_failure(without: Run) -> str:
     if without.code is None or not 0 <= without.code < 128:
         return f"Without the fix the test gave no result: {without.about}."
-    if _NONE_RAN.search(without.output):
+    if NONE_RAN.search(without.output):
         return "No test ran without the fix."
     if without.code == 0:
         return "The test passes without the fix too."
-    if _NOT_LOADED.search(without.output):
+    if NOT_LOADED.search(without.output):
         return "Without the fix the test could not be loaded, so it never met the fault."
     return ""
 
 
 def _fails_by_itself(tests: Sequence[Versions], with_fix: Run, run: Trials) -> bool:
     """Twice, and not merely as the older tests in the same files did before the fix."""
-    if not with_fix.code or _NONE_RAN.search(with_fix.output):
+    if not with_fix.code or NONE_RAN.search(with_fix.output):
         return False
     if not run.fixed("with the fix, again", {}).code:
         return False
@@ -123,7 +123,7 @@ def _doubt_of_text(sources: Sequence[Versions], run: Trials) -> str:
         return ""
     if new_code and (not others or run.fixed(what, new_code).code != 0):
         return _ONLY_TEXT
-    broken: Files = {p: data and _GIBBERISH + data + _GIBBERISH for p, _, data in others}
+    broken: Files = {p: data and GIBBERISH + data + GIBBERISH for p, _, data in others}
     if run.fixed("with its files made unreadable", broken).code != 0:
         return ""
     as_they_are: Files = {each.path: each.after for each in others}

@@ -12,6 +12,7 @@ from reviewtui.core.review.model.finding import Anchor as Anchor
 from reviewtui.core.review.model.finding import Decision, Opinion, Report
 from reviewtui.core.review.model.message import NO_REASON, Message
 from reviewtui.core.review.model.patch import Change, Check, Patch, Proof
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.settings import Limits, Settings
 from reviewtui.core.review.model.task import Failure as Failure
 from reviewtui.core.review.model.task import Task
@@ -129,6 +130,11 @@ class Heard(NamedTuple):
     opinion: Opinion
 
 
+class Tested(NamedTuple):
+    n: int
+    test: Reproduction
+
+
 class Advised(NamedTuple):
     n: int
     advice: Advice | None  # None: it was for the finding as it stood before
@@ -154,10 +160,11 @@ class TaskAdded(NamedTuple):
     task: Task
 
 
-class TaskAwaited(NamedTuple):
-    """A person now waits for a task that ran on the side."""
+class TaskRequested(NamedTuple):
+    """A person asks for what is under way on the side. With `blocks`, the round now waits too."""
 
     id: int
+    blocks: bool = False
 
 
 class TaskEnded(NamedTuple):
@@ -204,6 +211,14 @@ class FixApplied(NamedTuple):
 class FixUndone(NamedTuple):
     fix: int
     changes: tuple[Change, ...]
+
+
+class TestsWritten(NamedTuple):
+    """Skeptics' tests joined a fix in the tree, or left it. `patch` is the whole of it now."""
+
+    fix: int
+    changes: tuple[Change, ...]
+    patch: Patch
 
 
 class FixFormatted(NamedTuple):
@@ -324,9 +339,9 @@ class Ended(NamedTuple):
     reason: Message
 
 
-OnFinding = Reported | Reworded | Decided | Heard | Advised | Noted | Grouped
-OnTask = TaskAdded | TaskAwaited | TaskEnded
-OnTree = FixApplied | FixUndone | FixFormatted | FormattingUndone
+OnFinding = Reported | Reworded | Decided | Heard | Tested | Advised | Noted | Grouped
+OnTask = TaskAdded | TaskRequested | TaskEnded
+OnTree = FixApplied | FixUndone | TestsWritten | FixFormatted | FormattingUndone
 OnFix = (
     FixBegun | EditStarted | EditEnded | PatchMade | PreviewChecked | PreviewOutdated | FixProved
     | FixJudged | FixDoubted

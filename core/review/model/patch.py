@@ -68,6 +68,7 @@ class Patch(NamedTuple):
     in_place: bool = False  # made in the user's tree, so their own edits may be mixed in
     step: tuple[Change, ...] = ()  # of a revision: what it does to the attempt in the tree
     tests: tuple[str, ...] = ()  # the test files that came with it, where they can be run
+    title: str = ""  # the subject that its author gave for a commit
 
     @property
     def to_write(self) -> tuple[Change, ...]:
@@ -89,7 +90,7 @@ class Proof(NamedTuple):
 
     @property
     def faults(self) -> tuple[Check, ...]:
-        return (Check("own test", "failed", self.with_fix),) if self.failing else ()
+        return (Check(OWN_TEST, "failed", self.with_fix),) if self.failing else ()
 
 
 class Write(NamedTuple):
@@ -102,6 +103,7 @@ class Write(NamedTuple):
     undo: bool
 
 
+OWN_TEST = "own test"
 PROJECT_CHECK = "project check"
 COPY_CHECK = "check in a copy"  # on a preview; only the run after it has landed is evidence
 SETTINGS_FILE, OWN_TEXTS = ".reviewtui.toml", ".reviewtui"

@@ -47,8 +47,12 @@ KINDS = {
     "open": TaskKind("taking a snapshot", reading=True, writes=True),
     "review": TaskKind("reviewing", "reviewer", reading=True, messages=("request", "reply")),
     "verify": TaskKind(
-        "a skeptic is testing it", "verifier", "each", reading=True,
-        messages=("claim to test", "verdict"),
+        "a skeptic is testing it", "verifier", "each", blocks_round=False, for_triage=True,
+        reading=True, edits=True, messages=("claim to test", "verdict"),
+    ),
+    "reproduce": TaskKind(
+        "the skeptic's test is running", None, "each", blocks_round=False, for_triage=True,
+        reading=True,
     ),
     "gate": TaskKind(""),  # it waits until all of the round's findings are in
     "seal": TaskKind("proving the code unchanged", reading=True),
@@ -57,6 +61,7 @@ KINDS = {
     "collect": TaskKind("collecting your change", None, "together", "fixing", writes=True),
     "undo": TaskKind("undoing the fix", None, "each", "fixing", writes=True),
     "apply": TaskKind("applying the fix", None, "each", "fixing", writes=True),
+    "bring_tests": TaskKind("adding its test to the fix", None, "each", "fixing", writes=True),
     "draft": TaskKind(
         "the author is drafting a rebuttal", "author", "each", "disputed", reply="judge",
         messages=("to rebut", "draft"),

@@ -7,6 +7,7 @@ from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.fold import after
 from reviewtui.core.review.model.patch import Check, Patch
+from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.review.rules import fixing, groups, steps
@@ -72,6 +73,14 @@ def _new_preview(review: Review, members: list[Finding], by_person: bool, note: 
 
 def advised(review: Review, n: int, advice: Advice, same_as: int) -> Events:
     return [ev.Advised(n, advice), *groups.suggested(review, n, same_as, advice.by)]
+
+
+def goes_against(advice: Advice, test: Reproduction) -> bool:
+    return (test.result, advice.action) in (
+        ("reproduced", "refute"),
+        ("reproduced", "skip"),
+        ("passes", "fix"),
+    )
 
 
 def previewed(review: Review, task: Task, patch: Patch, has_check: bool) -> Events:

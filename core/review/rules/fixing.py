@@ -33,7 +33,7 @@ def begin(
     events += steps.once(e for each in findings for e in steps.drop_previews(each, but=fix_id))
     first = Task(kind, numbers, True, by_person, note, fix_id, cause=kind)
     if making:
-        events.append(ev.TaskAwaited(making.id))
+        events.append(ev.TaskRequested(making.id, blocks=True))
     elif fix:
         events.append(ev.TaskAdded(first._replace(kind="apply", cause="preview")))
     else:
@@ -182,7 +182,9 @@ def author_failed(review: Review, task: Task, by: str, failure: ev.Failure) -> E
 def applied(review: Review, task: Task, made: tuple[Change, ...]) -> Events:
     if not made:
         return abandon_attempt(review, task, say("already_there"))
-    return [ev.FixApplied(task.fix, made), *steps.next_task(task, "check")]
+    has_test = any(review.finding(n).failing_test for n in task.findings)
+    following = "bring_tests" if has_test else "check"
+    return [ev.FixApplied(task.fix, made), *steps.next_task(task, following)]
 
 
 def conflicted(review: Review, task: Task, path: str) -> Events:

@@ -39,6 +39,7 @@ class FindingsView(ListView[Finding]):
         self.code_changed: frozenset[int] = frozenset()
         self._undoable = self._any_open = False  # kept, so that no key has to look at every row
         self._heights: dict[int, tuple[object, int]] = {}  # each with all that it depends on
+        self._test_shown: tuple[str, int] | None = None
         self._verdict = Panel(self.context, "verdict")
 
     def widgets(self) -> Sequence[Widget]:
@@ -53,6 +54,7 @@ class FindingsView(ListView[Finding]):
         own: Handlers = {
             "back": self._back,
             "copy": lambda: copying.copy(self.board, self.chosen()),
+            "show_test": self._toggle_test,
             "search": self._search,
             "filter": lambda: self._relist(filter=after(now.filter, FILTERS)),
             "sort": lambda: self._relist(order=after(now.order, ORDERS)),
@@ -137,6 +139,15 @@ class FindingsView(ListView[Finding]):
             self.relist(Listing())
         else:
             self.board.switch("reviews")
+
+    def _toggle_test(self) -> None:
+        if not ((current := self.rows.current) and current.reproduction):
+            raise Refused(
+                f"This finding has no test. {self.context.keymap.key('verify')} asks for one."
+            )
+        subject = (self.review.id, current.n)
+        self._test_shown = None if self._test_shown == subject else subject
+        self.show_page()
 
     def _relist(self, **parts: str) -> None:
         self.relist(self.listing._replace(**parts))
@@ -233,7 +244,10 @@ class FindingsView(ListView[Finding]):
         if current:
             members = self.members[current.n]
             subject = (review.id, current.n)
-            self.page.show(subject, lambda w: finding_page.page(w, checkout, review, members))
+            with_test = self._test_shown == subject
+            self.page.show(
+                subject, lambda w: finding_page.page(w, checkout, review, members, with_test)
+            )
         elif review.shown_findings:
             self.page.show(None, lambda writer: writer.offer("back", "Nothing matches. Show all."))
         else:
