@@ -35,9 +35,9 @@ def status_label(finding: Finding, code_changed: bool) -> Span:
     if code_changed and finding.undecided:
         return ("code changed", "warn bold")
     if finding.decision.act == "restate" and finding.undecided:
-        return ("restated", "warn")
+        return ("restated", "accent")
     if finding.state == "fixed" and finding.evidence:
-        return (finding.evidence, "faint")
+        return (finding.evidence, "good")
     return NO_LABEL
 
 
@@ -78,26 +78,27 @@ def lines(pen: LineWriter, row: Row, cursor: bool, marked: bool, pending: bool) 
         (_signs(row), quiet or "accent"),
     ]
     key = advised_key(pen, row.review, finding, row.code_changed)
-    end = [*key, (" " * (KEY - 1 - width_of(key)), "")]
+    right = [(_raisers(pen, row), "faint"), *key, (" " * (KEY - 1 - width_of(key)), "")]
+    end = [(" " * (KEY - 1), "")]
     if label and finding.remains:
         left.append((f"{label}  ", role))
-    elif label:  # at the side, so that a fix which lands moves no row
-        end = [(f"{label} ", role)]
-    right = [(_raisers(pen, row), "faint"), *end]
+    elif label:  # at the end, so that a fix which lands moves no row
+        end = [(f" {label} ", role)]
     title, below = _title(finding.claim.title), [(" " * (digits + 3), "")]
+    at_end = label and not finding.remains
     if height(pen, row) == 1:
         left.append((title, quiet))
-        return [pen.row(left, [*_file(pen, finding, [*left, *right], 3), *right], fill)]
+        right = [right[0], *end] if at_end else right
+        return [pen.row(left, [*_file(pen, finding, [*left, *right]), *right], fill)]
     room, first = pen.width - width_of([*left, *right]) - 1, ""
     fits_below = cell_len(title) <= pen.width - width_of(below)
     if room >= LEAST_TITLE and not (label and finding.remains and fits_below):
         first = first_line(title, room)
     below.append((title[len(first) :], quiet))
-    under_key = [(" " * (KEY - 1), "")]
-    file = _file(pen, finding, [*below, *under_key], 2)
+    file = _file(pen, finding, [*below, *end])
     return [
         pen.row([*left, (first.rstrip(), quiet)], right, fill),
-        pen.row(below, [*file, *under_key] if file else (), fill),
+        pen.row(below, [*file, *end] if file or at_end else (), fill),
     ]
 
 
@@ -135,7 +136,7 @@ def _raisers(pen: LineWriter, row: Row) -> str:
     return "+".join(name if pen.width >= 78 else name[:2] for name in names) + " "
 
 
-def _file(pen: LineWriter, finding: Finding, beside: Sequence[Span], gap: int) -> list[Span]:
+def _file(pen: LineWriter, finding: Finding, beside: Sequence[Span]) -> list[Span]:
     """It gets only the room that the title leaves."""
     name = [(f"{os.path.basename(finding.claim.file or '')} ", "faint")]
-    return name if pen.width >= 52 and width_of([*beside, *name]) + gap <= pen.width else []
+    return name if pen.width >= 52 and width_of([*beside, *name]) + 3 <= pen.width else []
