@@ -252,7 +252,7 @@ def test_help_version_and_completion(project):
     "text",
     [
         'theme = "nope"',
-        '[keys]\nsubmit = "f"',
+        '[keys]\nsubmit = "f"\nskip = "f"',
         '[keys]\nsubmit = "ctrl-n"',
         '[workflows.x]\nextends = "converge"\ngate = "major"',
     ],

@@ -37,7 +37,7 @@ def entry_page(pen: LineWriter, entry: Entry) -> Lines:
     yield from pen.prose(effect)
     yield from pen.prose(f"Finding {entry.n} of review {entry.review[:8]} · {entry.id}", "faint")
     yield pen.blank()
-    yield from pen.offer("drop", "Forget it")
+    yield from pen.offer("forget", "Forget it")
 
 
 def rule_page(pen: LineWriter, lessons: Lessons, rule: Rule) -> Lines:
@@ -45,7 +45,7 @@ def rule_page(pen: LineWriter, lessons: Lessons, rule: Rule) -> Lines:
     yield pen.blank()
     yield from pen.offer("accept_rule", f"Add it to {RULES_FILE}")
     yield from pen.offer("edit_rule", "Reword it, then add it")
-    yield from pen.offer("drop", "Reject it")
+    yield from pen.offer("forget", "Reject it")
     lead, entries = decisions.grounds(lessons, rule)
     yield pen.blank()
     yield from pen.prose(lead, "faint")

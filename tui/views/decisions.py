@@ -38,7 +38,7 @@ class DecisionsView(ListView[Item]):
             Action("learn", "ctrl+l", "learn", "Have rules proposed from your reasons"),
             Action("accept_rule", "y", "accept", f"Add the rule to {RULES_FILE}"),
             Action("edit_rule", "e", "edit", "Reword the rule, then add it"),
-            Action("drop", "d", "forget", "Reject the rule, or forget the decision"),
+            Action("forget", "d", "forget", "Reject the rule, or forget the decision"),
             Action("undo_rules", "u", "undo", "Take the last rules out again"),
         ),
     }
@@ -119,7 +119,7 @@ class DecisionsView(ListView[Item]):
             "learn": self._offer_learning,
             "accept_rule": lambda: self._accept(self._rule(), self._rule().text),
             "edit_rule": self._edit,
-            "drop": self._drop,
+            "forget": self._drop,
             "undo_rules": self._undo,
         }
         if not self.zoomed:
@@ -129,8 +129,8 @@ class DecisionsView(ListView[Item]):
     def hints(self) -> list[Hint]:
         undo: list[Hint] = ["undo_rules"] if self._lessons.writes else []
         if isinstance(self.rows.current, Rule):
-            return ["accept_rule", "edit_rule", ("drop", "reject"), *undo, "back", "quit"]
-        return [*(["drop"] if self.rows.items else []), "learn", *undo, "back", "quit"]
+            return ["accept_rule", "edit_rule", ("forget", "reject"), *undo, "back", "quit"]
+        return [*(["forget"] if self.rows.items else []), "learn", *undo, "back", "quit"]
 
     def take_over(self, command: str) -> object:
         if command == "learn":
