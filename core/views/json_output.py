@@ -13,6 +13,7 @@ def review_document(view: ReviewView) -> Document:
     review = view.review
     return {
         **review_summary(review),
+        "summary": view.summary or None,
         "findings": [_finding(view, view.of(each)) for each in review.shown_findings],
         "rounds": [
             {"round": t.number, "new": t.new, "fixed": t.fixed, "open": t.open, **_spent(t.spent)}
@@ -66,6 +67,7 @@ def _finding(whole: ReviewView, view: FindingView) -> Document:
         "raised_by_agents": list(finding.raisers),
         "group": finding.group or finding.n,
         "partial": finding.partial,
+        "code_changed": finding.n in whole.code_changed,
         "advice": finding.advice and finding.advice._asdict(),
         "reproduction": finding.reproduction and _reproduction(whole, finding.reproduction),
         "preview": finding.preview and _with_diff(whole, finding.preview.patch),

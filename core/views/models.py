@@ -44,7 +44,7 @@ class FindingView(NamedTuple):
         """What came of its test, and whether the change under review brought the fault."""
         if not (test := self.finding.reproduction):
             return ""
-        origin = {"passes": " · new", "fails": " · older"}.get(test.on_base, "")
+        origin = {"passes": " · new", "fails": " · old"}.get(test.on_base, "")
         words = {"reproduced": f"reproduced{origin}", "passes": "its test passes"}
         return words.get(test.result, "test inconclusive")
 
@@ -82,6 +82,7 @@ class ReviewView(NamedTuple):
     silences: Sequence[str] = ()
     diff_of: Callable[[Patch], str] = lambda _: ""
     checkout_gone: bool = False
+    code_changed: frozenset[int] = frozenset()  # findings whose lines were edited, by no fix
 
     @property
     def status(self) -> status.Status:
@@ -94,6 +95,17 @@ class ReviewView(NamedTuple):
     @property
     def reason(self) -> str:
         return status.reason(self.review) or ""
+
+    @property
+    def summary(self) -> str:
+        """What the reviewers said of the latest round as a whole. Of several, each is named."""
+        review = self.review
+        answers = review.round.answers if review.rounds and review.outcome != "stale" else ()
+        said = {each.role: each.summary.strip() for each in answers if each.summary.strip()}
+        if said and review.round.workflow.reviewers[1:]:
+            roles = (each.role for each in review.round.workflow.reviewers)
+            return "\n".join(f"{role}: {said[role]}" for role in roles if role in said)
+        return "\n".join(said.values())
 
     @property
     def standing(self) -> NextSteps:

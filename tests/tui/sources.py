@@ -101,7 +101,8 @@ CART_FINDINGS = [
         "critical", "cart.py", 6, "A coupon makes the total negative",
         body="`percent` is 50, **not** 0.5:\n\n```python\ntotal([10], \"HALF\")  # -490\n```",
     ),
-    finding("major", "cart.py", 5, "Unknown coupons are ignored", body="A typo gives no error."),
+    finding("major", "cart.py", 5, "Unknown coupons are ignored", body="A typo gives no error.",
+            confidence="plausible"),
     finding("minor", "cart.py", 1, "Coupons are hard-coded", body="They could be in a table."),
 ]  # fmt: skip
 CART_ADVICE = [

@@ -29,6 +29,8 @@ def test_two_dashboards_and_a_script_share_one_review(project, tmux):
         "send-keys",
         "-t",
         other,
+        "?",
+        "Escape",
         "j",
         "S",
         "far too",

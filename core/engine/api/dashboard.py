@@ -44,6 +44,7 @@ class DashboardState(NamedTuple):
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
     checkout_gone: bool = False
+    code_changed: frozenset[int] = frozenset()  # of the undecided findings
 
 
 class PendingAction(NamedTuple):
@@ -90,12 +91,25 @@ class Presence:
         )
 
 
-def with_pending(review: Review, waiting: Iterable[PendingAction]) -> Review:
-    """The review as it will be once these decisions are recorded, unless someone else acts."""
-    for decision in (each for each in waiting if each.review_id == review.id):
-        events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
-        review = fold.after(review, events)
-    return review
+class Forecast:
+    """A review as it will be once some decisions are recorded, unless someone else acts.
+
+    It is asked at every key, so it works out only what is new since the last time.
+    """
+
+    def __init__(self) -> None:
+        self._from: Review | None = None
+        self._taken: list[PendingAction] = []
+
+    def of(self, review: Review, waiting: Iterable[PendingAction]) -> Review:
+        own = [each for each in waiting if each.review_id == review.id]
+        if review is not self._from or own[: len(self._taken)] != self._taken:
+            self._from, self._result, self._taken = review, review, []
+        for decision in own[len(self._taken) :]:
+            events, _ = decisions.take(self._result, *decision[1:])
+            self._result = fold.after(self._result, events)
+        self._taken = own
+        return self._result
 
 
 def may_submit(review: Review) -> bool:
@@ -134,7 +148,12 @@ def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardStat
         tuple(queries.changed_since_approval(checkout, review)),
     )
     now, gone = status.status(review), checkout.of(review).is_gone
-    return DashboardState(reviews, review, now, work, tuple(problems), changed, gone)
+    edited = code_changed(checkout, review)
+    return DashboardState(reviews, review, now, work, tuple(problems), changed, gone, edited)
+
+
+def code_changed(checkout: Checkout, review: Review) -> frozenset[int]:
+    return queries.code_changed(checkout, review, (f for f in review.shown_findings if f.undecided))
 
 
 def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:

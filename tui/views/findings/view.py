@@ -1,9 +1,10 @@
 """The Findings view: its list, and which keys it offers for the finding under the cursor."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from textual.strip import Strip
+from textual.widget import Widget
 
 from reviewtui.core.engine.api import actions, dashboard
 from reviewtui.core.errors import Refused
@@ -16,11 +17,12 @@ from reviewtui.tui.filters import FILTERS, ORDERS, Listing, Members, after, on_r
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.layout import LineWriter
 from reviewtui.tui.render import finding as finding_page
-from reviewtui.tui.render import summary
+from reviewtui.tui.render import row, summary
 from reviewtui.tui.views.base import ListView
 from reviewtui.tui.views.findings.actions import KEYS, ON_FINDINGS
 from reviewtui.tui.views.findings.deciding import UNDECIDED, FindingActions
 from reviewtui.tui.widgets.bars import Hint
+from reviewtui.tui.widgets.panel import Panel
 from reviewtui.tui.widgets.prompt import Question
 
 
@@ -34,7 +36,18 @@ class FindingsView(ListView[Finding]):
         self.listing, self.deciding = Listing(), FindingActions(self)
         self.marked: set[int] = set()
         self.members: Members = {}
+        self.code_changed: frozenset[int] = frozenset()
+        self._undoable = self._any_open = False  # kept, so that no key has to look at every row
+        self._heights: dict[int, tuple[object, int]] = {}  # each with all that it depends on
         self._test_shown: tuple[str, int] | None = None
+        self._verdict = Panel(self.context, "verdict")
+
+    def widgets(self) -> Sequence[Widget]:
+        return [self._verdict, self.widget]
+
+    def set_visible(self, visible: bool) -> None:
+        super().set_visible(visible)
+        self._verdict.set_class(not visible, "-away")
 
     def actions(self) -> Handlers:
         now = self.listing
@@ -59,13 +72,14 @@ class FindingsView(ListView[Finding]):
             counted = [(name, f"{label} {count}") for name, label in self.decisions("first")]
             return [*counted, "group", *rest] if count > 1 else [*counted, *rest]
         first: list[Hint] = [*self.decisions("first")]
+        if ("follow", "follow") in first:
+            first = ["follow", *(each for each in first if each[0] != "follow"), "follow_all"]
         later = self.decisions("later")
-        undoable = self._accepts(ON_FINDINGS["undo_last"], last_decided(self.review))
-        undo = ["undo_last"] if undoable else []
+        undo = ["undo_last"] if self._undoable else []
         if self.review.abandoned:
             return [*first, *undo, *steps, *later, *rest]
         submit = [("submit", "next")] if status in ("triage", "fixing") else []
-        if current.state not in UNDECIDED and self.next_open() is not None:
+        if current.state not in UNDECIDED and self._any_open:
             first.insert(0, "next_open")
         elif current.state not in (*UNDECIDED, "excluded") and submit:
             first, submit = ["submit", *first], []
@@ -74,13 +88,25 @@ class FindingsView(ListView[Finding]):
 
     def decisions(self, where: str) -> list[tuple[str, str]]:
         """The hints for this place in the bar whose rules accept one of the chosen findings."""
-        hints, chosen = [], self.chosen()
+        hints, chosen = {}, self.chosen()
         for action in (each for each in ON_FINDINGS.values() if each.bar == where):
             accepted = (self.review.finding(n) for n in chosen if self._accepts(action, [n]))
             labels = (action.label_for(f) if action.label_for else action.label for f in accepted)
             if label := next(filter(None, labels), ""):
-                hints.append((action.id, label))
-        return hints
+                hints[action.id] = label
+        if urgent := self._urgent():
+            others = (each for each in hints.items() if each[0] not in (urgent[0], "follow"))
+            return [urgent, *others] if where == "first" else [*others]
+        return list(hints.items())
+
+    def _urgent(self) -> tuple[str, str] | None:
+        """The key that the row's label calls for. It takes the place of the author's advice."""
+        current = self.rows.current
+        if current is None or self.marked or self.review.abandoned:
+            return None
+        if current.question:
+            return ("fix_note", "answer")
+        return ("done", "done") if current.n in self.code_changed else None
 
     def _accepts(self, action: Action, numbers: Iterable[int]) -> bool:
         if not action.rule:
@@ -132,7 +158,8 @@ class FindingsView(ListView[Finding]):
             self._relist(search=text.strip())
 
         now = self.listing.search
-        self.board.prompt.ask(Question("Search:", now, search, search, lambda _: search("")))
+        question = Question("Search:", now, search, search, lambda _: search(""), one_line=True)
+        self.board.prompt.ask(question)
 
     def show(self) -> None:
         review = self.review
@@ -141,12 +168,20 @@ class FindingsView(ListView[Finding]):
             self.rows.show(())
             self.widget.remove_class("-zoomed")
         self.shown, self.members = review, on_rows(review.shown_findings)
+        self._undoable = self._accepts(ON_FINDINGS["undo_last"], last_decided(review))
+        self.code_changed = self.board.state.code_changed
+        told = review.shown_findings  # with none, the page is the whole summary
+        self._verdict.show(lambda writer: summary.in_brief(writer, review) if told else ())
         was = self.rows.current
         listed = (each.n for each in self.rows.items)
         self.list_items(self.listing.arrange(self.members, listed))
         if was and was.n in self.members:  # its row may have joined another
             self.rows.index = self.rows.find(self.members[was.n][0].n) or 0
         self.show_page()
+
+    def list_items(self, items: Sequence[Finding]) -> None:
+        super().list_items(items)
+        self._any_open = any(each.state in UNDECIDED for each in items)
 
     def relist(self, listing: Listing) -> None:
         """Only this changes the order of the rows, and only a person asks for it."""
@@ -174,8 +209,9 @@ class FindingsView(ListView[Finding]):
         """The row of the next finding that needs a person, going round the end."""
         items, start = self.rows.items, self.rows.index + 1
         around = (index % len(items) for index in range(start, start + len(items)))
-        waiting = (i for i in around if items[i].state in UNDECIDED and items[i].n not in but)
-        return next(waiting, None)
+        now = self.deciding.foreseen.finding
+        waiting = (i for i in around if now(items[i].n).state in UNDECIDED)
+        return next((i for i in waiting if items[i].n not in but), None)
 
     def reveal(self, n: int) -> None:
         n = self.members[n][0].n if n in self.members else n
@@ -184,9 +220,22 @@ class FindingsView(ListView[Finding]):
         self.go_to(self.rows.find(n))
 
     def draw_row(self, writer: LineWriter, item: Finding, cursor: bool) -> list[Strip]:
+        marked, pending = item.n in self.marked, self.deciding.is_pending(item.n)
+        return row.lines(writer, self.row_of(item.n), cursor, marked, pending)
+
+    def height_of(self, writer: LineWriter, item: Finding) -> int:
+        """Each update and each letter of a search asks this of all rows. Few have changed."""
+        this = self.row_of(item.n)
+        review = this.review
+        facts = (writer.width, len(review.findings), review.assigned, review.workflow, *this[1:])
+        if (known := self._heights.get(item.n)) is None or known[0] != facts:
+            known = self._heights[item.n] = (facts, row.height(writer, this))
+        return known[1]
+
+    def row_of(self, n: int) -> row.Row:
         assert self.shown is not None
-        members, marked = self.members[item.n], item.n in self.marked
-        return [finding_page.row(writer, self.shown, members, cursor, marked)]
+        members = self.members[n]
+        return row.Row(self.shown, members, members[0].n in self.code_changed)
 
     def show_page(self) -> None:
         review, current, checkout = self.shown, self.rows.current, self.checkout
