@@ -306,7 +306,8 @@ class EngineClient:
             self._lookout.revive()
         if (review := state.review) and (line := state.line):
             edited = tuple(queries.changed_since_approval(line.reader, review))
-            if edited != state.changed_since_approval:
+            moved = dashboard.code_changed(line.reader, review)
+            if (edited, moved) != (state.changed_since_approval, state.code_changed):
                 self._tell_of(partial(self._lookout.refresh, always=True))
             if actions.is_back(line.reader, review):
                 self.act("going on", partial(actions.unpause, line.writer, review))

@@ -49,7 +49,8 @@ def test_a_session_leaves_nothing_until_a_review_is_asked_for(project, session):
     ask_for_review(project, "--reviewer", f"{session.client}-live")
     assert "[msg-review]" in session.receive()
     session.hook("SessionEnd", reason="other")
-    assert not [each for each in project.home.glob(".local/state/**/*") if each.is_file()]
+    left = [each for each in project.home.glob(".local/state/**/*") if each.is_file()]
+    assert [each.parent.name for each in left] == ["repositories"]  # it has a review now
 
 
 def test_a_session_that_ended_before_the_first_review_is_no_candidate(project, open_session):

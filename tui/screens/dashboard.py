@@ -15,6 +15,7 @@ from reviewtui.core.engine.api import dashboard, lookout
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.status import WORKING
+from reviewtui.tui import editing
 from reviewtui.tui.actions import OWN, by_name
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
@@ -24,9 +25,10 @@ from reviewtui.tui.render import code, header
 from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.screens.dialogs import Choice, Help, Options
 from reviewtui.tui.views.base import View
-from reviewtui.tui.views.findings.deciding import UNDECIDED, news
+from reviewtui.tui.views.findings.deciding import news
+from reviewtui.tui.views.findings.view import FindingsView
 from reviewtui.tui.views.registry import VIEWS
-from reviewtui.tui.widgets.bars import KeyBar, Tabs
+from reviewtui.tui.widgets.bars import Hint, KeyBar, Tabs
 from reviewtui.tui.widgets.notice import Notice
 from reviewtui.tui.widgets.panel import Draw, Panel
 from reviewtui.tui.widgets.prompt import Prompt
@@ -151,6 +153,7 @@ class Dashboard(Screen[None]):
             self.switch("reviews")
         self.view.changed(before)
         edited = after.changed_since_approval != before.changed_since_approval
+        edited = edited or after.code_changed != before.code_changed
         self.redraw(content=after.review is not before.review or edited)
         if self._rings and dashboard.came_to_need_user(before, after):
             self.app.bell()
@@ -170,6 +173,12 @@ class Dashboard(Screen[None]):
         if self.state.review is None or not self.view.is_tab:
             raise Refused(f"Open a review first, with {self.key('open')}.")
         return self.state.review
+
+    def foreseen(self) -> Review:
+        """The open review, with the decisions that the ledger may not hold yet."""
+        findings = self.views["findings"]
+        assert isinstance(findings, FindingsView)
+        return findings.deciding.on_top_of(self.require_review())
 
     def _can_show(self, view: View) -> bool:
         if view.is_tab:
@@ -209,8 +218,10 @@ class Dashboard(Screen[None]):
         (self._ticker.resume if work else self._ticker.pause)()
 
     def show_bars(self) -> None:
-        typing = self.prompt.question is not None
-        hints = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        typing = self.prompt.question
+        hints: list[Hint] = [("open", "done"), ("back", "cancel")] if typing else self.view.hints()
+        if typing and not typing.one_line:
+            hints.append("edit_note")
         if not typing and self.view.name in ("findings", "summary") and self._is_through():
             hints.insert(1, ("next_open", "next review"))
         self.key_bar.offer(hints, self.app.size.height < SHORT, with_help=not typing)
@@ -221,12 +232,12 @@ class Dashboard(Screen[None]):
         review = self.state.review
         if not (review and dashboard.next_to_need_user(self.state)):
             return False
-        return not any(each.state in UNDECIDED for each in review.shown_findings)
+        return not any(each.undecided for each in review.shown_findings)
 
     def commands(self) -> Iterable[str]:
         """What a key can mean now: first the view's, then our own, then the other views'."""
         if self.prompt.question:
-            return ("open", "back")
+            return ("open", "back", "edit_note")
         return (*by_name(self.view.keys), *self.view.actions(), *self.views, *OWN, *self._owners)
 
     async def do(self, command: str) -> None:
@@ -244,6 +255,10 @@ class Dashboard(Screen[None]):
         self.show_bars()
 
     def _run(self, command: str) -> object:
+        if command == "edit_note":
+            if not self.prompt.question:
+                raise Refused(f"Begin a note first, such as with {self.key('fix_note')}.")
+            return self.prompt.rewrite(partial(editing.edited_note, self.app))
         if self.prompt.question:
             return self.prompt.close(accept=command == "open")
         if command == "back":
@@ -256,13 +271,14 @@ class Dashboard(Screen[None]):
             if owner.is_tab:
                 self.require_review()
             return owner.take_over(command)
-        return self.app.run_action("command_palette" if command == "palette" else command)
+        return self.app.run_action(command)
 
     def choose(self, question: Draw, options: Options, again: str = "open") -> None:
-        self._mounting = self.app.push_screen(Choice(self.context, question, options, again))
+        choice = Choice(self.context, question, options, again, self.show_bars)
+        self._mounting = self.app.push_screen(choice)
 
     def _help(self) -> None:
-        self._mounting = self.app.push_screen(Help(self.context))
+        self._mounting = self.app.push_screen(Help(self.context, self.view.hints(), self.do))
 
     def start(self) -> None:
         from reviewtui.tui.screens.start import PULL_REQUEST, Start

@@ -27,12 +27,13 @@ from reviewtui.tui import pull_request
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.layout import Lines, LineWriter
+from reviewtui.tui.widgets.line_input import LineInput
 from reviewtui.tui.widgets.page import Page
-from reviewtui.tui.widgets.prompt import LineInput
 
 PULL_REQUEST = "pull request"  # what the form answers with in place of a review's id
 TYPING_PAUSE = 0.25
 _UNATTENDED = "This review fixes unattended: it changes your files without asking you."
+_TEXTS = {"purpose": "what the change is for", "focus": "what to look at hardest"}
 _ARGUMENTS = {"branch": "base, if not the usual", "files": "a.py b.py", "commit": "HEAD"}
 
 
@@ -60,7 +61,6 @@ def _configured(config: Config) -> dict[str, Sequence[str]]:
 
 
 class Start(ModalScreen[str]):
-    CSS_PATH = "dialogs.tcss"
     AUTO_FOCUS = "#go"
     BINDINGS = [  # noqa: RUF012
         Binding("escape", "dismiss", "close"),
@@ -77,6 +77,10 @@ class Start(ModalScreen[str]):
             raise Refused("No repository is known yet. Run `reviewtui review` in one.")
         self.checkout, config = checkout, checkout.config()
         self._argument = LineInput(compact=True, id="argument")
+        self._texts = {
+            name: LineInput(placeholder=hint, compact=True, id=name)
+            for name, hint in _TEXTS.items()
+        }
         choices: dict[str, Sequence[str]] = {
             "kind": KINDS,
             "workflow": (),
@@ -95,6 +99,7 @@ class Start(ModalScreen[str]):
             here = [name for name, each in self._places.items() if each.root == self.checkout.root]
             if here and (len(self._places) > 1 or not self._client.here):
                 yield field("worktree", _choice("worktree", [*self._places], here[0]))
+            yield from (field(name, text) for name, text in self._texts.items())
             for name, select in self._choices.items():
                 yield field(name, select)
                 if name == "target":
@@ -157,10 +162,11 @@ class Start(ModalScreen[str]):
             chosen["commit"] = text or "HEAD"
         elif chosen["target"] == "branch":
             chosen["base"] = text or None
+        chosen |= {name: each.value.strip() for name, each in self._texts.items()}
         return start.StartOptions(**chosen)
 
     @on(Select.Changed)
-    @on(Input.Changed)
+    @on(Input.Changed, "#argument")
     def _changed(self) -> None:
         hint = _ARGUMENTS.get(str(self._choices["target"].value), "")
         self._argument.placeholder = hint
