@@ -102,7 +102,7 @@ async def test_tab_goes_round_all_that_waits_and_each_key_acts_in_its_own_checko
             *(("billing · main", 1), ("billing · main", 2)),
             *(("repo · main", 1), ("repo · topic", 1), ("billing · main", 1)),
         ]
-        board.burst("s", "tab", "tab", "s", "tab")  # none of them waits for a ledger
+        board.burst("s", "tab", "s", "tab")  # none of them waits for a ledger
         await board.until(lambda: "repo · topic" in board.lines[0])
         await board.press("f")
         await board.reaches("triage", "fixed")
