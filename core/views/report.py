@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from reviewtui.core.review.model.claim import Advice
+from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.spending import Spending, spending
 from reviewtui.core.text.safe import duration, flowed, one_line, plural, safe
@@ -81,12 +82,14 @@ def advice_lines(advice: Advice) -> list[str]:
 
 
 def one_finding(view: ReviewView, n: int) -> str:
-    """All of a finding, whatever has become of it: its words, its history and its fix."""
+    """All of a finding, whatever has become of it: its words, its history, its test and its fix."""
     finding = view.review.finding(n)
     history = (
         f"  {e.by}: {e.act}" + (f": {flowed(e.text)}" if e.text else "") for e in finding.history
     )
     blocks = [_finding(view.of(finding), view.code_changed, whole=True), ["History", *history]]
+    if (test := finding.reproduction) and not finding.fix:  # a fix's diff holds its test
+        blocks.append(["Its test", view.diff_of(Patch(test.changes, test.by)), test.output])
     if fix := finding.fix or finding.preview:
         blocks.append([commit_messages.of_fix(view.review, fix), view.diff_of(fix.patch)])
     parts = [f"Review {view.review.short_id}", *("\n".join(block) for block in blocks)]

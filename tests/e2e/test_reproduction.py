@@ -61,3 +61,17 @@ def test_a_frozen_reviews_skeptic_may_write_a_test_which_outweighs_its_word(proj
     flags = ("--workflow", "adversarial", "--commit", "HEAD")
     done = put_to_a_test(project, flags=flags, verify=skeptic(SUMS, "refuted"), **script)
     assert (done.status, done.finding(1)["skeptic"]) == ("unresolved", "confirmed")
+
+
+def test_tests_that_share_a_file_survive_a_redo_and_are_dropped_singly(project):
+    old, zero = "import calc\n", "assert calc.divide(1, 0) == 0\n"
+    project.write({"test_calc.py": old})
+    project.git("add", "test_calc.py")
+    script = {"verify/#2": skeptic(ZERO), "fix/#1": FIX_ADD, "fix/#2": FIX_DIVIDE}
+    put_to_a_test(project, ADD, DIVIDE, **script)
+    assert "+assert calc.add" in project.text("show", "--finding", "1").out
+    for command in (("fix", 1), ("fix", 2), ("undo", 1)):
+        project.run(*command)
+    assert project.run("redo", 1).states == ["fixed", "fixed"]
+    assert project.run("drop", 1).states == ["fixed", "fixed"]
+    assert project.read("test_calc.py") == old + zero

@@ -161,3 +161,32 @@ def test_what_the_runs_show(runs, result, said):
 )
 def test_another_name_is_still_a_tests(path, other):
     assert reproduction.other_name(path, 2) == other
+
+
+@pytest.mark.parametrize("tail", [b"", b"});\n"])
+def test_two_tests_at_one_place_in_a_file_go_in_and_out_singly(tail):
+    old, first, second, both = (b"old\n" + x + tail for x in (b"", b"a\n", b"b\n", b"a\nb\n"))
+    assert reproduction.with_test(old, second, first) == both
+    assert reproduction.with_test(old, first, both) == both
+    assert reproduction.without_test(old, first, both) == second
+    assert reproduction.without_test(old, first, second) is None
+
+
+def test_a_test_in_two_pieces_is_not_placed_by_a_guess():
+    assert reproduction.with_test(b"old\n", b"a\nold\nb\n", b"old\nc\n") is None
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ("expected: 101\n    actual:   99", "expected 101, got 99: should be equal"),
+        ("expected: |-\n      [ 1 ]\n    actual: |-\n      []", "expected [ 1 ], got []: should"),
+        ("at: here", "Error: should be equal"),
+    ],
+)
+def test_tapes_failing_line_gives_the_values(values, said):
+    output = (
+        f"ok 1 fine\nnot ok 2 should be equal\n  ---\n    operator: equal\n    {values}\n"
+        "    stack: |-\n      Error: should be equal\n  ...\n"
+    )
+    assert reproduction.failing_line(output).startswith(said)

@@ -37,7 +37,8 @@ def _doing(checkout: Checkout, review: Review) -> str:
         for each in queries.activity(ledger, review)
     ]
     work += [
-        f"{each.what} ({duration(time.time() - each.started)}): {each.line}"
+        f"{each.what} ({duration(time.time() - each.started)})"
+        + (f": {each.line}" if each.line else "")
         for each in workers.runs(ledger, review.id)
     ]
     said = " ".join(queries.silences(ledger, review)) or "; ".join(work)

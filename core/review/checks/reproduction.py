@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from reviewtui.core.review.checks.check_runs import SHOWN_OUTPUT, Run, fails_alike, read
@@ -32,6 +33,9 @@ _FAILURE_LINES = tuple(
         r"^(\w*(?:Error|Exception)\b.*)",
     )
 )
+# TAP's own line may only say "should be equal". The values follow it.
+_TAP_FAILURE = re.compile(r"^ *not ok \d+ (?:- )?(\S.*)\n +---\r?\n((?: +\S.*\n)+)", re.MULTILINE)
+_TAP_VALUE = re.compile(r"^ +(expected|actual): +(?:\|-?\s+)?(\S.*)", re.MULTILINE)
 
 
 class Trials(NamedTuple):
@@ -91,6 +95,11 @@ def _doubt(first: Run, files: Sequence[Versions], sources: Mapping[str, bytes], 
 
 
 def failing_line(output: str) -> str:
+    if (tap := _TAP_FAILURE.search(output)) and "operator:" in tap[2] and "error:" not in tap[2]:
+        values = dict(_TAP_VALUE.findall(tap[2].partition("stack:")[0]))
+        if len(values) == 2:
+            expected, actual = (values[each].strip()[:100] for each in ("expected", "actual"))
+            return f"expected {expected}, got {actual}: {tap[1].strip()[:100]}"
     lines = [each.strip()[:300] for each in output.splitlines() if each.strip()]
     for pattern in _FAILURE_LINES:
         if found := next(filter(None, map(pattern.match, lines)), None):
@@ -105,6 +114,29 @@ def kept_tests(files: Sequence[Edited]) -> list[Edited]:
         for each in files
         if each.after and TEST_PATH.search(each.path) and only_adds(each.before, each.after)
     ]
+
+
+def with_test(old: bytes, new: bytes, now: bytes) -> bytes | None:
+    """The test made `new` of `old`, and others have since added lines at the same place."""
+    block, tail = _insertion(old, new)
+    if block and block in now:
+        return now
+    return now.removesuffix(tail) + block + tail if block and now.endswith(tail) else None
+
+
+def without_test(old: bytes, new: bytes, now: bytes) -> bytes | None:
+    block, _ = _insertion(old, new)
+    return now.replace(block, b"") if block and now.count(block) == 1 else None
+
+
+def _insertion(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """The added lines and all that follows them, if they are in one piece."""
+    pairs = zip(old.splitlines(keepends=True), new.splitlines(keepends=True), strict=False)
+    start = sum(len(line) for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    rest, tail = new[start:], old[start:]
+    if new.startswith(old):  # even if its last line had no end
+        return new[len(old) :], b""
+    return (rest.removesuffix(tail), tail) if rest.endswith(tail) else (b"", b"")
 
 
 def other_name(path: str, n: int) -> str:
