@@ -213,6 +213,8 @@ def _test(finding: Finding, context: Context) -> str:
     diff = cut_to(context.diff_of(Patch(test.changes, test.by)), HUNK_LIMIT)
     if test.result == "passes":
         return f"\nA skeptic wrote this test to show the fault. It was run, and it passes:\n{diff}"
+    if finding.outlived_its_test:
+        return f"\nA skeptic's test of it failed, and has passed since an earlier fix:\n{diff}"
     base = {"passes": ", but passes on the base", "fails": ", on the base too"}.get(
         test.on_base, ""
     )

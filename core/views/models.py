@@ -44,6 +44,8 @@ class FindingView(NamedTuple):
         """What came of its test, and whether the change under review brought the fault."""
         if not (test := self.finding.reproduction):
             return ""
+        if self.finding.outlived_its_test:
+            return "passes since fix"
         origin = {"passes": " · new", "fails": " · old"}.get(test.on_base, "")
         words = {"reproduced": f"reproduced{origin}", "passes": "its test passes"}
         return words.get(test.result, "test inconclusive")
@@ -51,7 +53,9 @@ class FindingView(NamedTuple):
     @property
     def test_line(self) -> str:
         test = self.finding.reproduction
-        return f"{self.test_label}: {test.summary}" if test and test.summary else self.test_label
+        if not (test and test.summary) or self.finding.outlived_its_test:
+            return self.test_label
+        return f"{self.test_label}: {test.summary}"
 
     @property
     def details(self) -> dict[str, str]:

@@ -6,10 +6,11 @@ from reviewtui.core.review.checks import reproduction
 from reviewtui.core.review.checks.check_runs import Run
 from reviewtui.core.review.checks.new_names import Versions
 from reviewtui.core.review.model.claim import Advice
-from reviewtui.core.review.model.patch import Change, Entry, Patch
+from reviewtui.core.review.model.patch import Change, Entry, Patch, Proof
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.workflows import ROUNDTRIP
-from reviewtui.core.review.rules import advising, reproducing, scheduler
+from reviewtui.core.review.rules import advising, fixing, reproducing, scheduler
+from reviewtui.core.views.models import FindingView
 from tests.review.story import CHANGES, CRASH, LEAK, RACE, TYPO, Story, names, triage
 
 TEST = Reproduction(
@@ -114,6 +115,15 @@ def test_the_test_joins_the_fix_before_its_check_and_comes_out_with_it():
     assert story.due == ["bring_tests 1"]
     assert brought(story).check(1).due == ["prove 1"]
     assert {each.patch for each in story.review.writes} == story[1].writes
+
+
+def test_a_finding_that_comes_back_is_not_backed_by_a_test_that_now_passes():
+    story = brought(reproduced().decide("fix", 1).propose(1).write(1)).check(1)
+    story.on(1, fixing.proved, Proof(True, "It does."))
+    assert FindingView(story[1], None).test_line == "reproduced"
+    story.next_round().reply(CRASH)
+    assert (story.states, FindingView(story[1], None).test_line) == (["open"], "passes since fix")
+    assert not run(story.decide("verify", 1), "reproduced")[1].outlived_its_test
 
 
 def test_a_fix_is_checked_again_when_its_test_is_dropped():

@@ -56,7 +56,7 @@ def page(
     yield from pen.pair([(view.place, "info")], _facts(review, finding))
     yield from companions(pen, others)
     if test := finding.reproduction:
-        if finding.state != "fixed":
+        if finding.state != "fixed" and not finding.outlived_its_test:
             yield from reproduction.line(pen, test)
         yield from reproduction.whole(pen, checkout, test) if with_test else ()
     faults = finding.fix.patch.faults if finding.fix else ()

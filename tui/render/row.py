@@ -43,7 +43,8 @@ def status_label(finding: Finding, code_changed: bool) -> Span:
         return ("being tested".ljust(LABEL), "faint")
     if finding.undecided and (test := finding.reproduction):
         # As wide as the label before it, so that a result which comes in moves no row.
-        return (FindingView(finding, None).test_label.ljust(LABEL), MARKS[test.result][1])
+        role = MARKS["passes" if finding.outlived_its_test else test.result][1]
+        return (FindingView(finding, None).test_label.ljust(LABEL), role)
     if finding.state == "fixed" and finding.evidence:
         return (finding.evidence, "good")
     return NO_LABEL
@@ -138,9 +139,12 @@ def _signs(row: Row) -> str:
 
 
 def _raisers(pen: LineWriter, row: Row) -> str:
-    if not (row.members[1:] or (row.review.workflow.reviewers[1:] and row.review.reviewers[1:])):
+    several = row.review.workflow.reviewers[1:] and row.review.reviewers[1:]
+    if not (row.members[1:] or several):
         return ""
     names = dict.fromkeys(name for each in row.members for name in each.raisers)
+    if len(names) == 1 and not several:
+        return ""
     return "+".join(name if pen.width >= 78 else name[:2] for name in names) + " "
 
 

@@ -194,6 +194,13 @@ class Finding(NamedTuple):
         return self.test if self.test and self.test.result == "reproduced" else None
 
     @property
+    def outlived_its_test(self) -> bool:
+        """It has come back, although a fix in the tree has made its failing test pass."""
+        if not (test := self.failing_test) or self.standing_fix:
+            return False
+        return any(fix.write > test.seq and fix.evidence == "proven" for fix in self.applied)
+
+    @property
     def ruling(self) -> Opinion | None:
         return next((each for each in self.opinions[::-1] if each.word in RULINGS), None)
 
