@@ -35,6 +35,13 @@ def test_a_row_takes_a_second_line_only_where_its_title_needs_it():
     assert first.split()[3:] == ["code", "changed"] and "A lock is held across an await" in second
 
 
+def test_a_groups_row_does_not_name_the_only_reviewer():
+    story = Story().reply(Claim("major", "Leak"), Claim("major", "Crash"))
+    pen = LineWriter(44, theme.Styles(theme.DARK), str)
+    group = row.Row(story.review, [story[1], story[2]], False)
+    assert row.lines(pen, group, False, False, False)[0].text.split()[3:] == ["+1", "Leak"]
+
+
 @pytest.mark.parametrize("search", ["ＫｉＢ", "ｶﾞｲﾄﾞ", "ms"])
 def test_a_search_ignores_the_width_of_characters(search):
     story = Story().reply(Claim("major", "KiB のガイド ＭＳ"))
