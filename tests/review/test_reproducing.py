@@ -6,10 +6,11 @@ from reviewtui.core.review.checks import reproduction
 from reviewtui.core.review.checks.check_runs import Run
 from reviewtui.core.review.checks.new_names import Versions
 from reviewtui.core.review.model.claim import Advice
-from reviewtui.core.review.model.patch import Change, Entry, Patch
+from reviewtui.core.review.model.patch import Change, Entry, Patch, Proof
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.workflows import ROUNDTRIP
-from reviewtui.core.review.rules import advising, reproducing, scheduler
+from reviewtui.core.review.rules import advising, fixing, reproducing, scheduler
+from reviewtui.core.views.models import FindingView
 from tests.review.story import CHANGES, CRASH, LEAK, RACE, TYPO, Story, names, triage
 
 TEST = Reproduction(
@@ -116,6 +117,15 @@ def test_the_test_joins_the_fix_before_its_check_and_comes_out_with_it():
     assert {each.patch for each in story.review.writes} == story[1].writes
 
 
+def test_a_finding_that_comes_back_is_not_backed_by_a_test_that_now_passes():
+    story = brought(reproduced().decide("fix", 1).propose(1).write(1)).check(1)
+    story.on(1, fixing.proved, Proof(True, "It does."))
+    assert FindingView(story[1], None).test_line == "reproduced"
+    story.next_round().reply(CRASH)
+    assert (story.states, FindingView(story[1], None).test_line) == (["open"], "passes since fix")
+    assert not run(story.decide("verify", 1), "reproduced")[1].outlived_its_test
+
+
 def test_a_fix_is_checked_again_when_its_test_is_dropped():
     story = brought(reproduced().decide("fix", 1).propose(1).write(1)).check(1, "failed")
     assert (story.decide("drop_test", 1).due, story[1].reproduction) == (["bring_tests 1"], None)
@@ -161,3 +171,32 @@ def test_what_the_runs_show(runs, result, said):
 )
 def test_another_name_is_still_a_tests(path, other):
     assert reproduction.other_name(path, 2) == other
+
+
+@pytest.mark.parametrize("tail", [b"", b"});\n"])
+def test_two_tests_at_one_place_in_a_file_go_in_and_out_singly(tail):
+    old, first, second, both = (b"old\n" + x + tail for x in (b"", b"a\n", b"b\n", b"a\nb\n"))
+    assert reproduction.with_test(old, second, first) == both
+    assert reproduction.with_test(old, first, both) == both
+    assert reproduction.without_test(old, first, both) == second
+    assert reproduction.without_test(old, first, second) is None
+
+
+def test_a_test_in_two_pieces_is_not_placed_by_a_guess():
+    assert reproduction.with_test(b"old\n", b"a\nold\nb\n", b"old\nc\n") is None
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ("expected: 101\n    actual:   99", "expected 101, got 99: should be equal"),
+        ("expected: |-\n      [ 1 ]\n    actual: |-\n      []", "expected [ 1 ], got []: should"),
+        ("at: here", "Error: should be equal"),
+    ],
+)
+def test_tapes_failing_line_gives_the_values(values, said):
+    output = (
+        f"ok 1 fine\nnot ok 2 should be equal\n  ---\n    operator: equal\n    {values}\n"
+        "    stack: |-\n      Error: should be equal\n  ...\n"
+    )
+    assert reproduction.failing_line(output).startswith(said)
