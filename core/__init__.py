@@ -1,4 +1,4 @@
 import gc
 
 # Our processes are short, and at its usual pace the collector takes a tenth of each start.
-gc.set_threshold(20_000)
+gc.set_threshold(50_000)

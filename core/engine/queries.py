@@ -20,7 +20,7 @@ from reviewtui.core.store import workers
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.text.decode import source_text
 from reviewtui.core.text.safe import duration, one_line
-from reviewtui.core.views import ending, json_output, report
+from reviewtui.core.views import json_output, report
 from reviewtui.core.views.models import ReviewView
 
 
@@ -140,6 +140,8 @@ def as_in_the_tree(checkout: Checkout, review: Review) -> Review:
 
 def uncommitted_fixes(checkout: Checkout, review: Review) -> dict[str, list[Finding]]:
     """By file. Git is asked, since the user may have committed them by now."""
+    from reviewtui.core.views import ending  # it brings all the rules, which `show` does without
+
     files, own = ending.fixed_files(review), checkout.of(review)
     if not (files and os.path.isdir(own.root)):
         return {}

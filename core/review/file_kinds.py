@@ -13,23 +13,23 @@ SECRETS = (
     "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.p8", "*.p12", "*.pfx",
     "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfvars", "*.tfstate", "*.tfstate.backup",
 )  # fmt: skip
+# Patterns are compiled on first use: every command imports this module.
 # Templates and public keys hold no secret, and code cannot hide under a secret's name.
-_NO_SECRET = re.compile(
+_NO_SECRET = (
     r"[._-](example|sample|template|dist|defaults?|schema)$|^(example|sample|template)\.\w+vars$"
     r"|^(example|sample|template)\.env$"
 )
 _CODE: tuple[str, ...] = (".pub", ".py", ".rb", ".go", ".rs", ".php", ".md")
 _CODE += tuple(f".{a}{b}s{c}" for a in ("", "c", "m") for b in "jt" for c in ("", "x"))
 _SCRIPTS = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".pl", ".lua")
-_NO_COMMAND = re.compile(
+_NO_COMMAND = (
     r"""(?m)^[ \t]*(?:#.*|set [-+]\w+|(?:export[ \t]+|set[ \t]+|\$env:)?\w+[ \t]*=[ \t]*"""
     r"""(?:"(?:[^"`$]|\$(?!\())*"|'[^']*'|(?:[^\s`$;&|"']|\$(?!\())*)[ \t]*(?:#.*)?)$"""
 )
-_PROSE = re.compile(
-    r"(?!cmakelists|.*(requirements|constraints)).*\.(txt|text|rst|adoc|csv|tsv)"
+_PROSE = (
+    r"(?i)(?!cmakelists|.*(requirements|constraints)).*\.(txt|text|rst|adoc|csv|tsv)"
     r"|(readme|licen[cs]e(-\w+)?|copying|notice|authors|changelog|changes|news|todo|version)"
-    r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed",
-    re.IGNORECASE,
+    r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed"
 )
 _DATA = frozenset(
     """png apng jpg jpeg gif webp avif heic bmp ico icns cur tif tiff psd ai sketch fig xcf exr dds
@@ -56,7 +56,7 @@ def is_secret(path: str) -> bool:
     if path.lower().endswith(_CODE):  # first, since every path of a large tree is asked about
         return False
     name = path.rpartition("/")[2].lower()
-    return bool(_secret().fullmatch(name)) and not _NO_SECRET.search(name)
+    return bool(_secret().fullmatch(name)) and not re.search(_NO_SECRET, name)
 
 
 def is_script(path: str, text: str) -> bool:
@@ -65,12 +65,12 @@ def is_script(path: str, text: str) -> bool:
     # `.envrc` and its like are where people keep secrets, whatever else is in them.
     if not (name.endswith(_SCRIPTS) or (text.startswith("#!") and not name.startswith("."))):
         return False
-    return bool(_NO_COMMAND.sub("", text.replace("\r\n", "\n")).strip())
+    return bool(re.sub(_NO_COMMAND, "", text.replace("\r\n", "\n")).strip())
 
 
 def is_prose(path: str) -> bool:
     """Whether it is in no language that a program runs or builds from."""
-    return bool(_PROSE.fullmatch(path.rpartition("/")[2]))
+    return bool(re.fullmatch(_PROSE, path.rpartition("/")[2]))
 
 
 def is_data(path: str) -> bool:

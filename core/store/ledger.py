@@ -1,4 +1,7 @@
-"""The ledger: each review's events, the projection that lists read, and raw bytes."""
+"""The ledger: each review's events, the projection that lists read, and raw bytes.
+
+`list` and `show` only read, so the rules that writing needs are imported on first use.
+"""
 
 import json
 import os
@@ -15,13 +18,10 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.finding import Finding
-from reviewtui.core.review.model.masks import with_prose
 from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules import remembering
-from reviewtui.core.review.rules.advance import settle
 from reviewtui.core.review.rules.summary import review_summary
-from reviewtui.core.store import codec, database, old_events, unscanned
+from reviewtui.core.store import codec, database, old_fields, unscanned
 from reviewtui.core.store.paths import folder, write_private
 
 if TYPE_CHECKING:
@@ -177,12 +177,14 @@ class Ledger:
     def _folded(self, review_id: str, review: Review | None, row: sqlite3.Row) -> Review:
         name, data = row["type"], json.loads(row["data"])
         if review is None:
-            started = codec.decode(ev.Started, old_events.with_todays_fields(name, data))
+            started = codec.decode(ev.Started, old_fields.with_todays_fields(name, data))
             return fold.begin(review_id, started, row["at"])
         review = review._replace(seq=row["seq"], updated=row["at"])
-        if name in old_events.RETIRED:
+        if name in old_fields.RETIRED:
+            from reviewtui.core.store import old_events
+
             return old_events.record(review, name, data)
-        event = codec.decode(codec.event_type(name), old_events.with_todays_fields(name, data))
+        event = codec.decode(codec.event_type(name), old_fields.with_todays_fields(name, data))
         return fold.record(review, event)
 
     def decode(self, kind: type[T], data: str) -> T:
@@ -219,6 +221,8 @@ class Ledger:
 
         So a key press does not wait for the scanner. A test lists the callers.
         """
+        from reviewtui.core.review.rules.advance import settle
+
         with self.transaction():
             before, now = self.load(review_id), time.time()
             review, events = settle(before, list(decide(before)), now)
@@ -229,6 +233,8 @@ class Ledger:
             return review
 
     def _masked(self, event: ev.Event) -> ev.Event:
+        from reviewtui.core.review.model.masks import with_prose
+
         return with_prose(event, lambda text: self.masker.text(text))
 
     def _insert(self, review_id: str, seq: int, timeline: Iterable[tuple[float, ev.Event]]) -> None:
@@ -264,6 +270,8 @@ class Ledger:
         self, review: Review, finding: Finding, earlier: tuple[Review, Finding] | None
     ) -> None:
         """Only a change is written, so what the person has dropped since stays dropped."""
+        from reviewtui.core.review.rules import remembering
+
         had = remembering.worth_remembering(*earlier) if earlier else None
         memory = remembering.worth_remembering(review, finding)
         # Formats 1 and 2 remembered more, so any new decision ends the one on record.

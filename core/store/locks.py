@@ -4,14 +4,13 @@ import os
 import sys
 
 from reviewtui.core.disk import take_lock
-from reviewtui.core.store.paths import folder
+from reviewtui.core.store.paths import find_checkout, folder
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
 if TYPE_CHECKING:
     import _socket
 
 STANDBY = "standby"
-_LARGE_INDEX = 400_000  # bytes, or about 5,000 files; in a smaller checkout there is little to gain
 _standbys: "dict[str, _socket.socket]" = {}
 
 
@@ -48,21 +47,21 @@ def start_worker(home: str, name: str) -> bool:
     return True
 
 
-def start_standby(home: str) -> None:
-    """Start a worker before its work is known, so that it loads the scanner while git is busy.
+def start_standby() -> None:
+    """Start this checkout's worker before its work is known, so that it loads the scanner sooner.
 
     `start_worker` hands it a name and a lock. If this process ends first, so does the standby.
     """
     import _socket  # `socket` is slow to import
 
-    index = os.path.join(os.path.dirname(home), "index")
-    if not (os.access(home, os.W_OK) and os.path.isfile(index)):
+    try:
+        if checkout := find_checkout(os.getcwd()):
+            ours, theirs = _socket.socketpair()
+            _spawn(home := folder(checkout[1]), STANDBY, theirs.fileno())
+            theirs.close()
+            _standbys[home] = ours
+    except OSError:  # such as in a sandbox that may only read; the command meets it, and reports it
         return
-    if os.path.getsize(index) > _LARGE_INDEX:
-        ours, theirs = _socket.socketpair()
-        _spawn(home, STANDBY, theirs.fileno())
-        theirs.close()
-        _standbys[home] = ours
 
 
 def _hand_to_standby(home: str, name: str, lock: int) -> bool:

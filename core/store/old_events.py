@@ -5,7 +5,6 @@ Each old event keeps its number, because the ids of tasks and of writes are thos
 """
 
 from functools import reduce
-from typing import Any
 
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
@@ -33,12 +32,8 @@ from reviewtui.core.review.rules.intake import report_by
 from reviewtui.core.review.rules.remembering import is_adopted
 from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.store.codec import decode
+from reviewtui.core.store.old_fields import Data
 
-Data = dict[str, Any]
-RETIRED = frozenset(
-    """Raised Refreshed Moved Wished WishEnded Previewed Proved Watching Proposed Written
-    Reformatted Unformatted Checked Sealed""".split()  # noqa: SIM905
-)
 _BEGINNING_A_FIX = ("fix", "admitted", "agree", "compromise", "done", "edit")
 _ON_A_FIX = ("fix", "collect", "edit", "apply", "check", "prove", "undo")
 _BY_A_PERSON = ("fix", "revise", "done", "edit", "skip", "refute", "overrule", "keep", "redo")
@@ -49,21 +44,6 @@ _DECIDING = (
 )  # fmt: skip
 _BOOKKEEPING = ("queued", "patched", "applied", "lifted", "asked again")
 _CAUSES = {"previewed": "preview", "asked again": "unread", "admitted": "fix", "agree": "fix"}
-
-
-def with_todays_fields(name: str, data: Data) -> Data:
-    """For the events that have kept their names."""
-    if name == "Started":
-        settings = data["settings"]
-        if "checkout_id" not in settings:
-            linked = settings.pop("linked", False)
-            settings["checkout_id"] = settings.pop("git_folder", "" if linked else ".")
-    elif name == "RoundOpened" and all(isinstance(x, str) for x in data.get("left_out", [0])):
-        pairs = (each.removesuffix(")").rpartition(" (") for each in data["left_out"])
-        data["left_out"] = [{"path": path, "why": why} for path, _, why in pairs]
-    elif isinstance(data.get("reason"), str):
-        data["reason"] = {"kind": "text", "values": [data["reason"]]} if data["reason"] else {}
-    return data
 
 
 def record(review: Review, name: str, data: Data) -> Review:

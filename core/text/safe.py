@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from gettext import ngettext
 
 # Controls, line and paragraph separators, bidi controls, invisible tags, and stray surrogates.
 _UNSAFE = re.compile(
@@ -59,4 +58,4 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {ngettext(noun, f'{noun}s', count)}"
+    return f"{count:,} {noun if count == 1 else f'{noun}s'}"

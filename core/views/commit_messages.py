@@ -1,7 +1,5 @@
 """Commit messages that say what a fix changed, as far as its record tells."""
 
-import textwrap
-
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import flowed, one_line, plural
@@ -12,7 +10,7 @@ WIDTH = 72
 def of_fix(review: Review, fix: Fix) -> str:
     said = [flowed(fix.attempts[index].explanation) for index in fix.landed or (-1,)]
     found = [f"Review finding: {_title(review, n)}." for n in fix.findings]
-    body = (textwrap.fill(each, WIDTH) for each in dict.fromkeys([*said, *found]) if each)
+    body = (_filled(each) for each in dict.fromkeys([*said, *found]) if each)
     return "\n\n".join([_subject(fix), *body]) + "\n"
 
 
@@ -22,10 +20,14 @@ def of_review(review: Review) -> str:
     if len(fixes) == 1:
         return of_fix(review, fixes[0])
     count = len({n for each in fixes for n in each.findings})
-    items = (
-        textwrap.fill(f"- {_item(review, each)}", WIDTH, subsequent_indent="  ") for each in fixes
-    )
+    items = (_filled(f"- {_item(review, each)}", "  ") for each in fixes)
     return "\n".join([f"Fix {plural(count, 'review finding')}", "", *items, ""])
+
+
+def _filled(text: str, indent: str = "") -> str:
+    import textwrap  # slow to import, and a plain `show` does without it
+
+    return textwrap.fill(text, WIDTH, subsequent_indent=indent)
 
 
 def _subject(fix: Fix) -> str:

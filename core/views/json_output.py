@@ -2,8 +2,7 @@
 
 from reviewtui.core.review.model.patch import Check, Patch
 from reviewtui.core.review.model.reproduction import Reproduction
-from reviewtui.core.review.rules.handover import resets_at
-from reviewtui.core.review.rules.spending import Spending, spending
+from reviewtui.core.review.rules.spending import Spending, resets_at, spending
 from reviewtui.core.review.rules.summary import Document, review_summary
 from reviewtui.core.views import commit_messages, report, round_stats
 from reviewtui.core.views.models import FindingView, ReviewView

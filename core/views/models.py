@@ -15,7 +15,7 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import CHECK
 from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.approval import stands
-from reviewtui.core.review.rules.handover import resets_at
+from reviewtui.core.review.rules.spending import resets_at
 from reviewtui.core.text.safe import flowed, one_line, place, plural
 from reviewtui.core.views import round_stats
 

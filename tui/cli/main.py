@@ -6,8 +6,6 @@ import os
 import sys
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.store.locks import start_standby
-from reviewtui.core.store.paths import find_checkout
 from reviewtui.tui.cli import output
 from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 
@@ -105,8 +103,6 @@ def _run(arguments: list[str]) -> int:
     options.command = name
     if name not in _ONLY_LOOKING:
         _refuse_called_agent()
-    if name in ("review", "fix") and (checkout := find_checkout(os.getcwd())):
-        start_standby(checkout[1])
     module = next((module for module, names in _MODULES.items() if name in names), "decide")
     code: int = importlib.import_module(f"reviewtui.tui.cli.{module}").COMMANDS[name](options)
     return code

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from reviewtui.core.errors import UserError
@@ -340,12 +341,14 @@ def command_parser(name: str) -> Parser:
         prog=f"reviewtui {name}",
         description=f"{about[0].upper()}{about[1:]}.",
         epilog=f"example:\n  reviewtui {name} {example}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # Each new argument makes a formatter, and one with no width is slow to import.
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
         allow_abbrev=False,
     )
     for part in parts:
         part(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     return parser
 
 

@@ -9,8 +9,7 @@ from reviewtui.core.engine.api.dashboard import DashboardState, Work
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED, Settings
 from reviewtui.core.review.rules import status
-from reviewtui.core.review.rules.handover import resets_at
-from reviewtui.core.review.rules.spending import spending
+from reviewtui.core.review.rules.spending import resets_at, spending
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.text.safe import age, duration, flowed, plural
 from reviewtui.core.views import ending, report

@@ -10,17 +10,14 @@ from reviewtui.core.review.model.patch import OWN_TEXTS, SETTINGS_FILE
 Table = dict[str, Any]
 RULE_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "REVIEW.md")
 RULES_FOLDER = ".claude/rules"
+# Patterns are compiled on first use: every command imports this module.
 # What agents take as instructions by themselves, wherever they find it. Some disks ignore case.
-_INSTRUCTIONS = re.compile(
-    r"(^|/)((AGENTS|CLAUDE|GEMINI|REVIEW)(\.override|\.local)?\.md|\.cursorrules"
+_INSTRUCTIONS = (
+    r"(?is)(^|/)((AGENTS|CLAUDE|GEMINI|REVIEW)(\.override|\.local)?\.md|\.cursorrules"
     r"|\.github/copilot-instructions\.md|\.(claude|cursor)/rules/.*"
-    r"|\.(agents|codex|claude)/skills/.*/SKILL\.md)\Z",
-    re.IGNORECASE | re.DOTALL,
+    r"|\.(agents|codex|claude)/skills/.*/SKILL\.md)\Z"
 )
-_OWN = re.compile(
-    rf"{re.escape(SETTINGS_FILE)}|{re.escape(OWN_TEXTS)}/(criteria|prompts)/.*",
-    re.IGNORECASE | re.DOTALL,
-)
+_OWN = rf"(?is){re.escape(SETTINGS_FILE)}|{re.escape(OWN_TEXTS)}/(criteria|prompts)/.*"
 
 
 class HeldTerms(NamedTuple):
@@ -39,11 +36,11 @@ class Versions(NamedTuple):
 
 
 def instructs_agents(path: str) -> bool:
-    return bool(_INSTRUCTIONS.search(path))
+    return bool(re.search(_INSTRUCTIONS, path))
 
 
 def is_own_setting(path: str) -> bool:
-    return bool(_OWN.fullmatch(path))
+    return bool(re.fullmatch(_OWN, path))
 
 
 def may_set_lint(path: str) -> bool:

@@ -7,6 +7,7 @@ from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.agent_names import AgentName, named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import review_actions, scheduler, steps
+from reviewtui.core.review.rules.spending import resets_at
 from reviewtui.core.review.rules.steps import Events
 from reviewtui.core.text.safe import plural
 
@@ -25,11 +26,6 @@ def stopped_by_limits(review: Review) -> Events:
         ):
             events += review_actions.batch_failed(review, batch, limit)
     return events
-
-
-def resets_at(review: Review) -> float:
-    """When the last of the limits that have been hit ends, or 0 if no agent said."""
-    return max((limit.resets for _, limit in review.limited), default=0)
 
 
 def plan_retry(review: Review) -> Events:

@@ -68,3 +68,8 @@ def _tokens(usage: ev.Usage) -> int | None:
     if usage.input_tokens is None and usage.output_tokens is None:
         return None
     return (usage.input_tokens or 0) + (usage.output_tokens or 0)
+
+
+def resets_at(review: Review) -> float:
+    """When the last of the usage limits that have been hit ends, or 0 if no agent said."""
+    return max((limit.resets for _, limit in review.limited), default=0)
