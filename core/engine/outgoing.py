@@ -63,10 +63,14 @@ def files(checkout: Checkout) -> FileMask:
     return lambda path, data: data and masker.file(filters.cleaned(path, data))
 
 
-def study(checkout: Checkout, review: Review) -> None:
-    """Have the masker learn the credentials in the review's files, and store its diff and spec."""
+def study(checkout: Checkout, review: Review, has_looked: bool = False) -> None:
+    """Have the masker learn the credentials in the review's files, and store its diff and spec.
+
+    `has_looked`: it has just searched the checkout for files of secrets, to make a copy.
+    """
     own, ledger = checkout.of(review), checkout.ledger
-    ledger.masker.look_again()
+    if not has_looked:
+        ledger.masker.look_again()
     if not review.rounds:
         return
     opened = review.round.opened

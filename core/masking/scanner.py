@@ -9,10 +9,11 @@ from importlib import util
 from typing import TYPE_CHECKING
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.review.model.masks import Span
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
+
+    from reviewtui.core.review.model.masks import Span
 
 _loading = threading.Lock()
 
@@ -29,8 +30,10 @@ def load_early() -> None:
     threading.Thread(target=load, daemon=True).start()
 
 
-def scan(data: bytes) -> list[Span]:
+def scan(data: bytes) -> "list[Span]":
     """Findings that the scanner would not show count too: an AWS secret key is one."""
+    from reviewtui.core.review.model.masks import Span  # late, so that loading begins sooner
+
     spans = []
     # It takes a text with a byte-order mark for UTF-16, and would count its offsets in that.
     for finding in _scanner().scan(b"\n" + data.replace(b"\0", b" ")):

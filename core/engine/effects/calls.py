@@ -1,17 +1,19 @@
 """One call to an agent: where it runs, and its record in the ledger."""
 
+import contextlib
 import os
 import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from typing import NamedTuple
 
 from reviewtui.core.agents import limit_notice, registry
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.engine import agent_choice, holding, outgoing
 from reviewtui.core.engine.effects import prompt_context, rounds, surroundings, workplace
-from reviewtui.core.engine.effects.patch_checks import checkers
 from reviewtui.core.engine.live import delivery
 from reviewtui.core.engine.site import Site, work_folder
 from reviewtui.core.errors import UserError
@@ -33,6 +35,9 @@ from reviewtui.core.store import workers
 from reviewtui.core.text.safe import duration, flowed
 
 ACTIVITY_INTERVAL = 0.25
+_LAUNCH_SECONDS = 0.5  # an import before then would take turns with the agents' launch
+# By task: what reads its reply, where that is slow to import.
+_READERS = {"review": "reviewtui.core.formats.reply"}
 
 
 class Reply(NamedTuple):
@@ -79,7 +84,7 @@ def ask(
     edits = kind.edits and (batch.kind != "verify" or (site.config.can_test and not agent.is_live))
     with workplace.of(site, batch, agent, denied) as scratch, _private_folder(site) as private:
         cwd = scratch.root if scratch else site.checkout.root
-        outgoing.study(site.checkout, review)
+        outgoing.study(site.checkout, review, has_looked=scratch is not None)
         prompt = prompt_context.prompt(
             site, batch, cwd, denied, (lambda _: "") if agent.is_tool else write_prompt
         )
@@ -118,11 +123,12 @@ def ask(
             workers.report(
                 site.ledger, site.review.id, key, "picked up" if mail is None else "queued", ""
             )
-        answer = (
-            registry.call(agent_choice.spec(site.config, agent), request)
-            if mail is None
-            else delivery.wait(site, agent, kind.agent, mail, key, on_delivery)
-        )
+        with _importing_meanwhile(_READERS.get(task)):
+            answer = (
+                registry.call(agent_choice.spec(site.config, agent), request)
+                if mail is None
+                else delivery.wait(site, agent, kind.agent, mail, key, on_delivery)
+            )
         answer = site.ledger.masker.record(answer)  # before a reader can cut a token in two
         answer = limit_notice.heeded(agent.label, answer)
         reply = Reply(
@@ -135,6 +141,17 @@ def ask(
     if mail is not None and batch.kind == "review" and not answer.failure:
         return reply._replace(edited=rounds.edited_in_place(site))
     return reply
+
+
+@contextlib.contextmanager
+def _importing_meanwhile(module: str | None) -> Iterator[None]:
+    timer = threading.Timer(_LAUNCH_SECONDS, import_module, [module])
+    if module:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def denied_paths(site: Site, agent: AgentName) -> Callable[[str], bool]:
@@ -161,6 +178,8 @@ def _reporter(site: Site, key: str) -> Callable[[str], None]:
 
 
 def _syntax(site: Site, cwd: str, path: str) -> Check | None:
+    from reviewtui.core.engine.effects.patch_checks import checkers  # slow, and few calls ask
+
     change = Change(path, None, read_entry(cwd, path, blobs := InMemory(site.ledger)))
     return check_syntax(site.checkout.root, change, blobs, checkers(site.config))
 

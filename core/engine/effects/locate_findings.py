@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.effects import linter_fixes, recalling, rounds
+from reviewtui.core.engine.effects import recalling, rounds
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.formats.evidence import at_evidence
 from reviewtui.core.formats.paths import Locator, Match
@@ -80,6 +80,8 @@ def from_root(
 
     `saved` is when the report's file was written. A pipe has no such time.
     """
+    from reviewtui.core.engine.effects import linter_fixes  # slow, and only an import needs it
+
     folder = os.path.relpath(os.path.realpath(cwd or checkout.root), checkout.root)
     paths = {claim.file for claim in reading.claims if claim.file}
     paths |= {each.file for claim in reading.claims for each in claim.edits}
