@@ -64,6 +64,7 @@ class Worker:
             notifications.announce(self._checkout, review)
             time.sleep(max(orphans_gone - time.monotonic(), 0))
             cleanup.tidy(self._checkout, review)
+            cleanup.warm_pool_for_triage(self._checkout, review)
             with self._ledger.transaction():
                 if self._ledger.load(self._id).seq == review.seq and not workers.unread_replies(
                     self._ledger, self._id

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from reviewtui.core.disk import git_folders
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import copy_repository, patching, pool
 from reviewtui.core.repo.blobs import InMemory
@@ -31,6 +32,7 @@ _BUILD_OUTPUT = re.compile(
 )
 MOST_IGNORED_FILES = 20
 LARGE = 5000  # files; such a copy takes seconds to make, so it is kept for the next review
+_INDEX_BYTES_PER_FILE = 80
 KEPT_SECONDS = 7 * 86400
 
 
@@ -216,6 +218,12 @@ def _name(root: str, client: str) -> str:
 
 def exists(root: str) -> bool:
     return os.path.isdir(pool.folder_of(root, "copy"))
+
+
+def would_be_large(root: str) -> bool:
+    """By the size of git's index, which takes no walk."""
+    index = os.path.join(git_folders(root)[0], "index")
+    return os.path.isfile(index) and os.path.getsize(index) > LARGE * _INDEX_BYTES_PER_FILE
 
 
 def masked_files(root: str) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """Which lines of two versions of a file are the same lines, in about linear time."""
 
+from array import array
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, repeat
 from math import ceil
 from operator import ne
 
@@ -23,8 +23,17 @@ def common_ends(old: Lines, new: Lines) -> tuple[int, int]:
 
 def landmarks(old: Lines, new: Lines) -> list[Pair]:
     """The lines that each version has exactly once, in the old order."""
-    in_old, in_new, place = Counter(old), Counter(new), dict(zip(new, count()))
-    return [(i, place[x]) for i, x in enumerate(old) if in_old[x] == 1 and in_new.get(x) == 1]
+    # Each line is looked up once: in a large table, every look-up misses the processor's cache.
+    nowhere = len(new)
+    place: dict[bytes, int] = {}
+    for j, line in enumerate(new):
+        if place.setdefault(line, j) != j:
+            place[line] = nowhere
+    found = array("i", map(place.get, old, repeat(nowhere)))
+    times = array("i", [0]) * (nowhere + 1)
+    for j in found:
+        times[j] += 1
+    return [(i, j) for i, j in enumerate(found) if times[j] == 1 and j != nowhere]
 
 
 def in_order(pairs: Sequence[Pair]) -> list[Pair]:

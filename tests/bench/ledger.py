@@ -71,6 +71,6 @@ def measure():
             )
             yield Figure(f"{command} at 100 reviews", few * 1000, "ms")
             yield Figure(f"{command} at 10,000 reviews", many / few, "x at 100", 1.5)
-            most = 8 if command == "show" else None
+            most = 5 if command == "show" else None
             yield Figure(f"{command} at 10,000 reviews", many / bare, "x bare", most)
             yield Figure(f"{command}, peak memory", peak_megabytes(large, command), "MB", 60)

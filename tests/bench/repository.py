@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import sys
 import time
 from functools import partial
 
@@ -10,6 +11,7 @@ from tests.support.credentials import password
 from tests.support.project import BIN, finding, until
 
 FILES, RUNS = 50_000, 9
+ONE_SCAN = "import os, reviewtui.core.masking.scanner as s; s.scan(b'x = 1'); os._exit(0)"
 
 
 def stand_in_for_codex(project, paths):
@@ -60,10 +62,13 @@ def measure():
 
         base, start = medians(RUNS, status, next_review)
         yield Figure("git status", base * 1000, "ms")
-        yield Figure("from `review` to the reviewer's start", start / base, "x git status", 6)
+        yield Figure("from `review` to the reviewer's start", start / base, "x git status", 3)
         yield Figure(
             "the same in the first review, which makes the copy", first / base, "x git status"
         )
+
+        base, floor = medians(RUNS, status, partial(timed, project, sys.executable, "-c", ONE_SCAN))
+        yield Figure("the floor: a process that only scans one line", floor / base, "x git status")
 
         numbers, took = itertools.count(1), []
 
@@ -73,5 +78,6 @@ def measure():
             return took[-1]
 
         base, each = medians(RUNS, status, fix)
-        yield Figure("`fix` in the pooled copy", each / base, "x git status", 8)
+        yield Figure("`fix` in the pooled copy", each / base, "x git status", 6)
         yield Figure("the first such `fix`", took[0] / base, "x git status")
+        yield Figure("  the same", took[0] / each, "x a later one", 1.5)  # it finds the copy made

@@ -1,8 +1,11 @@
 """How the cost grows with ten times the lines or fixes, and what the ledger costs."""
 
 import os
+import random
+import time
 from functools import partial
 
+from reviewtui.core.text import merge
 from tests.bench.figures import Figure, fresh_project, medians, rest, timed
 from tests.support.project import ADD, BIN, FIX_ADD, finding
 
@@ -24,6 +27,15 @@ def show(lines):
         rest(project)
         assert project.run("show").finding(1)["line"] == lines // 2 + 2
         return timed(project, COMMAND, "show", "--json")
+
+
+def shuffled(count):
+    """The diff alone, where no line stays in its place."""
+    lines = [b"line %d\n" % n for n in range(count)]
+    old, new = b"".join(lines), b"".join(random.Random(1).sample(lines, count))
+    began = time.perf_counter()
+    merge.hunks(merge.split(old), merge.split(new))
+    return time.perf_counter() - began
 
 
 def lint_fixes(count):
@@ -48,6 +60,9 @@ def ledger_beside(megabytes):
 
 
 def measure():
+    small, large = medians(15, partial(shuffled, 10_000), partial(shuffled, 100_000))
+    yield Figure("the diff of 10,000 shuffled lines", small * 1000, "ms")
+    yield Figure("the diff of 100,000 shuffled lines", large / small, "x 10,000", MOST)
     for what, run, size in (("lines to compare", show, 1000), ("lint fixes", lint_fixes, 20)):
         small, large = medians(RUNS, partial(run, size), partial(run, size * 10))
         yield Figure(f"{size:,} {what} in one file", small, "s")

@@ -21,18 +21,31 @@ _warming = threading.Lock()
 
 def warm_pool(checkout: Checkout, review: Review) -> None:
     """Make the first copy while a live reviewer works, so that the first fix need not."""
+    if review.agents.reviewer.is_live:
+        _warm(checkout, review)
+
+
+def warm_pool_for_triage(checkout: Checkout, review: Review) -> None:
+    """An import or lint's review has made no copy, so a large one is made as the person reads."""
+    needs_author = any(each.undecided and not each.claim.edits for each in review.findings)
+    if needs_author and not review.outcome and scratch.would_be_large(checkout.root):
+        _warm(checkout, review)
+
+
+def _warm(checkout: Checkout, review: Review) -> None:
     author = review.agents.author
-    fixes = author and not author.is_live and review.mode != "report"
-    if not (fixes and review.agents.reviewer.is_live) or scratch.exists(checkout.root):
+    if not author or author.is_live or review.mode == "report" or scratch.exists(checkout.root):
         return
 
     def warm() -> None:
         # A fault here will come again, and be reported, when a fix needs the copy.
         with contextlib.ExitStack() as after, contextlib.suppress(UserError, OSError):
             after.callback(_warming.release)
+            outgoing.note_encrypted_files(checkout)
             snapshot = partial(Snapshot.load, review.round.opened.snapshot, checkout.ledger)
             tree, masker = checkout.tree_of(review), checkout.ledger.masker
-            with scratch.lease(tree, snapshot, masker, scratch.Use()):
+            exclude = (*review.settings.exclude, *checkout.config_of(review).exclude)
+            with scratch.lease(tree, snapshot, masker, scratch.Use(exclude=exclude)):
                 pass
 
     if review.round.opened.snapshot and _warming.acquire(blocking=False):

@@ -49,6 +49,7 @@ _KINDS = {
     "log": r"\blog(?:s|ged|ging)?\b|ログ(?!イン)",
     "test": r"\b(?:un)?test(?:s|ed)?\b|テスト",
 }
+_KIND_NAMES = frozenset(_KINDS)
 # Plain synonyms, which say less than a kind does.
 _SYNONYMS = {
     "crash": r"\b(?:crash|panic|throw|rais)\w*|クラッシュ|落ち",
@@ -131,9 +132,12 @@ def _text(claim: Claim) -> tuple[str, str, str]:
 
 def _likeness(new: LocatedClaim, old: LocatedClaim) -> float:
     """Zero for two findings; higher the surer it is that they are one."""
-    one, other = (_wording(each.claim.title, each.claim.body) for each in (new, old))
+    one = _wording(new.claim.title, new.claim.body)
+    other = _wording(old.claim.title, old.claim.body)
     if one.title.isdisjoint(other.terms):
         return 0
+    if _mean(_most_said(one, other), _most_said(other, one)) < _SAME_PLACE:
+        return 0  # most pairs end here, at a fraction of the cost
     code = _terms(new.code) | _terms(old.code)
     score = _score(new, old, one, other, code)
     return 0 if not score or _contradict(one, other, code) else score
@@ -222,10 +226,21 @@ def _similarity(one: _Wording, other: _Wording, code: frozenset[str]) -> float:
     def weight(terms: frozenset[str]) -> float:
         return sum(2 if term in _KINDS else 0.5 if term in subject else 1 for term in terms)
 
-    low, high = sorted(
-        weight(a.title & b.terms) / (weight(a.title) or 1) for a, b in ((one, other), (other, one))
-    )
-    return 0.6 * low + 0.4 * high
+    def said(own: _Wording, by: _Wording) -> float:
+        return weight(own.title & by.terms) / (weight(own.title) or 1)
+
+    return _mean(said(one, other), said(other, one))
+
+
+def _most_said(own: _Wording, by: _Wording) -> float:
+    """The most that `_similarity` can find of one title in the other finding, whatever the code."""
+    shared = own.title & by.terms
+    most = len(shared) + len(shared & _KIND_NAMES)
+    return most / (most + 0.5 * (len(own.title) - len(shared))) if shared else 0
+
+
+def _mean(one: float, other: float) -> float:
+    return 0.6 * one + 0.4 * other if one < other else 0.6 * other + 0.4 * one
 
 
 @lru_cache(maxsize=8192)

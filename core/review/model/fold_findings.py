@@ -10,14 +10,14 @@ from reviewtui.core.review.model.task import Task
 def on_finding(review: Review, event: ev.OnFinding) -> Review:
     match event:
         case ev.Reported(n, report, claim, anchor) if n > len(review.findings):
-            review = review.with_finding(Finding(n, claim, anchor, (report,)))
-            return _noted(review, n, report.role, "raised", "")
+            return _noted(review, Finding(n, claim, anchor, (report,)), report.role, "raised", "")
         case ev.Reported(n, report, claim, anchor):
             reports = (*review.finding(n).reports, report)
             review = _changed(review, n, claim=claim, anchor=anchor, reports=reports)
             if report.put_off:  # nobody has raised it a second time
                 return review
-            return _noted(review, n, report.role, "raised again", report.words or claim.title)
+            words = report.words or claim.title
+            return _noted(review, review.finding(n), report.role, "raised again", words)
         case ev.Reworded():
             return _changed(review, event.n, claim=event.claim, anchor=event.anchor)
         case ev.Decided(n, decision, redone):
@@ -25,7 +25,7 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
             if decision.fix:
                 review = with_fix(review, review.fix(decision.fix)._replace(apply_when_ready=True))
             by, act = (ev.PERSON, "redo") if redone else (decision.by, decision.act)
-            return _noted(review, n, by, act, str(decision.reason) or decision.note)
+            return _noted(review, review.finding(n), by, act, str(decision.reason) or decision.note)
         case ev.Heard(n, opinion):
             return _changed(review, n, opinions=(*review.finding(n).opinions, opinion))
         case ev.Tested():
@@ -34,7 +34,7 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
             return _changed(review, event.n, advice=event.advice)
         case ev.Noted():
             for n in event.findings:
-                review = _noted(review, n, event.by, event.act, str(event.reason))
+                review = _noted(review, review.finding(n), event.by, event.act, str(event.reason))
         case ev.Grouped():
             group = min(event.findings) if event.findings[1:] else 0
             for each in map(review.finding, event.findings):
@@ -47,10 +47,9 @@ def _changed(review: Review, n: int, **fields: object) -> Review:
     return review.with_finding(review.finding(n)._replace(**fields))  # type: ignore[arg-type]
 
 
-def _noted(review: Review, n: int, by: str, act: str, text: str) -> Review:
-    finding = review.finding(n)
+def _noted(review: Review, finding: Finding, by: str, act: str, text: str) -> Review:
     entry = HistoryEntry(review.updated, review.number, by, act, finding.state, text)
-    return _changed(review, n, history=(*finding.history, entry))
+    return review.with_finding(finding._replace(history=(*finding.history, entry)))
 
 
 def on_task(review: Review, event: ev.OnTask) -> Review:

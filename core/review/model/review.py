@@ -179,8 +179,9 @@ class Review(NamedTuple):
         return self.findings[n - 1]
 
     def with_finding(self, finding: Finding) -> "Review":
-        before, after = self.findings[: finding.n - 1], self.findings[finding.n :]
-        return self._replace(findings=(*before, finding, *after))
+        findings = list(self.findings)
+        findings[finding.n - 1 : finding.n] = [finding]
+        return self._replace(findings=tuple(findings))
 
     def agent_of(self, role: str) -> AgentName:
         reviewers = (*self.workflow.reviewers, *self.settings.workflow.reviewers)
