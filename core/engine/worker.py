@@ -178,6 +178,12 @@ def main(home: str, name: str, inherited_lock: int) -> None:
         # An action that came just now found the lock held, and started no worker.
         lock = try_lock(lock_path(home, name)) if name in workers.wanted(ledger) else None
     cleanup.finish_warming()
+    if name not in (INTAKE, workers.LEARN) and scanner.is_loaded():  # the lock is free by now
+        from reviewtui.core.engine.effects.scanning_ahead import scan_fix_prompts
+
+        with contextlib.suppress(UserError):  # such as a review that was pruned meanwhile
+            review = ledger.load(name)
+            scan_fix_prompts(Checkout("", home, ledger).of(review), review)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,12 @@ def load_early() -> None:
     threading.Thread(target=load, daemon=True).start()
 
 
+def is_loaded() -> bool:
+    """A load that is under way is waited for."""
+    with _loading:
+        return bool(_loaded.cache_info().currsize)
+
+
 def scan(data: bytes) -> "list[Span]":
     """Findings that the scanner would not show count too: an AWS secret key is one."""
     from reviewtui.core.review.model.masks import Span  # late, so that loading begins sooner

@@ -85,8 +85,9 @@ def ask(
     with workplace.of(site, batch, agent, denied) as scratch, _private_folder(site) as private:
         cwd = scratch.root if scratch else site.checkout.root
         outgoing.study(site.checkout, review, has_looked=scratch is not None)
+        attached = prompt_context.attachments(site, agent)
         prompt = prompt_context.prompt(
-            site, batch, cwd, denied, (lambda _: "") if agent.is_tool else write_prompt
+            site, batch, cwd, attached, denied, (lambda _: "") if agent.is_tool else write_prompt
         )
         request = Request(
             task=task,
@@ -97,7 +98,7 @@ def ask(
             schema=schema_of(task),
             cwd=cwd,
             edits=edits,
-            attachments=prompt_context.attachments(site, agent),
+            attachments=attached,
             private=private,
             timeout=review.settings.timeout,
             cancel=site.cancel,

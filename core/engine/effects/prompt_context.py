@@ -29,11 +29,16 @@ def attachments(site: Site, agent: AgentName) -> str:
 
 
 def prompt(
-    site: Site, batch: Batch, cwd: str, denied: Denied, write: Callable[[prompts.Context], str]
+    site: Site,
+    batch: Batch,
+    cwd: str,
+    attached: str,
+    denied: Denied,
+    write: Callable[[prompts.Context], str],
 ) -> Masked:
+    """The files that it names are written to the folder `attached`."""
     review, masker = site.review, site.ledger.masker
     agent = agent_of(review, batch)
-    attached = attachments(site, agent)
     files = {review.finding(n).claim.file for n in batch.findings}
     near = [f for f in review.findings if not files or f.claim.file in files or f.group]
     context = prompts.Context(
