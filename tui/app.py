@@ -17,23 +17,28 @@ from textual.widgets import Input
 from reviewtui.core.config.values import nearest
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.core.panes.multiplexers import own_surface
+from reviewtui.core.panes.multiplexers import own_terminal
 from reviewtui.core.store import dashboards
-from reviewtui.tui import input_method, theme
+from reviewtui.tui import escape_key, input_method, theme
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.keys import Keymap
 from reviewtui.tui.screens.dashboard import Dashboard, Landed
 from reviewtui.tui.screens.dialogs import Dialog
 from reviewtui.tui.views.registry import TABLES
+from reviewtui.tui.widgets.prompt import Field, caught_up
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
+# How long a person counts as looking after a key, and in a terminal that says when they leave.
+LOOKS_SECONDS, LOOKS_WITH_FOCUS_SECONDS = 30, 180
+_ATTENTION = (events.Key, events.AppFocus, events.MouseUp)
 
 
 class ReviewApp(App[None], inherit_bindings=False):
     TITLE = "reviewtui"
-    CSS_PATH = "screens/dashboard.tcss"
+    # A sheet that came only with the first dialog would have every widget styled again.
+    CSS_PATH = ["screens/dashboard.tcss", "screens/dialogs.tcss"]  # noqa: RUF012
     ALLOW_SELECT = False
 
     def __init__(
@@ -47,8 +52,12 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.client = EngineClient(checkout, review_id)
         first = self.client.first.state.review
         config = checkout.config(bool(first and first.settings.ignore_repo_config))
+        escape_key.keep_pairs()
         self._held: deque[events.Key] = deque()
         self._quit_at: float | None = None
+        self.presence = dashboards.Presence(checkout.home, checkout.root, own_terminal())
+        self._looks_for = LOOKS_SECONDS
+        self.presence.show(first.id if first else "", LOOKS_SECONDS)
         self.animation_level = "none"
         for each in (theme.DARK, theme.LIGHT):
             self.register_theme(each)
@@ -66,6 +75,11 @@ class ReviewApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._recolour)
 
+    def _note_presence(self, watched_for: float | None = None) -> None:
+        """No notification comes about a review that a person is looking at."""
+        review = self.dashboard.state.review if self.dashboard.view.is_tab else None
+        self.presence.show(review.id if review else "", watched_for)
+
     def on_unmount(self) -> None:
         self.client.close()
 
@@ -75,24 +89,49 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self._take_keys()
         else:
             await super().on_event(event)
+        if isinstance(event, events.AppFocus | events.AppBlur):
+            self._looks_for = LOOKS_WITH_FOCUS_SECONDS
+        if isinstance(event, _ATTENTION):
+            self._note_presence(self._looks_for)
+        elif isinstance(event, events.AppBlur):
+            self._note_presence(0)
 
     @on(Landed)
+    async def _landed(self) -> None:
+        await self._take_keys()
+        self._note_presence()
+
     async def _take_keys(self) -> None:
         """Every key of every screen passes here, and is acted on before the next is read."""
         while self._held and not self.dashboard.opening:
             key, screen, keymap = self._held.popleft(), self.screen, self.context.keymap
-            typing = isinstance(self.focused, Input) or isinstance(screen, CommandPalette)
-            if not (typing or any(key.character in keys for keys in keymap.keys.values())):
+            self.app_focus = True  # a key may come before the terminal says so
+            typing = isinstance(self.focused, Input | Field) or isinstance(screen, CommandPalette)
+            key, *following = escape_key.meant(key, typing, keymap.taken)
+            self._held.extendleft(following)
+            if not (typing or key.character in keymap.taken):
                 key = input_method.as_pressed(key)
             if (
                 isinstance(screen, Dashboard | Dialog)
                 and not (typing and key.is_printable)
                 and (command := keymap.command(key, screen.commands()))
             ):
-                self.app_focus = True
                 await screen.do(command)
             else:
-                await super().on_event(key)
+                await self._pass_on(key)
+
+    async def _pass_on(self, key: events.Key) -> None:
+        """Textual would run a key's binding only after the characters that follow it in a burst."""
+        if key.is_printable or not (bound := self.screen.active_bindings.get(key.key)):
+            await super().on_event(key)
+            return
+        if self.focused:
+            await caught_up(self.focused)
+        await self.run_action(bound.binding.action, bound.node)
+
+    async def action_palette(self) -> None:
+        """Unlike Textual's own action, it returns only when the palette can take the next key."""
+        await self.push_screen(CommandPalette(id="--command-palette"))
 
     async def action_do(self, command: str) -> None:
         """A hint or a tab was clicked."""
@@ -143,7 +182,7 @@ def run_dashboard(checkout: Checkout, review_id: str | None) -> None:
     app = ReviewApp(checkout, review_id)
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        with dashboards.recorded(checkout.home, checkout.root, own_surface()):
+        with app.presence.recorded():
             app.run()
     finally:
         app.client.close()

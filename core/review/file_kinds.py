@@ -31,6 +31,13 @@ _PROSE = (
     r"|(readme|licen[cs]e(-\w+)?|copying|notice|authors|changelog|changes|news|todo|version)"
     r"|\.(git(ignore|attributes|keep)|editorconfig|mailmap)|py\.typed"
 )
+# The files that an editor keeps beside the one that it has open. A group is that one's name.
+_EDITORS_OWN = re.compile(
+    r"\.(.+)\.(?:sw[a-px]|un~|kate-swp)|\.#(.+)|#(.+)#|\.~lock\.(.+)#"
+    r"|(.+?)(?:\.~\d+~|~|___jb_(?:tmp|old)___|\.crswap)",
+    re.DOTALL,
+)
+_NAMELESS = re.compile(r"\.DS_Store|\.sw[a-px]|4913|\.goutputstream-\w{6}")
 _DATA = frozenset(
     """png apng jpg jpeg gif webp avif heic bmp ico icns cur tif tiff psd ai sketch fig xcf exr dds
     ttf ttc otf eot woff woff2 mp3 m4a aac wav flac ogg opus mid mp4 m4v mov avi mkv webm glb fbx
@@ -71,6 +78,16 @@ def is_script(path: str, text: str) -> bool:
 def is_prose(path: str) -> bool:
     """Whether it is in no language that a program runs or builds from."""
     return bool(re.fullmatch(_PROSE, path.rpartition("/")[2]))
+
+
+def is_editors_own(path: str, exists: Callable[[str], bool]) -> bool:
+    """Whether an untracked file is a swap, lock or backup file, and so no part of any change."""
+    folder, slash, name = path.rpartition("/")
+    if found := _EDITORS_OWN.fullmatch(name):
+        about = next(filter(None, found.groups()))
+        # vim adds no second dot for a hidden file.
+        return any(exists(f"{folder}{slash}{dot}{about}") for dot in ("", "."))
+    return bool(_NAMELESS.fullmatch(name))
 
 
 def is_data(path: str) -> bool:

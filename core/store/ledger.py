@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,7 +22,7 @@ from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import codec, database, old_fields, unscanned
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.store.paths import folder, is_checkout, locate_checkout, write_private
 
 if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
@@ -291,11 +291,18 @@ class Ledger:
             self.query("UPDATE memory SET forgotten = ? WHERE key = ?", key in spent, key)
 
     def summaries(self, limit: int, checkout: str, checkout_id: str) -> list[dict[str, Any]]:
-        """The newest reviews. Those of this checkout name it as it is called now."""
-        sql = "SELECT summary, checkout_id = ? FROM reviews ORDER BY created DESC LIMIT ?"
+        """The newest reviews, each with its checkout as it is now."""
+
+        @cache
+        def place(own_id: str, recorded: str) -> dict[str, Any]:
+            here = own_id == checkout_id
+            root = checkout if here else locate_checkout(self.home, own_id, recorded)
+            return {"checkout": root, "checkout_gone": not is_checkout(root, self.home)}
+
+        sql = "SELECT summary, checkout_id, checkout FROM reviews ORDER BY created DESC LIMIT ?"
         return [
-            self.decode(dict, summary) | ({"checkout": checkout} if here else {})
-            for summary, here in self.query(sql, checkout_id, limit)
+            self.decode(dict, summary) | place(own_id, os.fsdecode(recorded))
+            for summary, own_id, recorded in self.query(sql, limit)
         ]
 
     def newest(self, checkout: str, checkout_id: str) -> tuple[float, str] | None:

@@ -2,7 +2,7 @@
 
 import os
 
-from reviewtui.core.disk import git_folders, read_text
+from reviewtui.core.disk import git_folders, pointed_at, read_text
 
 _SECRET_BYTES, _NONCE_BYTES = 32, 6
 
@@ -17,6 +17,28 @@ def find_checkout(start: str) -> tuple[str, str] | None:
         if root == (parent := os.path.dirname(root)):
             return None
         root = parent
+
+
+def is_checkout(root: str, home: str) -> bool:
+    """Whether a work tree of this repository is still there."""
+    try:
+        return find_checkout(root) == (root, home)
+    except OSError:
+        return False
+
+
+def locate_checkout(home: str, checkout_id: str, recorded: str) -> str:
+    """Where git says that a checkout is now, as after `git worktree move`; else where it was."""
+    if checkout_id == ".":
+        return main_checkout(home) or recorded
+    dot_git = pointed_at(os.path.join(os.path.dirname(home), checkout_id, "gitdir"))
+    return os.path.dirname(dot_git) if dot_git else recorded
+
+
+def main_checkout(home: str) -> str:
+    """It is unknown where git's folder lies apart from it, as a submodule's does."""
+    parent, name = os.path.split(os.path.dirname(home))
+    return parent if name == ".git" else ""
 
 
 def folder(home: str, *names: str) -> str:
@@ -38,13 +60,33 @@ def write_private(path: str, data: bytes) -> None:
         file.write(data)
 
 
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return
+
+
+def user_folder(name: str, make: bool = False) -> str:
+    """A folder for what belongs to the user's day, and to no repository."""
+    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    if make:
+        os.makedirs(base, 0o700, exist_ok=True)
+        return folder(os.path.join(base, "reviewtui"), name)
+    return os.path.join(base, "reviewtui", name)
+
+
+def session_path(kind: str, session: str, make: bool = False) -> str:
+    return os.path.join(user_folder(kind, make), _session_file(session))
+
+
 def _session_file(session: str) -> str:
     return "".join(each for each in session if each.isalnum() or each == "-")[:100] or "unnamed"
 
 
-def bell_path(home: str, session: str) -> str:
+def bell_path(session: str) -> str:
     """The file that Claude Code watches for a session."""
-    return os.path.join(folder(home, "bells"), _session_file(session))
+    return session_path("bells", session, make=True)
 
 
 def note_waiting(home: str, session: str, review: str, number: int) -> None:
@@ -62,26 +104,24 @@ def read_waiting(home: str, session: str) -> tuple[str, int] | None:
 
 
 def end_waiting(home: str, session: str) -> None:
-    try:
-        os.unlink(os.path.join(home, "waiting", _session_file(session)))
-    except FileNotFoundError:
-        return
+    remove(os.path.join(home, "waiting", _session_file(session)))
 
 
-def renew_nonce(home: str, session: str) -> None:
-    """Make stale every token given to a session so far. The caller holds the transaction."""
-    path = os.path.join(folder(home, "tokens"), _session_file(session))
+def renew_nonce(session: str, checkout: str) -> None:
+    """Make stale every token given to a session so far."""
+    path = session_path("tokens", session, make=True)
     with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
         if len(file.read(_SECRET_BYTES)) < _SECRET_BYTES:
             file.seek(0)
             file.write(os.urandom(_SECRET_BYTES))
-        file.write(os.urandom(_NONCE_BYTES))
+        file.write(os.urandom(_NONCE_BYTES) + os.fsencode(checkout))
+        file.truncate()
 
 
-def read_nonce(home: str, session: str) -> tuple[bytes, str]:
-    """A session's lasting secret and its nonce; both empty before its first prompt."""
+def read_nonce(session: str) -> tuple[bytes, str, str]:
+    """A session's lasting secret, its nonce and its checkout; all empty before its first prompt."""
     try:
-        with open(os.path.join(home, "tokens", _session_file(session)), "rb") as file:
-            return file.read(_SECRET_BYTES), file.read().hex()
+        with open(session_path("tokens", session), "rb") as file:
+            return file.read(_SECRET_BYTES), file.read(_NONCE_BYTES).hex(), os.fsdecode(file.read())
     except FileNotFoundError:
-        return b"", ""
+        return b"", "", ""

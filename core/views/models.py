@@ -44,7 +44,7 @@ class FindingView(NamedTuple):
         """What came of its test, and whether the change under review brought the fault."""
         if not (test := self.finding.reproduction):
             return ""
-        origin = {"passes": " · new", "fails": " · older"}.get(test.on_base, "")
+        origin = {"passes": " · new", "fails": " · old"}.get(test.on_base, "")
         words = {"reproduced": f"reproduced{origin}", "passes": "its test passes"}
         return words.get(test.result, "test inconclusive")
 
@@ -81,6 +81,8 @@ class ReviewView(NamedTuple):
     changed_since_approval: Sequence[str] = ()
     silences: Sequence[str] = ()
     diff_of: Callable[[Patch], str] = lambda _: ""
+    checkout_gone: bool = False
+    code_changed: frozenset[int] = frozenset()  # findings whose lines were edited, by no fix
 
     @property
     def status(self) -> status.Status:
@@ -95,12 +97,28 @@ class ReviewView(NamedTuple):
         return status.reason(self.review) or ""
 
     @property
+    def summary(self) -> str:
+        """What the reviewers said of the latest round as a whole. Of several, each is named."""
+        review = self.review
+        answers = review.round.answers if review.rounds and review.outcome != "stale" else ()
+        said = {each.role: each.summary.strip() for each in answers if each.summary.strip()}
+        if said and review.round.workflow.reviewers[1:]:
+            roles = (each.role for each in review.round.workflow.reviewers)
+            return "\n".join(f"{role}: {said[role]}" for role in roles if role in said)
+        return "\n".join(said.values())
+
+    @property
     def standing(self) -> NextSteps:
         review, short, start = self.review, self.review.short_id, ("start", "")
         limit = review.hold and review.hold.cause == "rounds"
         more = f" for up to {plural(review.settings.limits.rounds, 'more round')}" if limit else ""
         may_wait = bool(resets_at(review)) and not review.retry_at
         left = any(each.remains for each in review.shown_findings)
+        if self.checkout_gone and self.status in status.NEEDS_PERSON:
+            headline = "Its worktree is gone, so it cannot go on. This is no approval."
+            return NextSteps(headline, f"reviewtui cancel {short}", (("cancel", ""),))
+        if self.status == "triage" and not left:
+            return NextSteps("Not approved yet: it awaits a submit.", f"reviewtui submit {short}")
         return {
             "approved": NextSteps("Approved.", actions=(start,)),
             "converged": NextSteps("Converged.", actions=(start,)),

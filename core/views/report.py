@@ -1,5 +1,7 @@
 """A review told in plain text: its outcome, rounds, fixes, and what was not fixed and why."""
 
+from collections.abc import Container
+
 from reviewtui.core.review.model.claim import Advice
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.spending import Spending, spending
@@ -39,10 +41,11 @@ def report(view: ReviewView) -> str:
     )
     sections = {
         "": top,
+        "The reviewer's summary": view.summary.splitlines(),
         "Rounds": _rounds(review),
         "Coverage": [_coverage_row(row) for row in round_stats.coverage(review)],
         **{
-            title: [line for each in group for line in _finding(each)]
+            title: [line for each in group for line in _finding(each, view.code_changed)]
             for title, group in view.sections.items()
         },
         "Notes": view.notes,
@@ -83,20 +86,22 @@ def one_finding(view: ReviewView, n: int) -> str:
     history = (
         f"  {e.by}: {e.act}" + (f": {flowed(e.text)}" if e.text else "") for e in finding.history
     )
-    blocks = [_finding(view.of(finding), whole=True), ["History", *history]]
+    blocks = [_finding(view.of(finding), view.code_changed, whole=True), ["History", *history]]
     if fix := finding.fix or finding.preview:
         blocks.append([commit_messages.of_fix(view.review, fix), view.diff_of(fix.patch)])
     parts = [f"Review {view.review.short_id}", *("\n".join(block) for block in blocks)]
     return safe("\n\n".join(parts))
 
 
-def _finding(view: FindingView, whole: bool = False) -> list[str]:
+def _finding(view: FindingView, code_changed: Container[int], whole: bool = False) -> list[str]:
     finding, claim = view.finding, view.finding.claim
     marks = [
         finding.state,
         finding.evidence or "",
         *(["repeat"] if finding.is_repeat else []),
         *(["partial"] if finding.partial else []),
+        "needs your answer" if finding.question else "",
+        "code changed" if finding.n in code_changed and finding.undecided else "",
         f"same cause as {finding.group}" if finding.group not in (0, finding.n) else "",
         claim.category,
     ]

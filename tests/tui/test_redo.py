@@ -41,7 +41,7 @@ async def test_a_key_that_the_user_gave_away_stays_theirs(inside):
     async with dashboard(inside) as board:
         await board.press("j", "ctrl+r")
         assert board.states == ["open", "skipped", "open"]
-        await board.press("question_mark")
+        await board.press("question_mark", "question_mark")
         await board.sees(": Bring back the fix")
         await board.press("escape", "colon", *"Bring back")
         await board.until(lambda: "undo removed" in board.text and "Skip it" not in board.text)

@@ -67,7 +67,7 @@ async def test_a_dead_worker_is_started_again(inside):
 async def test_the_first_review_opens_by_itself_and_a_later_one_only_appears(inside):
     async with dashboard(inside) as board:
         await board.sees("No review here yet")
-        await board.sees("codex")
+        await board.sees("bot will review")
         first = inside.review(ADD, DIVIDE).json["id"]
         await board.sees("add subtracts")
         await board.press("j")

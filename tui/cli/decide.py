@@ -6,10 +6,11 @@ from textwrap import indent
 from reviewtui.core.engine import agent_choice, outgoing, queries
 from reviewtui.core.engine.api import actions, catalog, waiting
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import advising, decisions
-from reviewtui.core.text.safe import flowed, safe
+from reviewtui.core.review.rules import advising, decisions, following
+from reviewtui.core.text.safe import flowed, numbered, safe
 from reviewtui.core.views import report
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui.actions import OWN
@@ -21,9 +22,9 @@ from reviewtui.tui.views.findings.actions import ON_FINDINGS
 _SECOND_STAGE = {"preview": "trial", "verify": "reproduce"}
 
 
-def _chosen(options: Namespace) -> tuple[Checkout, str]:
+def _chosen(options: Namespace, stuck: str = "") -> tuple[Checkout, str]:
     checkout = open_checkout()
-    return checkout, catalog.resolve(checkout, options.id)
+    return checkout, catalog.resolve(checkout, options.id, stuck)
 
 
 def on_findings(options: Namespace) -> int:
@@ -31,6 +32,14 @@ def on_findings(options: Namespace) -> int:
     variants = ("overrule", "preview", "earlier", "later")
     variant = next((v for v in variants if getattr(options, v, 0)), None)
     action, before = ON_FINDINGS[variant or options.command].rule, catalog.load(checkout, review_id)
+    left = action == "follow" and _take_all_advice(checkout, before, options)
+    if len(options.numbers) > 1 and (
+        against := following.against_advice(before, action, options.numbers)
+    ):
+        output.progress(f"warning: this goes against the author's advice on {numbered(against)}.")
+    if action == "follow" and not options.numbers:
+        _print_findings(checkout, before, [], action, options.json)
+        return int(left)
     numbers = options.numbers or [each.n for each in before.findings if each.undecided]
     asked = options.numbers or advising.unadvised(before)
     review, refusals = actions.decide(checkout, review_id, action, asked, options.note)
@@ -44,7 +53,28 @@ def on_findings(options: Namespace) -> int:
     shown = "" if action == "ask" and refusals else action
     _print_findings(checkout, review, numbers, shown, options.json)
     reached = all(decisions.reached(action, review.finding(n)) for n in numbers)
-    return int(bool(refusals) or not (reached or options.detach))
+    return int(bool(refusals) or left or not (reached or options.detach))
+
+
+def _take_all_advice(checkout: Checkout, review: Review, options: Namespace) -> bool:
+    """With --all, set the numbers and say what they come to. Returns whether any are left out."""
+    if options.numbers and options.all:
+        raise UserError("usage", "Give either numbers or --all.")
+    if options.numbers:
+        return False
+    decisions.require_active(review)
+    plan = following.plan(review, queries.code_changed(checkout, review, review.findings))
+    if not options.all:
+        would = f", which comes to {plan.tally}" if plan.numbers else ""
+        raise UserError("usage", f"Name the findings, or give --all{would}.")
+    output.progress(
+        f"As advised: {plan.tally}." if plan.numbers else "There is no advice to follow."
+    )
+    for why, numbers in plan.left.items():
+        ask = " `reviewtui advise` asks for it." if why == following.NO_ADVICE else ""
+        output.progress(f"Left for you: {numbered(numbers, 40)} ({why}).{ask}")
+    options.numbers = plan.numbers
+    return bool(plan.left)
 
 
 def _print_findings(
@@ -103,10 +133,17 @@ def on_review(options: Namespace) -> int:
 
 
 def retry(options: Namespace) -> int:
-    checkout, review_id = _chosen(options)
+    checkout, review_id = _chosen(options, stuck="incomplete")
     _hand_over(checkout, review_id, options)
+    before = catalog.load(checkout, review_id)
     act = actions.retry_at_reset if options.at_reset else actions.retry
-    return wait.finish(checkout, act(checkout, review_id), options)
+    return _go_on(checkout, before, act(checkout, review_id), options)
+
+
+def _go_on(checkout: Checkout, before: Review, review: Review, options: Namespace) -> int:
+    for each in review.assigned[len(before.assigned) :]:
+        output.progress(f"warning: The {each.part}'s session has ended, so {each.agent} goes on.")
+    return wait.finish(checkout, review, options)
 
 
 def _hand_over(checkout: Checkout, review_id: str, options: Namespace) -> bool:
@@ -131,12 +168,16 @@ def wait_for_review(options: Namespace) -> int:
 def resume(options: Namespace) -> int:
     if go_on := options.go_on or options.rounds or options.reviewer or options.author:
         sandbox.divert_resume(options)
-    checkout, review_id = _chosen(options)
+    checkout, review_id = _chosen(options, stuck="held")
+    for other in [] if options.id else catalog.with_status(checkout, "held")[:5]:
+        if (short := other["id"][:8]) != review_id[:8]:
+            output.progress(f"Review {short} is held. To see it: reviewtui resume {short}")
     if _hand_over(checkout, review_id, options):
         actions.retry(checkout, review_id)
-    if go_on:
-        return wait.finish(checkout, actions.resume(checkout, review_id, options.rounds), options)
     review = catalog.load(checkout, review_id)
+    if go_on:
+        resumed = actions.resume(checkout, review_id, options.rounds)
+        return _go_on(checkout, review, resumed, options)
     if options.wait:
         return wait.finish(checkout, review, options)
     print_review(checkout, review, options.json)

@@ -14,7 +14,7 @@ from reviewtui.core.review.model import fold
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
-from reviewtui.core.review.rules import decisions, review_actions, scheduler, status
+from reviewtui.core.review.rules import attention, decisions, review_actions, scheduler, status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import workers
 from reviewtui.core.store.database import ledger_path
@@ -43,6 +43,8 @@ class DashboardState(NamedTuple):
     work: tuple[Work, ...] = ()
     problems: tuple[str, ...] = ()
     changed_since_approval: tuple[str, ...] = ()
+    checkout_gone: bool = False
+    code_changed: frozenset[int] = frozenset()  # of the undecided findings
 
 
 class PendingAction(NamedTuple):
@@ -89,12 +91,25 @@ class Presence:
         )
 
 
-def with_pending(review: Review, waiting: Iterable[PendingAction]) -> Review:
-    """The review as it will be once these decisions are recorded, unless someone else acts."""
-    for decision in (each for each in waiting if each.review_id == review.id):
-        events, _ = decisions.take(review, decision.action, decision.numbers, decision.note)
-        review = fold.after(review, events)
-    return review
+class Forecast:
+    """A review as it will be once some decisions are recorded, unless someone else acts.
+
+    It is asked at every key, so it works out only what is new since the last time.
+    """
+
+    def __init__(self) -> None:
+        self._from: Review | None = None
+        self._taken: list[PendingAction] = []
+
+    def of(self, review: Review, waiting: Iterable[PendingAction]) -> Review:
+        own = [each for each in waiting if each.review_id == review.id]
+        if review is not self._from or own[: len(self._taken)] != self._taken:
+            self._from, self._result, self._taken = review, review, []
+        for decision in own[len(self._taken) :]:
+            events, _ = decisions.take(self._result, *decision[1:])
+            self._result = fold.after(self._result, events)
+        self._taken = own
+        return self._result
 
 
 def may_submit(review: Review) -> bool:
@@ -132,7 +147,13 @@ def look(checkout: Checkout, review_id: str | None, limit: int) -> DashboardStat
         _work(checkout, review),
         tuple(queries.changed_since_approval(checkout, review)),
     )
-    return DashboardState(reviews, review, status.status(review), work, tuple(problems), changed)
+    now, gone = status.status(review), checkout.of(review).is_gone
+    edited = code_changed(checkout, review)
+    return DashboardState(reviews, review, now, work, tuple(problems), changed, gone, edited)
+
+
+def code_changed(checkout: Checkout, review: Review) -> frozenset[int]:
+    return queries.code_changed(checkout, review, (f for f in review.shown_findings if f.undecided))
 
 
 def first_to_show(checkout: Checkout, reviews: tuple[Document, ...]) -> str | None:
@@ -159,7 +180,10 @@ def has_ended(before: DashboardState, after: DashboardState) -> bool:
 
 
 def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
-    """Whether a wait is over. A fix that a person asked for a moment ago is no such news."""
+    """Whether a wait is over. A fix that a person asked for, and that went well, is no news."""
+    old, new = before.review, after.review
+    if old and new and not set(attention.needs(new)) <= set(attention.needs(old)):
+        return True
     was = {each["id"]: each["status"] for each in before.reviews}
     return any(
         was.get(each["id"]) in status.WORKING
@@ -170,7 +194,7 @@ def came_to_need_user(before: DashboardState, after: DashboardState) -> bool:
 
 
 def _urgency(summary: Document) -> int:
-    now = summary["status"]
+    now = status.of_summary(summary)
     return 0 if now in status.NEEDS_PERSON else 1 if now in status.WORKING else 2
 
 

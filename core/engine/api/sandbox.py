@@ -13,20 +13,26 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.prompts import live_messages
 from reviewtui.core.store import mailbox, requests, sessions, tokens
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.paths import note_waiting
+from reviewtui.core.store.paths import note_waiting, read_nonce
 from reviewtui.core.views import progress
 
 
-def request_line(home: str, session: str, fields: dict[str, Any]) -> str:
+def request_line(root: str, session: str, fields: dict[str, Any]) -> str:
     """What a session must end its message with. Raises UserError for what cannot travel so."""
     from reviewtui.core.engine.api import sandbox_fields
 
     sandbox_fields.read(fields)
-    if (request := tokens.signed(home, session, fields)) is None:
+    if (request := tokens.signed(session, fields)) is None:
         raise UserError(
             "no_hook",
             "This sandbox cannot write the review's record, and reviewtui's hook has not seen "
             "this session's prompt. Ask the user to run `reviewtui doctor`, then to ask again.",
+        )
+    if (own := read_nonce(session)[2]) != root:  # the hook would review that one instead
+        raise UserError(
+            "other_checkout",
+            f"This sandboxed session can ask for reviews only in {own}. Ask the user to run the "
+            f"command in {root}, or to start a session there.",
         )
     return f"{live_messages.REQUEST_MARK} {request}"
 
@@ -74,7 +80,7 @@ def _start(checkout: Checkout, review_id: str, body: object, asker: sessions.Ses
 
     fields = sandbox_fields.read(body)
     if fields.resume is not None:
-        held = catalog.resolve(checkout, fields.resume)
+        held = catalog.resolve(checkout, fields.resume, stuck="held")
         if fields.reviewer or fields.author:
             actions.hand_over(checkout, held, fields.reviewer, fields.author, asker.agent)
             actions.retry(checkout, held)
