@@ -6,6 +6,7 @@ import sys
 from reviewtui.core.store.locks import start_standby
 
 _CALLING_AGENTS = (["review"], ["fix"])
+_READING = (["show"], ["list"])
 
 
 def main() -> None:
@@ -13,4 +14,9 @@ def main() -> None:
         start_standby()
     from reviewtui.tui.cli import main as command  # the worker loads its scanner meanwhile
 
-    command.main()
+    try:
+        command.main()
+    except SystemExit as ended:
+        if sys.argv[1:2] in _READING and isinstance(ended.code, int):
+            os._exit(ended.code)  # all is flushed, and unloading Python takes a tenth of the time
+        raise
