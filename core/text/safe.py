@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from gettext import ngettext
 
 # Controls, line and paragraph separators, bidi controls, invisible tags, and stray surrogates.
 _UNSAFE = re.compile(
@@ -71,4 +70,4 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {ngettext(noun, f'{noun}s', count)}"
+    return f"{count:,} {noun if count == 1 else f'{noun}s'}"
