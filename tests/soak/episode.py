@@ -160,9 +160,17 @@ class Episode:
     def events(self):
         return self.project.ledger_rows("SELECT type, data FROM events ORDER BY seq")
 
+    def decided(self):
+        """The person's decisions in order, each as a finding's number and an act."""
+        made = (json.loads(data) for kind, data in self.events() if kind == "Decided")
+        return [
+            (each["n"], each["decision"]["act"])
+            for each in made
+            if each["decision"].get("by") == "you" or each.get("redone")
+        ]
+
     def decisions(self):
-        moves = (json.loads(data) for kind, data in self.events() if kind == "Moved")
-        return {m["n"]: m["act"] for m in moves if m["by"] == "you" and m["act"] != "retry"}
+        return dict(self.decided())
 
     def settled(self):
         """The next start, and what must hold of the record after it."""

@@ -1,7 +1,5 @@
 """One review whose previews, repairs, proofs, groups, `done` and `redo` each meet a SIGKILL."""
 
-import json
-
 from tests.soak.episode import Episode
 from tests.support.project import finding, findings, until
 
@@ -62,10 +60,6 @@ class SecondTries(Episode):
             elif action != "preview":
                 fixed.add(n)
             self.recover_to(fixed)
-
-    def decided(self):
-        moves = (json.loads(data) for kind, data in self.events() if kind == "Moved")
-        return [each for each in moves if each["by"] == "you"]
 
     def recover_to(self, fixed):
         project, review = self.project, self.settled()
