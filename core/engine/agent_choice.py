@@ -201,7 +201,11 @@ class RoleChooser:
         self._root, self._config, self._asker = checkout.root, config, asker
         found = open_sessions(checkout)
         self._open = [each.agent for each in found]
-        self._occupied = {each.agent for each in found if _is_occupied(checkout, each)}
+        self._occupied = {
+            each.agent
+            for each in found
+            if _is_occupied(checkout, each) or sessions.may_be_hidden(each, found)
+        }
         self._notes: list[str] = []
 
     def cast(

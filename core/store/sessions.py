@@ -5,6 +5,7 @@ import sqlite3
 import time
 
 EPHEMERAL = "-"  # the transcript of a Codex thread that keeps none
+HIDDEN_SECONDS = 70  # Codex ends a thread that no pane shows after about a minute
 
 
 class Session:
@@ -73,6 +74,12 @@ def open_in(db: sqlite3.Connection, checkout: str) -> list[Session]:
         (os.fsencode(checkout),),
     )
     return [each for each in map(Session, rows) if is_alive(each) and not _is_one_shot(each)]
+
+
+def may_be_hidden(session: Session, others: list[Session]) -> bool:
+    """After `/new`, Codex's old thread lives on unseen in the same process, until it is ended."""
+    since = max(session.seen, time.time() - HIDDEN_SECONDS)
+    return any(each.pid and each.pid == session.pid and each.seen > since for each in others)
 
 
 def _is_one_shot(session: Session) -> bool:

@@ -156,6 +156,7 @@ def test_codex_cannot_read_a_repository_that_lies_in_a_folder_of_programs(projec
     project.write({"../home/.codex/config.toml": f'default_permissions = "mine"\n{rule}'})
     request = SimpleNamespace(
         task="review",
+        edits=False,
         checkout=str(root),
         cwd=str(copies / "ours"),
         attachments=str(root / ".git/work"),

@@ -33,7 +33,8 @@ def claude_sessions(project):
 
 
 def checks(project):
-    return {each["name"]: each["status"] for each in project.run("doctor").json["checks"]}
+    found = project.run("doctor").json["checks"]
+    return {each["name"]: each["status"] for each in found if each["used"]}
 
 
 def wait_for(project, tmux, panes, status):

@@ -32,7 +32,8 @@ def test_from_the_skill_through_a_hold_and_a_new_reviewer_to_approval(project, c
     tmux.expect(board, "add subtracts", 100)
     press("f", "all decided")
     until(lambda: project.run("show").states == ["fixed"], "the fix", 100)
-    press("n", "at the round limit")
+    press("n", "Hold it here")
+    press("Down", "▶ Hold it here")
     press("Enter", "HELD")
     tmux.expect(claude, "Outcome: Held")
 

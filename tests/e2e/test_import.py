@@ -76,7 +76,7 @@ def test_a_file_reads_the_same_however_it_was_saved(project, how):
 def test_a_file_that_is_no_text_is_refused_with_the_cause(project):
     done = project.run("import", saved(project, b"%PDF-1.7\n\x00"))
     assert (done.code, done.status["code"]) == (2, "unreadable_file")
-    assert "review.md: it is a PDF" in done.status["message"]
+    assert "review.md: it is a document or binary data" in done.status["message"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp932"])

@@ -1,9 +1,12 @@
 """Live sessions beside editors, other sessions and worktrees, and through restarts."""
 
+import time
+
 import pytest
 
 from reviewtui.core.engine.api.sandbox import request_line
 from reviewtui.core.errors import UserError
+from reviewtui.core.store import sessions
 from tests.hooks.sessions import APPROVED, ask_for_review
 from tests.support.project import ADD, BIN, CALC, FIX_ADD, findings
 from tests.support.terminal import Terminal
@@ -66,6 +69,16 @@ def test_reviews_go_to_the_sessions_that_are_free(project, open_session):
     assert one in second.receive()
     other = ask_for_review(project, "--reviewer", "codex-live")
     assert other in first.receive()
+
+
+def test_a_thread_that_new_may_have_hidden_is_not_taken_for_a_free_one():
+    def thread(pid, ago):
+        return sessions.Session({"pid": pid, "seen": time.time() - ago})
+
+    old = thread(7, 600)
+    assert sessions.may_be_hidden(old, [thread(7, 5), old])
+    assert not sessions.may_be_hidden(old, [thread(8, 5), old])
+    assert not sessions.may_be_hidden(old, [thread(7, 300), old])  # Codex would have ended it
 
 
 def test_resume_and_retry_pass_over_a_review_that_has_ended(project, quick):
