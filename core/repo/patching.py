@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reviewtui.core.repo import merging
 from reviewtui.core.repo.files import content, is_unread, obstacle, read_entry
 from reviewtui.core.review.model.patch import Blobs, Change, Entry, Write, same
+from reviewtui.core.text.blocks import without_block
 from reviewtui.core.text.merge import Conflict
 from reviewtui.core.text.weave import Weave
 
@@ -210,9 +211,14 @@ def _without(patch: int, history: Sequence[_Step], now: Entry | None, blobs: Blo
         _retrace(weave, numbers[patch][i + 1 :], data)
         try:
             weave.take_out(numbers[patch][i])
-            state = Entry(_mode(after, before, ours), blobs.put(weave.content()))
+            text: bytes | None = weave.content()
         except Conflict:
-            raise PatchConflict(change.path) from None
+            is_all_recorded = same(now, history[-1].change.after)
+            sides = (blobs.get(before.blob), blobs.get(after.blob))
+            text = without_block(*sides, data) if is_all_recorded else None
+        if text is None:
+            raise PatchConflict(change.path)
+        state = Entry(_mode(after, before, ours), blobs.put(text))
     return state
 
 

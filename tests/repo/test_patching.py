@@ -71,6 +71,20 @@ def test_all_writes_of_a_patch_come_out_around_those_of_another(tree):
     assert listing(tree.root)["a"] == text("abcdefg")
 
 
+def test_tests_that_end_alike_come_out_after_a_redo_and_a_removal(tree):
+    def file(*cases):
+        return b"".join(b"\ntest(%d, t => {\n  t.end();\n});\n" % each for each in cases)
+
+    fill(tree.root, {"a": file(0)})
+    put(tree, 1, a=file(0, 1))
+    put(tree, 2, a=file(0, 1, 2))
+    tree.undo(1)
+    put(tree, 3, a=file(0, 1, 2))
+    put(tree, 2, a=file(0, 1))
+    tree.undo(3)
+    assert listing(tree.root) == {"a": file(0)}
+
+
 def test_a_fix_comes_out_after_the_check_moved_its_line(tree):
     fill(tree.root, {"a": text("bcdefg")})
     put(tree, 1, a=text("bcadefg"))

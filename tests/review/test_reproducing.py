@@ -10,6 +10,7 @@ from reviewtui.core.review.model.patch import Change, Entry, Patch, Proof
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.workflows import ROUNDTRIP
 from reviewtui.core.review.rules import advising, fixing, reproducing, scheduler
+from reviewtui.core.text.blocks import with_block, without_block
 from reviewtui.core.views.models import FindingView
 from tests.review.story import CHANGES, CRASH, LEAK, RACE, TYPO, Story, names, triage
 
@@ -141,13 +142,14 @@ PASSES, BROKEN = Run(0, "it exited 0", ""), Run(1, "it exited 1", "SyntaxError: 
     ("runs", "result", "said"),
     [
         ([FAILS, FAILS, BROKEN], "reproduced", "2 != 3"),
-        ([PASSES, BROKEN], "passes", ""),
+        ([PASSES, PASSES, BROKEN], "passes", ""),
+        ([PASSES, FAILS], "inconclusive", "failed once and passed once"),
         ([FAILS, PASSES], "inconclusive", "failed once and passed once"),
         ([FAILS, FAILS, FAILS], "inconclusive", "never runs that code"),
-        ([PASSES, PASSES], "inconclusive", "never runs that code"),
+        ([PASSES] * 3, "inconclusive", "never runs that code"),
         ([Run(None, "it timed out", "")], "inconclusive", "timed out"),
         ([Run(5, "", "collected 0 items")], "inconclusive", "No test ran"),
-        ([Run(1, "", "Error: Cannot find module './x'")], "inconclusive", "could not be loaded"),
+        ([Run(1, "", "Error: Cannot find module './x'")], "inconclusive", "module './x'"),
         ([Run(1, "", "NameError: name 'totl' is not defined")], "inconclusive", "totl"),
         (
             [Run(1, "", "NameError: name 'total' is not defined")] * 2 + [BROKEN],
@@ -176,14 +178,14 @@ def test_another_name_is_still_a_tests(path, other):
 @pytest.mark.parametrize("tail", [b"", b"});\n"])
 def test_two_tests_at_one_place_in_a_file_go_in_and_out_singly(tail):
     old, first, second, both = (b"old\n" + x + tail for x in (b"", b"a\n", b"b\n", b"a\nb\n"))
-    assert reproduction.with_test(old, second, first) == both
-    assert reproduction.with_test(old, first, both) == both
-    assert reproduction.without_test(old, first, both) == second
-    assert reproduction.without_test(old, first, second) is None
+    assert with_block(old, second, first) == both
+    assert with_block(old, first, both) == both
+    assert without_block(old, first, both) == second
+    assert without_block(old, first, second) is None
 
 
 def test_a_test_in_two_pieces_is_not_placed_by_a_guess():
-    assert reproduction.with_test(b"old\n", b"a\nold\nb\n", b"old\nc\n") is None
+    assert with_block(b"old\n", b"a\nold\nb\n", b"old\nc\n") is None
 
 
 @pytest.mark.parametrize(

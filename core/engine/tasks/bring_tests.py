@@ -7,10 +7,11 @@ from reviewtui.core.engine.site import Decide
 from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content
-from reviewtui.core.review.checks.reproduction import other_name, with_test, without_test
+from reviewtui.core.review.checks.reproduction import other_name
 from reviewtui.core.review.model.patch import OWN_TEST, PROJECT_CHECK, Change, Check, Write
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.rules import reproducing
+from reviewtui.core.text.blocks import with_block, without_block
 
 _REDONE = (OWN_TEST, PROJECT_CHECK)  # what they said was about other files
 
@@ -53,7 +54,7 @@ class _Files(patching.Draft):
                 self.merge([change])
             except patching.PatchConflict:
                 if change.before:
-                    moved = self._among_others(change, with_test)
+                    moved = self._among_others(change, with_block)
                 else:
                     moved = change._replace(path=other_name(change.path, n))
                 if moved.before == moved.after:  # it is there, with another test right beside it
@@ -72,7 +73,7 @@ class _Files(patching.Draft):
             try:
                 self.merge([Change(change.path, change.after, change.before)])
             except patching.PatchConflict:
-                self.merge([self._among_others(change, without_test)])
+                self.merge([self._among_others(change, without_block)])
 
     def _among_others(
         self, change: Change, edit: Callable[[bytes, bytes, bytes], bytes | None]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from reviewtui.core.review.checks.check_runs import SHOWN_OUTPUT, Run, fails_alike, read
@@ -80,7 +79,7 @@ def _why_no_result(done: Run, sources: Mapping[str, bytes]) -> str:
 
 
 def _doubt(first: Run, files: Sequence[Versions], sources: Mapping[str, bytes], run: Trials) -> str:
-    if first.code and not run.now("test, again", {}).code:
+    if (first.code == 0) != (run.now("test, again", {}).code == 0):
         return "It failed once and passed once."
     broken: Files = {path: GIBBERISH + text + GIBBERISH for path, text in sources.items()}
     without_code = run.now("test with the code made unreadable", broken)
@@ -103,7 +102,8 @@ def failing_line(output: str) -> str:
     lines = [each.strip()[:300] for each in output.splitlines() if each.strip()]
     for pattern in _FAILURE_LINES:
         if found := next(filter(None, map(pattern.match, lines)), None):
-            return found[1].removeprefix("AssertionError: ").strip("'")
+            line = found[1].removesuffix("'") if found[0].endswith(f"'{found[1]}") else found[1]
+            return line.removeprefix("AssertionError: ")
     return lines[-1] if lines else "It printed nothing."
 
 
@@ -114,29 +114,6 @@ def kept_tests(files: Sequence[Edited]) -> list[Edited]:
         for each in files
         if each.after and TEST_PATH.search(each.path) and only_adds(each.before, each.after)
     ]
-
-
-def with_test(old: bytes, new: bytes, now: bytes) -> bytes | None:
-    """The test made `new` of `old`, and others have since added lines at the same place."""
-    block, tail = _insertion(old, new)
-    if block and block in now:
-        return now
-    return now.removesuffix(tail) + block + tail if block and now.endswith(tail) else None
-
-
-def without_test(old: bytes, new: bytes, now: bytes) -> bytes | None:
-    block, _ = _insertion(old, new)
-    return now.replace(block, b"") if block and now.count(block) == 1 else None
-
-
-def _insertion(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """The added lines and all that follows them, if they are in one piece."""
-    pairs = zip(old.splitlines(keepends=True), new.splitlines(keepends=True), strict=False)
-    start = sum(len(line) for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-    rest, tail = new[start:], old[start:]
-    if new.startswith(old):  # even if its last line had no end
-        return new[len(old) :], b""
-    return (rest.removesuffix(tail), tail) if rest.endswith(tail) else (b"", b"")
 
 
 def other_name(path: str, n: int) -> str:
