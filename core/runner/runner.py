@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+import signal
 import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from reviewtui.core.text.safe import duration
 KEPT_OUTPUT = 1 << 20
 MOST_COPIES = 3  # of one checkout
 _NO_ROOM = 1 << 20  # bytes
+_KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)  # a shell or a sandbox gives the second
 _NO_OVERLAY, _ALL = "no-overlay", "/"
 # An overlay's own folder cannot be removed, and the folders that it shows cannot be renamed.
 _REFUSED_BY_AN_OVERLAY = re.compile(r"(?im)^.*(EBUSY|EXDEV|resource busy|cross-device).*$")
@@ -75,6 +77,7 @@ class Runner(NamedTuple):
         command: str | list[str],
         snapshot: Snapshot,
         on_output: Callable[[bytearray], None],
+        was_killed: bool = False,
     ) -> process.Finished:
         root, uncovered = self.tree.git.root, copy.remembered(_NO_OVERLAY)
         may_overlay = level == "full" and _ALL not in uncovered
@@ -94,13 +97,17 @@ class Runner(NamedTuple):
         except process.Cancelled:
             copies.finish(copy, root)
             raise
+        if done.code in _KILLED and not was_killed:
+            # One kill, as when memory runs out, says nothing of the code or of the sandbox.
+            copies.drop_writes(copy)
+            return self._in_copy(copy, level, command, snapshot, on_output, was_killed=True)
         _, started, errors = done.stderr.partition(STARTED)
         if done.code:
             _require_room(copy)
         if blamed := _overlays_in_the_way(done, bool(started), start.overlays, what.overlaid):
             copy.remember(_NO_OVERLAY, [*uncovered, *blamed])
             copies.drop_writes(copy)
-            return self._in_copy(copy, level, command, snapshot, on_output)
+            return self._in_copy(copy, level, command, snapshot, on_output, was_killed)
         if not (started or done.timed_out):
             raise levels.cannot_start(" ".join(done.output.split())[-300:], self.sandbox)
         return done._replace(stderr=errors)

@@ -158,3 +158,10 @@ def test_a_full_disk_is_named_and_loses_nothing(full):
 def test_a_check_that_prints_without_end_is_stopped_as_that(project):
     done = check(project, python("while True: print('x' * 100_000)"))
     assert done["result"] == "failed" and "printed more than 64 MB" in done["reason"]
+
+
+@pytest.mark.parametrize(("kills", "result"), [(1, "passed"), (9, "failed")])
+def test_a_run_that_was_killed_is_made_once_more_in_a_clean_copy(confined, kills, result):
+    counted = f"echo >> {{signals}}/runs; test $(grep -c ^ {{signals}}/runs) -gt {kills}"
+    done = check(confined, f"rm calc.py || exit 1; {counted} || kill -9 $$")
+    assert (done["result"], (confined.signals / "runs").read_text()) == (result, "\n\n")
