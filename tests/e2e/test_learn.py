@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 from tests.support.credentials import password
 from tests.support.project import BIN, DIVIDE, MEAN, finding, until
@@ -81,3 +82,17 @@ def test_the_call_goes_on_after_its_command_and_its_worker_are_killed(project):
     project.release()
     assert project.run("learn").json["rules"][0]["text"] == RULE
     assert len(project.calls("learn")) == 2
+
+
+def test_the_next_command_puts_back_what_a_killed_yes_has_written(project):
+    dismissed(project, RULES)
+    project.run("learn")
+    script = """if True:
+        import os
+        from reviewtui.core.engine.api import learn
+        learn.lessons.update = lambda *_: os.kill(os.getpid(), 9)
+        learn.accept(learn.Checkout.open(os.getcwd()), {1: "Half done."})"""
+    subprocess.run([sys.executable, "-c", script], cwd=project.root, env=project.env)
+    assert "Half done." in project.read("REVIEW.md")
+    project.run("list")
+    assert project.git("status", "--short") == "M calc.py"

@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 
 from reviewtui.core.engine import outgoing, queries
-from reviewtui.core.engine.api import catalog, overview
+from reviewtui.core.engine.api import catalog, overview, recovery
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.agent_names import named
@@ -25,7 +25,7 @@ def open_checkout() -> Checkout:
     """Any command is the next start after a kill, so each takes up work that was left."""
     checkout = Checkout.open(os.getcwd())
     with contextlib.suppress(OSError):  # in a sandbox that may only read; the hook revives then
-        checkout.revive()
+        recovery.recover(checkout)
     if not checkout.ledger.is_empty():  # it may have moved, or be from before there was a list
         checkout.enlist()
     return checkout
