@@ -1,8 +1,12 @@
 """One dashboard, and one list, over several repositories and worktrees."""
 
 import shutil
+import sys
 
-from reviewtui.core.engine.api import lookout, overview
+import pytest
+
+from reviewtui.core.engine.api import lookout, overview, start
+from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.store import dashboards, repositories
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, findings, until
 from tests.tui.driving import dashboard
@@ -186,3 +190,11 @@ async def test_a_repository_that_goes_while_its_review_is_open_costs_one_row(ins
         await board.press("tab", "s")
         await board.reaches("triage", "skipped")
     assert not billing.exists()
+
+
+def test_a_review_is_listed_although_its_command_died_just_after_recording_it(inside, monkeypatch):
+    monkeypatch.setattr(start, "start_worker", lambda *_: sys.exit())
+    checkout = Checkout.open(str(inside.root))
+    with pytest.raises(SystemExit):
+        start.start(checkout, start.plan(checkout, start.StartOptions()))
+    assert [each.root for each in repositories.known()] == [str(inside.root)]

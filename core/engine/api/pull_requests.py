@@ -104,11 +104,11 @@ def bring_in(
         roles = (each.role for each in review.workflow.reviewers)
         return [*raw, *changes, *(answers.reviewed(review, r, Reading("findings")) for r in roles)]
 
+    checkout.enlist()
     with checkout.ledger.transaction():
         known = known or _review_to_update(checkout, found)  # another import may have been quicker
         before = known or checkout.ledger.create(start.new_id(), timeline)
         review = checkout.ledger.update(before.id, events)
-    checkout.enlist()
     checkout.revive()
     warnings = [*_warnings(checkout, pull.heading), *(() if known else review.settings.notes)]
     warnings += unread

@@ -162,6 +162,7 @@ def start(
         (now, planned.opened),
     ]
     with checkout.ledger.transaction():
+        checkout.enlist()  # first, or a kill could leave a review that `--all` does not show
         for text in (planned.spec, planned.diff):
             unscanned.leave(checkout.home, text)
         for data in planned.blobs.added.values():
@@ -170,7 +171,6 @@ def start(
         if first:
             review = checkout.ledger.update(review.id, first)
     start_worker(checkout.home, review.id)
-    checkout.enlist()
     return review
 
 
