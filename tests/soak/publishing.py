@@ -1,11 +1,8 @@
 """`publish`, killed just before or just after GitHub takes each of its writes."""
 
-import subprocess
-
 from tests.github.conftest import opened
 from tests.github.graphql import Refused
 from tests.soak.episode import Episode
-from tests.support.project import BIN
 
 
 class Publishing(Episode):
@@ -13,7 +10,8 @@ class Publishing(Episode):
         self.project.commit({"a.py": ""})
         self.hub = opened(self.project)
 
-    def play(self):
+    def play(self, wanted):
+        """It has as many kills as `publish` needs tries."""
         project, hub = self.project, self.hub
         fixed = hub.thread("a.py", 3, "Too small.\n```suggestion\na3 = 30\n```")
         skipped = hub.thread("a.py", 9, "The name misleads.")
@@ -21,7 +19,7 @@ class Publishing(Episode):
             project.run(*command.split())
         project.commit()
         project.git("push", "-q")
-        write, argv = hub.write, [BIN / "reviewtui", "publish", "--yes"]
+        write = hub.write
 
         def kill_at(name, input):
             command.kill()
@@ -33,7 +31,7 @@ class Publishing(Episode):
 
         hub.write = kill_at
         try:
-            while (command := subprocess.Popen(argv, **self.quietly)).wait():
+            while (command := self.start(["publish", "--yes"])).wait():
                 assert command.returncode < 0 and self.kills.total() < 30
             assert [len(hub.replies(each)) for each in (fixed, skipped)] == [1, 1]
             assert [each["isResolved"] for each in (fixed, skipped)] == [True, False]

@@ -1,11 +1,10 @@
 """One review whose previews, repairs, proofs, groups, `done` and `redo` each meet a SIGKILL."""
 
 from tests.soak.episode import Episode
-from tests.support.project import finding, findings, until
+from tests.support.project import finding, findings
 
 FILES = {1: "one.sh", 2: "two.sh", 3: "own.sh", 4: "pair.sh"}
 TITLES = ("alpha", "bravo", "charlie", "delta", "echo")
-STEPS = 12
 PLAIN = "echo echo fix_{n} >> {file}; echo fix_{n} > test_{n}.py"
 # The first attempt fails the check, and the next one mends that.
 BROKEN_FIRST = (
@@ -31,35 +30,29 @@ class SecondTries(Episode):
             script[f"fix/#{key}"] = {
                 "shell": shell.format(n=n, file=FILES[n]),
                 "sleep": 0.1,
-                "until": "go",
             }
         project.script(script)
 
-    def play(self):
-        project, rng = self.project, self.rng
-        project.run("review")
-        project.run("group", 4, 5)
-        until(lambda: not project.workers(), "the worker to exit")
-        fixed, undone = set(), set()
-        for _ in range(STEPS):
-            n = rng.choice(list(FILES))
-            choices = ["done"] if n == 3 else ["fix", "fix", "preview"]
-            action = "undo" if n in fixed else rng.choice(choices + ["redo"] * 2 * (n in undone))
-            if action == "done":
-                project.write({FILES[3]: "echo mine\necho fix_3\n"})
-            known, self.doing = len(self.decided()), f", in {action}"
-            arguments = ["fix", n, "--preview"] if action == "preview" else [action, n]
-            acknowledged = self.disturb(arguments)
-            if n != 3:
-                project.release()
-            if action != "preview" and len(self.decided()) == known:
-                assert not acknowledged, "a decision that was acknowledged is lost"
-                project.run(*arguments)
-            if action == "undo":
-                fixed, undone = fixed - {n}, undone | {n}
-            elif action != "preview":
-                fixed.add(n)
-            self.recover_to(fixed)
+    def begin(self):
+        self.project.run("review")
+        self.project.run("group", 4, 5)
+        self.fixed, self.undone = set(), set()
+
+    def step(self):
+        n = self.rng.choice(list(FILES))
+        choices = ["done"] if n == 3 else ["fix", "fix", "preview"]
+        choices += ["redo", "redo"] if n in self.undone else []
+        action = "undo" if n in self.fixed else self.rng.choice(choices)
+        if action == "done":
+            self.project.write({FILES[3]: "echo mine\necho fix_3\n"})
+        if action == "preview":
+            self.disturb(["fix", n, "--preview"])
+        else:
+            self.carry_out([action, n])
+            self.fixed ^= {n}
+        if action == "undo":
+            self.undone.add(n)
+        self.recover_to(self.fixed)
 
     def recover_to(self, fixed):
         project, review = self.project, self.settled()
@@ -73,4 +66,3 @@ class SecondTries(Episode):
             if n in fixed:
                 assert review.finding(n)["fix"]["evidence"] == ("checked" if n == 3 else "proven")
         assert project.git_state() == self.git_state
-        until(lambda: not project.workers(), "the worker to exit")

@@ -1,23 +1,27 @@
+"""Each kind of episode is played briefly. `python -m tests.soak` plays them at length."""
+
+import contextlib
+
 import pytest
 
-from tests.soak.episode import Episode, play
-from tests.soak.second_tries import SecondTries
+from tests.github.conftest import GH
+from tests.soak.episode import play
+from tests.soak.fixes import Fixes
+from tests.soak.pool import KINDS
+from tests.soak.publishing import Publishing
+from tests.support.tmux import require
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_review_survives_a_kill_in_every_step(tmp_path, seed):
-    assert play(tmp_path, seed, gated=True).total() > 0
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_promises_hold_after_a_kill(tmp_path, kind):
+    require(kind is not Publishing or GH.exists(), "gh is not installed")
+    assert play(kind, tmp_path, seed=0, wanted=1).total() > 0
 
 
-def test_a_kill_before_each_file_of_a_patch_and_of_its_undo(tmp_path):
-    episode = Episode(tmp_path, 0)
-    episode.project.run("review")
-    for count in range(1, 6):
-        for action, state in (("fix", "fixed"), ("undo", "open")):
-            episode.kill_while_writing(action, 1, count)
+def test_a_kill_among_the_files_of_a_patch_and_of_its_undo(tmp_path):
+    with contextlib.closing(Fixes(tmp_path, 0)) as episode:
+        episode.project.run("review")
+        for action, file, state in (("fix", 3, "fixed"), ("undo", 4, "open")):
+            episode.kill_while_writing(action, 1, file)
             episode.edit_as_the_user()
             assert episode.recover()[0] == state
-
-
-def test_previews_repairs_proofs_and_groups_survive_kills(tmp_path):
-    assert play(tmp_path, 1, SecondTries, gated=True).total() > 0

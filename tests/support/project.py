@@ -264,13 +264,14 @@ class Project:
             found += forks.intersection(self.processes(" ".join(self.warm.argv[1:])))
         return found
 
-    def processes(self, text):
-        """Those with `text` in their command line."""
+    def processes(self, text, but=()):
+        """Those with `text` in their command line, and none of `but`."""
         listing = subprocess.run(
             [TOOL_PATHS["ps"], "-Aww", "-o", "pid=,args="], capture_output=True
         )
         rows = listing.stdout.decode(errors="replace").splitlines()
-        return [int(row.split()[0]) for row in rows if text in row]
+        found = (row for row in rows if text in row and not any(each in row for each in but))
+        return [int(row.split()[0]) for row in found]
 
     def scratch_copies(self):
         return sorted(self.home.glob(".cache/reviewtui/*/*"))

@@ -25,10 +25,15 @@ class Terminal:
 
     def expect(self, text, seconds=60):
         """Read until it prints `text`."""
+        self.expect_any([text], seconds)
+
+    def expect_any(self, texts, seconds=60):
+        """Read until it prints one of `texts`, and return that one."""
         seen, deadline = b"", time.monotonic() + seconds
-        while text.encode() not in seen:
-            assert time.monotonic() < deadline, f"{text!r} never came after {seen[-2000:]!r}"
+        while not (found := [each for each in texts if each.encode() in seen]):
+            assert time.monotonic() < deadline, f"{texts!r} never came after {seen[-2000:]!r}"
             seen += self._read(deadline - time.monotonic())
+        return found[0]
 
     def drain(self, seconds):
         deadline = time.monotonic() + seconds
