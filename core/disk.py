@@ -1,4 +1,4 @@
-"""Locks, and git's own folders. The hook imports this, so it runs no git and stays light."""
+"""Small steps on files, and git's folders. The hook imports this, so it stays light."""
 
 import fcntl
 import os
@@ -35,3 +35,37 @@ def read_text(path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def linked_worktrees(common: str) -> list[str]:
+    """Where git's folder says that they are. Some may be gone."""
+    linked = os.path.join(common, "worktrees")
+    pointers = (os.path.join(linked, name, "gitdir") for name in sorted(names_in(linked)))
+    return [os.path.dirname(each) for each in map(pointed_at, pointers) if each]
+
+
+def real_path(root: str, path: str) -> str:
+    """From the root, with every link followed."""
+    return os.path.relpath(os.path.realpath(os.path.join(root, path)), root)
+
+
+def names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def write_private(path: str, data: bytes) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(data)
+
+
+def replace_private(path: str, data: bytes) -> None:
+    """In one step, so that no reader sees a part. The draft's name has a dot in it."""
+    write_private(draft := f"{path}.{os.urandom(4).hex()}", data)
+    os.replace(draft, path)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return

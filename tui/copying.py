@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import Refused
 from reviewtui.core.panes import clipboard
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.store.paths import write_private
 from reviewtui.core.text.safe import safe
 from reviewtui.core.views import commit_messages, ending, thread
 

@@ -3,7 +3,13 @@
 import os
 
 from reviewtui.core import process
-from reviewtui.core.disk import git_folders, is_within, pointed_at, read_text
+from reviewtui.core.disk import (
+    git_folders,
+    is_within,
+    linked_worktrees,
+    read_text,
+    real_path,
+)
 
 _GIT_SECONDS = 60
 
@@ -17,20 +23,17 @@ def main_checkout(checkout: str) -> str:
 def repository_folders(checkout: str) -> list[str]:
     """Every folder that holds the repository's files or history: worktrees, git folders, stores."""
     own, common = git_folders(checkout)
-    linked = os.path.join(common, "worktrees")
-    names = os.listdir(linked) if os.path.isdir(linked) else []
-    pointers = filter(None, (pointed_at(os.path.join(linked, name, "gitdir")) for name in names))
     objects = os.path.join(common, "objects")
     alternates = os.path.join(objects, "info/alternates")
     borrowed = read_text(alternates).splitlines() if os.path.isfile(alternates) else []
     stores = [os.path.realpath(os.path.join(objects, each)) for each in (".", *borrowed)]
-    trees = (checkout, main_checkout(checkout), *map(os.path.dirname, pointers))
+    trees = (checkout, main_checkout(checkout), *linked_worktrees(common))
     return list(dict.fromkeys((*trees, own, common, *stores)))
 
 
 def is_users_own(root: str, name: str) -> bool:
     """Whether git tracks neither this file, nor a link or submodule on the way to it."""
-    target = os.path.relpath(os.path.realpath(os.path.join(root, name)), root)
+    target = real_path(root, name)
     paths = {name} if target.startswith("../") else {name, target}
     # Case is ignored, as the file system may ignore it.
     tops = [f":(icase,literal){path.partition('/')[0]}" for path in paths]

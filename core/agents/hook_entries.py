@@ -11,6 +11,7 @@ import sys
 from typing import Any, Literal
 
 from reviewtui.core.agents import claude_files, codex_files
+from reviewtui.core.disk import write_private
 from reviewtui.core.errors import UserError
 
 PROGRAM = "reviewtui-hook"
@@ -141,9 +142,8 @@ def save(client: str, old: Json, new: Json) -> bool:
     path = os.path.realpath(hooks_file(client))  # it is often a link into a dotfiles repository
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-        text = json.dumps(new, indent=2, ensure_ascii=False)
-        file.write(f"{text}\n".encode("utf-8", "backslashreplace"))
+    text = json.dumps(new, indent=2, ensure_ascii=False)
+    write_private(draft, f"{text}\n".encode("utf-8", "backslashreplace"))
     if os.path.exists(path):
         shutil.copymode(path, draft)
     os.replace(draft, path)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from reviewtui.core.config import trusted
 from reviewtui.core.config.values import words
+from reviewtui.core.disk import real_path
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import terms
@@ -208,7 +209,7 @@ def _source(root: str, home: str) -> str:
 
 def _repository_file(root: str) -> bytes | None:
     path = os.path.join(root, SETTINGS_FILE)
-    data = read_bytes(root, os.path.relpath(os.path.realpath(path), root))
+    data = read_bytes(root, real_path(root, SETTINGS_FILE))
     if data is None and os.path.lexists(path):
         raise UserError("bad_config", f"{path} must be a readable file inside the repository.")
     return data

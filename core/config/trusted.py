@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.disk import write_private
+from reviewtui.core.store.paths import folder
 
 
 def has(home: str, thing: object) -> bool:

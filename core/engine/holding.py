@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 
 from reviewtui.core.config import load, rule_folders, trusted
+from reviewtui.core.disk import real_path
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.repo import targets, versions
 from reviewtui.core.repo.git import matching
@@ -115,7 +116,7 @@ def doc_test(globs: Collection[str]) -> Callable[[str], bool]:
 
 
 def _now(checkout: Checkout, path: str) -> bytes | None:
-    return checkout.tree(()).read(versions.real_path(checkout.root, path))
+    return checkout.tree(()).read(real_path(checkout.root, path))
 
 
 def _is_link(checkout: Checkout, path: str) -> bool:

@@ -7,6 +7,7 @@ import stat
 import time
 from typing import NamedTuple
 
+from reviewtui.core.disk import replace_private
 from reviewtui.core.masking import secret_values
 from reviewtui.core.review.file_kinds import is_secret
 
@@ -67,11 +68,8 @@ class Survey:
         )
 
     def _save(self) -> None:
-        draft = f"{self._record}.{os.getpid()}"
         with contextlib.suppress(OSError):  # the record only saves time
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-                file.write(json.dumps(self._folders))
-            os.replace(draft, self._record)
+            replace_private(self._record, json.dumps(self._folders).encode())
 
     def _values_in(self, path: str) -> dict[str, str]:
         """A link is followed, since a `.env` often leads to a file that is kept elsewhere."""

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from reviewtui.core import process
+from reviewtui.core.disk import remove
 from reviewtui.core.terminal import Terminal
 
 TIMEOUT = 15
@@ -255,6 +256,5 @@ def _starter(launch: Launch) -> Iterator[str]:
     try:
         yield f"exec /bin/sh {shlex.quote(path)}"
     except PaneError:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(path)
+        remove(path)
         raise

@@ -2,6 +2,7 @@
 
 import os
 
+from reviewtui.core.disk import names_in
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import prune
@@ -56,7 +57,7 @@ def reset(git: Git, contents: Contents | None, status: Status | None = None) -> 
             git.run("checkout-index", "--force", "-z", "--stdin", given=asked)
         # In a copy these are empty folders, and git shows nothing that is written there.
         for folder in (os.path.join(git.root, each) for each in git.submodules()):
-            for name in pool.names(folder):
+            for name in names_in(folder):
                 pool.delete(os.path.join(folder, name))
     except UserError:
         return False

@@ -8,6 +8,7 @@ import stat
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from reviewtui.core.disk import remove
 from reviewtui.core.review.model.patch import Blobs, Entry, is_inside
 
 SIZE_LIMIT = 32 << 20
@@ -205,8 +206,7 @@ def _staged_name(path: str) -> str:
 
 
 def _stage(staged: str, full: str, entry: Entry, data: bytes) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(staged)
+    remove(staged)
     if entry.is_link:
         os.symlink(os.fsdecode(data), staged)
         return

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from reviewtui.core.disk import is_within
 from reviewtui.core.masking.exact import Exact
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import pool
@@ -180,7 +181,7 @@ class Builder:
 def leads_into(root: str, link: bytes) -> bool:
     """A link with the checkout's full path would lead out of the copy, to unmasked files."""
     target = os.fsdecode(link)
-    return os.path.isabs(target) and f"{os.path.realpath(target)}/".startswith(f"{root}/")
+    return os.path.isabs(target) and is_within(os.path.realpath(target), root)
 
 
 def _holds_any(git: Git, values: list[bytes]) -> bool:

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
-from reviewtui.core.disk import take_lock
+from reviewtui.core.disk import names_in, remove, take_lock
 from reviewtui.core.process import Cancelled
 
 # An agent's copy, a copy for the project's commands, and a folder that serves only once.
@@ -72,12 +72,12 @@ def clear_checkout(root: str) -> None:
 
 def clear_orphans() -> None:
     """Remove what a kill has left half made, and the copies of checkouts that are gone."""
-    for name in names(cache_folder()):
+    for name in names_in(cache_folder()):
         _clear(os.path.join(cache_folder(), name), keep_reusable=True)
 
 
 def _clear(folder: str, keep_reusable: bool) -> None:
-    for name in names(folder):
+    for name in names_in(folder):
         path, kind = os.path.join(folder, name), name.partition("-")[0]
         if kind not in (*ORIGIN, "once"):
             continue
@@ -106,10 +106,6 @@ def _lock(path: str) -> int | None:
     return None
 
 
-def names(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []
-
-
 def read(path: str) -> bytes:
     """A file that is not there is empty."""
     with contextlib.suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
@@ -125,8 +121,7 @@ def write(path: str, data: bytes) -> None:
 
 def delete(path: str) -> None:
     if os.path.islink(path) or not os.path.isdir(path):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(path)
+        remove(path)
         return
 
     def open_up(_: object, name: str, __: object) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from reviewtui.core.disk import git_folders
+from reviewtui.core.disk import git_folders, names_in
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import copy_repository, patching, pool
 from reviewtui.core.repo.blobs import InMemory
@@ -120,7 +120,7 @@ class Scratch:
         changes, self._after = tree.since(self._start, status), status
         known = {*self._start.entries, *(each.path for each in changes)}
         ignored: list[str] = []
-        filled = (p for p in tree.git.submodules() if pool.names(f"{self.root}/{p}"))
+        filled = (p for p in tree.git.submodules() if names_in(f"{self.root}/{p}"))
         lost = [*status.nested, *filled]
         for path in status.ignored:
             found = [each for each in _files_under(self.root, path) if each not in known]
@@ -271,7 +271,7 @@ def clear(root: str, clients: Iterable[str]) -> None:
 
 def expire() -> None:
     """A copy that nobody has used for a week loses its mark, and so counts as an orphan."""
-    for name in pool.names(pool.cache_folder()):
+    for name in names_in(pool.cache_folder()):
         mark = os.path.join(pool.cache_folder(), name, "copy-1", pool.ORIGIN["copy"])
         with contextlib.suppress(OSError):
             if time.time() - os.path.getmtime(mark) > KEPT_SECONDS:

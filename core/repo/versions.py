@@ -32,7 +32,3 @@ def _name(git: Git, commit: str, path: str) -> str:
 def _next_answer(said: io.BytesIO) -> tuple[bytes, bytes]:
     kind, _, size = said.readline().rstrip(b"\n").rpartition(b" ")
     return (kind, said.read(int(size) + 1)[:-1]) if size.isdigit() else (b"missing", b"")
-
-
-def real_path(root: str, path: str) -> str:
-    return os.path.relpath(os.path.realpath(os.path.join(root, path)), root)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection, Mapping
 
 from reviewtui.core import process
-from reviewtui.core.disk import is_within
+from reviewtui.core.disk import is_within, names_in
 from reviewtui.core.masking.variables import is_withheld
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import relocation, toolchains
@@ -61,8 +61,8 @@ def own_caches(copy: Copy, env: Mapping[str, str], overlaid: Collection[str]) ->
 
 def _link_entries(theirs: str, ours: str) -> None:
     """Go names its entries by their content, so it only reads the old ones and adds its own."""
-    for group in pool.names(theirs):
-        for name in pool.names(f"{theirs}/{group}"):
+    for group in names_in(theirs):
+        for name in names_in(f"{theirs}/{group}"):
             os.makedirs(f"{ours}/{group}", exist_ok=True)
             os.symlink(f"{theirs}/{group}/{name}", f"{ours}/{group}/{name}")
 

@@ -11,6 +11,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 
+from reviewtui.core.disk import names_in
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import locate
 from reviewtui.core.repo.git import Git, fields
@@ -49,7 +50,7 @@ def make(
     answer = os.fsdecode(user.run("rev-parse", "--show-object-format", *asked))
     hash_name, *paths = answer.splitlines()
     theirs = {name: os.path.join(user.root, p) for name, p in zip(_PLACES, paths, strict=True)}
-    link = os.path.join(objects, str(len(pool.names(objects))))
+    link = os.path.join(objects, str(len(names_in(objects))))
     os.symlink(os.path.realpath(theirs["objects"]), link)
     listed = fields(os.fsencode(user.ask("config", "-z", "--get-regexp", _ASKED) or ""))
     settings = _IDENTITY | {k: v or "true" for k, _, v in (x.partition("\n") for x in listed)}
@@ -83,7 +84,7 @@ def make(
 
 
 def links(objects: str) -> list[str]:
-    return [os.path.join(objects, name) for name in pool.names(objects)]
+    return [os.path.join(objects, name) for name in names_in(objects)]
 
 
 def borrowed_objects(objects: str) -> Iterator[str]:

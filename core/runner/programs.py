@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from reviewtui.core.disk import names_in
 from reviewtui.core.repo import pool
 from reviewtui.core.review.file_kinds import is_secret
 
@@ -95,7 +96,7 @@ class Programs:
         if self._is_mixed(path):
             return
         if os.path.lexists(os.path.join(path, ".git")):
-            names = (n for n in pool.names(path) if not (n.startswith(".") or is_secret(n)))
+            names = (n for n in names_in(path) if not (n.startswith(".") or is_secret(n)))
             self.paths.update(os.path.join(path, name) for name in names)
         else:
             self.paths.add(path)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.disk import is_within
+from reviewtui.core.disk import is_within, names_in
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.runner import programs, toolchains
@@ -118,14 +118,14 @@ def _environments(env: Mapping[str, str]) -> Iterator[str]:
     """Those that Poetry, Pipenv and pre-commit keep. Each may stand on a Python of its own."""
     for kept in ("$POETRY_VIRTUALENVS_PATH", "$WORKON_HOME"):
         folder = toolchains.place(kept, env)
-        yield from (os.path.join(folder, name) for name in pool.names(folder))
+        yield from (os.path.join(folder, name) for name in names_in(folder))
     hooks = toolchains.place("$PRE_COMMIT_HOME", env)
-    for folder in (os.path.join(hooks, name) for name in pool.names(hooks)):
-        yield from (f"{folder}/{name}" for name in pool.names(folder) if name.startswith("py_env"))
+    for folder in (os.path.join(hooks, name) for name in names_in(hooks)):
+        yield from (f"{folder}/{name}" for name in names_in(folder) if name.startswith("py_env"))
 
 
 def _is_installed(path: str, main: str) -> bool:
-    folders = (f"{main}/{name}" for name in pool.names(main))
+    folders = (f"{main}/{name}" for name in names_in(main))
     return "/node_modules" in path or any(
         is_within(path, each) and os.path.exists(f"{each}/pyvenv.cfg") for each in folders
     )

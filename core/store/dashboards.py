@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from reviewtui.core.disk import take_lock
-from reviewtui.core.store.paths import remove, user_folder
+from reviewtui.core.disk import names_in, remove, take_lock
+from reviewtui.core.store.paths import user_folder
 from reviewtui.core.terminal import Terminal
 
 OPENING_SECONDS = 20  # from the split until the dashboard in it has recorded itself
@@ -98,7 +98,7 @@ def _new_path() -> str:
 
 def _records() -> Iterator[tuple[str, Record]]:
     folder = user_folder("dashboards")
-    for name in sorted(os.listdir(folder) if os.path.isdir(folder) else (), reverse=True):
+    for name in sorted(names_in(folder), reverse=True):
         path = os.path.join(folder, name)
         # One that is just being written or removed is not open.
         with contextlib.suppress(FileNotFoundError, ValueError), open(path) as file:

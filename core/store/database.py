@@ -3,8 +3,9 @@
 import os
 import sqlite3
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.errors import UserError
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.store.paths import folder
 
 # Script i takes format i to format i + 1. Append here; never edit a released script.
 MIGRATIONS = (

@@ -14,6 +14,7 @@ from functools import cache, cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
@@ -22,7 +23,7 @@ from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import codec, database, old_fields, unscanned
-from reviewtui.core.store.paths import folder, is_checkout, locate_checkout, write_private
+from reviewtui.core.store.paths import folder, is_checkout, locate_checkout
 
 if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker

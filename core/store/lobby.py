@@ -8,8 +8,9 @@ import os
 import sqlite3
 import time
 
+from reviewtui.core.disk import remove, write_private
 from reviewtui.core.store import database, sessions
-from reviewtui.core.store.paths import remove, session_path, user_folder, write_private
+from reviewtui.core.store.paths import session_path, user_folder
 
 KEPT_SECONDS = 30 * 86400  # a client that is killed sends no SessionEnd
 

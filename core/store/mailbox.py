@@ -8,8 +8,9 @@ came in between, so that the next answer may be to something else; then `answere
 import sqlite3
 import time
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.prompts import live_messages
-from reviewtui.core.store.paths import bell_path, write_private
+from reviewtui.core.store.paths import bell_path
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import os
 
-from reviewtui.core.disk import git_folders, pointed_at, read_text
+from reviewtui.core.disk import git_folders, pointed_at, read_text, remove, write_private
 
 _SECRET_BYTES, _NONCE_BYTES = 32, 6
 
@@ -53,18 +53,6 @@ def folder(home: str, *names: str) -> str:
         except FileNotFoundError:
             raise FileNotFoundError(f"{os.path.dirname(path)} has been deleted or moved") from None
     return path
-
-
-def write_private(path: str, data: bytes) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(data)
-
-
-def remove(path: str) -> None:
-    try:
-        os.unlink(path)
-    except FileNotFoundError:
-        return
 
 
 def user_folder(name: str, make: bool = False) -> str:

@@ -10,9 +10,16 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reviewtui.core.disk import pointed_at, read_text
+from reviewtui.core.disk import (
+    linked_worktrees,
+    names_in,
+    read_text,
+    remove,
+    replace_private,
+    write_private,
+)
 from reviewtui.core.store.database import ledger_path
-from reviewtui.core.store.paths import is_checkout, remove, user_folder, write_private
+from reviewtui.core.store.paths import is_checkout, user_folder
 
 
 class Repository(NamedTuple):
@@ -46,8 +53,7 @@ def note(home: str, root: str) -> None:
     if is_noted(home):
         return
     entries_folder(make=True)
-    write_private(draft := f"{_entry(home)}.{os.getpid()}", os.fsencode(f"{home}\0{root}"))
-    os.replace(draft, _entry(home))
+    replace_private(_entry(home), os.fsencode(f"{home}\0{root}"))
     last_place = os.path.join(home, "noted-at")
     if os.path.exists(last_place) and is_gone(before := read_text(last_place)):
         forget(before)
@@ -70,7 +76,7 @@ def known(also: Iterable[Repository] = ()) -> list[Repository]:
     """Each with a name that tells it from the others."""
     found = {}
     entries = entries_folder()
-    for name in os.listdir(entries) if os.path.isdir(entries) else ():
+    for name in names_in(entries):
         # An entry that is unreadable is written again by the next command in its repository.
         with contextlib.suppress(OSError, ValueError):
             home, root = read_text(os.path.join(entries, name)).split("\0")
@@ -100,11 +106,7 @@ def worktrees(home: str, root: str) -> Iterable[str]:
 
     def candidates() -> Iterable[str]:
         yield from dict.fromkeys((place(home), root))
-        linked = os.path.join(os.path.dirname(home), "worktrees")
-        for name in sorted(os.listdir(linked)) if os.path.isdir(linked) else ():
-            pointer = pointed_at(os.path.join(linked, name, "gitdir"))
-            if pointer and os.path.dirname(pointer) != root:
-                yield os.path.dirname(pointer)
+        yield from (each for each in linked_worktrees(os.path.dirname(home)) if each != root)
 
     return (each for each in candidates() if is_checkout(each, home))
 

@@ -3,11 +3,11 @@
 The command that starts a review thus never loads the scanner, and the ledger never holds them raw.
 """
 
-import contextlib
 import os
 
+from reviewtui.core.disk import remove, replace_private
 from reviewtui.core.review.model.patch import blob_key
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.store.paths import folder
 
 
 def key_of(text: str) -> str:
@@ -18,8 +18,7 @@ def key_of(text: str) -> str:
 def leave(home: str, text: str) -> None:
     if text:
         path = os.path.join(folder(home, "unscanned"), key_of(text))
-        write_private(draft := f"{path}.{os.getpid()}", text.encode("utf-8", "backslashreplace"))
-        os.replace(draft, path)
+        replace_private(path, text.encode("utf-8", "backslashreplace"))
 
 
 def waits(home: str, key: str) -> bool:
@@ -35,5 +34,4 @@ def read(home: str, key: str) -> str | None:
 
 
 def discard(home: str, key: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(os.path.join(home, "unscanned", key))
+    remove(os.path.join(home, "unscanned", key))

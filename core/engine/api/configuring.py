@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.config import load
 from reviewtui.core.config.propose import Proposal, propose
+from reviewtui.core.disk import real_path
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory, Unkept
@@ -28,14 +29,10 @@ def line(proposal: Proposal) -> str:
     return f"{proposal.key} = {json.dumps(proposal.value)}"
 
 
-def _path(root: str) -> str:
-    return os.path.relpath(os.path.realpath(os.path.join(root, SETTINGS_FILE)), root)
-
-
 def offer(checkout: Checkout) -> Offer:
     root = checkout.root
     checkout.config()  # refuses a file that is not valid
-    before = read_bytes(root, _path(root))
+    before = read_bytes(root, real_path(root, SETTINGS_FILE))
     present = tomllib.loads(_text(before))
     found = [each for each in propose(root, checkout.git.files()) if each.key not in present]
     programs = dict.fromkeys(name for each in found for name in each.programs)
@@ -57,7 +54,7 @@ def accept(checkout: Checkout, offered: Offer) -> bool:
 
     The yes covers what was shown, so it trusts no command that was in the file, untrusted, before.
     """
-    root, path = checkout.root, _path(checkout.root)
+    root, path = checkout.root, real_path(checkout.root, SETTINGS_FILE)
     trusted = not checkout.config().untrusted
     # They go first, since a key after a table's heading would belong to that table.
     text = "".join(f"{line(each)}\n" for each in offered.proposals) + _text(offered.before)

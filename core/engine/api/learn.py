@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
+from reviewtui.core.disk import real_path
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import learn_call, tree_writer
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, read_entry
-from reviewtui.core.repo.versions import real_path
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons, Rule
 from reviewtui.core.review.model.patch import Change, Entry, is_inside
 from reviewtui.core.review.rules import learning

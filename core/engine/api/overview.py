@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from reviewtui.core.disk import names_in
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -158,11 +159,10 @@ class Overview:
     def folders(self) -> list[str]:
         """What is to be watched: the list, and one folder of one file for each repository."""
         signals = (home for home, stamp in self._stamps.items() if stamp.committed)
-        return [self._folder, *sorted(os.path.dirname(signal_file(home)) for home in signals)]
-
-    @property
-    def _folder(self) -> str:
-        return repositories.entries_folder()
+        return [
+            repositories.entries_folder(),
+            *sorted(os.path.dirname(signal_file(home)) for home in signals),
+        ]
 
     def begin(self, most: int) -> None:
         """Read the few that were last worked in, until one needs the person."""
@@ -190,7 +190,7 @@ class Overview:
         return any(len(each.rows) >= self.limit for each in self.readings.values())
 
     def _list(self) -> None:
-        entries = set(os.listdir(self._folder)) if os.path.isdir(self._folder) else set()
+        entries = set(names_in(repositories.entries_folder()))
         if entries != self._entries:
             self._entries, self._known = entries, known(self._here)
 

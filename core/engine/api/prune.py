@@ -1,10 +1,10 @@
 """Removing old reviews, and what they left outside the ledger."""
 
-import contextlib
 import os
 import shutil
 from typing import NamedTuple
 
+from reviewtui.core.disk import remove
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import notifications
 from reviewtui.core.repo import pool
@@ -32,8 +32,7 @@ def prune(checkout: Checkout, days: float, keep: int, everything: bool, dry_run:
         notifications.clear_sidebar(checkout.home, review_id)
         shutil.rmtree(os.path.join(checkout.home, "work", review_id), ignore_errors=True)
     for path in (log_path(checkout.home), *(lock_path(checkout.home, each) for each in gone)):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(path)
+        remove(path)
     pool.clear_checkout(checkout.root)
     pool.clear_orphans()
     for home in filter(repositories.is_gone, [each.home for each in repositories.known()]):

@@ -5,6 +5,7 @@ import os
 import threading
 from typing import Any
 
+from reviewtui.core.disk import is_within
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.api import actions, catalog, start
 from reviewtui.core.engine.checkout import Checkout
@@ -96,5 +97,5 @@ def _start(checkout: Checkout, review_id: str, body: object, asker: sessions.Ses
 
 def _require_inside(root: str, paths: list[str]) -> None:
     for path in paths:
-        if not f"{os.path.realpath(os.path.join(root, path))}/".startswith(f"{root}/"):
+        if not is_within(os.path.realpath(os.path.join(root, path)), root):
             raise UserError("bad_request", f"{path} leads outside the repository.")

@@ -10,6 +10,7 @@ from reviewtui.core.agents import limit_notice, registry
 from reviewtui.core.agents.base import Answer, Request
 from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
+from reviewtui.core.disk import real_path
 from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import surroundings
@@ -19,7 +20,6 @@ from reviewtui.core.formats.jsontext import json_values
 from reviewtui.core.prompts import learn_prompt
 from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.repo import scratch
-from reviewtui.core.repo.versions import real_path
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons
 from reviewtui.core.review.model.memory import Memory, entry_of
 from reviewtui.core.review.model.task import Failure

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 
-from reviewtui.core.disk import read_text
+from reviewtui.core.disk import read_text, remove, write_private
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import delivery, wake
@@ -16,7 +16,7 @@ from reviewtui.core.review.model.agent_names import NOBODY
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import attention, status
 from reviewtui.core.store import dashboards, repositories, sessions, workers
-from reviewtui.core.store.paths import folder, remove, write_private
+from reviewtui.core.store.paths import folder
 from reviewtui.core.text.safe import one_line
 from reviewtui.core.views import notices, progress
 

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-import threading
 from collections.abc import Callable
 
 from reviewtui.core.config import templates
+from reviewtui.core.disk import replace_private
 from reviewtui.core.engine import holding, outgoing, queries
 from reviewtui.core.engine.effects import since_approval
 from reviewtui.core.engine.site import Site, work_folder
@@ -16,7 +16,7 @@ from reviewtui.core.review.model.agent_names import AgentName
 from reviewtui.core.review.model.masks import Masked
 from reviewtui.core.review.model.patch import Patch, blob_key
 from reviewtui.core.review.rules.scheduler import Batch, agent_of
-from reviewtui.core.store.paths import folder, write_private
+from reviewtui.core.store.paths import folder
 from reviewtui.core.text import patch_text
 
 MOST_COMMITS = 30
@@ -78,7 +78,7 @@ def _docs(site: Site, attached: str, is_live: bool, denied: Denied) -> list[str]
         elif (text := held[doc]) is not None and not denied(doc):
             copy = os.path.join(attached, "rules", doc)
             os.makedirs(os.path.dirname(copy), 0o700, exist_ok=True)
-            _attach(copy, site.ledger.masker.file(text))
+            replace_private(copy, site.ledger.masker.file(text))
             paths.append(copy)
     return paths
 
@@ -104,7 +104,7 @@ def _diff_parts(attached: str, diff: Masked) -> list[str]:
     name, paths = f"change-{_short(diff)}", []
     for number, part in enumerate(patch_text.parts(diff), 1):
         paths.append(path := os.path.join(attached, f"{name}-{number}.diff"))
-        _attach(path, f"{prompts.fence('diff', part)}\n".encode())
+        replace_private(path, f"{prompts.fence('diff', part)}\n".encode())
     return paths
 
 
@@ -116,13 +116,8 @@ def _attached_doc(site: Site, attached: str, doc: str) -> str:
         data = read_bytes(*os.path.split(path))
         if data is not None and not site.tree.private(os.path.basename(path)):
             os.makedirs(os.path.dirname(place := copy + path[len(doc) :]), 0o700, exist_ok=True)
-            _attach(place, site.ledger.masker.file(data))
+            replace_private(place, site.ledger.masker.file(data))
     return copy
-
-
-def _attach(path: str, data: bytes) -> None:
-    write_private(draft := f"{path}.{threading.get_ident()}", data)
-    os.replace(draft, path)
 
 
 def _short(text: str) -> str:

@@ -8,6 +8,7 @@ from datetime import datetime
 from reviewtui.core import process
 from reviewtui.core.agents import hook_entries, limits
 from reviewtui.core.agents.base import Answer, Request
+from reviewtui.core.disk import write_private
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live.wake import Waker
 from reviewtui.core.engine.site import Site, work_folder
@@ -18,7 +19,6 @@ from reviewtui.core.review.model.masks import Masked
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import mailbox, sessions, workers
 from reviewtui.core.store.locks import start_worker
-from reviewtui.core.store.paths import write_private
 
 _POLL, _POLL_BEHIND = 0.05, 0.15
 _REVIVE_SECONDS = 2.0
