@@ -18,8 +18,8 @@ from reviewtui.core.store.paths import main_checkout
 from reviewtui.core.text.decode import decode
 
 Table = dict[str, Any]
-# Until they are trusted these count for nothing, wherever they come from.
 FILES = "{files}"  # in `test`; of a list, as a word of its own
+# Until they are trusted these count for nothing, wherever they come from.
 _GUARDED = ("check", "test", "checkers", "exclude", "sandbox")
 # Any other key of an agent needs trust, since it may run a program or send the code elsewhere.
 _FREE_AGENT_KEYS = {"client", "model", "effort"}
@@ -63,6 +63,9 @@ class Config(NamedTuple):
     def can_test(self) -> bool:
         """Whether `test` can be given the files to run."""
         return FILES in (self.test or "")
+
+    def require_trust_to_fix(self) -> None:
+        self.require_trust("check", "test", "checkers", "sandbox")
 
     def require_trust(self, *keys: str) -> None:
         """Refuse if one of these keys, or one under them, holds an untrusted command."""

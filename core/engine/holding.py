@@ -26,7 +26,7 @@ def held(
     git, base, tip = checkout.git, target.base, target.commit or head
     if target.pull:
         base = targets.default_fork_point(git)
-    elif target.kind in ("files", "import"):
+    elif not target.has_diff:
         return None  # no commit is under review
     if base == tip:
         return None

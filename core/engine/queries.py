@@ -114,7 +114,7 @@ def excerpt(checkout: Checkout, review: Review, finding: Finding, around: int) -
     if line is None or (now is None and not finding.anchor.source):
         return None
     data = checkout.ledger.get(finding.anchor.source) if now is None else now
-    span = min(max((finding.claim.end_line or 0) - (finding.claim.line or 0), 0), 40)
+    span = min(finding.claim.more_lines, 40)
     first = max(line - around, 1)
     text = (source_text(data) or "").removesuffix("\n")
     lines = text.split("\n", line + span + around)[first - 1 : line + span + around]

@@ -151,7 +151,7 @@ def _first_part(review: Review, context: Context) -> str:
 def the_change(review: Review, context: Context, to_review: bool = False) -> str:
     """Only a reviewer has to read all of it. The others look up what a finding needs."""
     opened, target = review.round.opened, review.settings.target
-    whole = target.kind in ("files", "import")
+    whole = not target.has_diff
     size = f"{plural(len(opened.files), 'file')}, +{opened.added} -{opened.removed} lines"
     parts = [f"## The change\n\nRound {review.number}; {target.describe()}; {size}."]
     if whole:

@@ -14,7 +14,7 @@ from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.file_kinds import SECRET, is_data, is_lock, is_script, nothing_denied
 from reviewtui.core.review.model.events import LeftOut
-from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
+from reviewtui.core.review.model.patch import PLAIN_FILE, SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.model.settings import Target
 from reviewtui.core.text import abridging
 from reviewtui.core.text.decode import source_text
@@ -55,7 +55,7 @@ def collect(
     `theirs` are files that only other people's commits changed. `denied` are those that the
     reviewers may not read.
     """
-    git, follows_tree = tree.git, target.kind in ("diff", "branch")
+    git, follows_tree = tree.git, target.follows_tree
     whole_files, commit = not (follows_tree or target.commit), target.commit if first else None
     if follows_tree:
         committed = set(git.changed_between(target.base, status.head)).difference(theirs)
@@ -137,7 +137,7 @@ def collect(
         for path in kept:
             source, entry = texts[path], snapshot.entries[path]
             snapshot.entries[path] = source and Entry(
-                entry.mode if entry else 0o100644, tree.blobs.put(source.data)
+                entry.mode if entry else PLAIN_FILE, tree.blobs.put(source.data)
             )
     snapshot.entries.update({p: tree.entry(p, keep=False) for p in files - snapshot.entries.keys()})
     return Reviewed(

@@ -80,7 +80,7 @@ def decide(
         require_same_branch(own, catalog.adopt(checkout, review_id))
         if fixes:
             config = own.config_of(before)
-            config.require_trust("check", "test", "checkers", "sandbox")
+            config.require_trust_to_fix()
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(checkout, before, note.strip())
     seen = _sightings(checkout, before, findings) if action in decisions.DISMISSING else {}

@@ -115,7 +115,7 @@ def files(
     new = _Side(tree, None if here and not as_sent else _recorded(review, tree.blobs))
     paths = {*review.files, *(c.path for write in review.writes for c in write.changes)}
     base, target = review.base, review.settings.target
-    if status and new.snapshot is None and target.kind in ("diff", "branch"):
+    if status and new.snapshot is None and target.follows_tree:
         own = history.own_change(tree.git, target, origin, status.head)
         base, committed = own.base, tree.git.changed_between(own.base, status.head)
         paths = (paths | set(committed)) - own.theirs

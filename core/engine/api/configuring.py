@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import stat
 import tomllib
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import read_bytes, write_all
-from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry
+from reviewtui.core.review.model.patch import PLAIN_FILE, SETTINGS_FILE, Entry
 from reviewtui.core.text.decode import decode, source_text
 
 
@@ -61,7 +60,7 @@ def accept(checkout: Checkout, offered: Offer) -> bool:
     if "\r\n" in (source_text(offered.before or b"") or ""):
         text = text.replace("\n", "\r\n")
     full, blobs = os.path.join(root, path), InMemory(Unkept())
-    mode = os.stat(full).st_mode if os.path.exists(full) else stat.S_IFREG | 0o644
+    mode = os.stat(full).st_mode if os.path.exists(full) else PLAIN_FILE
 
     def last_look() -> None:
         if read_bytes(root, path) != offered.before:

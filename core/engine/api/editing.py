@@ -29,7 +29,7 @@ def editing(checkout: Checkout, review_id: str, n: int) -> Iterator[tuple[str, i
         raise Refused(f"Finding {n} names no file of this repository to open.")
     require_same_branch(checkout, review)
     site = Site(checkout, review)
-    site.config.require_trust("check", "test", "checkers", "sandbox")
+    site.config.require_trust_to_fix()
 
     def begin(now: Review) -> Events:
         decisions.require_active(now)

@@ -1,6 +1,5 @@
 """Proposing rules from the person's own reasons, and writing those that they accept."""
 
-import stat
 import time
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
@@ -13,7 +12,7 @@ from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, read_entry
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons, Rule
-from reviewtui.core.review.model.patch import Change, Entry, is_inside
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, is_inside
 from reviewtui.core.review.rules import learning
 from reviewtui.core.store import lessons
 from reviewtui.core.store.locks import log_path, start_worker
@@ -77,7 +76,7 @@ def accept(checkout: Checkout, texts: Mapping[int, str]) -> list[str]:
         learning.require_proposed(state(checkout), texts)
         before = read_entry(checkout.root, path, ledger)
         data = learning.with_rules(content(before, ledger), list(texts.values()))
-        mode = before.mode if before else stat.S_IFREG | 0o644
+        mode = before.mode if before else PLAIN_FILE
         change = Change(path, before, Entry(mode, ledger.put(data)))
         _write(checkout, [change], partial(learning.accepted, texts=texts, change=change))
     return list(texts.values())

@@ -129,7 +129,7 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
 def _approved_before(checkout: Checkout, settings: Settings, files: Iterable[str]) -> str:
     """The last review that approved some of this very change. lint's word is not enough."""
     target = settings.target
-    if not settings.branch or target.kind not in ("diff", "branch"):
+    if not (settings.branch and target.follows_tree):
         return ""
     for each in checkout.ledger.approvals(settings.branch, settings.kind):
         is_same_change = target.kind == "branch" or each["base"] == target.base
@@ -191,7 +191,7 @@ def settings_for(
     mode, cwd = asked.mode or workflow.mode, asked.cwd or checkout.root
     config.require_trust("exclude")
     if mode != "report":
-        config.require_trust("check", "test", "checkers", "sandbox")
+        config.require_trust_to_fix()
     chooser = agent_choice.RoleChooser(checkout, config, asked.asker)
     cast = chooser.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
     if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):

@@ -137,7 +137,7 @@ def ask(
         )
         if scratch and edits:
             return reply._replace(made=scratch.made())
-        if scratch and (batch.kind == "review" or workplace.is_frozen(review)):
+        if scratch and (batch.kind == "review" or review.is_frozen):
             return reply._replace(edited=tuple(scratch.edited()))
     if mail is not None and batch.kind == "review" and not answer.failure:
         return reply._replace(edited=rounds.edited_in_place(site))

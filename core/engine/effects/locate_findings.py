@@ -161,7 +161,7 @@ def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
     if claim.line is None:
         return ev.Anchor(source)
     first = claim.line - 1
-    end = min(max(claim.end_line or 0, claim.line), first + LONGEST_SPAN)
+    end = min(claim.line + claim.more_lines, first + LONGEST_SPAN)
     return ev.Anchor(source, "\n".join(line[:500] for line in lines[first:end]))
 
 

@@ -70,7 +70,7 @@ def make_patch(
         broken += kept
         if not changes:
             broken.append("the revision takes the whole fix back")
-    has_base = review.settings.target.kind not in ("files", "import") and not ready
+    has_base = review.settings.target.has_diff and not ready
     files = edited(tree, review.base if has_base else None, changes)
     reasons = f"{base.patch.explanation}\n{said}" if base else said
     # A finding that was put off may have come back in a file that this change does not touch.
@@ -107,8 +107,7 @@ def _concern(site: Site, task: Task, files: Sequence[fix_checks.Edited]) -> Conc
     claim = finding.claim
     before = next((each.before for each in files if each.path == claim.file), None)
     line = queries.line_in(site.ledger, finding, before) if before else None
-    more = max((claim.end_line or 0) - (claim.line or 0), 0)
-    lines = range(line - 1, line + more) if line else range(0)
+    lines = range(line - 1, line + claim.more_lines) if line else range(0)
     text = "\n".join((claim.title, claim.body, claim.suggestion, task.note))
     return Concern(claim.file, lines, text, claim.category)
 

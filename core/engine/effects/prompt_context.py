@@ -126,7 +126,7 @@ def _short(text: str) -> str:
 
 def _commit_messages(site: Site) -> str:
     base = site.review.base
-    if site.review.settings.target.kind not in ("branch", "diff") or not base:
+    if not (site.review.settings.target.follows_tree and base):
         return ""
     own = (f"-{MOST_COMMITS}", "--no-merges", "--first-parent", "--reverse", f"{base}..HEAD")
     return site.checkout.git.ask("log", "--no-show-signature", "--format=* %B", *own, "--") or ""

@@ -40,7 +40,7 @@ def put_off(ledger: Ledger, review: Review, read: Reader) -> list[Memory]:
     for memory in memories.put_off(ledger, but=review.id):
         claim, source = memory.claim, memory.anchor.source
         if source and (now := read(claim.file)) is not None and claim.line:
-            span = range(claim.line, max(claim.end_line or 0, claim.line) + 1)
+            span = range(claim.line, claim.line + claim.more_lines + 1)
             line = merge.surviving_line(merge.split(ledger.get(source)), merge.split(now), span)
             if line is None:
                 continue

@@ -10,12 +10,10 @@ from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.syntax import ruff_program
 from reviewtui.core.review.model.agent_names import named
 from reviewtui.core.review.model.finding import Finding
-from reviewtui.core.review.model.patch import Change, Entry, Patch
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, Patch
 from reviewtui.core.review.model.task import Task
 from reviewtui.core.text import merge
 from reviewtui.core.text.edit import Edit
-
-_PLAIN_FILE = 0o100644
 
 
 def _replacement(site: Site, finding: Finding) -> tuple[str, tuple[Edit, ...]]:
@@ -47,7 +45,7 @@ def ready_patch(site: Site, task: Task) -> Patch:
     finding = site.review.finding(task.findings[0])
     path, (source, edits) = finding.claim.file or "", _replacement(site, finding)
     after = merge.apply_edits(site.ledger.get(source), edits)
-    change = Change(path, Entry(_PLAIN_FILE, source), Entry(_PLAIN_FILE, site.ledger.put(after)))
+    change = Change(path, Entry(PLAIN_FILE, source), Entry(PLAIN_FILE, site.ledger.put(after)))
     made = CopyChanges((change,) if change.before != change.after else ())
     said = finding.claim.suggestion or "The finding's own replacement."
     by = (site.review.agent_of(finding.roles[0]) or named(finding.roles[0])).label

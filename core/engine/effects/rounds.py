@@ -51,7 +51,7 @@ def reviewed_snapshot(tree: Tree, review: Review) -> Snapshot:
 def collect(site: Site, tree: Tree, status: Status, first: bool) -> diffs.Reviewed:
     review, target = site.review, site.review.settings.target
     own = history.Change(target.base)
-    if target.kind in ("diff", "branch"):
+    if target.follows_tree:
         own = history.own_change(tree.git, target, origin_of(site.checkout, review), status.head)
     also = {*review.files, *review.patched_files}
     root, target = site.checkout.root, target._replace(base=own.base)

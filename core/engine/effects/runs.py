@@ -17,14 +17,13 @@ from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.checks import survival
 from reviewtui.core.review.checks.check_runs import Run, verdict
-from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, Snapshot, Write
 from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
 
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes
-_PLAIN_FILE = 0o100644
 
 
 class Code(NamedTuple):
@@ -41,7 +40,7 @@ class Code(NamedTuple):
     def with_files(self, files: Mapping[str, bytes | None]) -> "Code":
         changes = []
         for path, data in files.items():
-            mode = (self.snapshot.entries.get(path) or Entry(_PLAIN_FILE, "")).mode
+            mode = (self.snapshot.entries.get(path) or Entry(PLAIN_FILE, "")).mode
             after = None if data is None else Entry(mode, self.tree.blobs.put(data))
             changes.append(Change(path, None, after))
         return self.changed(changes)

@@ -10,14 +10,10 @@ from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.model.agent_names import AgentName
-from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, Snapshot, same
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.terms import instructs_agents
 from reviewtui.core.review.rules.scheduler import Batch
-
-
-def is_frozen(review: Review) -> bool:
-    return review.round.workflow.frozen and review.phase == "reviewing"
 
 
 @contextlib.contextmanager
@@ -46,7 +42,7 @@ def of(
         denied,
         (*review.settings.exclude, *site.config.exclude),
         for_edits=task != "review",
-        keep=not is_frozen(review),
+        keep=not review.is_frozen,
     )
     with scratch.lease(site.tree, snapshot, site.ledger.masker, use) as copy:
         if agent.is_tool:
@@ -71,7 +67,7 @@ def _to_put_in(review: Review, batch: Batch) -> Iterator[tuple[Change, ...]]:
 def _tree_is_as_sent(site: Site) -> bool:
     """lint's replacements go by line and column, so it must see the very bytes of the snapshot."""
     review = site.review
-    if is_frozen(review) or rounds.reviews_commit(review):
+    if review.is_frozen or rounds.reviews_commit(review):
         return False
     sent = rounds.reviewed_snapshot(site.tree, review).entries
     return all(same(sent.get(p), site.tree.entry(p, keep=False)) for p in review.files)
@@ -92,7 +88,7 @@ def _hold_instructions(site: Site, snapshot: Snapshot) -> None:
     for path, text in holding.texts(site.checkout, site.review.round.opened.held).items():
         if instructs_agents(path) and not site.tree.private(path):
             snapshot.entries[path] = (
-                None if text is None else Entry(0o100644, site.ledger.put(text))
+                None if text is None else Entry(PLAIN_FILE, site.ledger.put(text))
             )
 
 

@@ -79,7 +79,7 @@ def post(site: Site, agent: AgentName, key: str, request: Request) -> int:
     last = next((c for c in reversed(site.review.calls) if c.request.key == key), None)
     if last and last.result and last.result.failure and last.result.failure.kind == "timeout":
         # The request that timed out is still in the mailbox. Its reply counts only for that code.
-        has_diff = site.review.settings.target.kind not in ("files", "import")
+        has_diff = site.review.settings.target.has_diff
         same_prompt = last.request.prompt == site.ledger.put_text(request.prompt)
         with site.ledger.connection() as db:
             if same_prompt and (has_diff or site.review.round.at <= last.started):

@@ -44,9 +44,7 @@ def run(job: Job) -> None:
         stray = [c for c in tree.stored(stray, began) if _is_stray(site, tree, c)]
         checks = stray_checks(tree, site.config, stray)
     checked = project_check.at_close(Runs(site, job.batch), bool(stray or gone))
-    joined = review.settings.target.kind in ("diff", "branch") and set(now.files) - set(
-        review.files
-    )
+    joined = review.settings.target.follows_tree and set(now.files) - set(review.files)
     changed = bool(joined) or any(each.path in ours for each in changes)
     changed = changed or _a_submodule_moved(site, now)
     closed = ev.RoundClosed(changed, now.files, tuple(each.path for each in stray), checks)

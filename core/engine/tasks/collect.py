@@ -52,8 +52,8 @@ def _by_finding(
     old, new = content(before, site.ledger), content(now, site.ledger)
 
     def place(finding: Finding) -> range:
-        line, claim = queries.line_in(site.ledger, finding, old) or 0, finding.claim
-        return range(line - 1, line + max((claim.end_line or 0) - (claim.line or 0), 0))
+        line = queries.line_in(site.ledger, finding, old) or 0
+        return range(line - 1, line + finding.claim.more_lines)
 
     others = [
         place(f) for f in review.findings if f.claim.file == path and f.undecided and f.claim.line

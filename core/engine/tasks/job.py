@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.engine.effects import calls, workplace
+from reviewtui.core.engine.effects import calls
 from reviewtui.core.engine.effects.calls import Reply
 from reviewtui.core.engine.site import Decide, Site
 from reviewtui.core.review.model import events as ev
@@ -57,7 +57,7 @@ class Job:
         answer, failure = reply.answer, failure or reply.answer.failure
         text = ledger.put_text(answer.text)
         ended = ev.CallEnded(key, text, answer.usage, failure, reply.characters)
-        tainted = reply.edited and workplace.is_frozen(self.review)
+        tainted = reply.edited and self.review.is_frozen
 
         def events(now: Review) -> Events:
             if now.abandoned:

@@ -26,7 +26,7 @@ def run(job: Job) -> None:
     )
     reading = reply.answer.failure or usable_reading(reply.answer.text, agent.is_live)
     failure = reading if isinstance(reading, ev.Failure) else None
-    follows_tree = agent.is_live and began.settings.target.kind in ("diff", "branch")
+    follows_tree = agent.is_live and began.settings.target.follows_tree
     edited = tuple(path for path in reply.edited if follows_tree or path in began.files)
     take = taking_reply(checkout, began, role, reading, edited)
     salvage = _salvaging(job, reply.answer, read)

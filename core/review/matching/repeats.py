@@ -162,8 +162,8 @@ def _same_place(new: LocatedClaim, old: LocatedClaim) -> bool:
     if new.line is None or old.line is None:
         return len(new.code.strip()) > 3 and new.code.split() == old.code.split()
     first = new if new.line < old.line else old
-    length = (first.claim.end_line or 0) - (first.claim.line or 0)
-    return abs(new.line - old.line) <= max(0, length if length <= DRIFT else 0)
+    length = first.claim.more_lines
+    return abs(new.line - old.line) <= (length if length <= DRIFT else 0)
 
 
 def _second_instance(new: LocatedClaim, old: LocatedClaim, one: _Wording, other: _Wording) -> bool:

@@ -46,6 +46,11 @@ class Claim(NamedTuple):
     snippet: str = ""  # text that a tool's report shows within the cited lines; not stored
     linter: str = ""  # the tool that made `edits`, where its report says so
 
+    @property
+    def more_lines(self) -> int:
+        """How many lines it covers after its first."""
+        return max((self.end_line or 0) - (self.line or 0), 0)
+
 
 def is_worse(new: Claim, old: Claim) -> bool:
     """A decision on a lesser claim does not cover one that is now rated more severe."""

@@ -22,6 +22,9 @@ def blob_key(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+PLAIN_FILE = stat.S_IFREG | 0o644  # the mode of a new file
+
+
 class Entry(NamedTuple):
     mode: int
     blob: str

@@ -132,6 +132,11 @@ class Review(NamedTuple):
         return self.writes[self.round.writes_before :]
 
     @property
+    def is_frozen(self) -> bool:
+        """Whether agents are reading code that must stay as it is."""
+        return self.phase == "reviewing" and self.round.workflow.frozen
+
+    @property
     def is_being_sent(self) -> bool:
         """Whether triage is over for this round, and the next is on its way to the reviewer."""
         return self.phase in ("opening", "closing") and not self.hold

@@ -20,6 +20,16 @@ class Target(NamedTuple):
     files: tuple[str, ...] = ()
     pull: str = ""  # the address of the pull request that was imported
 
+    @property
+    def follows_tree(self) -> bool:
+        """Whether the files under review are whichever the work tree has changed."""
+        return self.kind in ("diff", "branch")
+
+    @property
+    def has_diff(self) -> bool:
+        """If not, its files are reviewed whole."""
+        return self.kind not in ("files", "import")
+
     def describe(self) -> str:
         if self.pull:
             return f"pull request {self.pull.rpartition('/')[2]}"

@@ -92,9 +92,7 @@ def pending(review: Review) -> list[Batch]:
     if not review.hold and (roles := unanswered(review)):
         return batches + [Batch("review", role=role) for role in roles]
     this = review.round
-    unsealed = (
-        review.phase == "reviewing" and this.workflow.frozen and not (this.sealed or this.failed)
-    )
+    unsealed = review.is_frozen and not (this.sealed or this.failed)
     # A fix that was queued on a frozen review would make it stale, so it waits for the seal.
     batches += [
         each for each in _awaited(review) if each.kind in ("verify", "reproduce") or not unsealed
