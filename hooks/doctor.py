@@ -111,6 +111,7 @@ def _added_agents(cwd: str) -> Iterator[Diagnosis]:
 
 
 def _added(config: Config, name: str, root: str) -> Iterator[Diagnosis]:
+    """A generator, so that `_attempt` also catches a fault in the agent's table."""
     yield from _own_checks(agent_choice.spec(config, name), root)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviewtui.core.agents import codex_files
 from reviewtui.core.agents import hook_entries as entries
+from reviewtui.core.agents.settings_files import table
 from reviewtui.core.errors import UserError
 
 SKILLS = os.path.join(os.path.dirname(os.path.realpath(__file__)), "plugin", "skills")
@@ -25,16 +26,11 @@ class Step(NamedTuple):
 def has_plugin(client: str) -> bool:
     """The plugin brings the same hooks and skills, and with both they would run twice."""
     if client == "claude":
-        plugins = _table(entries.read(client), "enabledPlugins")
+        plugins = table(entries.read(client), "enabledPlugins")
         return any(name.startswith("reviewtui@") and on for name, on in plugins.items())
-    plugins = _table(codex_settings(), "plugins")
+    plugins = table(codex_settings(), "plugins")
     ours = (name for name in plugins if name.startswith("reviewtui@"))
-    return any(_table(plugins, name).get("enabled", True) for name in ours)
-
-
-def _table(settings: entries.Json, key: str) -> entries.Json:
-    value = settings.get(key)
-    return value if isinstance(value, dict) else {}
+    return any(table(plugins, name).get("enabled", True) for name in ours)
 
 
 def codex_settings() -> entries.Json:
@@ -52,7 +48,7 @@ def switched_off(client: str) -> str | None:
     """A setting of the user's that keeps every hook from running."""
     if client == "claude" and entries.read(client).get("disableAllHooks"):
         return f"`disableAllHooks` in {entries.hooks_file(client)} turns hooks off. Remove it."
-    if client == "codex" and _table(codex_settings(), "features").get("hooks") is False:
+    if client == "codex" and table(codex_settings(), "features").get("hooks") is False:
         return "`features.hooks = false` in Codex's config.toml turns hooks off. Remove it."
     return None
 

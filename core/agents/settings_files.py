@@ -1,11 +1,14 @@
 """Reading a client's settings files."""
 
+import copy
+import functools
 import json
 import tomllib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reviewtui.core.errors import UserError
+from reviewtui.core.review.model import terms
 
 Settings = dict[str, Any]
 
@@ -34,11 +37,7 @@ def read(path: str, comments: bool = False) -> Settings:
 
 def merged(layers: Iterable[Settings]) -> Settings:
     """Later layers win, and tables merge key by key."""
-    found: Settings = {}
-    for layer in layers:
-        for key, value in layer.items():
-            found[key] = merged((table(found, key), value)) if isinstance(value, dict) else value
-    return found
+    return copy.deepcopy(functools.reduce(terms.merged, layers, Settings()))
 
 
 def redirected(agent: str, path: str, names: Sequence[str], remedy: str) -> UserError:

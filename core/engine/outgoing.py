@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -140,10 +139,10 @@ def learn_sides(
 ) -> None:
     """A hunk may show only the middle of a key, which the whole file reveals as one."""
     from reviewtui.core.repo.git_diffs import paths_in
+    from reviewtui.core.text.patch_text import sections
 
     tree = tree._replace(blobs=InMemory(tree.blobs))
-    sections = re.split(r"(?m)^(?=diff --git )", diff)[1:]
-    paths: Collection[str] = {path for each in sections for path in paths_in(each)}
+    paths: Collection[str] = {path for each in sections(diff)[1:] for path in paths_in(each)}
     sides: list[Iterable[Entry | None]] = [
         tree.committed(base, paths).values(),
         tree.committed(commit, paths).values() if commit else map(tree.entry, paths),

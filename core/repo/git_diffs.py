@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewtui.core.repo.git import Git, pathspec
+from reviewtui.core.text import patch_text
 
 _GITLINK = re.compile(r"(?m)^(index \S+|(new|deleted) file mode) 160000$")
 # Plumbing ignores most of a user's diff settings; these pin the rest.
@@ -77,8 +78,8 @@ def only_named(diff: str, is_withheld: Callable[[str], bool], why: str) -> str:
             return section
         return section.partition("\n")[0] + f"\nLeft out: {why}.\n"
 
-    before, *sections = re.split(r"(?m)^(?=diff --git )", diff)
-    return before + "".join(map(shown, sections))
+    before, *files = patch_text.sections(diff)
+    return before + "".join(map(shown, files))
 
 
 def _new_path(section: bytes) -> str:

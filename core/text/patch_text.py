@@ -58,23 +58,28 @@ def _hunk(was: list[bytes], group: list[Hunk], shift: int, context: int) -> Iter
         yield row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n"
 
 
-def _sections(diff: str) -> Iterator[tuple[str, str]]:
+def sections(diff: str) -> list[str]:
+    """Whatever comes before the first file, and then each file's part."""
+    return re.split(r"(?m)^(?=diff --git )", diff)
+
+
+def _files(diff: str) -> Iterator[tuple[str, str]]:
     """Each file's heading and its hunks."""
-    for section in filter(None, re.split(r"(?m)^(?=diff --git )", diff)):
+    for section in filter(None, sections(diff)):
         head, mark, body = section.partition("\n@@")
         yield (f"{head}\n", f"@@{body}") if mark else (section, "")
 
 
 def counts(diff: str) -> tuple[int, int]:
     """The lines added and removed."""
-    bodies = [body for _, body in _sections(diff)]
+    bodies = [body for _, body in _files(diff)]
     return sum(each.count("\n+") for each in bodies), sum(each.count("\n-") for each in bodies)
 
 
 def parts(diff: str) -> list[str]:
     """The whole diff. A file that does not fit goes on under its heading, at a stated line."""
     done, part, size = [], "", 0
-    for head, body in _sections(diff):
+    for head, body in _files(diff):
         whole = _size(head + body) <= PART_BYTES
         for piece, lead in [(head + body, "")] if whole else _lines(head, body):
             if size + _size(piece) > PART_BYTES:

@@ -28,7 +28,7 @@ from reviewtui.core.review.model.settings import Limits, Settings, Target
 from reviewtui.core.review.model.workflows import Workflow, gate_for
 from reviewtui.core.store import unscanned
 from reviewtui.core.store.locks import start_worker
-from reviewtui.core.text.safe import one_line, plural
+from reviewtui.core.text.safe import one_line, plural, some
 
 LARGE_CHANGE_LINES = 3000
 LARGE_CHANGE_FILES = 100
@@ -78,9 +78,8 @@ class Plan(NamedTuple):
         }
 
 
-def _some(names: Sequence[object], most: int = 12) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(one_line(str(each)) for each in names[:most]) + more or "none"
+def _some(names: Sequence[object]) -> str:
+    return some([one_line(str(each)) for each in names], 12) or "none"
 
 
 def plan(checkout: Checkout, asked: StartOptions) -> Plan:

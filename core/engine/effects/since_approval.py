@@ -1,13 +1,12 @@
 """What has changed on a branch since an earlier review approved it."""
 
-import re
-
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.site import Site
 from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.git_diffs import paths_in
 from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
 from reviewtui.core.review.model.review import Review
+from reviewtui.core.text.patch_text import sections
 
 
 def diff(site: Site) -> str | None:
@@ -30,7 +29,7 @@ def diff(site: Site) -> str | None:
     def is_kept(entry: Entry | None) -> bool:
         return entry is None or ledger.holds(entry.blob)
 
-    for section in filter(None, re.split(r"(?m)^(?=diff --git )", whole)):
+    for section in filter(None, sections(whole)):
         sent |= paths_in(section)
         paths = paths_in(section) & files  # of a renamed file, its new name
         known = paths if paths <= comparable else set()

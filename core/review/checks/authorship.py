@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from reviewtui.core.review.model.patch import AUTHORSHIP, Check
+from reviewtui.core.text.safe import some
 
 _LISTED = re.compile(r"(?m)^[ \t*`-]*CHANGED:[ \t*`]*(.+?)[ \t\r*`]*$")
 
@@ -23,7 +24,7 @@ def account(changed: Sequence[str], expected: Collection[str], said: str, root: 
     unlisted = [path for path in changed if path not in expected and path not in listed]
     if not unlisted:
         return Account()
-    names = ", ".join(unlisted[:5]) + (f" and {len(unlisted) - 5} more" if unlisted[5:] else "")
+    names = some(unlisted)
     # A list that names a file which has not changed cannot be relied on for those that have.
     if listed and listed <= {*changed, "none"}:
         why = f"{names} changed meanwhile, which the author says it did not do: no part of this fix"

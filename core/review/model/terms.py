@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from reviewtui.core.review.model.patch import OWN_TEXTS, SETTINGS_FILE
+from reviewtui.core.text.safe import some
 
 Table = dict[str, Any]
 RULE_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "REVIEW.md")
@@ -110,9 +111,8 @@ def text_in_force(versions: Versions, now: bytes | None) -> bytes | None:
 
 
 def notice(held: HeldTerms) -> str:
-    more = f" and {len(held.paths) - 8} more" if held.paths[8:] else ""
     return (
-        f"The commits under review change the terms of a review, in {', '.join(held.paths[:8])}"
-        f"{more}. The base's version is in force. To use the new one, read it, run "
+        f"The commits under review change the terms of a review, in {some(held.paths, 8)}. "
+        "The base's version is in force. To use the new one, read it, run "
         "`reviewtui trust`, and start a new review."
     )
