@@ -72,15 +72,12 @@ def decide(
     before = catalog.load(checkout, review_id)
     findings = [before.finding(n) for n in numbers]
     decisions.require_active(before, action)
-    follows = action == "follow" and any(f.advice and f.advice.action == "fix" for f in findings)
-    fixes = follows or action in ("fix", "done", "preview")
-    undoes_fix = action in ("undo", "take_back") and any(each.applied for each in findings)
-    if fixes or undoes_fix or action in ("redo", "redo_earlier"):
+    fixes = decisions.makes_a_fix(action, findings)
+    if fixes or decisions.moves_a_fix(action, findings):
         own = checkout.of(before)
         require_same_branch(own, catalog.adopt(checkout, review_id))
         if fixes:
-            config = own.config_of(before)
-            config.require_trust_to_fix()
+            own.config_of(before).require_trust_to_fix()
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(checkout, before, note.strip())
     seen = _sightings(checkout, before, findings) if action in decisions.DISMISSING else {}

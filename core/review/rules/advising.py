@@ -21,8 +21,7 @@ _NO_AUTHOR = "No author agent is available. Name one with `reviewtui retry --aut
 
 
 def _require_open(review: Review, finding: Finding) -> None:
-    if not finding.undecided:
-        raise Refused(f"Finding {finding.n} is {finding.state}. Undo that first.")
+    steps.require_undecided(finding)
     if review.is_being_sent:
         raise Refused("The round is being sent. Ask again when the reply is in.")
     if limit := review.limit_of(review.agents.author):

@@ -8,7 +8,7 @@ from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.finding import SETTLED, Decision, Finding, State
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.task import KINDS, Task
+from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.review.rules import advising, fixing, groups, reproducing, steps, undoing
 from reviewtui.core.review.rules.auto_fix_threshold import can_fix
 from reviewtui.core.review.rules.remembering import AS_ADVISED, TEST_PASSES, is_adopted
@@ -36,7 +36,7 @@ def fix(review: Review, finding: Finding, note: str) -> Events:
                 f"No author agent is available to revise the fix of finding {finding.n}. "
                 "Mend it yourself and mark it done, or keep or undo it."
             )
-        _require_idle(finding, "prove")
+        steps.require_idle(finding, "prove")
         return steps.reopen(review) + fixing.rework(review, standing, _mine("revise", note), "fix")
     if finding.state in ("fixing", "fixed") and not finding.waits_for("undo"):
         return []
@@ -55,7 +55,7 @@ def done(review: Review, finding: Finding, note: str) -> Events:
     """A person has fixed it. With a fix in the tree already, their change revises that."""
     if finding.waits_for("collect"):
         return []
-    _require_idle(finding, "gate", "prove")
+    steps.require_idle(finding, "gate", "prove")
     if any(each.snapshot for each in review.fixes):
         raise Refused("Another fix is being made in your files. Wait for it, or undo it.")
     if standing := finding.standing_fix:
@@ -144,7 +144,7 @@ def verify(review: Review, finding: Finding, note: str) -> Events:
     if not review.agents.verifier:
         raise Refused("No agent is available as a skeptic. Start a review with --verifier.")
     if (task := finding.waits_for("verify", "reproduce")) and (task.blocks or task.by_person):
-        _require_idle(finding, busy=task)
+        steps.require_idle(finding, busy=task)
     if task:  # the dashboard has begun it
         return [ev.TaskRequested(task.id)]
     return start_task("verify", review, finding, note)
@@ -169,10 +169,10 @@ def split(review: Review, finding: Finding, note: str) -> Events:
 def start_task(kind: str, review: Review, finding: Finding, note: str) -> Events:
     """The action for a task that needs no rule of its own. The note is for its agent."""
     task = steps.task(kind, finding, by_person=True, note=note)
-    if (task.blocks or KINDS[kind].for_triage) and not finding.undecided:
-        raise Refused(f"Finding {finding.n} is {finding.state}. Undo that first.")
+    if task.blocks or KINDS[kind].for_triage:
+        steps.require_undecided(finding)
     if task.blocks or finding.waits_for(kind):
-        _require_idle(finding, busy=finding.waits_for(kind))
+        steps.require_idle(finding, busy=finding.waits_for(kind))
     failed = [ev.TaskEnded(each.id) for each in finding.tasks if each.kind == kind]
     task = task._replace(cause=kind)
     noted = ev.Noted(task.findings, ev.PERSON, kind, quote(note))
@@ -261,6 +261,19 @@ def reached(action: str, finding: Finding) -> bool:
     return bool(made.get(action, True))
 
 
+def makes_a_fix(action: str, findings: Iterable[Finding]) -> bool:
+    if action == "follow":
+        return any(each.advice and each.advice.action == "fix" for each in findings)
+    return action in ("fix", "done", "preview")
+
+
+def moves_a_fix(action: str, findings: Iterable[Finding]) -> bool:
+    """Whether it takes a fix out of the tree, or puts one back."""
+    if action in ("undo", "take_back"):
+        return any(each.applied for each in findings)
+    return action in UNDOING
+
+
 def require_active(review: Review, action: str = "") -> None:
     """A cancelled review's fixes stay in the tree, so they can still be undone."""
     if review.abandoned and not (review.outcome == "cancelled" and action in UNDOING):
@@ -276,8 +289,3 @@ def _require_no_patch(finding: Finding) -> None:
     in_tree = finding.standing_fix or finding.is_edited_in_place or finding.waits_for("undo")
     if finding.state == "fixed" or in_tree:
         raise Refused(f"Finding {n} has a fix in the tree. Undo it first.")
-
-
-def _require_idle(finding: Finding, *but: str, busy: Task | None = None) -> None:
-    if (task := busy or finding.task) and task.kind not in but:
-        raise Refused(f"Finding {finding.n} is busy ({task.kind}). Try again when that is done.")

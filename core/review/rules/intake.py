@@ -176,7 +176,7 @@ def _joined(review: Review, report: Report, old: Finding, claim: Claim) -> Event
     more = (each for each in (claim.evidence, claim.suggestion) if each not in old.claim)
     report = report._replace(words="\n".join(filter(None, more)))
     events = _raised_again(review, report, old, Located(merged, old.anchor))
-    kind = _first_task(review, after(review, events).finding(old.n).claim)
+    kind = _arrival_task(review, after(review, events).finding(old.n)).kind
     if (task := old.task) and {task.kind, kind} == {"gate", "verify"}:
         events += steps.next_task(task, kind)
     return events
@@ -230,14 +230,15 @@ def bring_back(review: Review, returning: Sequence[tuple[Memory, Located]]) -> E
     return steps.in_turn(review, returning, back)
 
 
-def _first_task(review: Review, claim: Claim) -> str:
+def _arrival_task(review: Review, finding: Finding) -> Task:
+    claim = finding.claim
     doubted = {
         "none": False,
         "plausible-critical": claim.severity == "critical" and claim.confidence == "plausible",
         "inferred": claim.confidence != "confirmed",
         "all": True,
     }[review.workflow.skeptic]
-    return "verify" if doubted else "gate"
+    return steps.task("verify" if doubted else "gate", finding)._replace(blocks=True)
 
 
 def _queued(review: Review, finding: Finding, was_verified: bool) -> Events:
@@ -245,7 +246,7 @@ def _queued(review: Review, finding: Finding, was_verified: bool) -> Events:
     if was_verified and review.workflow.skeptic != "none":
         why = say("verified_before")
         return steps.decide(finding, Decision("reopened", ev.ENGINE, reason=why))
-    task = steps.task(_first_task(review, finding.claim), finding)._replace(blocks=True)
+    task = _arrival_task(review, finding)
     if finding.state == "fixed":
         return _came_back(review, finding, task)
     if finding.state == "excluded":
@@ -266,8 +267,8 @@ def back_while_busy(review: Review) -> Events:
 
     def reopened(now: Review, n: int) -> Events:
         finding = now.finding(n)
-        task = steps.task(_first_task(now, finding.claim), finding)._replace(blocks=True)
-        return _came_back(now, finding, task if now.phase == "reviewing" else None)
+        task = _arrival_task(now, finding) if now.phase == "reviewing" else None
+        return _came_back(now, finding, task)
 
     written = {each.patch for each in review.round_writes}
     unchanged = (f for f in review.fixes if f.in_tree and f.accepted and f.write not in written)

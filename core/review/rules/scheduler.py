@@ -9,12 +9,7 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
 from reviewtui.core.review.rules.spending import spent_budget
 
-_UNDOING = (
-    "undo",
-    "apply",
-    "bring_tests",
-    "check",
-)  # the work of an undo or a redo, which outlasts a cancel
+_OUTLASTS_A_CANCEL = ("undo", "apply", "bring_tests", "check")  # the work of an undo or a redo
 _ORDER = {kind: place for place, kind in enumerate(KINDS)}
 
 
@@ -52,7 +47,7 @@ BASELINE = Batch("baseline")
 
 def current(review: Review, batch: Batch) -> list[Task]:
     """Those of a batch's tasks that still wait. A result for any other has come too late."""
-    if review.abandoned and batch.kind not in _UNDOING:
+    if review.abandoned and batch.kind not in _OUTLASTS_A_CANCEL:
         return []
     return [now for each in batch.tasks if (now := review.task(each.id)) and not now.failure]
 
@@ -84,7 +79,7 @@ def pending(review: Review) -> list[Batch]:
         if fix.snapshot and not is_being_edited(review, fix)
     ]
     if review.outcome == "cancelled" or review.stall:
-        return batches + [each for each in _awaited(review) if each.kind in _UNDOING]
+        return batches + [each for each in _awaited(review) if each.kind in _OUTLASTS_A_CANCEL]
     if review.abandoned:
         return batches
     if review.phase == "opening":

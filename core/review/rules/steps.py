@@ -1,8 +1,9 @@
-"""The small steps that rules are made of: deciding, and starting and stopping tasks."""
+"""The small steps that rules are made of: deciding, refusing, starting and stopping tasks."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.finding import Decision, Finding
 from reviewtui.core.review.model.fold import after
@@ -76,3 +77,13 @@ def reopen(review: Review) -> Events:
         return [ev.TakenOver(), ev.Entered("deciding")]
     # A held request, or one on its way, is built again from the tree as it will be.
     return [ev.Entered("closing")] if review.phase == "closing" else []
+
+
+def require_idle(finding: Finding, *but: str, busy: Task | None = None) -> None:
+    if (task := busy or finding.task) and task.kind not in but:
+        raise Refused(f"Finding {finding.n} is busy ({task.kind}). Try again when that is done.")
+
+
+def require_undecided(finding: Finding) -> None:
+    if not finding.undecided:
+        raise Refused(f"Finding {finding.n} is {finding.state}. Undo that first.")

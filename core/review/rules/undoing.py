@@ -71,8 +71,7 @@ def redo(review: Review, finding: Finding, note: str, earliest: bool = False) ->
 
     With `earliest`, it is the fix that has been out longest, so each can be had in turn.
     """
-    if task := finding.task:
-        raise Refused(f"Finding {finding.n} is busy ({task.kind}). Try again when that is done.")
+    steps.require_idle(finding)
     was = finding.previous if finding.decision.act == "undo" and not earliest else Decision()
     if was.act == "keep" and finding.state == "flagged":
         return kept(review, finding, was.note)
