@@ -1,4 +1,4 @@
-"""The ledger: each review's events, the projection that lists read, and raw bytes.
+"""The ledger: each review's events, and raw bytes.
 
 `list` and `show` only read, so the rules that writing needs are imported on first use.
 """
@@ -10,20 +10,17 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 from reviewtui.core.disk import write_private
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import fold
-from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules.summary import review_summary
-from reviewtui.core.store import codec, database, old_fields, unscanned
-from reviewtui.core.store.paths import folder, is_checkout, locate_checkout
+from reviewtui.core.store import codec, database, old_fields, projection, unscanned
+from reviewtui.core.store.paths import folder
 
 if TYPE_CHECKING:
     from reviewtui.core.masking.masker import Masker
@@ -31,7 +28,6 @@ if TYPE_CHECKING:
 CACHED_REVIEWS = 32
 T = TypeVar("T")
 _SIGNAL, _COMMIT = "signal", "commit"
-_UNFINISHED = "status IN ('triage', 'held', 'incomplete', 'reviewing', 'fixing')"
 
 
 def signal_file(home: str) -> str:
@@ -152,12 +148,6 @@ class Ledger:
     def ids(self) -> list[str]:
         return [each for (each,) in self.query("SELECT id FROM reviews")]
 
-    def rebuild_summaries(self) -> None:
-        """From the events. What was told, what is due and what is remembered stay as they are."""
-        for summary in map(review_summary, map(self.load, self.ids())):
-            sql = "UPDATE reviews SET status = ?, summary = ? WHERE id = ?"
-            self.query(sql, summary["status"], json.dumps(summary), summary["id"])
-
     def is_empty(self) -> bool:
         return not self.query("SELECT 1 FROM reviews LIMIT 1")
 
@@ -218,7 +208,7 @@ class Ledger:
         with self.transaction():
             self._insert(review_id, 0, timeline)
             review = self.load(review_id)
-            self._project(review, None)
+            projection.record(self._db, review, None)
             return review
 
     def update(self, review_id: str, decide: Callable[[Review], Iterable[ev.Event]]) -> Review:
@@ -239,7 +229,7 @@ class Ledger:
             review, events = settle(before, list(decide(before)), now)
             if events:
                 self._insert(review_id, before.seq, [(now, event) for event in events])
-                self._project(review, before)
+                projection.record(self._db, review, before)
                 self._reviews[review_id] = review
             return review
 
@@ -254,98 +244,3 @@ class Ledger:
             for number, (at, event) in enumerate(timeline, seq + 1)
         )
         self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
-
-    def _project(self, review: Review, before: Review | None) -> None:
-        summary = review_summary(review)
-        self.query(
-            "INSERT INTO reviews (id, checkout, created, updated, status, busy, summary,"
-            " checkout_id, masked) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1) ON CONFLICT (id) DO UPDATE"
-            " SET updated = excluded.updated, status = excluded.status, busy = excluded.busy,"
-            " summary = excluded.summary",
-            review.id,
-            os.fsencode(review.settings.checkout),
-            review.created,
-            review.updated,
-            summary["status"],
-            True,  # until a worker has seen this change and found nothing left to do
-            json.dumps(summary),
-            review.settings.checkout_id,
-        )
-        known = before.findings if before else ()
-        same_outcome = before and before.outcome == review.outcome
-        for finding, was in zip_longest(review.findings, known):
-            if not (was is finding and same_outcome):
-                self._remember(review, finding, (before, was) if before and was else None)
-
-    def _remember(
-        self, review: Review, finding: Finding, earlier: tuple[Review, Finding] | None
-    ) -> None:
-        """Only a change is written, so what the person has dropped since stays dropped."""
-        from reviewtui.core.review.rules import remembering
-
-        had = remembering.worth_remembering(*earlier) if earlier else None
-        memory = remembering.worth_remembering(review, finding)
-        # Formats 1 and 2 remembered more, so any new decision ends the one on record.
-        if memory != had or (earlier and earlier[1].decision != finding.decision):
-            self.query("DELETE FROM memory WHERE key = ?", f"{review.id}:{finding.n}")
-            if memory:
-                self.query(
-                    "INSERT INTO memory (key, file, data, deferred, masked) VALUES (?, ?, ?, ?, ?)",
-                    memory.key,
-                    json.dumps(finding.claim.file),
-                    json.dumps(codec.encode(memory)),
-                    memory.deferred,
-                    self.was_masked(review.id),
-                )
-        spent = remembering.spent(review, finding)
-        for key in spent ^ (remembering.spent(*earlier) if earlier else set()):
-            self.query("UPDATE memory SET forgotten = ? WHERE key = ?", key in spent, key)
-
-    def summaries(
-        self, limit: int, checkout: str, checkout_id: str, unfinished: bool = False
-    ) -> list[dict[str, Any]]:
-        """The newest reviews, each with its checkout as it is now."""
-
-        @cache
-        def place(own_id: str, recorded: str) -> dict[str, Any]:
-            here = own_id == checkout_id
-            root = checkout if here else locate_checkout(self.home, own_id, recorded)
-            return {"checkout": root, "checkout_gone": not is_checkout(root, self.home)}
-
-        ids = "SELECT * FROM (SELECT rowid FROM reviews ORDER BY created DESC LIMIT ?)"
-        if unfinished:  # however old they are
-            ids += f" UNION SELECT rowid FROM reviews WHERE {_UNFINISHED}"
-        sql = f"SELECT summary, checkout_id, checkout FROM reviews WHERE rowid IN ({ids})"
-        return [
-            self.decode(dict, summary) | place(own_id, os.fsdecode(recorded))
-            for summary, own_id, recorded in self.query(sql, limit)
-        ]
-
-    def newest(self, checkout: str, checkout_id: str) -> tuple[float, str] | None:
-        rows = self.query(
-            "SELECT created, id FROM reviews WHERE checkout = ? OR checkout_id = ?"
-            " ORDER BY created DESC LIMIT 1",
-            os.fsencode(checkout),
-            checkout_id,
-        )
-        return (rows[0]["created"], rows[0]["id"]) if rows else None
-
-    def approvals(self, branch: str, kind: str) -> list[dict[str, Any]]:
-        """The summaries of the latest reviews that approved changes on a branch, newest first."""
-        sql = (
-            "SELECT summary FROM reviews WHERE status IN ('approved', 'converged')"
-            " AND json_extract(summary, '$.branch') = json_extract(?, '$')"
-            " AND json_extract(summary, '$.kind') = ?"
-            " AND json_extract(summary, '$.target') IN ('diff', 'branch')"
-            " ORDER BY created DESC LIMIT 20"
-        )
-        return [self.decode(dict, row[0]) for row in self.query(sql, json.dumps(branch), kind)]
-
-    def is_going_on(self, checkout: str, checkout_id: str) -> bool:
-        """Whether any review of this checkout has not ended."""
-        sql = f"SELECT 1 FROM reviews WHERE {_UNFINISHED} AND (checkout = ? OR checkout_id = ?)"
-        return bool(self.query(f"{sql} LIMIT 1", os.fsencode(checkout), checkout_id))
-
-    def starting_with(self, prefix: str) -> list[str]:
-        sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 5"
-        return [row["id"] for row in self.query(sql, prefix, prefix + "\U0010ffff")]

@@ -10,7 +10,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.summary import Document
-from reviewtui.core.store import forge
+from reviewtui.core.store import forge, listing
 
 if TYPE_CHECKING:
     from reviewtui.core.engine.api.forge import ForgeThreads
@@ -42,7 +42,10 @@ def summaries(
 
     With `unfinished`, also every older review that has not ended.
     """
-    found, problems = checkout.ledger.summaries(limit, checkout.root, checkout.id, unfinished), []
+    found, problems = (
+        listing.summaries(checkout.ledger, limit, checkout.root, checkout.id, unfinished),
+        [],
+    )
     going_on = status.UNFINISHED if unfinished else ()
     try:
         found += threads.summaries(limit) if (threads := forge_threads(checkout)) else []
@@ -86,8 +89,10 @@ def _resolve(checkout: Checkout, prefix: str | None) -> str:
             f" `reviewtui show --finding {prefix}` shows a finding." if prefix.isdigit() else ""
         )
         require_long_enough(prefix, f"See `reviewtui list`.{finding}")
-    ours = checkout.ledger.starting_with(prefix) if prefix else []
-    newest = [each for each in [checkout.ledger.newest(checkout.root, checkout.id)] if each]
+    ours = listing.starting_with(checkout.ledger, prefix) if prefix else []
+    newest = [
+        each for each in [listing.newest(checkout.ledger, checkout.root, checkout.id)] if each
+    ]
     try:
         theirs = threads.unadopted() if (threads := forge_threads(checkout)) else []
     except UserError:

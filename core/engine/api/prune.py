@@ -8,7 +8,7 @@ from reviewtui.core.disk import remove
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import notifications
 from reviewtui.core.repo import pool
-from reviewtui.core.store import pruning, repositories
+from reviewtui.core.store import listing, pruning, repositories
 from reviewtui.core.store.locks import lock_path, log_path
 
 
@@ -27,7 +27,7 @@ def prune(checkout: Checkout, days: float, keep: int, everything: bool, dry_run:
         if dry_run:
             return Pruned(gone, before, before)
         pruning.remove(ledger, gone)
-        ledger.rebuild_summaries()
+        listing.rebuild_summaries(ledger)
     for review_id in gone:
         notifications.clear_sidebar(checkout.home, review_id)
         shutil.rmtree(os.path.join(checkout.home, "work", review_id), ignore_errors=True)

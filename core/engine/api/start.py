@@ -26,7 +26,7 @@ from reviewtui.core.review.model.agent_names import LINT, named
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import Limits, Settings, Target
 from reviewtui.core.review.model.workflows import Workflow, gate_for
-from reviewtui.core.store import unscanned
+from reviewtui.core.store import listing, unscanned
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.text.safe import one_line, plural, some
 
@@ -118,7 +118,7 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     )
     settings = settings._replace(notes=(*settings.notes, *filter(None, notes)))
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
-    first = unchecked and not checkout.ledger.newest(checkout.root, checkout.id)
+    first = unchecked and not listing.newest(checkout.ledger, checkout.root, checkout.id)
     hints = (NO_CHECK,) if first else ()
     settings = with_rules(settings, config, change.files, held)
     settings = settings._replace(approved_before=_approved_before(checkout, settings, change.files))
@@ -130,7 +130,7 @@ def _approved_before(checkout: Checkout, settings: Settings, files: Iterable[str
     target = settings.target
     if not (settings.branch and target.follows_tree):
         return ""
-    for each in checkout.ledger.approvals(settings.branch, settings.kind):
+    for each in listing.approvals(checkout.ledger, settings.branch, settings.kind):
         is_same_change = target.kind == "branch" or each["base"] == target.base
         by_an_agent = set(each.get("reviewers") or [each["reviewer"]]) - {LINT, None}
         if is_same_change and by_an_agent and not set(each["files"]).isdisjoint(files):

@@ -14,7 +14,7 @@ from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool, scratch
 from reviewtui.core.review.model.patch import Snapshot
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.store import journal, mailbox, unscanned, workers
+from reviewtui.core.store import journal, listing, mailbox, unscanned, workers
 
 _warming = threading.Lock()
 
@@ -78,7 +78,7 @@ def tidy(checkout: Checkout, review: Review) -> None:
         with contextlib.suppress(UserError), tree_lock(checkout, None):
             if not any(each.snapshot for each in ledger.load(review.id).fixes):
                 shutil.rmtree(aside, ignore_errors=True)
-    if not ledger.is_going_on(checkout.root, checkout.id):
+    if not listing.is_going_on(ledger, checkout.root, checkout.id):
         with _warming:
             scratch.clear(checkout.root, registry.CLIENTS)
     scratch.expire()

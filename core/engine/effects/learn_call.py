@@ -24,7 +24,7 @@ from reviewtui.core.review.model.lessons import RULES_FILE, Lessons
 from reviewtui.core.review.model.memory import Memory, entry_of
 from reviewtui.core.review.model.task import Failure
 from reviewtui.core.review.rules import learning
-from reviewtui.core.store import lessons, memories
+from reviewtui.core.store import lessons, listing, memories
 from reviewtui.core.store.ledger import Ledger
 from reviewtui.core.store.locks import log_path
 from reviewtui.core.store.paths import folder
@@ -50,7 +50,7 @@ def serve(ledger: Ledger) -> None:
         asked = lessons.load(ledger, checkout_id)
         checkout = Checkout(asked.root, ledger.home, ledger)
         lessons.update(ledger, checkout_id, _outcome(checkout, asked))
-        if not ledger.is_going_on(checkout.root, checkout_id):
+        if not listing.is_going_on(ledger, checkout.root, checkout_id):
             scratch.clear(checkout.root, registry.CLIENTS)
 
 
