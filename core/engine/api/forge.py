@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 
 from reviewtui.core.engine import agent_choice, holding
-from reviewtui.core.engine.api import start
+from reviewtui.core.engine.api import new_settings, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.replies import usable_reading
@@ -116,8 +116,8 @@ class ForgeThreads:
         )
         held = holding.held(checkout, target, status.head, False)
         config = checkout.config(False, held)
-        settings = start.settings_for(checkout, config, asked, ROUNDTRIP, target, status)
-        settings = start.with_rules(settings, config, change.files, held)
+        settings = new_settings.of(checkout, config, asked, ROUNDTRIP, target, status)
+        settings = new_settings.with_docs(settings, config, change.files, held)
         story = _Story(
             checkout, thread, settings._replace(notes=(NOTE, *settings.notes)), self._resolve
         )

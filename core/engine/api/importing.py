@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from reviewtui.core.config import templates
 from reviewtui.core.engine import holding, outgoing
-from reviewtui.core.engine.api import catalog, start
+from reviewtui.core.engine.api import catalog, new_settings, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
 from reviewtui.core.engine.effects.calls import call_key
@@ -54,14 +54,14 @@ def beginning(
     tree = checkout.tree(config.exclude)
     workflow = templates.workflow(config._replace(workflows={}), "roundtrip")
     settings_for = partial(
-        start.settings_for, checkout, config, workflow=workflow, target=target, status=status
+        new_settings.of, checkout, config, workflow=workflow, target=target, status=status
     )
     settings = settings_for(asked, needs_reviewer=False)
     if config.reviewer and not (asked.reviewer or asked.verifier or config.verifier):
         # The usual reviewer can still split a text up, but an import must not depend on it.
         with suppress(UserError):
             settings = settings_for(asked._replace(verifier=config.reviewer), needs_reviewer=False)
-    settings = start.with_rules(settings, config, files, held)
+    settings = new_settings.with_docs(settings, config, files, held)
     opened = stored_event(checkout, tree, 1, diffs.collect(tree, target, status, True))
     now = time.time()
     return [(now, ev.Started(settings)), (now, opened._replace(held=held))]

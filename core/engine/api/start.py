@@ -1,16 +1,13 @@
 """Starting a review: from what was asked, through preflight, to its first events."""
 
 import os
-import re
 import time
 from collections.abc import Iterable, Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
-from reviewtui.core.config import rule_folders, templates
-from reviewtui.core.config.load import Config
+from reviewtui.core.config import templates
 from reviewtui.core.engine import agent_choice, holding
-from reviewtui.core.engine.api import aiming
+from reviewtui.core.engine.api import aiming, new_settings
 from reviewtui.core.engine.api.aiming import StartOptions as StartOptions
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects.rounds import opened_event
@@ -18,28 +15,19 @@ from reviewtui.core.engine.site import Decide
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import diffs, specs
 from reviewtui.core.repo.blobs import InMemory, Unkept
-from reviewtui.core.repo.git import Status, matching
-from reviewtui.core.review.file_kinds import privacy
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model import terms
 from reviewtui.core.review.model.agent_names import LINT, named
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.model.settings import Limits, Settings, Target
-from reviewtui.core.review.model.workflows import Workflow, gate_for
+from reviewtui.core.review.model.settings import Settings, Target
 from reviewtui.core.store import listing, unscanned
 from reviewtui.core.store.locks import start_worker
 from reviewtui.core.text.safe import one_line, plural, some
 
 LARGE_CHANGE_LINES = 3000
 LARGE_CHANGE_FILES = 100
-_NO_SPEC = ("", "no --spec was given")
 NO_CHECK = (
     "No `check` is set, so a fix that breaks your tests will not be caught. "
     "`reviewtui init` proposes one for this project."
-)
-UNCHECKED_WORKTREE = (
-    "The main checkout has a `check` and this worktree has none, so no fix is checked here. "
-    "Bring its .reviewtui.toml into this branch, or run `reviewtui init` here."
 )
 
 
@@ -94,8 +82,12 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
             f"workflows.{workflow.name}", *([] if asked.workflow else ["workflow"])
         )
     tree = checkout.tree(config.exclude)._replace(blobs=(blobs := InMemory(Unkept())))
-    spec = specs.read(tree, asked.cwd or checkout.root, asked.spec) if asked.spec else _NO_SPEC
-    settings = settings_for(checkout, config, asked, workflow, target, status, given=spec)
+    spec = (
+        specs.read(tree, asked.cwd or checkout.root, asked.spec)
+        if asked.spec
+        else new_settings.NO_SPEC
+    )
+    settings = new_settings.of(checkout, config, asked, workflow, target, status, given_spec=spec)
     reviewers = {each.agent or settings.reviewer or "" for each in settings.workflow.reviewers}
     denied = agent_choice.denied_to_all(config, settings, checkout.root, reviewers)
     change = diffs.collect(tree, target, status, first=True, denied=denied)
@@ -120,7 +112,7 @@ def plan(checkout: Checkout, asked: StartOptions) -> Plan:
     unchecked = settings.kind == "code" and settings.mode != "report" and not config.check
     first = unchecked and not listing.newest(checkout.ledger, checkout.root, checkout.id)
     hints = (NO_CHECK,) if first else ()
-    settings = with_rules(settings, config, change.files, held)
+    settings = new_settings.with_docs(settings, config, change.files, held)
     settings = settings._replace(approved_before=_approved_before(checkout, settings, change.files))
     return Plan(settings, opened, blobs, change.diff, spec[0], hints)
 
@@ -175,130 +167,3 @@ def start(
 
 def new_id() -> str:
     return os.urandom(16).hex()
-
-
-def settings_for(
-    checkout: Checkout,
-    config: Config,
-    asked: StartOptions,
-    workflow: Workflow,
-    target: Target,
-    status: Status,
-    needs_reviewer: bool = True,
-    given: tuple[str, str] = _NO_SPEC,
-) -> Settings:
-    mode, cwd = asked.mode or workflow.mode, asked.cwd or checkout.root
-    config.require_trust("exclude")
-    if mode != "report":
-        config.require_trust_to_fix()
-    chooser = agent_choice.RoleChooser(checkout, config, asked.asker)
-    cast = chooser.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
-    if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):
-        raise UserError(
-            "no_author",
-            f"{mode} mode needs an author, and neither claude nor codex is installed. "
-            "Name one with --author, or use --interactive.",
-        )
-    notes = list(cast.notes)
-    if asked.ignore_repo_config:
-        notes.append("The repository's own settings are ignored.")
-    elif mode != "report" and not config.check and _main_is_checked(checkout):
-        notes.append(UNCHECKED_WORKTREE)
-    if replaced := templates.replaced(config):
-        notes.append(f"The repository supplies its own {', '.join(replaced)}.")
-    spec, problem = given
-    reviewers = tuple(each for each in cast.workflow.reviewers if spec or not each.needs_spec)
-    if len(reviewers) < len(workflow.reviewers):
-        notes.append(f"The contract axis was skipped: {problem}.")
-    elif asked.spec and not spec:
-        notes.append(f"The spec is left out: {problem}.")
-    purpose = asked.purpose
-    if target.commit and not purpose:
-        purpose = (
-            checkout.git.ask("log", "-1", "--format=%B", "--no-show-signature", target.commit) or ""
-        )
-    return Settings(
-        kind=asked.kind,
-        workflow=cast.workflow._replace(reviewers=reviewers),
-        mode=mode,
-        gate=gate_for(workflow, asked.mode),
-        target=target,
-        checkout=checkout.root,
-        branch=status.branch,
-        limits=Limits(asked.max_rounds or workflow.rounds, asked.max_minutes, asked.max_cost),
-        timeout=asked.timeout or config.timeout,
-        parallel=config.parallel,
-        token_price=config.token_price,
-        reviewer=cast.reviewer,
-        author=cast.author,
-        verifier=cast.verifier,
-        asker=asked.asker,
-        rounds_given=asked.max_rounds is not None,
-        docs=tuple(_named_doc(checkout.root, cwd, name) for name in asked.docs),
-        spec=unscanned.key_of(spec),
-        purpose=purpose,
-        language=config.language,
-        notes=tuple(notes),
-        ignore_repo_config=asked.ignore_repo_config,
-        checkout_id=checkout.id,
-        exclude=tuple(config.exclude),
-        focus=asked.focus,
-        locale=_locale(),
-        repairs=config.repairs,
-        stall=config.stall,
-    )
-
-
-def _main_is_checked(checkout: Checkout) -> bool:
-    if checkout.main_checkout in ("", checkout.root):
-        return False
-    try:
-        return bool(Checkout(checkout.main_checkout, checkout.home).config().check)
-    except UserError:  # a fault there is no reason to stop a review here
-        return False
-
-
-def _locale() -> str:
-    """Such as ja_JP. It is empty for English, which agents write unasked."""
-    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    found = re.match(r"(?!en)[a-z]{2,3}(_[A-Z]{2})?(?=[.@]|$)", name)
-    return found[0] if found else ""
-
-
-def _named_doc(root: str, cwd: str, name: str) -> str:
-    full = os.path.realpath(os.path.join(cwd, name))
-    if not os.path.exists(full):
-        raise UserError("missing_file", f"--doc {name} does not exist. Check the path.")
-    return os.path.relpath(full, root) if full.startswith(f"{root}/") else full
-
-
-def with_rules(
-    settings: Settings, config: Config, files: Iterable[str], held: terms.HeldTerms | None = None
-) -> Settings:
-    """Adds the rule files on the way to the changed files, and what the configured globs match.
-
-    A held one counts even where the change removes it.
-    """
-    root, kept = settings.checkout, held.paths if held else ()
-    files = list(files)
-    own = [*terms.rule_files(files), *rule_folders.applying(root, files, kept)]
-    # Behind a linked folder, a change could rewrite a rule under another name, and not be held.
-    paths = [path for path in own if not _is_behind_link(root, path)]
-    paths += matching(root, config.docs)
-    if kept and config.docs:
-        paths += filter(holding.doc_test(config.docs), kept)
-
-    def is_there(path: str) -> bool:
-        full = os.path.realpath(os.path.join(root, path))
-        return path in kept or (full.startswith(f"{root}/") and os.path.isfile(full))
-
-    rules = dict.fromkeys([*filter(is_there, paths), *settings.docs])
-    return settings._replace(
-        docs=tuple(filterfalse(privacy(config.exclude), rules)),
-        notes=(*settings.notes, terms.notice(held)) if held else settings.notes,
-    )
-
-
-def _is_behind_link(root: str, path: str) -> bool:
-    folder = os.path.dirname(os.path.join(root, path))
-    return ".claude/" in path and os.path.realpath(folder) != folder
