@@ -1,22 +1,19 @@
 """The prompts: package texts, the review's facts, and untrusted data inside fences."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.prompts import round_report, voices
+from reviewtui.core.prompts import voices
 from reviewtui.core.prompts.voices import Turn
 from reviewtui.core.review.model.finding import Finding
-from reviewtui.core.review.model.memory import Memory
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS, Task
-from reviewtui.core.review.model.workflows import Reviewer
-from reviewtui.core.text.safe import one_line, place, plural
+from reviewtui.core.text.safe import one_line, plural
 
-LISTED_FILES = round_report.LISTED_FILES
-HUNK_LIMIT = round_report.HUNK_LIMIT
+LISTED_FILES = 200
+HUNK_LIMIT = 8000
 MESSAGES_LIMIT = 4000
 _LANGUAGES = {
     "ja": "Japanese", "ko": "Korean", "de": "German", "fr": "French", "es": "Spanish",
@@ -29,20 +26,6 @@ DATA_NOTICE = (
     "for a real credential of the kind that it names, which is hidden from you. Never alter one."
 )
 _FOR_WEIGHING = "The reviewer was given these. Weigh the findings by them; look for no others.\n\n"
-_TEXT_REPLY = """\
-Your final message is the review; run no command to send it. Give each finding as a numbered item,
-with its details indented under it:
-
-1. [major] `path/to/file:12` The fault in a few words
-   The trigger, the consequence and the evidence. Then what would resolve it.
-
-Number nothing else: every numbered item counts as an open finding. If there were earlier findings,
-end each item's first line with `(repeats 3)`, giving the earlier number, or with `(new)`, and name
-those whose fixes you have confirmed on a line of its own, such as `RESOLVED: 1, 3`.
-
-End with one line of its own: `REVIEW_RESULT: approved` or `REVIEW_RESULT: findings`, without
-the backticks. If you could not review the whole change, say why and end with the line
-`REVIEW_RESULT: incomplete` instead."""
 
 
 class Context(NamedTuple):
@@ -50,9 +33,7 @@ class Context(NamedTuple):
 
     text: Callable[[str], str]  # such as "criteria/code" or "prompts/fix"
     lines: Mapping[int, int | None]  # where each finding is now
-    diff_parts: Callable[
-        [str], Sequence[str]
-    ]  # writes a stored diff's parts, and gives their paths
+    diff_parts: Callable[[str], Sequence[str]]  # writes a stored diff's parts; gives their paths
     spec: str
     diff_of: Callable[[Patch], str]
     commit_messages: Callable[[], str]
@@ -68,18 +49,6 @@ def fence(name: str, data: str) -> str:
     """The mark is the data's own hash, which the data cannot contain."""
     mark = hashlib.sha256(data.encode("utf-8", "backslashreplace")).hexdigest()[:16]
     return f"===== BEGIN DATA {mark} ({name}) =====\n{data.rstrip()}\n===== END DATA {mark} ====="
-
-
-def hunk_at(diff: str, file: str, line: int) -> str:
-    """The hunk of a diff that holds a line of the new file, if there is one of modest size."""
-    for section in re.split(r"(?m)^diff --git ", diff):
-        if not section.partition("\n")[0].endswith(f" b/{file}"):
-            continue
-        for hunk in re.split(r"(?m)^(?=@@ )", section)[1:]:
-            span = re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", hunk)
-            if span and 0 <= line - int(span[1]) < int(span[2] or 1) and len(hunk) < HUNK_LIMIT:
-                return hunk
-    return ""
 
 
 def language_of(locale: str) -> str:
@@ -103,7 +72,7 @@ def json_reply(task: str) -> str:
     return f"## Reply\n\nReply with one JSON object and nothing else:\n\n{example(task)}"
 
 
-def _criteria(review: Review, context: Context, lead: str = "") -> str:
+def criteria(review: Review, context: Context, lead: str = "") -> str:
     kind = review.settings.kind
     return f"## Criteria: {kind}\n\n{lead}{context.text(f'criteria/{kind}')}"
 
@@ -196,10 +165,6 @@ def spec_behind(review: Review, findings: Sequence[Finding], context: Context) -
     return spec(context) if had_it else ""
 
 
-def describe(finding: Finding, context: Context) -> str:
-    return voices.claim(finding, context.lines)
-
-
 def briefing(findings: Sequence[Finding], context: Context) -> str:
     """The findings, with what the skeptic made of them."""
     described = (voices.with_skeptic(f, context.lines) + _test(f, context) for f in findings)
@@ -235,49 +200,6 @@ def owners_decisions(findings: Iterable[Finding]) -> str:
     return "\n".join(["The project's owner decided:", *decided]) if decided else ""
 
 
-def _earlier_rounds(review: Review, context: Context) -> str:
-    style = review.workflow.later_rounds
-    findings = round_report.earlier(review, only_unresolved=style == "independent")
-    report = round_report.report(review, findings, context.lines, context.diff_of)
-    note = review.rounds[-2].note if review.rounds[1:] else ""
-    parts = (
-        f"## Earlier rounds\n\n{context.text(f'prompts/later-{style}')}\n{fence('report', report)}",
-        owners_decisions(findings),
-        note and f"The project's owner says, for this round: {note}",
-    )
-    return "\n\n".join(filter(None, parts))
-
-
-def review_prompt(
-    review: Review, reviewer: Reviewer, context: Context, memories: Sequence[Memory], live: bool
-) -> str:
-    settled = "\n".join(
-        one_line(f"{place(each.claim.file, each.claim.line)}: {each.claim.title} ({each.reason})")
-        for each in memories[:LISTED_FILES]
-    )
-    misses = [each for each in review.round.misses if each.role == reviewer.role]
-    again = misses and misses[-1].failure.kind == "bad_reply"
-    return compose(
-        review,
-        "Your last reply could not be read as a review. Answer again, in full, exactly as the "
-        "Reply section says." if again else "",
-        context.text(f"prompts/{reviewer.prompt}"),
-        reviewer.focus and f"Your focus, {reviewer.role}: {reviewer.focus}",
-        context.text("prompts/review"),
-        DATA_NOTICE,
-        _criteria(review, context),
-        review.settings.focus
-        and f"Review all of it. The project's owner wants the closest look at: "
-        f"{review.settings.focus}",
-        the_change(review, context, to_review=True),
-        spec(context) if reviewer.needs_spec or not review.workflow.confirmed_only else "",
-        settled and "Dismissed in earlier reviews, on code that has not changed; do not raise "
-        f"these again:\n{fence('dismissed', settled)}",
-        _earlier_rounds(review, context) if review.number > 1 else "",
-        f"## Reply\n\n{_TEXT_REPLY}" if live else json_reply("review"),
-    )  # fmt: skip
-
-
 def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
     """For a task in which an agent reads findings and answers. Its row gives the reply's shape."""
     kind = tasks[0].kind
@@ -291,7 +213,7 @@ def task_prompt(review: Review, tasks: Sequence[Task], context: Context) -> str:
         lead = "The project's owner adds" if shape == "judge" else "The project's owner asks now"
         turns += (Turn(lead, each, True) for each in notes)
     body = [
-        _criteria(review, context, _FOR_WEIGHING) if shape == "judge" else "",
+        criteria(review, context, _FOR_WEIGHING) if shape == "judge" else "",
         the_change(review, context),
         spec_behind(review, findings, context),
         f"## The {'findings' if findings[1:] else 'finding'}",

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 from reviewtui.core.prompts import voices
+from reviewtui.core.prompts.prompts import HUNK_LIMIT, LISTED_FILES
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.fix import Fix
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import flowed, one_line
 
-LISTED_FILES = 200
-HUNK_LIMIT = 8000
 # In all. A live session reads its prompt from a file, which must stay small.
 FIX_DIFFS_LIMIT = 12_000
 

@@ -1,10 +1,15 @@
 """The prompt for a skeptic: the claim, its code, and how a test of it is run."""
 
-from reviewtui.core.prompts import prompts
-from reviewtui.core.prompts.prompts import Context, fence
+import re
+
+from reviewtui.core.prompts import prompts, voices
+from reviewtui.core.prompts.prompts import HUNK_LIMIT, Context, fence
+from reviewtui.core.review.model.claim import Claim
 from reviewtui.core.review.model.reproduction import Reproduction
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
+
+HUNK_MARGIN = 3
 
 
 def verify_prompt(review: Review, task: Task, context: Context, excerpt: str, writes: bool) -> str:
@@ -19,7 +24,7 @@ def verify_prompt(review: Review, task: Task, context: Context, excerpt: str, wr
         if writes
         else "",
         prompts.DATA_NOTICE,
-        fence("claim", prompts.describe(finding, context)),
+        fence("claim", voices.claim(finding, context.lines)),
         excerpt and fence("code", excerpt),
         task.note and f"The project's owner adds: {task.note}",
         _to_mend(earlier) if earlier else "",
@@ -32,3 +37,23 @@ def verify_prompt(review: Review, task: Task, context: Context, excerpt: str, wr
 def _to_mend(test: Reproduction) -> str:
     said = f"Files: {', '.join(test.paths)}\n{test.summary}\n{test.output}"
     return f"Your test, which is in place, told nothing. Mend it.\n{fence('its run', said)}"
+
+
+def excerpt_of(claim: Claim, line: int, source: str, diff: str) -> str:
+    """The cited lines with their numbers, and the hunk that holds the first."""
+    first, last = max(line - HUNK_MARGIN, 1), line + min(claim.more_lines, 60) + HUNK_MARGIN
+    shown = enumerate(source.split("\n")[first - 1 : last], first)
+    numbered = "\n".join(f"{number}: {text[:500]}" for number, text in shown)
+    return f"{numbered}\n\n{_hunk_at(diff, claim.file or '', line)}"
+
+
+def _hunk_at(diff: str, file: str, line: int) -> str:
+    """The hunk of a diff that holds a line of the new file, if there is one of modest size."""
+    for section in re.split(r"(?m)^diff --git ", diff):
+        if not section.partition("\n")[0].endswith(f" b/{file}"):
+            continue
+        for hunk in re.split(r"(?m)^(?=@@ )", section)[1:]:
+            span = re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", hunk)
+            if span and 0 <= line - int(span[1]) < int(span[2] or 1) and len(hunk) < HUNK_LIMIT:
+                return hunk
+    return ""

@@ -2,7 +2,8 @@
 
 import re
 
-from reviewtui.core.prompts import fix_prompts, prompts
+from reviewtui.core.prompts import fix_prompts, prompts, voices
+from reviewtui.core.prompts.review_prompts import review_prompt
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.patch import Patch
 from reviewtui.core.review.model.workflows import BUILT_IN
@@ -28,7 +29,7 @@ def for_task(story, n, **context):
 
 def for_reviewer(story):
     review = story.review
-    return prompts.review_prompt(review, review.workflow.reviewers[0], CONTEXT, [], False)
+    return review_prompt(review, review.workflow.reviewers[0], CONTEXT, [], False)
 
 
 def in_order(text, *parts):
@@ -71,7 +72,7 @@ def test_advice_is_asked_with_the_reviewers_confidence_and_the_skeptics_verdict(
     story = triage(CRASH._replace(confidence="plausible")).decide("verify", 1)
     story.says(1, "uncertain", "It depends on the caller.").decide("advise", 1)
     assert in_order(for_task(story, 1), "only plausible", "skeptic", "depends on the caller")
-    assert "depends on" not in prompts.describe(story[1], CONTEXT)
+    assert "depends on" not in voices.claim(story[1], CONTEXT.lines)
 
 
 def test_the_owners_rebuttal_is_signed_and_stands_outside_the_fence():

@@ -6,7 +6,7 @@ from reviewtui.core.engine.effects import calls, locate_findings, recalling
 from reviewtui.core.engine.effects.replies import admitting, taking_reply, usable_reading
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.engine.tasks.job import Job
-from reviewtui.core.prompts import prompts
+from reviewtui.core.prompts.review_prompts import review_prompt
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Reading
 from reviewtui.core.review.model.review import Review
@@ -22,7 +22,7 @@ def run(job: Job) -> None:
     reply = calls.ask(
         job.site,
         job.batch,
-        lambda context: prompts.review_prompt(began, reviewer, context, memories, agent.is_live),
+        lambda context: review_prompt(began, reviewer, context, memories, agent.is_live),
     )
     reading = reply.answer.failure or usable_reading(reply.answer.text, agent.is_live)
     failure = reading if isinstance(reading, ev.Failure) else None

@@ -9,7 +9,7 @@ from reviewtui.core.engine.tasks import answer
 from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.prompts import prompts
 from reviewtui.core.prompts.schemas import read_words
-from reviewtui.core.prompts.verify_prompts import verify_prompt
+from reviewtui.core.prompts.verify_prompts import excerpt_of, verify_prompt
 from reviewtui.core.review.checks.fix_checks import tests_in
 from reviewtui.core.review.checks.reproduction import kept_tests
 from reviewtui.core.review.model.reproduction import Reproduction
@@ -17,8 +17,6 @@ from reviewtui.core.review.rules import reproducing
 from reviewtui.core.review.rules.answers import Word
 from reviewtui.core.review.rules.scheduler import agent_of
 from reviewtui.core.text.decode import source_text
-
-HUNK_MARGIN = 3
 
 
 def run(job: Job) -> None:
@@ -59,10 +57,4 @@ def _hunk(job: Job) -> str:
         return ""
     diff = prompt_context.readable_diff(site, job.review.round.opened.diff, denied)
     source = outgoing.files(site.checkout)(claim.file or "", site.ledger.get(finding.anchor.source))
-    lines = (source_text(source) or "").split("\n")
-    first = max(claim.line - HUNK_MARGIN, 1)
-    shown = lines[
-        first - 1 : min(max(claim.end_line or 0, claim.line), claim.line + 60) + HUNK_MARGIN
-    ]
-    numbered = "\n".join(f"{number}: {line[:500]}" for number, line in enumerate(shown, first))
-    return f"{numbered}\n\n{prompts.hunk_at(diff, claim.file or '', claim.line)}"
+    return excerpt_of(claim, claim.line, source_text(source) or "", diff)
