@@ -20,17 +20,18 @@ from reviewtui.core.engine import outgoing, tasks
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import cleanup, notifications
 from reviewtui.core.engine.effects.calls import call_key
+from reviewtui.core.engine.effects.failures import failure_of
 from reviewtui.core.engine.tasks.job import Job
 from reviewtui.core.errors import UserError
 from reviewtui.core.masking import scanner
-from reviewtui.core.process import GRACE_SECONDS, Cancelled
+from reviewtui.core.process import GRACE_SECONDS
 from reviewtui.core.prompts.live_messages import NOTHING
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import review_actions, scheduler
 from reviewtui.core.store import mailbox, workers
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.locks import STANDBY, await_work, lock_path, log_path, try_lock
+from reviewtui.core.store.locks import STANDBY, await_work, lock_path, try_lock
 from reviewtui.core.store.mailbox import INTAKE
 
 POLL_SECONDS = 0.04
@@ -135,16 +136,8 @@ class Worker:
                 if not job.batch.calls_agent:  # a call does it later, beside the scanner's loading
                     outgoing.study(job.site.checkout, job.review)
                 _runner(job.batch.kind)(job)
-            except Cancelled:
-                job.give_up(ev.Failure("cancelled", "The call was cancelled."))
-            except UserError as error:
-                job.give_up(ev.Failure(error.code, error.message))
-            except OSError as error:
-                job.give_up(ev.Failure("system", f"{error}. Mend that, then retry."))
-            except Exception as error:  # a fault of ours must end the task, not hang the review
-                traceback.print_exc()
-                where = log_path(self._ledger.home)
-                job.give_up(ev.Failure("internal", f"Internal error: {error!r}. See {where}."))
+            except Exception as error:
+                job.give_up(failure_of(error, self._ledger.home))
         except BaseException:
             # Not even the failure could be recorded, as on a full disk. The record so far is
             # whole, and our agents die with us; the next worker goes on from there.
@@ -159,8 +152,8 @@ def main(home: str, name: str, inherited_lock: int) -> None:
     os.set_inheritable(inherited_lock, False)
     os.closerange(3, inherited_lock)
     os.closerange(inherited_lock + 1, 256)  # a caller's pipe must not stay open through us
-    ledger = Ledger(home)
-    if name not in (INTAKE, workers.LEARN) and scheduler.pending(ledger.load(name)):
+    ledger, is_review = Ledger(home), name not in (INTAKE, workers.LEARN)
+    if is_review and scheduler.pending(ledger.load(name)):
         scanner.load_early()
     lock: int | None = inherited_lock
     while lock is not None:
@@ -178,7 +171,7 @@ def main(home: str, name: str, inherited_lock: int) -> None:
         # An action that came just now found the lock held, and started no worker.
         lock = try_lock(lock_path(home, name)) if name in workers.wanted(ledger) else None
     cleanup.finish_warming()
-    if name not in (INTAKE, workers.LEARN) and scanner.is_loaded():  # the lock is free by now
+    if is_review and scanner.is_loaded():  # the lock is free by now
         from reviewtui.core.engine.effects.scanning_ahead import scan_fix_prompts
 
         with contextlib.suppress(UserError):  # such as a review that was pruned meanwhile

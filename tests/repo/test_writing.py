@@ -33,10 +33,9 @@ def root(tree, monkeypatch):
 
 def write(root, plan, at_the_end=lambda: None):
     checkout = Checkout.open(str(root))
-    checkout.ledger.update = lambda *_: at_the_end()
     try:
         with tree_writer.tree_lock(checkout, None):
-            tree_writer.write(checkout, "id", plan(checkout.ledger), lambda _: True, list)
+            tree_writer.write(checkout, plan(checkout.ledger), lambda: True, at_the_end)
     finally:
         checkout.ledger.close()
 

@@ -105,7 +105,7 @@ def undo(checkout: Checkout) -> list[Rule]:
 def _write(checkout: Checkout, changes: list[Change], record: Callable[[Lessons], Lessons]) -> None:
     update = partial(lessons.update, checkout.ledger, checkout.id, record)
     try:
-        tree_writer.write_recorded(checkout, changes, lambda: True, update)
+        tree_writer.write(checkout, changes, lambda: True, update)
     except tree_writer.TreeMoved:
         raise Refused(
             f"{RULES_FILE} was saved just then. Nothing was changed; try again."

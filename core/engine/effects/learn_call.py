@@ -3,7 +3,6 @@
 import os
 import shutil
 import threading
-import traceback
 from collections.abc import Callable, Sequence
 
 from reviewtui.core.agents import limit_notice, registry
@@ -14,6 +13,7 @@ from reviewtui.core.disk import real_path
 from reviewtui.core.engine import agent_choice, outgoing
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import surroundings
+from reviewtui.core.engine.effects.failures import failure_of
 from reviewtui.core.engine.site import work_folder
 from reviewtui.core.errors import UserError
 from reviewtui.core.formats.jsontext import json_values
@@ -22,11 +22,9 @@ from reviewtui.core.prompts.schemas import schema_of
 from reviewtui.core.repo import scratch
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons
 from reviewtui.core.review.model.memory import Memory, entry_of
-from reviewtui.core.review.model.task import Failure
 from reviewtui.core.review.rules import learning
 from reviewtui.core.store import lessons, listing, memories
 from reviewtui.core.store.ledger import Ledger
-from reviewtui.core.store.locks import log_path
 from reviewtui.core.store.paths import folder
 from reviewtui.core.store.workers import LEARN
 from reviewtui.core.text.safe import flowed
@@ -57,14 +55,8 @@ def serve(ledger: Ledger) -> None:
 def _outcome(checkout: Checkout, asked: Lessons) -> Callable[[Lessons], Lessons]:
     try:
         return _learn(checkout, asked)
-    except UserError as error:
-        failure = Failure(error.code, error.message)
-    except OSError as error:
-        failure = Failure("system", f"{error}. Mend that and try again.")
-    except Exception as error:  # a fault of ours must end the request, or it would come for ever
-        traceback.print_exc()
-        failure = Failure("internal", f"Internal error: {error!r}. See {log_path(checkout.home)}.")
-    failure = checkout.ledger.masker.record(failure)
+    except Exception as error:
+        failure = checkout.ledger.masker.record(failure_of(error, checkout.home))
     return lambda now: now._replace(due=False, failure=failure)
 
 

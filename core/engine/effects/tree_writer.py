@@ -13,7 +13,6 @@ from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.process import Cancelled
 from reviewtui.core.repo import files, patching
 from reviewtui.core.review.model.patch import Change, Write
-from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.scheduler import Batch, current
 from reviewtui.core.store import journal
 from reviewtui.core.store.locks import lock_path, try_lock
@@ -47,32 +46,21 @@ def rewrite(
     Nothing is written if one of the tasks has ended meanwhile. Raises PatchConflict.
     """
 
-    def wanted(review: Review) -> bool:
-        return len(current(review, batch)) == len(batch.tasks)
+    ledger, review_id = site.ledger, site.review.id
+
+    def wanted() -> bool:
+        return len(current(ledger.load(review_id), batch)) == len(batch.tasks)
 
     with tree_lock(site.checkout, site.cancel):
         require_same_branch(site.checkout, site.review)
         while True:
             changes, decide = plan(site.writes_now())
             with contextlib.suppress(TreeMoved):  # the user saved a file just then: merge again
-                write(site.checkout, site.review.id, changes, wanted, decide)
+                write(site.checkout, changes, wanted, partial(ledger.update, review_id, decide))
                 return
 
 
 def write(
-    checkout: Checkout,
-    review_id: str,
-    changes: Sequence[Change],
-    wanted: Callable[[Review], bool],
-    decide: Decide,
-) -> None:
-    """A write that a review's events record."""
-    ledger = checkout.ledger
-    record = partial(ledger.update, review_id, decide)
-    write_recorded(checkout, changes, lambda: wanted(ledger.load(review_id)), record)
-
-
-def write_recorded(
     checkout: Checkout,
     changes: Sequence[Change],
     wanted: Callable[[], bool],
