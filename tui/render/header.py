@@ -6,8 +6,9 @@ from itertools import islice
 
 from textual.strip import Strip
 
-from reviewtui.core.engine.api.dashboard import DashboardState, Work
+from reviewtui.core.engine.api.dashboard import DashboardState
 from reviewtui.core.engine.api.overview import Trouble
+from reviewtui.core.engine.api.work import Work
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.settings import IMPORTED, Settings
 from reviewtui.core.review.rules import status

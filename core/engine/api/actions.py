@@ -3,23 +3,19 @@
 import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine import outgoing, queries
+from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.engine.effects import recalling
 from reviewtui.core.engine.site import PAUSED, Decide, require_same_branch
 from reviewtui.core.errors import Refused, UserError
-from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import events as ev
-from reviewtui.core.review.model.finding import Finding, Sighting
-from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import (
     advising,
-    auto_fix_threshold,
     decisions,
     groups,
     handover,
@@ -80,7 +76,7 @@ def decide(
             own.config_of(before).require_trust_to_fix()
     refusals: dict[int, str] = {}
     words = note.strip() and outgoing.text(checkout, before, note.strip())
-    seen = _sightings(checkout, before, findings) if action in decisions.DISMISSING else {}
+    seen = recalling.sightings(checkout, before, findings) if action in decisions.DISMISSING else {}
 
     def events(review: Review) -> list[ev.Event]:
         decisions.require_active(review, action)
@@ -91,56 +87,6 @@ def decide(
         return remembering.with_sightings(made, seen)
 
     return Decided(_act(checkout, review_id, events), refusals)
-
-
-def _sightings(
-    checkout: Checkout, review: Review, findings: Sequence[Finding]
-) -> dict[int, Sighting]:
-    """Where each finding's code is, for those whose files have changed since they were raised."""
-    own, ledger = checkout.of(review), checkout.ledger
-
-    @cache
-    def changed(path: str | None, source: str) -> tuple[str, bytes] | None:
-        data = read_bytes(own.root, path)
-        if data is None or blob_key(data) == source or own.tree_of(review).private(path or ""):
-            return None
-        try:
-            require_same_branch(own, review)
-        except UserError:  # the files are another branch's, so the decision is not about them
-            return None
-        return ledger.put(data), data
-
-    return {
-        each.n: Sighting(now[0], queries.line_in(ledger, each, now[1]))
-        for each in findings
-        if each.anchor.source and (now := changed(each.claim.file, each.anchor.source))
-    }
-
-
-def objection(review: Review, action: str, n: int, note: str = "") -> str | None:
-    """Why `decide` would refuse, or do nothing, on this state. Nothing is recorded."""
-    finding = review.finding(n)
-    try:
-        decisions.require_active(review, action)
-        events = decisions.ON_FINDINGS[action](review, finding, note)
-    except Refused as refusal:
-        return refusal.message
-    return None if events else f"Finding {n} is already {finding.state}."
-
-
-def admitted(review: Review) -> list[int]:
-    """The undecided findings that the gate would let an automatic mode fix."""
-    return [
-        f.n
-        for f in review.findings
-        if f.state == "open" and not f.task and auto_fix_threshold.admits(review, f)
-    ]
-
-
-def undecided_minor(review: Review) -> list[int]:
-    return [
-        f.n for f in review.findings if f.state in ("open", "excluded") and f.severity == "minor"
-    ]
 
 
 def submit(checkout: Checkout, review_id: str, note: str = "") -> Review:

@@ -7,6 +7,7 @@ from functools import cache, partial
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import recalling, rounds
+from reviewtui.core.engine.effects.recalling import Reader
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.formats.evidence import at_evidence
 from reviewtui.core.formats.paths import Locator, Match
@@ -28,7 +29,6 @@ from reviewtui.core.review.rules.intake import Located, admit, bring_back
 from reviewtui.core.text.decode import source_text
 
 LONGEST_SPAN = 30
-Reader = recalling.Reader
 
 
 def round_reader(checkout: Checkout, review: Review) -> Reader:

@@ -1,9 +1,16 @@
-"""Finding the code of earlier reviews' decisions in the files as they are now."""
+"""Tying a decision to its code, and finding that code in the files of a later review."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from reviewtui.core.engine import queries
+from reviewtui.core.engine.checkout import Checkout
+from reviewtui.core.engine.site import require_same_branch
+from reviewtui.core.errors import UserError
+from reviewtui.core.repo.files import read_bytes
+from reviewtui.core.review.model.finding import Finding, Sighting
 from reviewtui.core.review.model.memory import Memory
+from reviewtui.core.review.model.patch import blob_key
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.remembering import Standing
 from reviewtui.core.store import memories
@@ -48,3 +55,27 @@ def put_off(ledger: Ledger, review: Review, read: Reader) -> list[Memory]:
         if not source or read(claim.file) is not None:
             found.append(memory._replace(claim=claim))
     return found
+
+
+def sightings(
+    checkout: Checkout, review: Review, findings: Sequence[Finding]
+) -> dict[int, Sighting]:
+    """Where each finding's code is, for those whose files have changed since they were raised."""
+    own, ledger = checkout.of(review), checkout.ledger
+
+    @cache
+    def changed(path: str | None, source: str) -> tuple[str, bytes] | None:
+        data = read_bytes(own.root, path)
+        if data is None or blob_key(data) == source or own.tree_of(review).private(path or ""):
+            return None
+        try:
+            require_same_branch(own, review)
+        except UserError:  # the files are another branch's, so the decision is not about them
+            return None
+        return ledger.put(data), data
+
+    return {
+        each.n: Sighting(now[0], queries.line_in(ledger, each, now[1]))
+        for each in findings
+        if each.anchor.source and (now := changed(each.claim.file, each.anchor.source))
+    }

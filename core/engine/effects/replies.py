@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
+from reviewtui.core.engine.effects.recalling import Reader
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
@@ -55,7 +56,7 @@ def taking_reply(
 
 
 def admitting(
-    checkout: Checkout, began: Review, role: str, reading: Reading, read: locate_findings.Reader
+    checkout: Checkout, began: Review, role: str, reading: Reading, read: Reader
 ) -> Callable[[Review], list[ev.Event]]:
     resolve = locate_findings.resolver(checkout, began.files)
     agent = began.agent_of(role)

@@ -3,6 +3,7 @@
 from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.effects import calls, locate_findings, recalling
+from reviewtui.core.engine.effects.recalling import Reader
 from reviewtui.core.engine.effects.replies import admitting, taking_reply, usable_reading
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.engine.tasks.job import Job
@@ -37,7 +38,7 @@ def run(job: Job) -> None:
     job.finish(events, reply, failure)
 
 
-def _salvaging(job: Job, answer: Answer, read: locate_findings.Reader) -> Decide:
+def _salvaging(job: Job, answer: Answer, read: Reader) -> Decide:
     """What a reviewer found before its time or its plan ran out is kept, marked as partial."""
     if not (answer.failure and answer.failure.kind in ("timeout", "limit")):
         return lambda _: []

@@ -238,6 +238,17 @@ def take(
     return steps.in_turn(review, dict.fromkeys(numbers), on), refusals
 
 
+def objection(review: Review, action: str, n: int, note: str = "") -> str | None:
+    """Why the action would be refused, or do nothing, on this state."""
+    finding = review.finding(n)
+    try:
+        require_active(review, action)
+        events = ON_FINDINGS[action](review, finding, note)
+    except Refused as refusal:
+        return refusal.message
+    return None if events else f"Finding {n} is already {finding.state}."
+
+
 def numbered(events: Events, action_id: int) -> Events:
     """All that one action decides has one id, so that one key takes it all back."""
     return [

@@ -1,11 +1,11 @@
-"""Deciding many findings at once: what the advice on them comes to, and what goes against it."""
+"""Deciding many findings at once: by their advice, or by their severity."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules import groups
+from reviewtui.core.review.rules import auto_fix_threshold, groups
 
 WORDS = {"fix": "fix", "refute": "rebut", "skip": "skip"}
 NO_ADVICE = "no advice yet"
@@ -59,3 +59,18 @@ def against_advice(review: Review, action: str, numbers: Iterable[int]) -> list[
     """Those of these undecided findings for which the author advises another action."""
     findings = map(review.finding, numbers) if action in WORDS else ()
     return [f.n for f in findings if f.undecided and f.advice and f.advice.action != action]
+
+
+def admitted(review: Review) -> list[int]:
+    """The undecided findings that the gate would let an automatic mode fix."""
+    return [
+        f.n
+        for f in review.findings
+        if f.state == "open" and not f.task and auto_fix_threshold.admits(review, f)
+    ]
+
+
+def undecided_minor(review: Review) -> list[int]:
+    return [
+        f.n for f in review.findings if f.state in ("open", "excluded") and f.severity == "minor"
+    ]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from reviewtui.core.engine.api import actions
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import decisions, following
@@ -58,12 +57,12 @@ class BulkActions:
         self._board.choose(question, {"Go ahead": go}, "follow_all")
 
     def _fix_admitted(self) -> None:
-        if not (numbers := actions.admitted(self._review)):
+        if not (numbers := following.admitted(self._review)):
             raise Refused(f"No open finding is {self._review.settings.gate} or above.")
         self._decide_all("fix", numbers, "Fixing")
 
     def _skip_minor(self) -> None:
-        if not (numbers := actions.undecided_minor(self._review)):
+        if not (numbers := following.undecided_minor(self._review)):
             raise Refused("No minor finding is undecided.")
         self._decide_all("skip", numbers, "Skipped")
 

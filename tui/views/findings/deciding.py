@@ -11,7 +11,7 @@ from reviewtui.core.review.model.claim import SEVERITIES, Claim
 from reviewtui.core.review.model.events import PERSON
 from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.model.review import Review
-from reviewtui.core.review.rules import advising, following
+from reviewtui.core.review.rules import advising, decisions, following
 from reviewtui.core.review.rules.status import reason, status
 from reviewtui.core.review.rules.undoing import last_decided, last_undone
 from reviewtui.core.store import drafts
@@ -76,7 +76,7 @@ class FindingActions:
         """Why the action applies to none of these findings, if it does not."""
         review, first = self.foreseen, ""
         for n in numbers:
-            if not (why := actions.objection(review, action, n, note.strip())):
+            if not (why := decisions.objection(review, action, n, note.strip())):
                 return None
             first = first or why
         return first or "There is no finding here."

@@ -6,9 +6,10 @@ from operator import attrgetter
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reviewtui.core.engine.api import actions, dashboard
+from reviewtui.core.engine.api import dashboard
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.finding import Finding
+from reviewtui.core.review.rules import decisions
 from reviewtui.core.review.rules.undoing import last_decided
 from reviewtui.tui import copying
 from reviewtui.tui.actions import Action
@@ -111,7 +112,9 @@ class FindingsView(ListView[Finding]):
     def _accepts(self, action: Action, numbers: Iterable[int]) -> bool:
         if not action.rule:
             return not self.review.abandoned
-        return any(not actions.objection(self.review, action.rule, n, action.asks) for n in numbers)
+        return any(
+            not decisions.objection(self.review, action.rule, n, action.asks) for n in numbers
+        )
 
     def note(self) -> str:
         return self.listing.describe()
