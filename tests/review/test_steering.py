@@ -5,7 +5,7 @@ import pytest
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.workflows import BUILT_IN
-from reviewtui.core.review.rules import decisions, review_actions
+from reviewtui.core.review.rules import attention, decisions, review_actions
 from reviewtui.core.review.rules.scheduler import uses_replacement
 from tests.review.story import CRASH, FILES, LEAK, REPLACEMENT, Story, triage
 
@@ -38,6 +38,11 @@ def test_the_authors_word_makes_nothing_intended():
     for story in (drafted, followed):
         assert story.says(1, "intended")[1].why.kind == "said_to_be_intended"
         assert story.close(changed=False).status == "unresolved"
+
+
+def test_the_person_is_told_when_only_the_author_calls_it_intended():
+    story = triage(CRASH).decide("refute", 1).says(1, "disagree").says(1, "intended")
+    assert [(each.kind, each.n) for each in attention.needs(story.review)] == [("ruling", 1)]
 
 
 def test_two_unattended_agents_cannot_agree_that_a_fault_is_intended():

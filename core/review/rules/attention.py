@@ -7,7 +7,7 @@ from reviewtui.core.review.model.review import Review
 
 Kind = Literal["flagged", "question", "ruling", "unfixed"]
 _UNFIXED = ("dropped", "already_there", "no_change", "conflict", "stale_preview")
-_RULED = ("restate", "compromise", "no_rebuttal", "author_objects")
+_RULED = ("restate", "compromise", "said_to_be_intended", "no_rebuttal", "author_objects")
 
 
 class Need(NamedTuple):
