@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, read_bytes
 from reviewtui.core.review.file_kinds import is_secret
 from reviewtui.core.review.model.events import LeftOut
@@ -141,7 +140,7 @@ def learn_sides(
     from reviewtui.core.repo.git_diffs import paths_in
     from reviewtui.core.text.patch_text import sections
 
-    tree = tree._replace(blobs=InMemory(tree.blobs))
+    tree = tree.in_memory()
     paths: Collection[str] = {path for each in sections(diff)[1:] for path in paths_in(each)}
     sides: list[Iterable[Entry | None]] = [
         tree.committed(base, paths).values(),

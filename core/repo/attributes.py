@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 
-from reviewtui.core.repo.git import Git, fields, pathspec
+from reviewtui.core.repo.git import Git, as_fields, fields, pathspec
 from reviewtui.core.repo.pool import temporary_folder
 from reviewtui.core.repo.snapshots import with_folders
 
@@ -31,7 +31,7 @@ def marked(
         apart = Git(git.root, {"GIT_INDEX_FILE": os.path.join(folder, "index")})
         alone = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null")
         apart.run(*alone, "update-index", "-z", "--index-info", given=b"\0".join([*rows, b""]))
-        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        asked = as_fields(paths)
         said = fields(apart.run("check-attr", "--cached", "-z", "--stdin", *marks, given=asked))
     answers = zip(said[::3], said[1::3], said[2::3], strict=False)
     return {path for path, name, value in answers if value in marks[name]}

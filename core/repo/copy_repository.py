@@ -6,7 +6,7 @@ from reviewtui.core.disk import names_in
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import prune
-from reviewtui.core.repo.git import Git, Status
+from reviewtui.core.repo.git import Git, Status, as_fields
 from reviewtui.core.repo.masked_commit import BRANCH, Contents
 
 _COPIED_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
@@ -53,8 +53,7 @@ def reset(git: Git, contents: Contents | None, status: Status | None = None) -> 
             git.run("reset", "-q", "--hard", "--no-recurse-submodules")
             git.run("clean", "-q", "-ffdx")
         elif status.dirty:
-            asked = b"".join(os.fsencode(path) + b"\0" for path in status.dirty)
-            git.run("checkout-index", "--force", "-z", "--stdin", given=asked)
+            git.run("checkout-index", "--force", "-z", "--stdin", given=as_fields(status.dirty))
         # In a copy these are empty folders, and git shows nothing that is written there.
         for folder in (os.path.join(git.root, each) for each in git.submodules()):
             for name in names_in(folder):

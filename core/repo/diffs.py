@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.repo import attributes
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread, locate, read_bytes
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status
@@ -76,7 +75,7 @@ def collect(
         bulk = {}  # they are what was asked for
     closed = sorted(filter(denied, paths))
     out = dict.fromkeys(closed, DENIED)
-    memory = tree._replace(blobs=InMemory(tree.blobs))
+    memory = tree.in_memory()
     filters = Filters(git)
     filtered = filters.among(paths - out.keys())
     new = memory.committed(commit, paths - out.keys()) if commit else {}

@@ -1,11 +1,10 @@
 """Files under a clean filter, such as git-crypt's or nbstripout's, as git would commit them."""
 
-import os
 import re
 from collections.abc import Collection
 from functools import cached_property
 
-from reviewtui.core.repo.git import Git, fields
+from reviewtui.core.repo.git import WITH_MAGIC, Git, as_fields, fields
 from reviewtui.core.repo.pool import temporary_folder
 
 _CRYPT = re.compile(r"(git-)?crypt(-[\w-]+)?")
@@ -27,7 +26,7 @@ class Filters:
         if not (paths and self._configured):
             return set()
         if unknown := [path for path in paths if path not in self._drivers]:
-            asked = b"".join(os.fsencode(path) + b"\0" for path in unknown)
+            asked = as_fields(unknown)
             said = fields(self._git.run("check-attr", "-z", "--stdin", "filter", given=asked))
             self._drivers.update(zip(said[::3], said[2::3], strict=False))
         return {path for path in paths if self._drivers.get(path) in self._configured}
@@ -35,7 +34,7 @@ class Filters:
     def encrypted(self) -> list[str]:
         """The tracked files under git-crypt or transcrypt, which are files of secrets too."""
         specs = [f":(attr:filter={name})" for name in self._configured if _CRYPT.fullmatch(name)]
-        magic = Git(self._git.root, {"GIT_LITERAL_PATHSPECS": "0"})
+        magic = Git(self._git.root, WITH_MAGIC)
         return fields(magic.run("ls-files", "-z", "--", *specs)) if specs else []
 
     def cleaned(self, path: str, data: bytes) -> bytes:

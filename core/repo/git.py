@@ -1,5 +1,6 @@
 """Reading a checkout through git. No call here changes HEAD, a ref, the index or the stash."""
 
+import hashlib
 import os
 import subprocess
 from collections.abc import Collection, Iterable, Mapping
@@ -10,7 +11,12 @@ from reviewtui.core.process import clean_environment
 from reviewtui.core.review.file_kinds import is_editors_own
 
 PATHSPEC_LIMIT = 500  # beyond this many paths, asking about everything is quicker and always fits
+SUBMODULE = "160000"  # its mode in a tree
 FORGE_STATE = ".claude/.temp/msg-sys/"  # in the work tree, but never ours to review or write
+
+
+NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+WITH_MAGIC = {"GIT_LITERAL_PATHSPECS": "0"}  # for pathspecs such as `:(glob)`
 
 
 class Status(NamedTuple):
@@ -29,9 +35,25 @@ def fields(output: bytes) -> list[str]:
     return [os.fsdecode(each) for each in output.split(b"\0") if each]
 
 
+def as_fields(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def blob_name(data: bytes, like: str) -> str:
+    """What git calls these bytes, by the same kind of hash as another of its names."""
+    digest = hashlib.sha1 if len(like) == 40 else hashlib.sha256
+    return digest(b"blob %d\0%s" % (len(data), data)).hexdigest()
+
+
 def pathspec(paths: Iterable[str]) -> list[str]:
     listed = sorted(paths)
     return ["--", *listed] if len(listed) <= PATHSPEC_LIMIT else []
+
+
+class TreeRow(NamedTuple):
+    mode: str
+    name: str
+    path: str
 
 
 class Git:
@@ -92,9 +114,15 @@ class Git:
     def files(self, *specs: str) -> list[str]:
         return fields(self.run("ls-files", "-z", "-co", "--exclude-standard", "--", *specs))
 
+    def tree_rows(self, commit: str, paths: Collection[str]) -> list[TreeRow]:
+        """Those of `paths` that a commit holds, submodules too."""
+        listed = fields(self.run("ls-tree", "-r", "-z", commit, *pathspec(paths)))
+        split = ((about.split(), path) for about, _, path in (r.partition("\t") for r in listed))
+        return [TreeRow(about[0], about[2], path) for about, path in split if path in paths]
+
     def ignored(self, paths: Collection[str]) -> list[str]:
-        asked = b"".join(b"./%s\0" % os.fsencode(path) for path in paths)
-        plain = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # the command refuses that setting
+        asked = as_fields(f"./{path}" for path in paths)
+        plain = Git(self.root, WITH_MAGIC)  # the command refuses literal pathspecs
         said = plain._run(("check-ignore", "-z", "--stdin"), asked).stdout if paths else b""
         return [each.removeprefix("./") for each in fields(said)]
 
@@ -102,7 +130,7 @@ class Git:
         if not os.path.exists(os.path.join(self.root, ".gitmodules")):
             return []
         rows = fields(self.run("ls-files", "-z", "--stage"))
-        return sorted({row.partition("\t")[2] for row in rows if row.startswith("160000")})
+        return sorted({row.partition("\t")[2] for row in rows if row.startswith(SUBMODULE)})
 
     def tracks(self, path: str) -> bool:
         return bool(self.ask("ls-files", "--", path))
@@ -167,4 +195,4 @@ def matching(root: str, globs: Iterable[str]) -> list[str]:
     """The unignored files that match. Unlike Python's glob, git follows no link into a loop."""
     if not (specs := [f":(glob){each}" for each in globs]):
         return []
-    return sorted(Git(root, {"GIT_LITERAL_PATHSPECS": "0"}).files(*specs))
+    return sorted(Git(root, WITH_MAGIC).files(*specs))

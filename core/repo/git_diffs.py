@@ -1,13 +1,13 @@
 """Diffs as git writes them, a section for each file."""
 
-import hashlib
 import os
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reviewtui.core.repo.git import Git, pathspec
+from reviewtui.core.repo.git import Git, blob_name, pathspec
 from reviewtui.core.text import patch_text
+from reviewtui.core.text.decode import is_utf8
 
 _GITLINK = re.compile(r"(?m)^(index \S+|(new|deleted) file mode) 160000$")
 # Plumbing ignores most of a user's diff settings; these pin the rest.
@@ -36,15 +36,14 @@ def git_sections(
 
 def shows(section: bytes, source: Source | None) -> bool:
     """Not if the file is in another encoding, or a filter such as LFS stands in between."""
-    if b"\0" in section or section.decode("utf-8", "ignore").encode() != section:
+    if b"\0" in section or not is_utf8(section):
         return False
     named = re.findall(rb"(?m)^index \w+\.\.(\w+)", section)
     if source is None or not named:
         return True
-    digest = hashlib.sha1 if len(named[-1]) == 40 else hashlib.sha256
+    name = named[-1].decode()
     return source.text.encode() == source.data.removeprefix(b"\xef\xbb\xbf") and any(
-        digest(b"blob %d\0%s" % (len(data), data)).hexdigest().encode() == named[-1]
-        for data in (source.data, source.data.replace(b"\r\n", b"\n"))
+        blob_name(data, name) == name for data in (source.data, source.data.replace(b"\r\n", b"\n"))
     )
 
 

@@ -12,12 +12,12 @@ from reviewtui.core.masking.exact import Exact
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import SIZE_LIMIT
-from reviewtui.core.repo.git import Git, fields, pathspec
+from reviewtui.core.repo.git import SUBMODULE, Git, TreeRow, blob_name, fields
 
 BRANCH = "refs/heads/copy"
 _RECORD = ".git/reviewtui-contents"
 _BATCH_BYTES = 64 << 20
-_SUBMODULE, _LINK = "160000", "120000"
+_LINK = "120000"
 _HEADING = b"commit %s\ncommitter reviewtui <> 0 +0000\ndata 7\nA copy\n" % BRANCH.encode()
 
 
@@ -48,12 +48,6 @@ class Contents(NamedTuple):
 class Withheld(NamedTuple):
     test: Callable[[str], object]
     terms: str = ""  # a name for the test's rules, if they have one; it saves asking of every path
-
-
-class _Row(NamedTuple):
-    mode: str
-    name: str
-    path: str
 
 
 class Builder:
@@ -113,7 +107,7 @@ class Builder:
         start = _HEADING + (b'M 040000 %s ""\n' % _tree(ours, old.commit) if old.commit else b"")
         # Removals go first: a file may have taken a folder's name, or the other way round.
         commands = [start, *(b"D %s\n" % _quoted(path) for path in changed if old.commit)]
-        commands += [_entry(row, row.name) for row in rows if row.mode == _SUBMODULE]
+        commands += [_entry(row, row.name) for row in rows if row.mode == SUBMODULE]
         for batch in self._contents(rows):
             stream = []
             for row, data in batch:
@@ -123,7 +117,9 @@ class Builder:
                 if safe != data:
                     masked.add(row.path)
                 stream += [b"blob\ndata %d\n" % len(safe), safe, b"\n"]
-                commands.append(_entry(row, row.name if safe == data else _name(safe, row.name)))
+                commands.append(
+                    _entry(row, row.name if safe == data else blob_name(safe, row.name))
+                )
             _import(ours, stream)
         _import(ours, commands)
         used = {*old.used, *(self._tags.keys() & set(map(bytes.decode, originals)))}
@@ -145,20 +141,16 @@ class Builder:
             row[2:] for row in fields(self._theirs.run("ls-files", "-z", "-t")) if row[0] == "S"
         ]
 
-    def _rows(self, paths: set[str]) -> list[_Row]:
-        if not (paths and self._source):
-            return []
-        listed = fields(self._theirs.run("ls-tree", "-r", "-z", self._source, *pathspec(paths)))
-        split = ((about.split(), path) for about, _, path in (r.partition("\t") for r in listed))
-        return [_Row(about[0], about[2], path) for about, path in split if path in paths]
+    def _rows(self, paths: set[str]) -> list[TreeRow]:
+        return self._theirs.tree_rows(self._source, paths) if paths and self._source else []
 
-    def _contents(self, rows: list[_Row]) -> Iterator[list[tuple[_Row, bytes]]]:
+    def _contents(self, rows: list[TreeRow]) -> Iterator[list[tuple[TreeRow, bytes]]]:
         """The blobs as git holds them, which no filter has smudged, a few at a time."""
-        rows = [row for row in rows if row.mode != _SUBMODULE]
+        rows = [row for row in rows if row.mode != SUBMODULE]
         if not rows:
             return
         said = self._theirs.run("cat-file", "--batch-check=%(objectsize)", given=_asked(rows))
-        batches: list[list[tuple[_Row, int]]] = [[]]
+        batches: list[list[tuple[TreeRow, int]]] = [[]]
         room = _BATCH_BYTES
         for row, answer in zip(rows, said.splitlines(), strict=True):
             if not answer.isdigit():
@@ -197,22 +189,17 @@ def _tree(git: Git, commit: str) -> bytes:
     return git.run("rev-parse", f"{commit}^{{tree}}").strip()
 
 
-def _asked(rows: Iterable[_Row]) -> bytes:
+def _asked(rows: Iterable[TreeRow]) -> bytes:
     return "".join(f"{row.name}\n" for row in rows).encode()
 
 
-def _entry(row: _Row, name: str) -> bytes:
+def _entry(row: TreeRow, name: str) -> bytes:
     return b"M %s %s %s\n" % (row.mode.encode(), name.encode(), _quoted(row.path))
 
 
 def _quoted(path: str) -> bytes:
     escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     return b'"%s"' % os.fsencode(escaped)
-
-
-def _name(data: bytes, like: str) -> str:
-    digest = hashlib.sha1 if len(like) == 40 else hashlib.sha256
-    return digest(b"blob %d\0%s" % (len(data), data)).hexdigest()
 
 
 def _hash(path: str) -> str:

@@ -3,11 +3,8 @@
 import os
 
 from reviewtui.core.repo import pool
-from reviewtui.core.repo.git import Git
+from reviewtui.core.repo.git import NO_SETTINGS, Git
 from reviewtui.core.text import merge
-
-# The user's conflict style also decides what git takes for a conflict.
-_NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes:
@@ -22,7 +19,8 @@ def by_git(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         with pool.temporary_folder() as folder:
             for name, data in sides.items():
                 pool.write(os.path.join(folder, name), data)
-            git = Git(folder, {**_NO_SETTINGS, "GIT_CEILING_DIRECTORIES": os.path.dirname(folder)})
+            # The user's conflict style would also decide what git takes for a conflict.
+            git = Git(folder, {**NO_SETTINGS, "GIT_CEILING_DIRECTORIES": os.path.dirname(folder)})
             if git.ask("merge-file", "-q", *sides) is None:
                 return None
             with open(os.path.join(folder, "ours"), "rb") as result:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo.blobs import Unkept
+from reviewtui.core.repo.blobs import InMemory, Unkept
 from reviewtui.core.repo.files import UNREAD, is_unread, locate, read_bytes, read_entry
-from reviewtui.core.repo.git import Git, Status, fields, pathspec
+from reviewtui.core.repo.git import SUBMODULE, Git, Status
 from reviewtui.core.review.model.patch import Blobs, Change, Entry, Snapshot, blob_key, same
 
 
@@ -21,6 +21,10 @@ class Tree(NamedTuple):
     git: Git
     blobs: Blobs
     private: Callable[[str], str]  # why a path is neither sent nor stored, if it is not
+
+    def in_memory(self) -> "Tree":
+        """What is read through the result is not stored."""
+        return self._replace(blobs=InMemory(self.blobs))
 
     def read(self, path: str | None) -> bytes | None:
         return read_bytes(self.git.root, path) if path and not self.private(path) else None
@@ -48,10 +52,8 @@ class Tree(NamedTuple):
             return {}
         entries: dict[str, Entry] = {}
         batch: dict[str, tuple[int, str]] = {}
-        for record in fields(self.git.run("ls-tree", "-r", "-z", commit, *pathspec(paths))):
-            about, _, path = record.partition("\t")
-            octal, kind, name = about.split()
-            if kind != "blob" or path not in paths:
+        for octal, name, path in self.git.tree_rows(commit, paths):
+            if octal == SUBMODULE:
                 continue
             mode = int(octal, 8)
             how = ("blob",) if stat.S_ISLNK(mode) else ("--filters", f"--path={path}")

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from reviewtui.core.disk import names_in
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import locate
-from reviewtui.core.repo.git import Git, fields
+from reviewtui.core.repo.git import NO_SETTINGS, Git, fields
 
 # No remote's address is among them, since it may hold a token.
 _ASKED = (
@@ -79,8 +79,7 @@ def make(
     for index in (theirs["index"], *shared):
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(index, folder)  # with its time, by which git knows what to doubt
-    alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": folder}
-    Git(copy, alone).run("add", "--all")
+    Git(copy, {**NO_SETTINGS, "GIT_DIR": folder}).run("add", "--all")
 
 
 def links(objects: str) -> list[str]:

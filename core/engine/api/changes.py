@@ -14,7 +14,6 @@ from reviewtui.core.engine.effects.rounds import reviews_commit
 from reviewtui.core.engine.site import origin_of
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.diffs import MOVED, NESTED
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree, with_folders
@@ -47,7 +46,7 @@ class _Side(NamedTuple):
         return self.get_all([path])[path]
 
     def get_all(self, paths: Collection[str]) -> dict[str, Version | None]:
-        tree = self.tree._replace(blobs=InMemory(self.tree.blobs))
+        tree = self.tree.in_memory()
         if self.snapshot is None:
             entries = {path: tree.entry(path) for path in paths}
         else:

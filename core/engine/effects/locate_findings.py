@@ -17,7 +17,6 @@ from reviewtui.core.formats.placing import (
     outside_cells,
     with_fitting_patch,
 )
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import spelled
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.pool import cache_folder
@@ -33,7 +32,7 @@ LONGEST_SPAN = 30
 
 def round_reader(checkout: Checkout, review: Review) -> Reader:
     """Files as this round's reviewers saw them."""
-    tree = checkout.tree_of(review)._replace(blobs=InMemory(checkout.ledger))
+    tree = checkout.tree_of(review).in_memory()
     sent = rounds.reviewed_snapshot(tree, review)
 
     @cache

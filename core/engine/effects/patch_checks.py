@@ -9,7 +9,6 @@ from reviewtui.core.engine import queries
 from reviewtui.core.engine.site import Site
 from reviewtui.core.prompts.schemas import split_subject
 from reviewtui.core.repo import patching
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread
 from reviewtui.core.repo.scratch import CopyChanges
 from reviewtui.core.repo.snapshots import Tree
@@ -153,7 +152,7 @@ def is_harmful(tree: Tree, config: Config, review: Review, change: Change) -> bo
 
 
 def edited(tree: Tree, base: str | None, changes: Sequence[Change]) -> list[fix_checks.Edited]:
-    tree = tree._replace(blobs=InMemory(tree.blobs))
+    tree = tree.in_memory()
     committed = tree.committed(base, {each.path for each in changes})
 
     def read(entry: Entry | None) -> bytes | None:

@@ -13,7 +13,6 @@ from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.site import Site, require_same_branch
 from reviewtui.core.repo import patching
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.checks import survival
 from reviewtui.core.review.checks.check_runs import Run, verdict
@@ -84,7 +83,7 @@ def code_now(site: Site, also: Iterable[str] = ()) -> Code:
 
 def code_of(site: Site, writes: tuple[Write, ...], also: Iterable[str] = ()) -> Code:
     """The caller sees to it that no fix is written meanwhile."""
-    tree = site.tree._replace(blobs=InMemory(site.ledger))
+    tree = site.tree.in_memory()
     status = tree.git.status(ignored=True)
     written = (change.path for write in writes for change in write.changes)
     small = _small(tree.git.root, status.untracked)

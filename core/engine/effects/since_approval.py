@@ -2,7 +2,6 @@
 
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.site import Site
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.git_diffs import paths_in
 from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
 from reviewtui.core.review.model.review import Review
@@ -41,7 +40,7 @@ def diff(site: Site) -> str | None:
             parts.append(section)
     # These were approved, and are no longer a part of the change: they are as the base has them.
     gone = {path for path in covered - sent if not site.tree.private(path)} & old.entries.keys()
-    hashed = site.tree._replace(blobs=InMemory(ledger)).committed(review.base, gone)
+    hashed = site.tree.in_memory().committed(review.base, gone)
     taken_back = sorted(path for path in gone if not same(old.entries[path], hashed.get(path)))
     parts += (
         f"diff --git a/{path} b/{path}\nThe approved change to this file is gone.\n"

@@ -20,7 +20,7 @@ from reviewtui.core.review.rules.steps import Events
 
 def run(job: Job) -> None:
     site = job.site
-    review, tree = site.review, site.tree._replace(blobs=InMemory(site.ledger))
+    review, tree = site.review, site.tree.in_memory()
     if not review.round.opened.snapshot:  # forge kept none, and its author asked for a re-review
         job.finish(job.if_still_due(ev.RoundClosed(True, review.scope)))
         return

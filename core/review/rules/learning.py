@@ -7,6 +7,7 @@ from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons, Rule
 from reviewtui.core.review.model.memory import Entry
 from reviewtui.core.review.model.patch import Change
+from reviewtui.core.text.decode import is_utf8
 from reviewtui.core.text.safe import flowed
 
 MOST_RULES = 7
@@ -72,8 +73,7 @@ def undone(lessons: Lessons) -> Lessons:
 def with_rules(file: bytes, texts: Sequence[str]) -> bytes:
     """The file with these rules at the end of our section. None of its own bytes is changed."""
     items = [f"- {text}".encode() for text in texts]
-    is_utf8 = file.decode("utf-8", "replace").encode() == file
-    if b"\0" in file or not (is_utf8 or b"".join(items).isascii()):
+    if b"\0" in file or not (is_utf8(file) or b"".join(items).isascii()):
         raise Refused(f"{RULES_FILE} is not in UTF-8. Save it as that, and accept the rules again.")
     end = b"\r\n" if b"\r\n" in file else b"\n"
     if ours := re.search(rb"(?m)^%s[ \t\r]*$" % HEADING, file):
