@@ -46,6 +46,10 @@ class Finished(NamedTuple):
     def output(self) -> str:
         return (self.stdout + self.stderr).decode("utf-8", "replace")
 
+    def last_words(self, most: int) -> str:
+        """The end of its output on one line, for a message."""
+        return " ".join(self.output.split())[-most:]
+
 
 def clean_environment() -> dict[str, str]:
     """Ours, less what ties a child to the caller's git command or agent session."""

@@ -139,7 +139,7 @@ def _program(kind: Agent, cwd: str) -> Diagnosis:
         return Diagnosis(client, "warning", "not installed", f"Run `{kind.install}`.")
     done = process.run([program, "--version"], cwd, TIMEOUT, env=installed.client_environment())
     if done.code:
-        said = " ".join(done.output.split())[-200:] or "no answer"
+        said = done.last_words(200) or "no answer"
         remedy = f"Install it again with `{kind.install}`."
         return Diagnosis(client, "failed", f"it does not start: {said}", remedy)
     version = done.stdout.decode("utf-8", "replace").strip()

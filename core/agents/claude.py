@@ -39,9 +39,8 @@ def call(spec: AgentSpec, request: Request) -> Answer:
 
     env: dict[str, str | None] = {
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in the text would inline that file
-        "CLAUDE_CODE_MAX_RETRIES": os.environ.get(
-            "CLAUDE_CODE_MAX_RETRIES", "3"
-        ),  # 10 take 3 minutes
+        # Its usual 10 take 3 minutes.
+        "CLAUDE_CODE_MAX_RETRIES": os.environ.get("CLAUDE_CODE_MAX_RETRIES", "3"),
     }
     if is_declined(os.environ.get(API_KEY), request.checkout):
         env[API_KEY] = None

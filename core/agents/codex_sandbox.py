@@ -69,7 +69,7 @@ def trial(program: str, profile: Settings, cwd: str, checkout: str) -> str | Non
     untrusted = {"projects": {cwd: {"trust_level": "untrusted"}}}
     argv = [program, "sandbox", *arguments(profile | untrusted), "--", "/bin/sh", "-c", ":"]
     done = process.run(argv, cwd, TRIAL_SECONDS, env=client_environment(checkout))
-    return (" ".join(done.output.split())[-600:] or "nothing") if done.code else None
+    return (done.last_words(600) or "nothing") if done.code else None
 
 
 def remedy(said: str) -> str | None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 
+from reviewtui.core.disk import files_under
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import terms
 
@@ -28,8 +29,7 @@ def present(root: str, changed: Collection[str]) -> list[str]:
 
 
 def _files(root: str, folder: str) -> list[str]:
-    walked = os.walk(os.path.join(root, folder))
-    paths = (os.path.join(top, name) for top, _, names in walked for name in names)
+    paths = files_under(os.path.join(root, folder))
     return [os.path.relpath(path, root) for path in paths if path.endswith(".md")]
 
 

@@ -7,6 +7,7 @@ import tomllib
 from reviewtui.core import prompts
 from reviewtui.core.config.load import Config, Table
 from reviewtui.core.config.values import nearest
+from reviewtui.core.disk import names_in
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model.patch import OWN_TEXTS
@@ -39,12 +40,7 @@ def _own_text(config: Config, path: str) -> bytes | None:
 def replaced(config: Config) -> list[str]:
     """The texts in force that the repository supplies itself."""
     root, folders = config.root, (f"{OWN_TEXTS}/{each}" for each in ("criteria", "prompts"))
-    present = [
-        f"{folder}/{name}"
-        for folder in folders
-        if root and os.path.isdir(os.path.join(root, folder))
-        for name in os.listdir(os.path.join(root, folder))
-    ]
+    present = [f"{at}/{name}" for at in folders if root for name in names_in(f"{root}/{at}")]
     held = (path for path in config.held if path.startswith(f"{OWN_TEXTS}/"))
     return sorted(path for path in {*present, *held} if _own_text(config, path) is not None)
 

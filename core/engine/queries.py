@@ -47,7 +47,7 @@ def _follower(ledger: Ledger, source: str, now: bytes) -> Callable[[int], int]:
         return lambda line: line
     from reviewtui.core.text import merge
 
-    changes = merge.hunks(merge.split(ledger.get(source)), merge.split(now))
+    changes = hunks_between(ledger, source, now)
     return lambda line: merge.map_line(changes, line)
 
 
@@ -65,7 +65,7 @@ def lines_under(ledger: Ledger, root: str, findings: Iterable[Finding]) -> dict[
 
 
 @lru_cache(maxsize=256)
-def _hunks(ledger: Ledger, old: str, new: str | bytes) -> Sequence["Hunk"]:
+def hunks_between(ledger: Ledger, old: str, new: str | bytes) -> Sequence["Hunk"]:
     """From a stored blob to another, or to the content of a file."""
     from reviewtui.core.text import merge
 
@@ -98,7 +98,7 @@ def code_changed(checkout: Checkout, review: Review, findings: Iterable[Finding]
 
     @cache
     def differ(old: str, new: str) -> Sequence["Hunk"]:
-        return () if old == new else _hunks(ledger, old, texts.get(new, new))
+        return () if old == new else hunks_between(ledger, old, texts.get(new, new))
 
     return frozenset(
         each.n

@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection
 from typing import TypeVar
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.masking import secret_values
 from reviewtui.core.masking.exact import Exact
 from reviewtui.core.masking.scans import Scans
@@ -139,12 +140,9 @@ def _key(folder: str) -> bytes:
     path, fresh = os.path.join(folder, "key"), os.urandom(_KEY_BYTES)
     if not os.path.exists(path):
         with contextlib.suppress(OSError):
-            if not os.path.isdir(folder):
-                with contextlib.suppress(FileExistsError):
-                    os.mkdir(folder, 0o700)
-            draft = f"{path}.{os.urandom(4).hex()}"
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-                file.write(fresh)
+            with contextlib.suppress(FileExistsError):
+                os.mkdir(folder, 0o700)
+            write_private(draft := f"{path}.{os.urandom(4).hex()}", fresh)
             try:
                 os.link(draft, path)  # of two processes, the first one's key counts
             finally:

@@ -2,6 +2,7 @@
 
 import os
 
+from reviewtui.core.disk import write_private
 from reviewtui.core.review.model.patch import Blobs, blob_key
 
 
@@ -44,9 +45,7 @@ class TempBlobs:
 
     def put(self, data: bytes) -> str:
         os.makedirs(self.folder, 0o700, exist_ok=True)
-        path = os.path.join(self.folder, key := blob_key(data))
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(data)
+        write_private(os.path.join(self.folder, key := blob_key(data)), data)
         return key
 
     def get(self, key: str) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from reviewtui.core.disk import is_within
+from reviewtui.core.disk import files_under, is_within
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.repo.targets import gh
@@ -45,8 +45,7 @@ def read(tree: Tree, cwd: str, source: str) -> tuple[str, str]:
 def _files(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
-    found = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return sorted(each for each in found if not os.path.islink(each) and _is_text(each))
+    return sorted(each for each in files_under(path) if not os.path.islink(each) and _is_text(each))
 
 
 def _is_text(path: str) -> bool:

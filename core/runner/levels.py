@@ -27,7 +27,7 @@ def require_partial(sandbox: Sandbox) -> None:
     """A run finds this out by itself, so only `doctor` asks."""
     orders = nono.orders(SYSTEM, ["/dev/null"], sandbox.network, {})
     if (done := process.run([*nono.command(), "/bin/sh", "-c", ":"], "/", 30, orders)).code:
-        raise cannot_start(" ".join(done.output.split())[-300:], sandbox)
+        raise cannot_start(done.last_words(300), sandbox)
 
 
 def cannot_start(cause: str, sandbox: Sandbox) -> UserError:

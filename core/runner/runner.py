@@ -102,7 +102,7 @@ class Runner(NamedTuple):
             copies.drop_writes(copy)
             return self._in_copy(copy, level, command, snapshot, on_output)
         if not (started or done.timed_out):
-            raise levels.cannot_start(" ".join(done.output.split())[-300:], self.sandbox)
+            raise levels.cannot_start(done.last_words(300), self.sandbox)
         return done._replace(stderr=errors)
 
     def _result(self, command: str | list[str], done: process.Finished) -> tuple[int | None, str]:

@@ -12,12 +12,12 @@ def own_lines(before: bytes, after: bytes, now: bytes) -> list[range]:
     since, found, shift = hunks(split(after), split(now)), [], 0
 
     def moved(line: int) -> int:
-        return line + sum(len(h.lines) - (h.end - h.start) for h in since if h.end <= line)
+        return line + sum(h.growth for h in since if h.end <= line)
 
     for hunk in hunks(split(before), split(after)):
         start = hunk.start + shift
         found.append(range(moved(start), moved(start + len(hunk.lines))))
-        shift += len(hunk.lines) - (hunk.end - hunk.start)
+        shift += hunk.growth
     return found
 
 

@@ -22,8 +22,12 @@ class Hunk(NamedTuple):
     lines: tuple[bytes, ...]
 
     @property
+    def growth(self) -> int:
+        return len(self.lines) - (self.end - self.start)
+
+    @property
     def grows(self) -> bool:
-        return len(self.lines) > self.end - self.start
+        return self.growth > 0
 
 
 def split(data: bytes) -> list[bytes]:
@@ -130,7 +134,7 @@ def map_line(changes: Iterable[Hunk], line: int) -> int:
         if line - 1 < hunk.end:
             within = min(line - 1 - hunk.start, max(len(hunk.lines) - 1, 0))
             return hunk.start + shift + within + 1
-        shift += len(hunk.lines) - (hunk.end - hunk.start)
+        shift += hunk.growth
     return line + shift
 
 

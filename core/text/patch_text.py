@@ -41,7 +41,7 @@ def _groups(was: list[bytes], now: list[bytes], context: int) -> Iterator[tuple[
 
 
 def _growth(group: list[Hunk]) -> int:
-    return sum(len(each.lines) - (each.end - each.start) for each in group)
+    return sum(each.growth for each in group)
 
 
 def _hunk(was: list[bytes], group: list[Hunk], shift: int, context: int) -> Iterator[bytes]:

@@ -40,9 +40,8 @@ def staging(checkout: Checkout, review: Review, fix: Fix) -> Staging:
     changes, private = sorted(_with_formatting(review, fix, blobs)), own.tree_of(review).private
     paths = [each.path for each in changes]
     staged = dict(_staged(own.git, paths, blobs)) if os.path.isdir(own.root) else {}
-    filtered = (
-        Filters(own.git).among(paths) if staged else set()
-    )  # whatever prints them cleans them
+    # Whatever prints these cleans them.
+    filtered = Filters(own.git).among(paths) if staged else set()
     result = Staging([], [])
     for change in changes:
         path = change.path

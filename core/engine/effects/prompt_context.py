@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 
 from reviewtui.core.config import templates
-from reviewtui.core.disk import replace_private
+from reviewtui.core.disk import files_under, replace_private
 from reviewtui.core.engine import holding, outgoing, queries
 from reviewtui.core.engine.effects import since_approval
 from reviewtui.core.engine.site import Site, work_folder
@@ -111,8 +111,7 @@ def _diff_parts(attached: str, diff: Masked) -> list[str]:
 def _attached_doc(site: Site, attached: str, doc: str) -> str:
     """A rule or spec from outside the checkout goes along as a masked copy too."""
     copy = os.path.join(folder(attached, _short(doc)), os.path.basename(doc))
-    walked = [os.path.join(top, name) for top, _, names in os.walk(doc) for name in names]
-    for path in walked or [doc]:
+    for path in files_under(doc) or [doc]:
         data = read_bytes(*os.path.split(path))
         if data is not None and not site.tree.private(os.path.basename(path)):
             os.makedirs(os.path.dirname(place := copy + path[len(doc) :]), 0o700, exist_ok=True)

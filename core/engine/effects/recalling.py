@@ -26,16 +26,11 @@ def dismissals(
 ) -> list[Standing]:
     """Those whose code is unchanged. In doubt a dismissal lapses, since it hides a finding."""
     found = []
-
-    @cache
-    def changes(source: str, file: str) -> list[merge.Hunk]:
-        return merge.hunks(merge.split(ledger.get(source)), merge.split(read(file) or b""))
-
     for memory in memories.dismissals(ledger, set(files), but=review.id):
         claim = memory.claim
-        if read(claim.file) is None:
+        if (now := read(claim.file)) is None:
             continue
-        since = changes(memory.anchor.source, claim.file)
+        since = queries.hunks_between(ledger, memory.anchor.source, now)
         if merge.untouched(since, claim.line, claim.end_line, CONTEXT_LINES):
             found.append((memory, claim.line and merge.map_line(since, claim.line)))
     return found

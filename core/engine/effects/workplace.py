@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
+from reviewtui.core.disk import files_under
 from reviewtui.core.engine import agent_choice, holding, outgoing
 from reviewtui.core.engine.effects import rounds
 from reviewtui.core.engine.site import Site
@@ -97,7 +98,6 @@ def _add_docs(site: Site, snapshot: Snapshot) -> None:
     root = site.checkout.root
     docs = [each for each in site.review.settings.docs if not os.path.isabs(each)]
     for doc in site.tree.git.ignored(docs):
-        walked = (f"{top}/{name}" for top, _, names in os.walk(f"{root}/{doc}") for name in names)
-        for path in (doc, *(os.path.relpath(each, root) for each in walked)):
+        for path in (doc, *(os.path.relpath(each, root) for each in files_under(f"{root}/{doc}"))):
             if entry := site.tree.entry(path, keep=False):
                 snapshot.entries.setdefault(path, entry)

@@ -33,7 +33,7 @@ def wake(checkout: Checkout, session: sessions.Session, tried: int) -> Wake:
             return Wake("sent", "through its queue")
         if (typed := nudge(client, checkout.root)).result == "sent":
             return typed
-        said = " ".join(done.output.split())[-200:] or "no answer"
+        said = done.last_words(200) or "no answer"
         return Wake("failed", f"`codex queue` failed: {said}")
     return nudge(client, checkout.root)
 
