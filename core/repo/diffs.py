@@ -75,25 +75,10 @@ def collect(
         bulk = {}  # they are what was asked for
     closed = sorted(filter(denied, paths))
     out = dict.fromkeys(closed, DENIED)
-    memory = tree.in_memory()
-    filters = Filters(git)
+    memory, filters = tree.in_memory(), Filters(git)
     filtered = filters.among(paths - out.keys())
-    new = memory.committed(commit, paths - out.keys()) if commit else {}
-    texts, unsent = {}, []
-    for path in paths - out.keys():
-        entry = new.get(path) if commit else memory.entry(path)
-        data = _sample(git, path) if is_unread(entry) else content(entry, memory.blobs)
-        real = data
-        if path in filtered and entry and not (entry.is_link or is_unread(entry)):
-            data = filters.cleaned(path, data)
-        if b"\0" in data and b"\0" not in real:
-            out[path] = "binary as git commits it"
-        elif (text := source_text(data)) is None:
-            out[path] = "binary"
-        elif is_unread(entry):
-            unsent.append(path)
-        else:
-            texts[path] = Source(text, data) if entry else None
+    texts, binary, unsent = _read(memory, commit, paths - out.keys(), filters)
+    out |= binary
     # Code can be made to look binary, so looks alone excuse no file from review.
     opaque = {path for path, why in out.items() if why == "binary" and not is_data(path)}
     opaque -= attributes.marked(git, target.base, opaque, attributes.BINARY)
@@ -148,6 +133,28 @@ def collect(
         tuple(sorted(apart & files)),
         target.base,
     )
+
+
+def _read(
+    tree: Tree, commit: str | None, paths: set[str], filters: Filters
+) -> tuple[dict[str, Source | None], dict[str, str], list[str]]:
+    """The texts, with None for a removed file; why others are binary; and those too large."""
+    committed, filtered = tree.committed(commit, paths), filters.among(paths)
+    texts, binary, too_large = {}, {}, []
+    for path in paths:
+        entry = committed.get(path) if commit else tree.entry(path)
+        real = data = _sample(tree.git, path) if is_unread(entry) else content(entry, tree.blobs)
+        if path in filtered and entry and not (entry.is_link or is_unread(entry)):
+            data = filters.cleaned(path, data)
+        if b"\0" in data and b"\0" not in real:
+            binary[path] = "binary as git commits it"
+        elif (text := source_text(data)) is None:
+            binary[path] = "binary"
+        elif is_unread(entry):
+            too_large.append(path)
+        else:
+            texts[path] = Source(text, data) if entry else None
+    return texts, binary, too_large
 
 
 def _sample(git: Git, path: str) -> bytes:
