@@ -1,11 +1,15 @@
 """A person's action that crosses other work on the same fix or round."""
 
+import pytest
+
 from reviewtui.core.review.model.patch import Check, Patch, Proof
 from reviewtui.core.review.rules import (
+    advising,
     fixing,
     groups,
     handover,
     own_findings,
+    reproducing,
     review_actions,
     scheduler,
 )
@@ -65,3 +69,12 @@ def test_a_failed_repair_does_not_bring_in_a_revision_that_was_given_up():
     assert story[1].why.kind == "not_revised"
     story.on(1, fixing.proved, Proof(False, "It fails.", failing=True))
     assert story.on(1, fixing.author_failed, "writer", TIMEOUT).at(1) == ("flagged", None)
+
+
+@pytest.mark.parametrize("kind", ["advise", "verify"])
+def test_a_note_reaches_the_agent_although_the_dashboard_has_asked_already(kind):
+    story = triage(CRASH).apply(advising.prefetch, True, False).apply(reproducing.prefetch, 1)
+    unasked = story[1].waits_for(kind)
+    story.decide(kind, 1, note="Mind the empty cart.")
+    assert story[1].waits_for(kind).note == "Mind the empty cart."
+    assert story.review.task(unasked.id) is None

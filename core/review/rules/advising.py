@@ -36,7 +36,8 @@ def advise(review: Review, finding: Finding, note: str) -> Events:
     _require_open(review, finding)
     if not review.agents.author:
         raise Refused(_NO_AUTHOR)
-    if _will_run(review, finding.waits_for("advise")):
+    asked = finding.waits_for("advise")
+    if asked and _will_run(review, asked) and note in ("", asked.note):
         return []
     earlier = (ev.TaskEnded(each.id) for each in finding.tasks if each.kind == "advise")
     return [*earlier, ev.TaskAdded(steps.task("advise", finding, by_person=True, note=note))]

@@ -6,6 +6,7 @@ from functools import partial
 from reviewtui.core.errors import Refused
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.finding import SETTLED, Decision, Finding, State
+from reviewtui.core.review.model.fold import after
 from reviewtui.core.review.model.message import NO_REASON, Message, quote, say
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import KINDS
@@ -145,9 +146,11 @@ def verify(review: Review, finding: Finding, note: str) -> Events:
         raise Refused("No agent is available as a skeptic. Start a review with --verifier.")
     if (task := finding.waits_for("verify", "reproduce")) and (task.blocks or task.by_person):
         steps.require_idle(finding, busy=task)
-    if task:  # the dashboard has begun it
+    if task and not note:  # the dashboard has begun it
         return [ev.TaskRequested(task.id)]
-    return start_task("verify", review, finding, note)
+    ended: Events = [ev.TaskEnded(task.id)] if task else []  # its skeptic lacks the note
+    review = after(review, ended)
+    return ended + start_task("verify", review, review.finding(finding.n), note)
 
 
 def ask(review: Review, finding: Finding, note: str) -> Events:
