@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from reviewtui.core.config import trusted
 from reviewtui.core.config.values import words
+from reviewtui.core.disk import real_path
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo.files import read_bytes
 from reviewtui.core.review.model import terms
@@ -17,8 +18,8 @@ from reviewtui.core.store.paths import main_checkout
 from reviewtui.core.text.decode import decode
 
 Table = dict[str, Any]
-# Until they are trusted these count for nothing, wherever they come from.
 FILES = "{files}"  # in `test`; of a list, as a word of its own
+# Until they are trusted these count for nothing, wherever they come from.
 _GUARDED = ("check", "test", "checkers", "exclude", "sandbox")
 # Any other key of an agent needs trust, since it may run a program or send the code elsewhere.
 _FREE_AGENT_KEYS = {"client", "model", "effort"}
@@ -62,6 +63,9 @@ class Config(NamedTuple):
     def can_test(self) -> bool:
         """Whether `test` can be given the files to run."""
         return FILES in (self.test or "")
+
+    def require_trust_to_fix(self) -> None:
+        self.require_trust("check", "test", "checkers", "sandbox")
 
     def require_trust(self, *keys: str) -> None:
         """Refuse if one of these keys, or one under them, holds an untrusted command."""
@@ -208,7 +212,7 @@ def _source(root: str, home: str) -> str:
 
 def _repository_file(root: str) -> bytes | None:
     path = os.path.join(root, SETTINGS_FILE)
-    data = read_bytes(root, os.path.relpath(os.path.realpath(path), root))
+    data = read_bytes(root, real_path(root, SETTINGS_FILE))
     if data is None and os.path.lexists(path):
         raise UserError("bad_config", f"{path} must be a readable file inside the repository.")
     return data

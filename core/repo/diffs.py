@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from reviewtui.core.repo import attributes
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import content, is_unread, locate, read_bytes
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.git import Git, Status
@@ -14,7 +13,7 @@ from reviewtui.core.repo.git_diffs import Source, git_sections, shows, submodule
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.file_kinds import SECRET, is_data, is_lock, is_script, nothing_denied
 from reviewtui.core.review.model.events import LeftOut
-from reviewtui.core.review.model.patch import SETTINGS_FILE, Entry, Snapshot
+from reviewtui.core.review.model.patch import PLAIN_FILE, SETTINGS_FILE, Entry, Snapshot
 from reviewtui.core.review.model.settings import Target
 from reviewtui.core.text import abridging
 from reviewtui.core.text.decode import source_text
@@ -55,7 +54,7 @@ def collect(
     `theirs` are files that only other people's commits changed. `denied` are those that the
     reviewers may not read.
     """
-    git, follows_tree = tree.git, target.kind in ("diff", "branch")
+    git, follows_tree = tree.git, target.follows_tree
     whole_files, commit = not (follows_tree or target.commit), target.commit if first else None
     if follows_tree:
         committed = set(git.changed_between(target.base, status.head)).difference(theirs)
@@ -76,25 +75,10 @@ def collect(
         bulk = {}  # they are what was asked for
     closed = sorted(filter(denied, paths))
     out = dict.fromkeys(closed, DENIED)
-    memory = tree._replace(blobs=InMemory(tree.blobs))
-    filters = Filters(git)
+    memory, filters = tree.in_memory(), Filters(git)
     filtered = filters.among(paths - out.keys())
-    new = memory.committed(commit, paths - out.keys()) if commit else {}
-    texts, unsent = {}, []
-    for path in paths - out.keys():
-        entry = new.get(path) if commit else memory.entry(path)
-        data = _sample(git, path) if is_unread(entry) else content(entry, memory.blobs)
-        real = data
-        if path in filtered and entry and not (entry.is_link or is_unread(entry)):
-            data = filters.cleaned(path, data)
-        if b"\0" in data and b"\0" not in real:
-            out[path] = "binary as git commits it"
-        elif (text := source_text(data)) is None:
-            out[path] = "binary"
-        elif is_unread(entry):
-            unsent.append(path)
-        else:
-            texts[path] = Source(text, data) if entry else None
+    texts, binary, unsent = _read(memory, commit, paths - out.keys(), filters)
+    out |= binary
     # Code can be made to look binary, so looks alone excuse no file from review.
     opaque = {path for path, why in out.items() if why == "binary" and not is_data(path)}
     opaque -= attributes.marked(git, target.base, opaque, attributes.BINARY)
@@ -137,7 +121,7 @@ def collect(
         for path in kept:
             source, entry = texts[path], snapshot.entries[path]
             snapshot.entries[path] = source and Entry(
-                entry.mode if entry else 0o100644, tree.blobs.put(source.data)
+                entry.mode if entry else PLAIN_FILE, tree.blobs.put(source.data)
             )
     snapshot.entries.update({p: tree.entry(p, keep=False) for p in files - snapshot.entries.keys()})
     return Reviewed(
@@ -149,6 +133,28 @@ def collect(
         tuple(sorted(apart & files)),
         target.base,
     )
+
+
+def _read(
+    tree: Tree, commit: str | None, paths: set[str], filters: Filters
+) -> tuple[dict[str, Source | None], dict[str, str], list[str]]:
+    """The texts, with None for a removed file; why others are binary; and those too large."""
+    committed, filtered = tree.committed(commit, paths), filters.among(paths)
+    texts, binary, too_large = {}, {}, []
+    for path in paths:
+        entry = committed.get(path) if commit else tree.entry(path)
+        real = data = _sample(tree.git, path) if is_unread(entry) else content(entry, tree.blobs)
+        if path in filtered and entry and not (entry.is_link or is_unread(entry)):
+            data = filters.cleaned(path, data)
+        if b"\0" in data and b"\0" not in real:
+            binary[path] = "binary as git commits it"
+        elif (text := source_text(data)) is None:
+            binary[path] = "binary"
+        elif is_unread(entry):
+            too_large.append(path)
+        else:
+            texts[path] = Source(text, data) if entry else None
+    return texts, binary, too_large
 
 
 def _sample(git: Git, path: str) -> bytes:

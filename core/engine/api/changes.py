@@ -14,7 +14,6 @@ from reviewtui.core.engine.effects.rounds import reviews_commit
 from reviewtui.core.engine.site import origin_of
 from reviewtui.core.errors import UserError
 from reviewtui.core.repo import history
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.diffs import MOVED, NESTED
 from reviewtui.core.repo.git import Status
 from reviewtui.core.repo.snapshots import Tree, with_folders
@@ -47,7 +46,7 @@ class _Side(NamedTuple):
         return self.get_all([path])[path]
 
     def get_all(self, paths: Collection[str]) -> dict[str, Version | None]:
-        tree = self.tree._replace(blobs=InMemory(self.tree.blobs))
+        tree = self.tree.in_memory()
         if self.snapshot is None:
             entries = {path: tree.entry(path) for path in paths}
         else:
@@ -115,7 +114,7 @@ def files(
     new = _Side(tree, None if here and not as_sent else _recorded(review, tree.blobs))
     paths = {*review.files, *(c.path for write in review.writes for c in write.changes)}
     base, target = review.base, review.settings.target
-    if status and new.snapshot is None and target.kind in ("diff", "branch"):
+    if status and new.snapshot is None and target.follows_tree:
         own = history.own_change(tree.git, target, origin, status.head)
         base, committed = own.base, tree.git.changed_between(own.base, status.head)
         paths = (paths | set(committed)) - own.theirs

@@ -1,19 +1,18 @@
 """Proposing rules from the person's own reasons, and writing those that they accept."""
 
-import stat
 import time
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
+from reviewtui.core.disk import real_path
 from reviewtui.core.engine import agent_choice
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import learn_call, tree_writer
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.repo import patching
 from reviewtui.core.repo.files import content, read_entry
-from reviewtui.core.repo.versions import real_path
 from reviewtui.core.review.model.lessons import RULES_FILE, Lessons, Rule
-from reviewtui.core.review.model.patch import Change, Entry, is_inside
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, is_inside
 from reviewtui.core.review.rules import learning
 from reviewtui.core.store import lessons
 from reviewtui.core.store.locks import log_path, start_worker
@@ -77,7 +76,7 @@ def accept(checkout: Checkout, texts: Mapping[int, str]) -> list[str]:
         learning.require_proposed(state(checkout), texts)
         before = read_entry(checkout.root, path, ledger)
         data = learning.with_rules(content(before, ledger), list(texts.values()))
-        mode = before.mode if before else stat.S_IFREG | 0o644
+        mode = before.mode if before else PLAIN_FILE
         change = Change(path, before, Entry(mode, ledger.put(data)))
         _write(checkout, [change], partial(learning.accepted, texts=texts, change=change))
     return list(texts.values())
@@ -106,7 +105,7 @@ def undo(checkout: Checkout) -> list[Rule]:
 def _write(checkout: Checkout, changes: list[Change], record: Callable[[Lessons], Lessons]) -> None:
     update = partial(lessons.update, checkout.ledger, checkout.id, record)
     try:
-        tree_writer.write_recorded(checkout, changes, lambda: True, update)
+        tree_writer.write(checkout, changes, lambda: True, update)
     except tree_writer.TreeMoved:
         raise Refused(
             f"{RULES_FILE} was saved just then. Nothing was changed; try again."

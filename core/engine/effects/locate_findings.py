@@ -7,6 +7,7 @@ from functools import cache, partial
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import recalling, rounds
+from reviewtui.core.engine.effects.recalling import Reader
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.formats.evidence import at_evidence
 from reviewtui.core.formats.paths import Locator, Match
@@ -16,7 +17,6 @@ from reviewtui.core.formats.placing import (
     outside_cells,
     with_fitting_patch,
 )
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.files import spelled
 from reviewtui.core.repo.filters import Filters
 from reviewtui.core.repo.pool import cache_folder
@@ -28,12 +28,11 @@ from reviewtui.core.review.rules.intake import Located, admit, bring_back
 from reviewtui.core.text.decode import source_text
 
 LONGEST_SPAN = 30
-Reader = recalling.Reader
 
 
 def round_reader(checkout: Checkout, review: Review) -> Reader:
     """Files as this round's reviewers saw them."""
-    tree = checkout.tree_of(review)._replace(blobs=InMemory(checkout.ledger))
+    tree = checkout.tree_of(review).in_memory()
     sent = rounds.reviewed_snapshot(tree, review)
 
     @cache
@@ -161,7 +160,7 @@ def _anchor(claim: Claim, source: str, lines: list[str]) -> ev.Anchor:
     if claim.line is None:
         return ev.Anchor(source)
     first = claim.line - 1
-    end = min(max(claim.end_line or 0, claim.line), first + LONGEST_SPAN)
+    end = min(claim.line + claim.more_lines, first + LONGEST_SPAN)
     return ev.Anchor(source, "\n".join(line[:500] for line in lines[first:end]))
 
 

@@ -13,18 +13,16 @@ from reviewtui.core.engine import outgoing
 from reviewtui.core.engine.effects.tree_writer import tree_lock
 from reviewtui.core.engine.site import Site, require_same_branch
 from reviewtui.core.repo import patching
-from reviewtui.core.repo.blobs import InMemory
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.checks import survival
 from reviewtui.core.review.checks.check_runs import Run, verdict
-from reviewtui.core.review.model.patch import Change, Entry, Snapshot, Write
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, Snapshot, Write
 from reviewtui.core.review.rules.scheduler import Batch
 from reviewtui.core.runner.runner import last_line
 from reviewtui.core.store import workers
 
 SHOWN_EVERY = 0.25  # seconds
 _MOST_UNTRACKED = 64 << 20  # bytes
-_PLAIN_FILE = 0o100644
 
 
 class Code(NamedTuple):
@@ -41,7 +39,7 @@ class Code(NamedTuple):
     def with_files(self, files: Mapping[str, bytes | None]) -> "Code":
         changes = []
         for path, data in files.items():
-            mode = (self.snapshot.entries.get(path) or Entry(_PLAIN_FILE, "")).mode
+            mode = (self.snapshot.entries.get(path) or Entry(PLAIN_FILE, "")).mode
             after = None if data is None else Entry(mode, self.tree.blobs.put(data))
             changes.append(Change(path, None, after))
         return self.changed(changes)
@@ -85,7 +83,7 @@ def code_now(site: Site, also: Iterable[str] = ()) -> Code:
 
 def code_of(site: Site, writes: tuple[Write, ...], also: Iterable[str] = ()) -> Code:
     """The caller sees to it that no fix is written meanwhile."""
-    tree = site.tree._replace(blobs=InMemory(site.ledger))
+    tree = site.tree.in_memory()
     status = tree.git.status(ignored=True)
     written = (change.path for write in writes for change in write.changes)
     small = _small(tree.git.root, status.untracked)

@@ -4,20 +4,17 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
+from reviewtui.core.disk import files_under
 from reviewtui.core.engine import agent_choice, holding, outgoing
 from reviewtui.core.engine.effects import rounds
 from reviewtui.core.engine.site import Site
 from reviewtui.core.repo import scratch
 from reviewtui.core.repo.patching import PatchConflict
 from reviewtui.core.review.model.agent_names import AgentName
-from reviewtui.core.review.model.patch import Change, Entry, Snapshot, same
+from reviewtui.core.review.model.patch import PLAIN_FILE, Change, Entry, Snapshot, same
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.terms import instructs_agents
 from reviewtui.core.review.rules.scheduler import Batch
-
-
-def is_frozen(review: Review) -> bool:
-    return review.round.workflow.frozen and review.phase == "reviewing"
 
 
 @contextlib.contextmanager
@@ -46,7 +43,7 @@ def of(
         denied,
         (*review.settings.exclude, *site.config.exclude),
         for_edits=task != "review",
-        keep=not is_frozen(review),
+        keep=not review.is_frozen,
     )
     with scratch.lease(site.tree, snapshot, site.ledger.masker, use) as copy:
         if agent.is_tool:
@@ -71,7 +68,7 @@ def _to_put_in(review: Review, batch: Batch) -> Iterator[tuple[Change, ...]]:
 def _tree_is_as_sent(site: Site) -> bool:
     """lint's replacements go by line and column, so it must see the very bytes of the snapshot."""
     review = site.review
-    if is_frozen(review) or rounds.reviews_commit(review):
+    if review.is_frozen or rounds.reviews_commit(review):
         return False
     sent = rounds.reviewed_snapshot(site.tree, review).entries
     return all(same(sent.get(p), site.tree.entry(p, keep=False)) for p in review.files)
@@ -92,7 +89,7 @@ def _hold_instructions(site: Site, snapshot: Snapshot) -> None:
     for path, text in holding.texts(site.checkout, site.review.round.opened.held).items():
         if instructs_agents(path) and not site.tree.private(path):
             snapshot.entries[path] = (
-                None if text is None else Entry(0o100644, site.ledger.put(text))
+                None if text is None else Entry(PLAIN_FILE, site.ledger.put(text))
             )
 
 
@@ -101,7 +98,6 @@ def _add_docs(site: Site, snapshot: Snapshot) -> None:
     root = site.checkout.root
     docs = [each for each in site.review.settings.docs if not os.path.isabs(each)]
     for doc in site.tree.git.ignored(docs):
-        walked = (f"{top}/{name}" for top, _, names in os.walk(f"{root}/{doc}") for name in names)
-        for path in (doc, *(os.path.relpath(each, root) for each in walked)):
+        for path in (doc, *(os.path.relpath(each, root) for each in files_under(f"{root}/{doc}"))):
             if entry := site.tree.entry(path, keep=False):
                 snapshot.entries.setdefault(path, entry)

@@ -3,10 +3,11 @@
 from reviewtui.core.agents import limit_notice
 from reviewtui.core.agents.base import Answer
 from reviewtui.core.engine.effects import calls, locate_findings, recalling
+from reviewtui.core.engine.effects.recalling import Reader
 from reviewtui.core.engine.effects.replies import admitting, taking_reply, usable_reading
 from reviewtui.core.engine.site import Decide
 from reviewtui.core.engine.tasks.job import Job
-from reviewtui.core.prompts import prompts
+from reviewtui.core.prompts.review_prompts import review_prompt
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.claim import Reading
 from reviewtui.core.review.model.review import Review
@@ -22,11 +23,11 @@ def run(job: Job) -> None:
     reply = calls.ask(
         job.site,
         job.batch,
-        lambda context: prompts.review_prompt(began, reviewer, context, memories, agent.is_live),
+        lambda context: review_prompt(began, reviewer, context, memories, agent.is_live),
     )
     reading = reply.answer.failure or usable_reading(reply.answer.text, agent.is_live)
     failure = reading if isinstance(reading, ev.Failure) else None
-    follows_tree = agent.is_live and began.settings.target.kind in ("diff", "branch")
+    follows_tree = agent.is_live and began.settings.target.follows_tree
     edited = tuple(path for path in reply.edited if follows_tree or path in began.files)
     take = taking_reply(checkout, began, role, reading, edited)
     salvage = _salvaging(job, reply.answer, read)
@@ -37,7 +38,7 @@ def run(job: Job) -> None:
     job.finish(events, reply, failure)
 
 
-def _salvaging(job: Job, answer: Answer, read: locate_findings.Reader) -> Decide:
+def _salvaging(job: Job, answer: Answer, read: Reader) -> Decide:
     """What a reviewer found before its time or its plan ran out is kept, marked as partial."""
     if not (answer.failure and answer.failure.kind in ("timeout", "limit")):
         return lambda _: []

@@ -21,8 +21,7 @@ _NO_AUTHOR = "No author agent is available. Name one with `reviewtui retry --aut
 
 
 def _require_open(review: Review, finding: Finding) -> None:
-    if not finding.undecided:
-        raise Refused(f"Finding {finding.n} is {finding.state}. Undo that first.")
+    steps.require_undecided(finding)
     if review.is_being_sent:
         raise Refused("The round is being sent. Ask again when the reply is in.")
     if limit := review.limit_of(review.agents.author):
@@ -37,7 +36,8 @@ def advise(review: Review, finding: Finding, note: str) -> Events:
     _require_open(review, finding)
     if not review.agents.author:
         raise Refused(_NO_AUTHOR)
-    if _will_run(review, finding.waits_for("advise")):
+    asked = finding.waits_for("advise")
+    if asked and _will_run(review, asked) and note in ("", asked.note):
         return []
     earlier = (ev.TaskEnded(each.id) for each in finding.tasks if each.kind == "advise")
     return [*earlier, ev.TaskAdded(steps.task("advise", finding, by_person=True, note=note))]
