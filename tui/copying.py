@@ -28,7 +28,7 @@ def findings_text(checkout: Checkout, review: Review, numbers: Sequence[int]) ->
 
 
 def copy(
-    board: "Dashboard", numbers: Sequence[int] = (), message: thread.Message | None = None
+    board: "Dashboard", numbers: Sequence[int] = (), message: thread.Post | None = None
 ) -> None:
     """These findings, or else this message, or else the review's report."""
     client, review = board.client, board.require_review()

@@ -10,7 +10,9 @@ from reviewtui.core.review.model.task import KINDS
 from reviewtui.core.text.safe import plural
 
 
-class Message(NamedTuple):
+class Post(NamedTuple):
+    """One message of the thread."""
+
     key: str
     round: int
     name: str
@@ -30,19 +32,19 @@ class Gist(NamedTuple):
     findings: list[tuple[Finding, HistoryEntry]]  # each with what this message says of it
 
 
-def messages(review: Review) -> list[Message]:
-    timed: list[tuple[float, Message]] = []
+def messages(review: Review) -> list[Post]:
+    timed: list[tuple[float, Post]] = []
     for each in review.rounds:
         if (opened := each.opened).diff:
             size = f"{plural(len(opened.files), 'file')} +{opened.added} -{opened.removed}"
-            diff = Message(f"diff {each.number}", each.number, "diff", "", size, opened.diff)
+            diff = Post(f"diff {each.number}", each.number, "diff", "", size, opened.diff)
             timed.append((each.at, diff))
     for index, call in enumerate(review.calls):
         timed += _of_call(index, call)
     return [message for _, message in sorted(timed, key=lambda pair: pair[0])]
 
 
-def _of_call(index: int, call: Call) -> Iterator[tuple[float, Message]]:
+def _of_call(index: int, call: Call) -> Iterator[tuple[float, Post]]:
     asked = call.request
     out, back = KINDS[asked.task].messages
     if asked.task == "review" and call.round > 1:
@@ -50,14 +52,14 @@ def _of_call(index: int, call: Call) -> Iterator[tuple[float, Message]]:
     role = "" if asked.role == "reviewer" else asked.role
     about = ", ".join(f"#{n}" for n in asked.findings) or role
     agent = named(asked.agent).label
-    sent = Message(f"sent {index}", call.round, out, agent, about, asked.prompt, call)
+    sent = Post(f"sent {index}", call.round, out, agent, about, asked.prompt, call)
     yield call.started, sent
     if call.result and call.ended is not None:
         reply = sent._replace(key=f"reply {index}", name=back, raw=call.result.reply, is_reply=True)
         yield call.ended, reply
 
 
-def gist(review: Review, message: Message) -> Gist:
+def gist(review: Review, message: Post) -> Gist:
     call = message.call
     if call is None:
         return Gist(message.about, [])

@@ -12,7 +12,7 @@ from reviewtui.tui.render import code, markdown
 from reviewtui.tui.render.summary import entry
 
 
-def _arrow(message: thread.Message) -> theme.Mark:
+def _arrow(message: thread.Post) -> theme.Mark:
     if message.failed:
         return theme.STAGES["failed"]
     if message.call is None:
@@ -20,7 +20,7 @@ def _arrow(message: thread.Message) -> theme.Mark:
     return theme.Mark("←", "good") if message.is_reply else theme.Mark("→", "info")
 
 
-def row(pen: LineWriter, message: thread.Message, cursor: bool) -> Strip:
+def row(pen: LineWriter, message: thread.Post, cursor: bool) -> Strip:
     left = [
         ("▶" if cursor else " ", "info"),
         (f" r{message.round} ", "faint"),
@@ -31,7 +31,7 @@ def row(pen: LineWriter, message: thread.Message, cursor: bool) -> Strip:
     return pen.row(left, [(f"{message.agent} ", "faint")], "cursor" if cursor else "")
 
 
-def page(pen: LineWriter, checkout: Checkout, review: Review, message: thread.Message) -> Lines:
+def page(pen: LineWriter, checkout: Checkout, review: Review, message: thread.Post) -> Lines:
     if message.call is None:
         yield from code.diff(pen, checkout.ledger.get_text(message.raw))
         return
@@ -51,6 +51,6 @@ def page(pen: LineWriter, checkout: Checkout, review: Review, message: thread.Me
         yield from pen.offer("open", "Raw text")
 
 
-def raw(pen: LineWriter, checkout: Checkout, message: thread.Message) -> Lines:
+def raw(pen: LineWriter, checkout: Checkout, message: thread.Post) -> Lines:
     text = checkout.ledger.get_text(message.raw)
     yield from pen.prose(text or "This message has no text.", "" if text else "faint")

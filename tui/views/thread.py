@@ -14,7 +14,7 @@ from reviewtui.tui.views.base import ListView
 from reviewtui.tui.widgets.bars import Hint
 
 
-class ThreadView(ListView[thread.Message]):
+class ThreadView(ListView[thread.Post]):
     opener = Action("thread", "3", "thread", "Show the messages")
     key_of = attrgetter("key")
 
@@ -34,7 +34,7 @@ class ThreadView(ListView[thread.Message]):
             self.rows.go_to(len(self.rows.items))
         self.show_page()
 
-    def draw_row(self, writer: LineWriter, item: thread.Message, cursor: bool) -> list[Strip]:
+    def draw_row(self, writer: LineWriter, item: thread.Post, cursor: bool) -> list[Strip]:
         return [thread_page.row(writer, item, cursor)]
 
     def show_page(self) -> None:
