@@ -85,7 +85,7 @@ def one_finding(view: ReviewView, n: int) -> str:
     """All of a finding, whatever has become of it: its words, its history, its test and its fix."""
     finding = view.review.finding(n)
     history = (
-        f"  {e.by}: {e.act}" + (f": {flowed(e.text)}" if e.text else "") for e in finding.history
+        f"  {e.by}: {e.act}" + (e.detail and f": {flowed(e.detail)}") for e in finding.history
     )
     blocks = [_finding(view.of(finding), view.code_changed, whole=True), ["History", *history]]
     if (test := finding.reproduction) and not finding.fix:  # a fix's diff holds its test

@@ -62,6 +62,7 @@ def test_a_skeptics_verdict_in_an_unattended_run(workflow, verdict, place):
 def test_a_confirmation_that_a_person_asked_for_starts_nothing():
     story = triage(CRASH).decide("verify", 1).says(1, "confirmed", "So.")
     assert (story.at(1), story[1].reason) == (("open", None), "Confirmed by the skeptic: So.")
+    assert (story[1].history[-1].act, story[1].history[-1].detail) == ("confirmed", "So.")
 
 
 def test_a_failed_skeptic_is_a_failure_only_where_the_outcome_rests_on_it():

@@ -182,7 +182,7 @@ def _history(pen: LineWriter, finding: Finding) -> Lines:
         return
     yield from pen.heading("History")
     for entry in finding.history:
-        text = flowed(entry.text[:300]) + "…" * (len(entry.text) > 300)
+        text = flowed(entry.detail[:300]) + ("…" if entry.detail[300:] else "")
         spans = [(f"{entry.by} ", "bold"), (entry.act, ""), (text and f": {text}", "faint")]
         symbol, role = theme.STATES[entry.state]
         yield from pen.wrapped(spans, [(f"r{entry.round} ", "faint"), (f"{symbol} ", role)])

@@ -71,6 +71,12 @@ class HistoryEntry(NamedTuple):
     act: str
     state: State
     text: str
+    reason: Message = NO_REASON  # if `text` is its words
+
+    @property
+    def detail(self) -> str:
+        """What there is to say after `by` and `act`."""
+        return self.reason.beside_its_act if self.reason else self.text
 
 
 class Finding(NamedTuple):

@@ -3,6 +3,7 @@
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model.finding import Finding, HistoryEntry
 from reviewtui.core.review.model.fold_fixes import with_fix, with_id
+from reviewtui.core.review.model.message import NO_REASON, Message, quote
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.model.task import Task
 
@@ -10,13 +11,13 @@ from reviewtui.core.review.model.task import Task
 def on_finding(review: Review, event: ev.OnFinding) -> Review:
     match event:
         case ev.Reported(n, report, claim, anchor) if n > len(review.findings):
-            return _noted(review, Finding(n, claim, anchor, (report,)), report.role, "raised", "")
+            return _noted(review, Finding(n, claim, anchor, (report,)), report.role, "raised")
         case ev.Reported(n, report, claim, anchor):
             reports = (*review.finding(n).reports, report)
             review = _changed(review, n, claim=claim, anchor=anchor, reports=reports)
             if report.put_off:  # nobody has raised it a second time
                 return review
-            words = report.words or claim.title
+            words = quote(report.words or claim.title)
             return _noted(review, review.finding(n), report.role, "raised again", words)
         case ev.Reworded():
             return _changed(review, event.n, claim=event.claim, anchor=event.anchor)
@@ -25,7 +26,9 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
             if decision.fix:
                 review = with_fix(review, review.fix(decision.fix)._replace(apply_when_ready=True))
             by, act = (ev.PERSON, "redo") if redone else (decision.by, decision.act)
-            return _noted(review, review.finding(n), by, act, str(decision.reason) or decision.note)
+            return _noted(
+                review, review.finding(n), by, act, decision.reason or quote(decision.note)
+            )
         case ev.Heard(n, opinion):
             return _changed(review, n, opinions=(*review.finding(n).opinions, opinion))
         case ev.Tested():
@@ -34,7 +37,7 @@ def on_finding(review: Review, event: ev.OnFinding) -> Review:
             return _changed(review, event.n, advice=event.advice)
         case ev.Noted():
             for n in event.findings:
-                review = _noted(review, review.finding(n), event.by, event.act, str(event.reason))
+                review = _noted(review, review.finding(n), event.by, event.act, event.reason)
         case ev.Grouped():
             group = min(event.findings) if event.findings[1:] else 0
             for each in map(review.finding, event.findings):
@@ -47,8 +50,8 @@ def _changed(review: Review, n: int, **fields: object) -> Review:
     return review.with_finding(review.finding(n)._replace(**fields))  # type: ignore[arg-type]
 
 
-def _noted(review: Review, finding: Finding, by: str, act: str, text: str) -> Review:
-    entry = HistoryEntry(review.updated, review.number, by, act, finding.state, text)
+def _noted(review: Review, finding: Finding, by: str, act: str, why: Message = NO_REASON) -> Review:
+    entry = HistoryEntry(review.updated, review.number, by, act, finding.state, str(why), why)
     return review.with_finding(finding._replace(history=(*finding.history, entry)))
 
 

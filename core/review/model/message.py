@@ -120,6 +120,13 @@ WORDS = {
 }
 
 
+# These only name an act, and then give the words of whoever did it.
+_NAMING_AN_ACT = frozenset(
+    {"skeptic_confirms", "skeptic_refutes", "withdraw", "restate", "compromise"}
+    | {"overruled", "overruled_because", "put_off", "put_off_because"}
+)
+
+
 class Message(NamedTuple):
     kind: str = ""
     values: tuple[str, ...] = ()
@@ -129,6 +136,11 @@ class Message(NamedTuple):
 
     def __str__(self) -> str:
         return WORDS[self.kind].format(*self.values).strip()
+
+    @property
+    def beside_its_act(self) -> str:
+        """Its words for a line that names the act already."""
+        return "".join(self.values).strip() if self.kind in _NAMING_AN_ACT else str(self)
 
 
 NO_REASON = Message()
