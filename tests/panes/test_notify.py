@@ -192,3 +192,17 @@ def test_tmux_shows_it_to_an_attached_client(project, tmux, inside, monkeypatch)
     until(lambda: tmux("list-clients"))
     notify.notify("#{pane_id} is 100%d held", "repo")
     tmux.expect(viewer, "repo: #{pane_id} is 100%d held")
+
+
+def test_a_dashboard_of_all_repositories_is_led_to_and_counts_as_open(project, cmux):
+    cmux.set(side={})
+    elsewhere = f"cd {project.home} && CMUX_SURFACE_ID=side exec reviewtui --all"
+    dashboard = Terminal(project, "sh", "-c", elsewhere)
+    try:
+        dashboard.expect("quit")
+        dashboard.send(BLUR)
+        settled(project, "review")
+        assert [call[-1].get("--surface") for call in cmux.calls("notify")] == ["side"]
+        assert project.run("pane").json["opened"] == []
+    finally:
+        dashboard.kill()
