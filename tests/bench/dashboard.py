@@ -67,7 +67,7 @@ def opening(project, count):
         partial(first_frame, project, OURS, "body1x"),
     )
     yield Figure(f"bare first frame, {count} rows", bare * 1000, "ms")
-    yield Figure(f"first frame with its detail, {count} findings", ours / bare, "x bare", 1.5)
+    yield Figure(f"first frame with its detail, {count} findings", ours / bare, "x bare", 1.25)
 
 
 def moving_and_idling(project, count):
@@ -106,7 +106,7 @@ def replies(project):
             ((at,),) = project.ledger_rows("SELECT max(at) FROM events WHERE type = 'CallEnded'")
             delays.append(seen - at)
             terminal.drain(0.3)
-    yield Figure("a reply on screen, p95", statistics.quantiles(delays, n=20)[-1] * 1000, "ms", 100)
+    yield Figure("a reply on screen, p95", statistics.quantiles(delays, n=20)[-1] * 1000, "ms", 50)
 
 
 def heavy_pages(project):

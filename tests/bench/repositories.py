@@ -23,6 +23,8 @@ def multiply(project):
     ledger.grow(project, REVIEWS - 1)
     ruling = {"rulings": [{"n": 1, "ruling": "withdraw", "reason": "True."}]}
     review_of(project, 20, {"rule": {"reply": ruling, "sleep": 0.3}})
+    project.run("skip", "2-20")  # or the review would need the person during the ruling too
+    rest(project)
     project.ledger_rows("UPDATE reviews SET busy = 0")
     copies = [project.base / f"copy{number}x" for number in range(1, REPOSITORIES)]
     for root in copies:
@@ -68,4 +70,4 @@ def measure():
             delays = [reply_delay(terminal, root) for root in copies[:REPLIES]]
             rest(project)
         slow = statistics.quantiles(delays, n=20)[-1]
-        yield Figure("a reply anywhere on screen, p95", slow * 1000, "ms", 100)
+        yield Figure("a reply anywhere on screen, p95", slow * 1000, "ms", 50)

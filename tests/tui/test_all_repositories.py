@@ -3,7 +3,9 @@
 import shutil
 
 from reviewtui.core.engine.api import lookout, overview
+from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import dashboards, repositories
+from tests.review.story import CRASH, LEAK, UNRATED, triage
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, findings, until
 from tests.tui.driving import dashboard
 
@@ -60,6 +62,16 @@ def test_a_repository_that_cannot_be_read_is_named_and_left_as_it_is(project):
     project.run("prune", cwd=there)
     (warning,) = listed(project)["warnings"]
     assert "is corrupt" in warning
+
+
+def test_a_review_with_a_fix_under_way_needs_the_person_while_a_finding_waits_for_them():
+    def group(story):
+        return story.status, overview.group(review_summary(story.review))
+
+    story = triage(CRASH, LEAK).decide("fix", 1)
+    assert group(story) == ("fixing", "needs_you")
+    assert group(story.decide("skip", 2)) == ("fixing", "working")
+    assert group(triage(CRASH, UNRATED, mode="auto")) == ("fixing", "working")
 
 
 def test_names_tell_repositories_apart():

@@ -141,7 +141,7 @@ class Lookout:
     def revive(self) -> None:
         if self._overview:
             overview.revive(self._overview.readings.values())
-        elif self._line and any(row["group"] == overview.WORKING for row in self.state.reviews):
+        elif self._line and any(map(overview.is_at_work, self.state.reviews)):
             self._line.reader.revive()
 
     def _look(self) -> DashboardState:

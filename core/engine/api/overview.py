@@ -41,8 +41,13 @@ class Reading(NamedTuple):
 
 
 def group(row: Document) -> str:
-    now = status.of_summary(row)
-    return NEEDS_YOU if now in status.NEEDS_PERSON else WORKING if now in status.WORKING else DONE
+    if is_at_work(row):
+        return NEEDS_YOU if row.get("to_decide") and not row.get("checkout_gone") else WORKING
+    return NEEDS_YOU if status.of_summary(row) in status.NEEDS_PERSON else DONE
+
+
+def is_at_work(row: Document) -> bool:
+    return row["status"] in status.WORKING
 
 
 def in_order(rows: Iterable[Document]) -> tuple[Document, ...]:
@@ -104,7 +109,7 @@ def read(
 def revive(readings: Iterable[Reading]) -> None:
     """Take up the work that a kill has left. The next reading tells of a repository that fails."""
     for each in readings:
-        if any(row["group"] == WORKING for row in each.rows):
+        if any(map(is_at_work, each.rows)):
             with contextlib.suppress(UserError, OSError), _opened(each.repository) as checkout:
                 checkout.revive()
 

@@ -44,6 +44,13 @@ def of_summary(summary: Mapping[str, Any]) -> str:
     return GONE if summary.get("checkout_gone") and now in NEEDS_PERSON else now
 
 
+def to_decide(review: Review) -> int:
+    """How many findings wait for a person now, whatever work is under way on others."""
+    if review.phase != "deciding" or review.automatic or review.outcome:
+        return 0
+    return sum(each.undecided and not each.task for each in review.findings)
+
+
 def failures(review: Review) -> list[str]:
     """What `retry` would redo, each with its cause and remedy."""
     found = [review.stall.message] if review.stall else []

@@ -34,6 +34,7 @@ def review_summary(review: Review) -> Document:
         "reviewers": [each.label for each in review.reviewers if each],
         "total": len(review.shown_findings),
         "remaining": {severity: remaining[severity] for severity in SEVERITIES},
+        "to_decide": status.to_decide(review),
         "created": review.created,
         "updated": review.updated,
     }
