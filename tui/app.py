@@ -151,7 +151,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self.screen.do(command)
 
     async def action_quit(self) -> None:
-        waiting = self.client.unrecorded()
+        waiting = self.client.actions.unrecorded()
         if not waiting:
             self.exit()
         elif self._quit_at is None:
@@ -160,11 +160,11 @@ class ReviewApp(App[None], inherit_bindings=False):
             self._say_why_not_gone()
             self.set_interval(1, self._say_why_not_gone)
         elif time.monotonic() - self._quit_at > DOUBLE_PRESS_SECONDS:
-            self.client.abandon()
+            self.client.actions.abandon()
             self.exit(message=f"Not recorded: {waiting}.")
 
     def _say_why_not_gone(self) -> None:
-        if waiting := self.client.unrecorded():
+        if waiting := self.client.actions.unrecorded():
             again = f"Press {self.context.keymap.key('quit')} again to leave without that."
             self.dashboard.notice.say(f"Quitting once the ledger takes: {waiting}. {again}", "warn")
 

@@ -16,8 +16,8 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.changes import FileView, Line
 from reviewtui.core.views.sheet import Row, rows_of
-from reviewtui.tui.engine_client import explain
 from reviewtui.tui.layout import Span
+from reviewtui.tui.messages import explain
 from reviewtui.tui.render import code
 
 NEWS_SECONDS = 0.15

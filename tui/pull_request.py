@@ -52,7 +52,7 @@ class PullRequestActions:
         def work(checkout: Checkout, cancel: threading.Event) -> Published:
             from reviewtui.core.engine.api import publish
 
-            self._client.drain()  # the decisions just made are part of what is posted
+            self._client.actions.drain(checkout.home)  # the decisions just made are posted too
             return publish.preview(checkout, review.id, self._client.tell, cancel)
 
         self._notice.say("Reading the pull request. Nothing is posted yet…")
@@ -76,4 +76,4 @@ class PullRequestActions:
             return publish.publish(checkout, shown.review.id, self._client.tell, cancel, agreed)
 
         self._notice.say("Posting…")
-        self._client.apart(self._client.writer_of(shown.review.id), work, self._show_plan)
+        self._client.apart(self._client.line_of(shown.review.id).writer, work, self._show_plan)

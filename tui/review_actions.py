@@ -49,18 +49,18 @@ class ReviewActions:
 
     def _act(self, name: str, review: Review) -> None:
         """Run the action's rule. If that records nothing, say what can be done instead."""
-        checkout, action, key = self._client.writer_of(review.id), OWN[name], self._board.key
+        line, action, key = self._client.line_of(review.id), OWN[name], self._board.key
 
         def run() -> str:
-            before = catalog.load(checkout, review.id)
-            after = getattr(actions, action.rule)(checkout, review.id)
+            before = catalog.load(line.writer, review.id)
+            after = getattr(actions, action.rule)(line.writer, review.id)
             if after.seq != before.seq:
                 return ""
             standing = ReviewView(after).standing
             ways = (f"{key(step)}: {what}." for step, what in standing.actions if what)
             return " ".join([_UNCHANGED.get(name, ""), standing.headline, *ways])
 
-        self._client.act(f"{name} the review", run, self._notice.say)
+        self._client.act(f"{name} the review", run, self._notice.say, on=line)
 
     async def _submit(self, review: Review) -> None:
         send, client = partial(self._act, "submit", review), self._client

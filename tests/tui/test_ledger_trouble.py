@@ -32,7 +32,7 @@ async def test_another_review_opens_under_a_lock_and_takes_the_next_keys(inside)
             await board.pilot.press("s", "b", "j")
             board.burst("enter", "j", "S", *"sq", "enter")
             await board.sees("add subtracts")
-            await board.until(lambda: "skip #2" in board.app.client.unrecorded())
+            await board.until(lambda: "skip #2" in board.app.client.actions.unrecorded())
             await board.pilot.press("3")
             await board.sees("Reply from bot")
             await board.pilot.press("N")
@@ -40,6 +40,18 @@ async def test_another_review_opens_under_a_lock_and_takes_the_next_keys(inside)
     assert inside.run("show", older).states == ["open", "skipped"]
     assert inside.run("show", older).finding(2)["reason"] == "sq"
     assert inside.run("show", newer).states == ["open", "skipped"]
+
+
+async def test_a_locked_ledger_holds_up_no_action_in_another_repository(inside):
+    billing = inside.another_repository("billing")
+    inside.review(DIVIDE, cwd=billing)
+    inside.review(ADD)
+    async with dashboard(inside, everywhere=True) as board:
+        with locked(inside):
+            board.burst("s", "tab", "s")
+            await board.until(lambda: "billing" in board.lines[0] and board.states == ["skipped"])
+            assert board.app.client.actions.unrecorded() == "skip #1"
+    assert inside.run("show").states == ["skipped"]
 
 
 async def test_the_editor_waits_its_turn_without_holding_the_screen(inside, monkeypatch):

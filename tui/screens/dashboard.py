@@ -18,8 +18,9 @@ from reviewtui.core.review.rules.status import WORKING
 from reviewtui.tui import editing
 from reviewtui.tui.actions import OWN, by_name
 from reviewtui.tui.context import Context
-from reviewtui.tui.engine_client import Changed, EngineClient, Opened, Said, explain
+from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.keys import Handlers
+from reviewtui.tui.messages import Changed, Opened, Said, explain
 from reviewtui.tui.pull_request import PullRequestActions
 from reviewtui.tui.render import code, header
 from reviewtui.tui.review_actions import ReviewActions
@@ -85,7 +86,7 @@ class Dashboard(Screen[None]):
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(1, self._show_waiting, pause=True)
-        self.client.listen(self)
+        self.client.ui.listener = self
         self._land(self.client.first)
         self.set_interval(30, partial(self.redraw, content=False))  # rows give ages
         self.call_after_refresh(code.first_frame.set)

@@ -215,7 +215,7 @@ class Start(ModalScreen[str]):
         self._starting = True
         self._pause.stop()
         self.preview.show(None, lambda writer: writer.prose("Starting…", "faint"))
-        self._client.act("a new review", begin, begun, refused)
+        self._client.act("a new review", begin, begun, refused, on=checkout)
 
     @on(Button.Pressed, "#close")
     def _close(self) -> None:

@@ -15,9 +15,9 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.views.models import ReviewView
 from reviewtui.tui import copying
 from reviewtui.tui.actions import Action, Table
-from reviewtui.tui.engine_client import Opened
 from reviewtui.tui.keys import Handlers, moves
 from reviewtui.tui.layout import LineWriter
+from reviewtui.tui.messages import Opened
 from reviewtui.tui.widgets.bars import Hint
 from reviewtui.tui.widgets.page import Page
 from reviewtui.tui.widgets.rows import Rows

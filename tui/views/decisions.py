@@ -175,7 +175,7 @@ class DecisionsView(ListView[Item]):
         def work(checkout: Checkout, gone: threading.Event) -> Lessons:
             from reviewtui.core.engine.api import learn  # slow to import
 
-            client.drain()  # the decisions just made count too
+            client.actions.drain(checkout.home)  # the decisions just made count too
             return learn.wait(checkout, learn.ask(checkout), gone.is_set)
 
         def done(learnt: Lessons) -> None:

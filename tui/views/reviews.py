@@ -19,9 +19,9 @@ from reviewtui.core.store import repositories
 from reviewtui.core.text.safe import one_line
 from reviewtui.tui import pull_request
 from reviewtui.tui.actions import Action, Table
-from reviewtui.tui.engine_client import Opened
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.layout import LineWriter
+from reviewtui.tui.messages import Opened
 from reviewtui.tui.render import header, help
 from reviewtui.tui.screens.dialogs import Options
 from reviewtui.tui.views.base import View
@@ -174,4 +174,4 @@ class ReviewsView(View):
             self.board.start()
 
     def _forget(self, home: str) -> None:
-        self.board.client.read(partial(repositories.forget, home), lambda _: None)
+        self.board.client.read(partial(repositories.forget, home))

@@ -9,8 +9,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from reviewtui.tui.context import Context
-from reviewtui.tui.engine_client import explain
 from reviewtui.tui.layout import LineWriter
+from reviewtui.tui.messages import explain
 from reviewtui.tui.widgets.panel import Draw, on_paper
 
 PATIENCE = 0.015  # most pages are ready within this, and then appear whole in one frame

@@ -45,6 +45,7 @@ class Line:
 
     def __init__(self, checkout: Checkout) -> None:
         self.reader, self.writer = _connected(checkout, _READER_WAITS_MS), writer(checkout)
+        self.home = checkout.home
         self.signal_folder = os.path.dirname(signal_file(checkout.home))
         self._opened = os.stat(ledger_path(checkout.home))
         with contextlib.suppress(OSError):  # the watcher then says that it cannot watch

@@ -158,8 +158,9 @@ class FindingActions:
             self._take_note(draft)
 
     def _save(self, review_id: str, draft: drafts.Draft) -> None:
-        save = partial(drafts.save, self._client.writer_of(review_id).ledger, review_id, draft)
-        self._client.act("a note", save)
+        line = self._client.line_of(review_id)
+        save = partial(drafts.save, line.writer.ledger, review_id, draft)
+        self._client.act("a note", save, on=line)
 
     def _take_note(self, draft: drafts.Draft, refusal: str = "") -> None:
         client, review_id = self._client, self._review.id

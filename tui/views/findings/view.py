@@ -12,10 +12,10 @@ from reviewtui.core.review.model.finding import Finding
 from reviewtui.core.review.rules.undoing import last_decided
 from reviewtui.tui import copying
 from reviewtui.tui.actions import Action
-from reviewtui.tui.engine_client import Opened
 from reviewtui.tui.filters import FILTERS, ORDERS, Listing, Members, after, on_rows
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.layout import LineWriter
+from reviewtui.tui.messages import Opened
 from reviewtui.tui.render import finding as finding_page
 from reviewtui.tui.render import row, summary
 from reviewtui.tui.views.base import ListView
