@@ -1,7 +1,9 @@
 """The dashboard's application: themes, keys, the other screens, and its way in and out."""
 
+import gc
 import os
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -21,14 +23,14 @@ from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.panes.multiplexers import own_terminal
 from reviewtui.core.store import dashboards
-from reviewtui.tui import escape_key, input_method, theme
+from reviewtui.tui import escape_key, input_method, theme, typesetting
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.keys import Keymap
 from reviewtui.tui.screens.dashboard import Dashboard, Landed
 from reviewtui.tui.screens.dialogs import Dialog
 from reviewtui.tui.views.registry import TABLES
-from reviewtui.tui.widgets.prompt import Field, caught_up
+from reviewtui.tui.widgets.prompt import caught_up
 
 SWITCH_INTERVAL = 0.001  # so that a thread laying out a long page cannot hold up a key
 DOUBLE_PRESS_SECONDS = 0.5  # a second quit within this has not read what it would give up
@@ -73,11 +75,16 @@ class ReviewApp(App[None], inherit_bindings=False):
             hint = nearest(name, names) or f" The themes are: {', '.join(names)}."
             raise UserError("bad_config", f"There is no theme `{name}`.{hint}")
         self.theme = "ansi-dark" if plain else name
+        self.stylesheet.set_variables(self.get_css_variables())
         self.context = Context(theme.Styles(self.current_theme), Keymap(TABLES, config.keys), clock)
         self.dashboard = Dashboard(self.client, self.context, config.notify)
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
+
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.dashboard.is_mounted:  # Textual would parse every sheet twice for the first theme
+            super().refresh_css(animate)
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._recolour)
@@ -118,7 +125,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         while self._held and not self.dashboard.opening:
             key, screen, keymap = self._held.popleft(), self.screen, self.context.keymap
             self.app_focus = True  # a key may come before the terminal says so
-            typing = isinstance(self.focused, Input | Field) or isinstance(screen, CommandPalette)
+            typing = isinstance(self.focused, Input) or isinstance(screen, CommandPalette)
+            typing = typing or self.focused is self.dashboard.prompt.input
             key, *following = escape_key.meant(key, typing, keymap.taken)
             self._held.extendleft(following)
             if not (typing or key.character in keymap.taken):
@@ -190,9 +198,18 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
 
 
+def _collect_from_first_frame() -> None:
+    """What the start has made lasts, and searching it for garbage would only delay keys."""
+    typesetting.first_frame.wait()
+    gc.freeze()
+    gc.set_threshold(5000, 20, 100)
+    gc.enable()
+
+
 def run_dashboard(checkout: Checkout | None, review_id: str | None, everywhere: bool) -> None:
     app = ReviewApp(checkout, review_id, everywhere=everywhere)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    threading.Thread(target=_collect_from_first_frame, daemon=True).start()
     try:
         with app.presence.recorded():
             app.run()

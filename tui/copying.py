@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import Refused
-from reviewtui.core.panes import clipboard
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store.paths import write_private
 from reviewtui.core.text.safe import safe
@@ -60,6 +59,8 @@ def _to_clipboard(board: "Dashboard", review: Review, read: Callable[[], str]) -
     client = board.client
 
     def to_clipboard() -> tuple[str, str]:
+        from reviewtui.core.panes import clipboard  # the first frame does without it
+
         text = outgoing.text(client.reader, review, safe(read()))
         if where := clipboard.copy(text):
             return text, f"Copied to {where}."

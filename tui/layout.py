@@ -20,7 +20,8 @@ _CONSOLE = Console(color_system=None)  # Rich asks for one to render text; nothi
 _INLINE_CODE = re.compile(r"(`[^`\n]+`)")
 BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
-_WORD = re.compile(rf" *(?:[{_CJK}][、。，．）」』ー！？]?|[^ {_CJK}]+) *| +")
+_WORD = rf" *(?:[{_CJK}][、。，．）」』ー！？]?|[^ {_CJK}]+) *| +"  # slow to compile
+_ASCII_WORD = r" *[^ ]+ *| +"
 _PIECE = 8000  # characters wrapped at a time, so that a huge paragraph shows its start at once
 
 
@@ -31,7 +32,7 @@ def _flat(text: str) -> str:
 def _breaks(text: str, room: int) -> list[int]:
     """Where lines begin. Rich breaks only at spaces, which Japanese does not have."""
     breaks, used = [], 0
-    for word in _WORD.finditer(text):
+    for word in re.finditer(_ASCII_WORD if text.isascii() else _WORD, text):
         start, body = word.start(), word[0].rstrip(" ")
         if used and used + cell_len(body) > room:
             breaks.append(start)

@@ -99,15 +99,24 @@ class File(_Table):
 
 
 def fault(file: dict[str, Any]) -> str | None:
-    agents = file.get("agents")
-    return _fault(file, File, "") or (_fault(agents, _agents(), "agents") if agents else None)
+    agents = file.get("agents", {})
+    needs_clients = _fault(agents, dict[str, _AnyAgent], "agents")
+    return _fault(file, File, "") or (needs_clients and _fault(agents, _agents(), "agents"))
+
+
+class _AnyAgent(_Table):
+    """The keys that can be checked without loading the clients."""
+
+    command: Command = _OPTIONAL
+    acp: Command = _OPTIONAL
+    model: str = _OPTIONAL
+    effort: Name = _OPTIONAL
 
 
 def _agents() -> Any:
-    from reviewtui.core.agents.registry import CLIENTS, COMMANDS  # slow to import
+    from reviewtui.core.agents.registry import CLIENTS  # slow to import
 
-    keys: dict[str, Any] = dict.fromkeys(COMMANDS, Command)
-    keys |= {"client": Literal[*CLIENTS], "model": str, "effort": Name}
+    keys = get_type_hints(_AnyAgent, include_extras=True) | {"client": Literal[*CLIENTS]}
     keys |= {key: kind for each in CLIENTS.values() for key, kind in each.settings.items()}
     fields = [(key, kind, _OPTIONAL) for key, kind in keys.items()]
     return GenericAlias(dict, (str, msgspec.defstruct("Agent", fields, bases=(_Table,))))

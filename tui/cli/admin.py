@@ -23,7 +23,7 @@ from reviewtui.hooks import doctor as checks
 from reviewtui.hooks import in_use
 from reviewtui.hooks import setup as installer
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_checkout
+from reviewtui.tui.cli.here import open_checkout
 
 # Codex announces a session to its hooks only at the first prompt.
 FIRST_PROMPT = "You will be sent review requests through reviewtui. For now, say ok."

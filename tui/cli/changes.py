@@ -17,7 +17,8 @@ from reviewtui.core.text.safe import one_line, place
 from reviewtui.core.views import commit_messages, git_patch
 from reviewtui.core.views.changes import FileChange
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_checkout, print_review
+from reviewtui.tui.cli.here import open_checkout
+from reviewtui.tui.cli.show import print_review
 
 
 def diff(options: Namespace) -> int:

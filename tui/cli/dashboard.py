@@ -1,11 +1,15 @@
 """Opening the dashboard. Textual is imported only here, and only then."""
 
 import gc
+import os
 import sys
 
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
-from reviewtui.tui.cli.show import checkout_if_any, open_checkout
+from reviewtui.tui.cli.here import checkout_if_any, open_checkout
+
+# After a frame, Textual waits up to two periods before the next. An idle screen draws none.
+_RATE, FRAMES_A_SECOND = "TEXTUAL_FPS", "240"
 
 
 def on_terminal() -> bool:
@@ -13,13 +17,13 @@ def on_terminal() -> bool:
 
 
 def run(checkout: Checkout | None, review_id: str | None, everywhere: bool = False) -> None:
-    # What Textual's import makes lasts, and searching it for garbage would only delay keys.
-    gc.disable()
+    gc.disable()  # until the first frame is up
+    given = os.environ.get(_RATE)
+    os.environ[_RATE] = given or FRAMES_A_SECOND
     from reviewtui.tui.app import run_dashboard
 
-    gc.freeze()
-    gc.set_threshold(5000, 20, 100)
-    gc.enable()
+    if given is None:  # Textual has read it, and the programs that we start should not
+        del os.environ[_RATE]
     run_dashboard(checkout, review_id, everywhere)
 
 

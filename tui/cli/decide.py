@@ -15,8 +15,9 @@ from reviewtui.core.views import report
 from reviewtui.core.views.models import FindingView
 from reviewtui.tui.actions import OWN
 from reviewtui.tui.cli import output, sandbox, wait
+from reviewtui.tui.cli.here import open_checkout
 from reviewtui.tui.cli.parser import FINDING_COMMANDS, REVIEW_COMMANDS
-from reviewtui.tui.cli.show import open_checkout, print_review
+from reviewtui.tui.cli.show import print_review
 from reviewtui.tui.views.findings.actions import ON_FINDINGS
 
 _SECOND_STAGE = {"preview": "trial", "verify": "reproduce"}

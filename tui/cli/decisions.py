@@ -8,7 +8,7 @@ from reviewtui.core.review.model.lessons import RULES_FILE, Lessons, Rule
 from reviewtui.core.text.safe import flowed, plural
 from reviewtui.core.views import decisions
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_checkout
+from reviewtui.tui.cli.here import open_checkout
 
 INTERRUPTED = 130
 

@@ -7,7 +7,6 @@ import sys
 
 from reviewtui.core.errors import UserError
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
 
 INTERRUPTED = 130
 READER_GONE = 141  # as if SIGPIPE had ended the command
@@ -81,17 +80,19 @@ def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["--json"] and len(arguments) > 1:
         arguments = [arguments[1], "--json", *arguments[2:]]
     name = arguments[0] if arguments else ""
+    if not name or arguments == ["--all"]:
+        _refuse_called_agent()
+        from reviewtui.tui.cli.dashboard import open_default
+
+        return open_default(everywhere=bool(name))
+    from reviewtui.tui.cli.parser import COMMANDS, command_parser, overview
+
     if name in ("-h", "--help", "help"):
         print(overview(whole="--all" in arguments))
         return 0
     if name in ("-V", "--version"):
         print(f"reviewtui {output.version()}")
         return 0
-    if not name or arguments == ["--all"]:
-        _refuse_called_agent()
-        from reviewtui.tui.cli.dashboard import open_default
-
-        return open_default(everywhere=bool(name))
     if name not in COMMANDS:
         from reviewtui.core.config.values import nearest
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from reviewtui.core.engine.api import publish
 from reviewtui.core.views import publishing
 from reviewtui.tui.cli import output
-from reviewtui.tui.cli.show import open_checkout
+from reviewtui.tui.cli.here import open_checkout
 
 
 def run(options: Namespace) -> int:

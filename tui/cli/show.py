@@ -1,8 +1,6 @@
 """`list` and `show`."""
 
-import contextlib
 import json
-import os
 import time
 from argparse import Namespace
 
@@ -15,30 +13,10 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules import status
 from reviewtui.core.review.rules.summary import Document
 from reviewtui.core.store import repositories
-from reviewtui.core.store.paths import find_checkout
 from reviewtui.core.text.safe import age, one_line
 from reviewtui.core.views import json_output, report
 from reviewtui.tui.cli import output
-
-
-def open_checkout() -> Checkout:
-    """Any command is the next start after a kill, so each takes up work that was left."""
-    checkout = Checkout.open(os.getcwd())
-    with contextlib.suppress(OSError):  # in a sandbox that may only read; the hook revives then
-        checkout.revive()
-    if not checkout.ledger.is_empty():  # it may have moved, or be from before there was a list
-        checkout.enlist()
-    return checkout
-
-
-def checkout_if_any() -> Checkout | None:
-    """For `--all`, which makes no ledger, and lists a damaged one with the others."""
-    if (found := find_checkout(os.getcwd())) is None:
-        return None
-    if not repositories.is_gone(found[1]):
-        with contextlib.suppress(UserError):
-            open_checkout()
-    return Checkout(*found)
+from reviewtui.tui.cli.here import checkout_if_any, open_checkout
 
 
 def print_review(checkout: Checkout, review: Review, as_json: bool) -> None:

@@ -12,7 +12,8 @@ from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import repositories
 from reviewtui.core.text.decode import decode
 from reviewtui.tui.cli import dashboard, output, sandbox, wait
-from reviewtui.tui.cli.show import open_checkout, print_review
+from reviewtui.tui.cli.here import open_checkout
+from reviewtui.tui.cli.show import print_review
 
 IMPORT_LIMIT = 64 << 20
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.queries import Excerpt
 from reviewtui.tui.layout import Lines, LineWriter, Span
+from reviewtui.tui.typesetting import before_slow_work
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 LONGEST_LINE = 600  # a minified file must not fill the pane, or keep the lexer busy
-first_frame = threading.Event()  # setting a lexer up would hold it back
+_setting_up = threading.Lock()  # or each page that is begun meanwhile would do it too
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _TOKEN_ROLES = {
     "Token.Comment": "faint",
@@ -32,7 +33,12 @@ _TOKEN_ROLES = {
 
 @lru_cache(maxsize=64)
 def _lexer(name: str) -> "Lexer | None":
-    first_frame.wait(0.5)
+    before_slow_work()
+    with _setting_up:
+        return _find_lexer(name)
+
+
+def _find_lexer(name: str) -> "Lexer | None":
     from pygments import lexers
 
     # Pygments' own search is slow to start, so it only settles what an ending leaves open.

@@ -1,5 +1,6 @@
 """The main screen: it lays the views out, shows them the state, and hands them their keys."""
 
+import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Iterable
@@ -10,19 +11,20 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
+from textual.widget import Widget
 
 from reviewtui.core.engine.api import dashboard, lookout
 from reviewtui.core.errors import Refused, UserError
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.review.rules.status import WORKING
-from reviewtui.tui import editing
+from reviewtui.tui import editing, typesetting
 from reviewtui.tui.actions import OWN, by_name
 from reviewtui.tui.context import Context
 from reviewtui.tui.engine_client import EngineClient
 from reviewtui.tui.keys import Handlers
 from reviewtui.tui.messages import Changed, Opened, Said, explain
 from reviewtui.tui.pull_request import PullRequestActions
-from reviewtui.tui.render import code, header
+from reviewtui.tui.render import header
 from reviewtui.tui.review_actions import ReviewActions
 from reviewtui.tui.screens.dialogs import Choice, Help, Options
 from reviewtui.tui.views.base import View
@@ -42,6 +44,20 @@ class Landed(Message):
     """The review that was being opened is on the screen."""
 
 
+def _first_view(opened: Opened) -> str:
+    state = opened.state
+    if (review := state.review) is None:
+        return "reviews"
+    ended = review.outcome and not any(each.remains for each in review.shown_findings)
+    stopped = state.status == "held" or state.checkout_gone
+    return "summary" if (stopped or ended) and not opened.draft else "findings"
+
+
+def _widgets(views: Iterable[View]) -> list[Widget]:
+    """Those that are not mounted yet."""
+    return [widget for view in views for widget in view.widgets() if not widget.is_mounted]
+
+
 class Dashboard(Screen[None]):
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-medium"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
@@ -51,7 +67,8 @@ class Dashboard(Screen[None]):
         super().__init__()
         self.client, self.context, self.state = client, context, dashboard.DashboardState()
         self.key, self._last_key, self._rings = context.keymap.key, 0.0, rings
-        self.opening = 0  # how many reviews are being read; keys wait, to act on the right one
+        self.opening = 1  # how many reviews are being read; keys wait, to act on the right one
+        self._drawn_for: object = None  # the room that there was
         self.masthead, self.waiting = Panel(context, "masthead"), Panel(context, "waiting")
         self.tabs, self.key_bar = Tabs(context), KeyBar(context)
         self.prompt, self.notice = Prompt(context), Notice(context)
@@ -76,24 +93,40 @@ class Dashboard(Screen[None]):
         points = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
         for length, classes in zip(self.app.size, points, strict=True):
             self.add_class(max(each for each in classes if each[0] <= length)[1])
+        first = {_first_view(self.client.first), "reviews" if self.has_class("-widest") else ""}
         with Horizontal(id="body"):
-            yield from (widget for view in self._others for widget in view.widgets())
+            yield from _widgets(view for view in self._others if view.name in first)
             with Vertical(id="review"):
                 yield from (self.masthead, self.tabs)
-                yield from (widget for view in self._tabs for widget in view.widgets())
+                yield from _widgets(view for view in self._tabs if view.name in first)
                 yield self.waiting
-        yield from (self.notice, self.prompt, self.key_bar)
+        yield from (self.notice, self.key_bar)
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(1, self._show_waiting, pause=True)
         self.client.ui.listener = self
         self._land(self.client.first)
         self.set_interval(30, partial(self.redraw, content=False))  # rows give ages
-        self.call_after_refresh(code.first_frame.set)
-        self.call_after_refresh(self.client.start_watching)
+        self.call_after_refresh(self._mount_the_rest)
+
+    async def _mount_the_rest(self) -> None:
+        """All that the first frame does not show."""
+        review = self.query_one("#review")
+        await asyncio.gather(
+            self.query_one("#body").mount(*_widgets(self._others), before=review),
+            review.mount(*_widgets(self._tabs), before=self.waiting),
+            self.mount(self.prompt, before=self.key_bar),
+        )
+        self._take_up(self.client.first)
+        typesetting.first_frame.set()
+        self.client.start_watching()
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self._room() != self._drawn_for:
+            self.redraw()
+
+    def _room(self) -> object:
+        return self.app.size, self.has_class("-widest")
 
     def open_review(self, review_id: str, home: str) -> None:
         if self.prompt.question:
@@ -117,7 +150,7 @@ class Dashboard(Screen[None]):
     @on(Opened)
     def _opened(self, event: Opened) -> None:
         self._land(event)
-        self._let_keys_through()
+        self._take_up(event)
 
     def _let_keys_through(self) -> None:
         self.opening -= 1
@@ -128,18 +161,16 @@ class Dashboard(Screen[None]):
         self.client.shows(state)
         if state.problems:
             self.notice.say("\n".join(state.problems), "bad")
-        if (review := state.review) is None:
-            self.switch("reviews")
-        else:
-            ended = review.outcome and not any(each.remains for each in review.shown_findings)
-            stopped = state.status == "held" or state.checkout_gone
-            summarise = (stopped or ended) and not opened.draft
-            self.switch("summary" if summarise else "findings")
+        self.switch(_first_view(opened))
+
+    def _take_up(self, opened: Opened) -> None:
+        """Go on where the person left this review."""
         for view in self.views.values():
             view.opened(opened)
-        if review and opened.draft and not opened.draft.findings:
+        if (review := opened.state.review) and opened.draft and not opened.draft.findings:
             self._review_actions.resume_note(review, opened.draft.text)
         self.show_bars()
+        self._let_keys_through()
 
     @on(Changed)
     def _changed(self, event: Changed) -> None:
@@ -197,7 +228,7 @@ class Dashboard(Screen[None]):
         self.redraw()
 
     def redraw(self, content: bool = True) -> None:
-        state = self.state
+        state, self._drawn_for = self.state, self._room()
         self.set_class(not (state.reviews or state.troubles), "-empty")
         self.set_class(state.review is None, "-closed")
         for view in self._others:

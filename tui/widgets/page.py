@@ -1,7 +1,5 @@
 """Text that scrolls. It is read and laid out in a thread, so no size of it ever blocks a key."""
 
-import threading
-import time
 from collections.abc import Hashable
 
 from textual.geometry import Size
@@ -9,42 +7,10 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from reviewtui.tui.context import Context
-from reviewtui.tui.layout import LineWriter
-from reviewtui.tui.messages import explain
+from reviewtui.tui.typesetting import Typesetting
 from reviewtui.tui.widgets.panel import Draw, on_paper
 
 PATIENCE = 0.015  # most pages are ready within this, and then appear whole in one frame
-POLL = 0.03
-SCREENFUL = 80
-MOST_LINES = 50_000
-
-
-class _Typesetting(threading.Thread):
-    def __init__(self, draw: Draw, writer: LineWriter) -> None:
-        super().__init__(daemon=True)
-        self._draw, self._writer = draw, writer
-        self.lines: list[Strip] = []
-        self.wanted, self.done = True, False
-        self.showable = threading.Event()
-
-    def run(self) -> None:
-        try:
-            for line in self._draw(self._writer):
-                if not self.wanted:
-                    return
-                self.lines.append(line)
-                if len(self.lines) % SCREENFUL == 0:  # let the UI's thread draw, and take keys
-                    self.showable.set()
-                    time.sleep(POLL if len(self.lines) == SCREENFUL else 0.002)
-                if len(self.lines) == MOST_LINES:
-                    rest = "Cut off here. `reviewtui show --raw` prints it all."
-                    self.lines += self._writer.quote(rest, "warn")
-                    return
-        except Exception as error:  # shown in the page, in place of what could not be read
-            self.lines += self._writer.quote(explain(error), "bad")
-        finally:
-            self.done = True
-            self.showable.set()
 
 
 class Page(ScrollView, can_focus=False, inherit_bindings=False):
@@ -53,8 +19,9 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
         self._drawing = context
         self._subject: Hashable = None
         self._draw: Draw = lambda _: ()
-        self._setting: _Typesetting | None = None
+        self._setting: Typesetting | None = None
         self._set_width = 0
+        self._growing = False  # with nothing older to show, lines appear as they are set
         self.lines: list[Strip] = []
 
     @property
@@ -86,23 +53,26 @@ class Page(ScrollView, can_focus=False, inherit_bindings=False):
         self._setting, self._set_width = None, self._room()
         if self._set_width > 0:
             writer = self._drawing.writer(self._set_width)
-            self._setting = setting = _Typesetting(self._draw, writer)
+            self._setting = setting = Typesetting(self._draw, writer, self._told)
+            self._growing = not self.lines
             setting.start()
             setting.showable.wait(PATIENCE)
-            self._collect(setting, growing=not self.lines)
+            self._collect(setting)
 
-    def _collect(self, setting: _Typesetting, growing: bool) -> None:
+    def _told(self, setting: Typesetting) -> None:
+        self.call_later(self._collect, setting)
+
+    def _collect(self, setting: Typesetting) -> None:
         if setting is not self._setting:
             return
-        done = setting.done
-        if done or growing:
-            self.lines = setting.lines
-            self.virtual_size = Size(0, len(self.lines))
-            self.refresh()
-        if done:
+        if done := setting.done:
             self._setting = None
-        else:
-            self.set_timer(POLL, lambda: self._collect(setting, growing))
+        if done or self._growing:
+            before, self.lines = self.lines, setting.lines.copy()
+            self.virtual_size = Size(0, len(self.lines))
+            sight = slice(self.scroll_offset.y, self.scroll_offset.y + self.size.height)
+            if not before or before[sight] != self.lines[sight]:
+                self.refresh()
 
     def scroll_by(self, lines: int) -> None:
         self.scroll_to(y=max(self.scroll_offset.y + lines, 0), animate=False, immediate=True)

@@ -13,7 +13,7 @@ Draw = Callable[[LineWriter], Iterable[Strip]]
 
 
 def on_paper(widget: Widget, line: Strip) -> Strip:
-    paper = widget.rich_style
+    paper = widget.visual_style.rich_style
     return line.apply_style(paper).adjust_cell_length(widget.size.width, paper)
 
 

@@ -3,20 +3,20 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from textual import events, on
 from textual.app import ComposeResult
-from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import TextArea
 
-from reviewtui.core.text.safe import safe
 from reviewtui.tui.context import Context
 from reviewtui.tui.layout import Lines, LineWriter
 from reviewtui.tui.widgets.notice import MOST_LINES
 from reviewtui.tui.widgets.panel import Panel
+
+if TYPE_CHECKING:
+    from reviewtui.tui.widgets.field import Field
 
 CATCH_UP_SECONDS = 5  # a widget that is removed meanwhile never answers
 
@@ -39,50 +39,19 @@ class Question(NamedTuple):
     one_line: bool = False
 
 
-class Field(TextArea):
-    """It wraps, and grows with its text."""
-
-    BINDINGS = [("ctrl+c", "app.quit"), ("ctrl+j,shift+enter,alt+enter", "new_line")]  # noqa: RUF012
-    one_line = False
-
-    @property
-    def value(self) -> str:
-        return self.text
-
-    @value.setter
-    def value(self, text: str) -> None:
-        self.text = self._admitted(text)
-        self.move_cursor(self.document.end)
-
-    def _admitted(self, text: str) -> str:
-        """A terminal pastes a line's end as a carriage return."""
-        text = safe(text.replace("\r\n", "\n").replace("\r", "\n"))
-        return " ".join(text.splitlines()) if self.one_line else text
-
-    def render_line(self, y: int) -> Strip:
-        if self.has_focus:  # input methods compose at the terminal's cursor
-            self.app.cursor_position = self.cursor_screen_offset
-        return super().render_line(y)
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.scroll_cursor_visible)
-
-    def action_new_line(self) -> None:
-        if not self.one_line:
-            self.insert("\n", maintain_selection_offset=False)
-
-    def on_paste(self, event: events.Paste) -> None:
-        event.stop()
-        event.text = self._admitted(event.text)
-
-
 class Prompt(Widget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.question: Question | None = None
         self._title = Panel(context)
-        self.input = Field(compact=True, highlight_cursor_line=False)
-        self.input.can_focus = False
+
+    @cached_property
+    def input(self) -> "Field":
+        from reviewtui.tui.widgets.field import Field  # the first frame does without it
+
+        field = Field(compact=True, highlight_cursor_line=False)
+        field.can_focus = False
+        return field
 
     def compose(self) -> ComposeResult:
         yield self._title
@@ -119,7 +88,6 @@ class Prompt(Widget):
         if question:
             (question.answered if accept else question.dismissed)(self.input.value)
 
-    @on(TextArea.Changed)
-    def _changed(self) -> None:
+    def on_text_area_changed(self) -> None:
         if self.question:
             self.question.typed(self.input.value)
