@@ -96,19 +96,21 @@ class Reading(threading.Thread):
 class Colouring:
     """A file is coloured whole, since a line alone does not say that it is inside a string."""
 
-    def __init__(self, ready: Callable[[], object]) -> None:
+    def __init__(self, ready: Callable[[], object], after_frame: Callable[..., object]) -> None:
+        """`ready` is called once all that was asked for is coloured."""
+        self._after_frame = after_frame  # or the lexer would slow the drawing that has asked
         self._ready, self._thread = ready, ThreadPoolExecutor(1)
         self._sides: OrderedDict[tuple[FileView, bool], list[list[Span]] | None] = OrderedDict()
 
     @property
     def idle(self) -> bool:
-        return None not in self._sides.values()
+        return None not in list(self._sides.values())
 
     def of(self, file: FileView, line: Line) -> Sequence[Span]:
         old = line.sign == "-"
         if (key := (file, old)) not in self._sides:
             self._sides[key] = None
-            self._thread.submit(self._colour, key)
+            self._after_frame(self._thread.submit, self._colour, key)
             if len(self._sides) > KEPT_SIDES:
                 self._sides.popitem(last=False)
         self._sides.move_to_end(key)
@@ -123,4 +125,5 @@ class Colouring:
         lines = code.coloured(code.lexer_for(file.path), source) if wanted else []
         if key in self._sides:
             self._sides[key] = lines
+        if self.idle:
             self._ready()

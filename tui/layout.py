@@ -1,12 +1,11 @@
 """Turning text into lines of a given width. All that is drawn passes here, and is made safe."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells, set_cell_size
-from rich.console import Console
 from rich.segment import Segment
-from rich.text import Text
 from textual.strip import Strip
 
 from reviewtui.core.text.safe import safe
@@ -16,7 +15,6 @@ Span = tuple[str, str]  # text, and its roles
 Spans = Sequence[Span]
 Lines = Iterator[Strip]
 
-_CONSOLE = Console(color_system=None)  # Rich asks for one to render text; nothing is printed to it
 _INLINE_CODE = re.compile(r"(`[^`\n]+`)")
 BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
@@ -43,6 +41,22 @@ def _breaks(text: str, room: int) -> list[int]:
             breaks.append(start)
         used += cell_len(last) + len(word[0]) - len(body)
     return breaks
+
+
+def _divided(parts: Sequence[Segment], breaks: Sequence[int]) -> Iterator[list[Segment]]:
+    """A line for each break, and one more. Breaks count characters, where Rich's count cells."""
+    line: list[Segment] = []
+    start, ends = 0, deque(breaks)
+    for text, style, _ in parts:
+        taken = 0
+        while ends and ends[0] < start + len(text):
+            if (end := ends.popleft() - start) > taken:
+                line.append(Segment(text[taken:end], style))
+            yield line
+            line, taken = [], end
+        line.append(Segment(text[taken:], style))
+        start += len(text)
+    yield line
 
 
 def first_line(text: str, room: int) -> str:
@@ -108,12 +122,10 @@ class LineWriter:
         """One paragraph. It hangs beside `lead`, which with `bar` is on every line."""
         first = self._cropped(lead, self.width // 2, fill)
         margin, ground = sum(each.cell_length for each in first), self._styles.style(fill)
-        text = Text.assemble(*((_flat(t), self._styles.style(f"{fill} {r}")) for t, r in spans))
-        room = self.width - margin
-        breaks = _breaks(text.plain, room) if text.cell_len > room else []
-        for line in text.divide(breaks) if breaks else [text]:
-            strip = Strip([*first, *line.render(_CONSOLE)])
-            yield strip.adjust_cell_length(self.width, ground)
+        parts = [Segment(_flat(t), self._styles.style(f"{fill} {r}")) for t, r in spans if t]
+        text, room = "".join(each.text for each in parts), self.width - margin
+        for line in _divided(parts, _breaks(text, room)) if cell_len(text) > room else [parts]:
+            yield Strip([*first, *line]).adjust_cell_length(self.width, ground)
             first = first if bar else [Segment(" " * margin, ground)]
 
     def prose(self, text: str, roles: str = "", lead: Spans = (), bar: bool = False) -> Lines:

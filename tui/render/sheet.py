@@ -143,10 +143,12 @@ def _matches(text: str, search: str) -> Iterator[range]:
 
 def _changed(text: str, other: str) -> Iterator[range]:
     """The words that `other` lacks, unless the lines have too little in common to compare."""
+    if not other:
+        return
     mine, theirs = _WORDS.findall(text), _WORDS.findall(other)
     matcher = SequenceMatcher(None, mine, theirs)
     kept = sum(len("".join(mine[a : a + n]).strip()) for a, _, n in matcher.get_matching_blocks())
-    if not other or kept < 0.4 * min(len(text.strip()), len(other.strip())):
+    if kept < 0.4 * min(len(text.strip()), len(other.strip())):
         return
     for tag, first, last, _, _ in matcher.get_opcodes():
         if tag != "equal":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -128,7 +129,8 @@ class Changes(Widget):
         around = ((self.index + step * i) % count for i in range(1, count + 1))
         found = next((index for index in around if wanted(rows[index])), None)
         if found is not None:
-            in_sight = any(index == found for index, _ in self._lines()[: -2 * MARGIN])
+            near = abs(found - self.index) < self.size.height  # or the screen need not be drawn
+            in_sight = near and any(index == found for index, _ in self._lines()[: -2 * MARGIN])
             self.go_to(found, to_top=not in_sight)
         return found is not None
 
@@ -161,7 +163,9 @@ class Changes(Widget):
         if not cursor and index in self._drawn:
             return self._drawn[index]
         assert self.review is not None
-        self._colouring = self._colouring or Colouring(lambda: self.call_later(self._redraw))
+        if self._colouring is None:
+            ready = partial(self.call_later, self._redraw)
+            self._colouring = Colouring(ready, self.call_after_refresh)
         writer = self._drawing.writer(self.size.width)
         if row.kind == "finding":
             members = sorted(self._findings.members.get(row.n, ()), key=lambda f: f.n != row.n)
