@@ -8,7 +8,6 @@ from reviewtui.core.disk import write_private
 from reviewtui.core.engine import outgoing, queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import Refused
-from reviewtui.core.panes import clipboard
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.text.safe import safe
 from reviewtui.core.views import commit_messages, ending, thread
@@ -28,7 +27,7 @@ def findings_text(checkout: Checkout, review: Review, numbers: Sequence[int]) ->
 
 
 def copy(
-    board: "Dashboard", numbers: Sequence[int] = (), message: thread.Message | None = None
+    board: "Dashboard", numbers: Sequence[int] = (), message: thread.Post | None = None
 ) -> None:
     """These findings, or else this message, or else the review's report."""
     client, review = board.client, board.require_review()
@@ -60,6 +59,8 @@ def _to_clipboard(board: "Dashboard", review: Review, read: Callable[[], str]) -
     client = board.client
 
     def to_clipboard() -> tuple[str, str]:
+        from reviewtui.core.panes import clipboard  # the first frame does without it
+
         text = outgoing.text(client.reader, review, safe(read()))
         if where := clipboard.copy(text):
             return text, f"Copied to {where}."
