@@ -172,11 +172,11 @@ def test_a_repositorys_acp_command_needs_trust(project):
     argv = json.dumps(command(project, [{"say": APPROVED}]))
     project.write({".reviewtui.toml": f"[agents.theirs]\nacp = {argv}"})
     assert project.run("review", "--reviewer", "theirs").status["code"] == "untrusted"
-    assert "theirs login" not in project.text("doctor").out
+    assert "theirs login" not in project.text("doctor", "--all").out
     assert not (project.agent / "heard").exists()
     project.run("trust")
     assert project.run("review", "--reviewer", "theirs").status == "approved"
-    assert "theirs login: it opens a session" in project.text("doctor").out
+    assert "theirs login: it opens a session" in project.text("doctor", "--all").out
 
 
 def test_a_change_cannot_hide_a_file_from_its_reviewer(project):

@@ -32,9 +32,9 @@ def claude_sessions(project):
     return {each for (each,) in known} | {each.id for each in notes if each.has_bell}
 
 
-def checks(project):
+def checks(project, everything=False):
     found = project.run("doctor").json["checks"]
-    return {each["name"]: each["status"] for each in found if each["used"]}
+    return {each["name"]: each["status"] for each in found if everything or each["used"]}
 
 
 def wait_for(project, tmux, panes, status):
@@ -90,7 +90,7 @@ def test_codex_asks_from_its_sandbox_and_claude_reviews_with_no_keystroke(projec
     assert "reviewtui keeps the record" in clients.codex.requests[-1].text
     assert "a half typed thought" in tmux.screen(panes[1])
     tmux("kill-pane", "-t", panes[1])
-    until(lambda: checks(project)["claude session"] == "warning")
+    until(lambda: checks(project, everything=True)["claude session"] == "warning")
     assert project.run("review", "--reviewer", "claude-live").status["code"] == "no_session"
 
 

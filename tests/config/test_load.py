@@ -27,7 +27,7 @@ def read(tmp_path, monkeypatch):
     [
         ('reveiwer = "a"', "unknown key `reveiwer`. Did you mean `reviewer`?"),
         ("[agents.mine]\nefort = 1", "unknown key `agents.mine.efort`. Did you mean `effort`?"),
-        ("[agents.mine]\nzzz = 1", "The keys here are: command, acp, client, model, effort."),
+        ("[agents.mine]\nzzz = 1", "The keys here are: command, acp, model, effort, client."),
         (
             '[agents.mine]\nclient = "x"',
             "`agents.mine.client` must be one of codex, claude, gemini,",
