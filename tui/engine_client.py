@@ -91,7 +91,16 @@ class EngineClient:
 
     def rescope(self, then: Callable[[], object]) -> None:
         """Widen the list to all repositories, or narrow it. `then` is run whatever comes of it."""
-        self.read(partial(self._feed.tell_of, self._lookout.rescope))
+        self._look(self._lookout.rescope, then)
+
+    def read_the_rest(self, then: Callable[[], object]) -> None:
+        """List the repositories that are still unread. `then` is run whatever comes of it."""
+        self._look(partial(self._lookout.refresh, sweep=True), then)
+
+    def _look(
+        self, look: Callable[[], dashboard.DashboardState | None], then: Callable[[], object]
+    ) -> None:
+        self.read(partial(self._feed.tell_of, look))
         self.read(lambda: None, lambda _: then())
 
     def read(self, work: Callable[[], T], then: Callable[[T], object] = lambda _: None) -> None:

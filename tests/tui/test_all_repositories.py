@@ -9,6 +9,7 @@ from reviewtui.core.engine.api import lookout, overview, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.review.rules.summary import review_summary
 from reviewtui.core.store import dashboards, repositories
+from reviewtui.tui.engine_client import EngineClient
 from tests.review.story import CRASH, LEAK, UNRATED, triage
 from tests.support.project import ADD, CALC, DIVIDE, FIX_ADD, MEAN, findings, until
 from tests.tui.driving import dashboard
@@ -126,6 +127,20 @@ async def test_tab_goes_round_all_that_waits_and_each_key_acts_in_its_own_checko
     assert inside.run("show", cwd=topic).finding(1)["fix"]["evidence"] == "checked"
     assert inside.run("show", cwd=billing).states == ["open", "skipped"]
     assert (inside.run("show").states, inside.read()) == (["skipped"], CALC)
+
+
+async def test_tab_waits_for_the_repositories_that_the_first_frame_did_without(inside, monkeypatch):
+    inside.review(ADD)
+    inside.review(DIVIDE, cwd=(billing := inside.another_repository("billing")))
+    monkeypatch.setattr(EngineClient, "start_watching", lambda _: None)  # it has yet to look
+    async with dashboard(inside, everywhere=True) as board:
+        assert len(board.board.state.reviews) == 1
+        board.burst("tab", "s")
+        await board.reaches("triage", "skipped")
+    assert (inside.run("show").states, inside.run("show", cwd=billing).states) == (
+        ["skipped"],
+        ["open"],
+    )
 
 
 async def test_one_key_widens_and_narrows_to_the_open_reviews_repository(inside):

@@ -138,7 +138,19 @@ class Dashboard(Screen[None]):
             self.client.open(review_id, home)
 
     def open_next(self) -> bool:
-        """Go to the next review that needs the person, if there is one."""
+        """Go to the next review that needs the person, if there may be one."""
+        if not self.state.some_unread:
+            return self._open_next_listed()
+
+        def listed() -> None:
+            self._open_next_listed()
+            self._let_keys_through()
+
+        self.opening += 1
+        self.client.read_the_rest(listed)
+        return True
+
+    def _open_next_listed(self) -> bool:
         if row := dashboard.next_to_need_user(self.state):
             self.open_review(*dashboard.key_of(row))
         return bool(row)

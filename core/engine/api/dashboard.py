@@ -66,6 +66,7 @@ class DashboardState(NamedTuple):
     repository: str = ""  # that repository's name
     everywhere: bool = False  # the list covers all repositories
     troubles: tuple[Trouble, ...] = ()
+    some_unread: bool = False  # the first frame comes before most repositories are read
 
     def is_open(self, row: Document) -> bool:
         """A copy of a repository has the same ids."""

@@ -164,7 +164,11 @@ class Lookout:
         listed = (each.repository for each in wide.readings.values())
         name = next((each.name for each in listed if self._is_open(each)), state.repository)
         return state._replace(
-            reviews=wide.rows, troubles=wide.troubles, everywhere=True, repository=name
+            reviews=wide.rows,
+            troubles=wide.troubles,
+            some_unread=wide.some_unread,
+            everywhere=True,
+            repository=name,
         )
 
 

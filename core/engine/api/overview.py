@@ -191,6 +191,10 @@ class Overview:
                 self._read(repository)
         return self.readings != before
 
+    @property
+    def some_unread(self) -> bool:
+        return len(self.readings) < len(self._known)
+
     def has_more(self) -> bool:
         return any(len(each.rows) >= self.limit for each in self.readings.values())
 
