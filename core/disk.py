@@ -14,6 +14,15 @@ def take_lock(descriptor: int, shared: bool = False, wait: bool = False) -> bool
     return True
 
 
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.realpath(os.path.join(base, "reviewtui"))
+
+
+def temporary_folders() -> str:
+    return os.path.join(cache_folder(), "tools")
+
+
 def git_folders(checkout: str) -> tuple[str, str]:
     """The checkout's own git folder, and the one that all of its worktrees share."""
     own = os.path.join(checkout, ".git")

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
-from reviewtui.core.disk import names_in, remove, take_lock
+from reviewtui.core.disk import cache_folder, names_in, remove, take_lock, temporary_folders
 from reviewtui.core.process import Cancelled
 
 # An agent's copy, a copy for the project's commands, and a folder that serves only once.
@@ -19,11 +19,6 @@ Kind = Literal["copy", "check", "once"]
 # The file in which a reusable folder names the checkout that it was made of.
 ORIGIN = {"copy": ".git/reviewtui-ready", "check": "origin"}
 IDLE_CHECK_SECONDS = 24 * 3600  # `reviewtui check` leaves a copy that no review's end removes
-
-
-def cache_folder() -> str:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.realpath(os.path.join(base, "reviewtui"))
 
 
 def folder_of(root: str, kind: Kind) -> str:
@@ -35,7 +30,7 @@ def folder_of(root: str, kind: Kind) -> str:
 @contextlib.contextmanager
 def temporary_folder() -> Iterator[str]:
     """Unlike the system's, one that a kill leaves behind is removed at the next start."""
-    with reserved(os.path.join(cache_folder(), "tools"), "once") as (path, _):
+    with reserved(temporary_folders(), "once") as (path, _):
         yield path
 
 

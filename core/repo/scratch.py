@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from reviewtui.core.disk import git_folders, names_in
+from reviewtui.core.disk import cache_folder, git_folders, names_in
 from reviewtui.core.masking.masker import Masker
 from reviewtui.core.repo import copy_repository, patching, pool
 from reviewtui.core.repo.blobs import InMemory
@@ -271,8 +271,8 @@ def clear(root: str, clients: Iterable[str]) -> None:
 
 def expire() -> None:
     """A copy that nobody has used for a week loses its mark, and so counts as an orphan."""
-    for name in names_in(pool.cache_folder()):
-        mark = os.path.join(pool.cache_folder(), name, "copy-1", pool.ORIGIN["copy"])
+    for name in names_in(cache_folder()):
+        mark = os.path.join(cache_folder(), name, "copy-1", pool.ORIGIN["copy"])
         with contextlib.suppress(OSError):
             if time.time() - os.path.getmtime(mark) > KEPT_SECONDS:
                 os.unlink(mark)

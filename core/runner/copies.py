@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from reviewtui.core.disk import cache_folder
 from reviewtui.core.process import GRACE_SECONDS
 from reviewtui.core.repo import pool
 from reviewtui.core.repo.blobs import Unkept
@@ -99,7 +100,7 @@ def contents(tree: Tree, snapshot: Snapshot, uncovered: Collection[str] | None) 
         path
         for path in ignored
         if uncovered is not None and path not in uncovered and path not in changed
-        if not f"{pool.cache_folder()}/".startswith(f"{root}/{path}/")
+        if not f"{cache_folder()}/".startswith(f"{root}/{path}/")
         if _is_large(os.path.join(root, path))
     ]
     targets = {"target", *(each for each in ignored if os.path.basename(each) == "target")}
@@ -120,7 +121,7 @@ def fill(
     for name in ("tree", "home", "tmp", "caches", "objects"):
         os.makedirs(copy.part(name), exist_ok=True)
     link = partial(relocation.moved, old=root, new=copy.tree if moved else root)
-    left_out = {".git", os.path.relpath(pool.cache_folder(), root)}
+    left_out = {".git", os.path.relpath(cache_folder(), root)}
     kept = {*what.built} - {*what.overlaid}
     plan = mirror.Plan(root, copy.tree, {*what.ignored}, {*what.overlaid}, kept, left_out, link)
     known = copy.remembered("stamps")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewtui.core import process
-from reviewtui.core.disk import is_within
-from reviewtui.core.repo import pool
+from reviewtui.core.disk import cache_folder, is_within
 from reviewtui.core.runner import bubblewrap, environment, nono, own_git, relocation, toolchains
 from reviewtui.core.runner.copies import Contents, Copy
 from reviewtui.core.runner.levels import Level
@@ -52,7 +51,7 @@ def launch(
         return Launch(argv, moved | own)
     opened = _reach(copy, places, sandbox, command, env)
     own |= environment.own_caches(copy, env, ()) | environment.stand_in_home(copy, opened, env)
-    closed = [root, places.git_folder, pool.cache_folder()]
+    closed = [root, places.git_folder, cache_folder()]
     shared = around(nono.shared_folders(), [*closed, home()], closed)
     write = [*map(copy.part, ("tmp", "tree", "home", "caches")), *shared, *opened.write]
     read = [*opened.read, *map(os.path.realpath, own_git.links(copy.part("objects")))]

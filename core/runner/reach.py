@@ -5,9 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewtui.core.disk import is_within, names_in
+from reviewtui.core.disk import cache_folder, is_within, names_in
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo import pool
 from reviewtui.core.runner import programs, toolchains
 
 _LINUX = """/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /sys /nix/store /gnu/store /snap
@@ -57,7 +56,7 @@ def reach(
     also: Iterable[str],
 ) -> Reach:
     """`also` are further paths to read. The checkout stays closed, whatever the settings say."""
-    closed = [places.root, places.git_folder, pool.cache_folder()]
+    closed = [places.root, places.git_folder, cache_folder()]
     read, write = (
         [os.path.join(places.root, os.path.expanduser(each)) for each in paths]
         for paths in (sandbox.read, sandbox.write)
@@ -83,7 +82,7 @@ def reach(
 
 def _tools(places: Places, command: str | Sequence[str], env: Mapping[str, str]) -> list[str]:
     system, own = [os.path.realpath(each) for each in SYSTEM], home()
-    private = [own, places.root, places.git_folder, pool.cache_folder()]
+    private = [own, places.root, places.git_folder, cache_folder()]
     private += [os.path.realpath(os.path.expanduser(each)) for each in _SHARED]
     main = os.path.dirname(places.git_folder)
 

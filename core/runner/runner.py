@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from reviewtui.core import process
+from reviewtui.core.disk import cache_folder
 from reviewtui.core.errors import UserError
-from reviewtui.core.repo import pool
 from reviewtui.core.repo.files import read_entry
 from reviewtui.core.repo.snapshots import Tree
 from reviewtui.core.review.checks.check_runs import Run
@@ -151,6 +151,6 @@ def _require_room(copy: copies.Copy) -> None:
 def _disk_full() -> UserError:
     return UserError(
         "disk_full",
-        f"The disk that holds {pool.cache_folder()} has no room for the copy in which the check "
+        f"The disk that holds {cache_folder()} has no room for the copy in which the check "
         "runs. Nothing is lost. Free some space, or set XDG_CACHE_HOME to another disk, and retry.",
     )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
+from reviewtui.core.disk import cache_folder
 from reviewtui.core.engine import queries
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import recalling, rounds
@@ -19,7 +20,6 @@ from reviewtui.core.formats.placing import (
 )
 from reviewtui.core.repo.files import spelled
 from reviewtui.core.repo.filters import Filters
-from reviewtui.core.repo.pool import cache_folder
 from reviewtui.core.review.model import events as ev
 from reviewtui.core.review.model import masks
 from reviewtui.core.review.model.claim import Claim, Reading

@@ -4,15 +4,14 @@ import os
 from functools import partial
 
 from reviewtui.core.agents.base import Surroundings
-from reviewtui.core.disk import is_within
+from reviewtui.core.disk import cache_folder, is_within
 from reviewtui.core.engine.checkout import Checkout
-from reviewtui.core.repo import pool
 from reviewtui.core.runner.reach import Places, Sandbox, reach
 
 
 def of(checkout: Checkout) -> Surroundings:
     places = Places(checkout.root, os.path.dirname(checkout.home), ignored=())
-    return Surroundings(partial(_toolchains, places), (pool.cache_folder(),))
+    return Surroundings(partial(_toolchains, places), (cache_folder(),))
 
 
 def _toolchains(places: Places) -> list[str]:
