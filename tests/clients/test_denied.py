@@ -167,7 +167,8 @@ def test_codex_cannot_read_a_repository_that_lies_in_a_folder_of_programs(projec
     with project.environment():
         profile = codex_sandbox.for_call(request, codex_files.configs(str(root), True), program)
     files = [project.base / name for name in readable + closed]
-    argv = [program, "sandbox", *codex_settings.arguments(profile), "--", "cat", *files]
+    # The cat on PATH may be reached through links in a folder that this profile leaves closed.
+    argv = [program, "sandbox", *codex_settings.arguments(profile), "--", "/bin/cat", *files]
     done = subprocess.run(argv, cwd=request.cwd, env=project.env, capture_output=True, text=True)
     assert done.stdout.splitlines() == readable, done.stderr
 
