@@ -10,7 +10,7 @@ from reviewtui.core.runner import bubblewrap, nono
 from reviewtui.core.runner.reach import SYSTEM, Sandbox
 
 Level = Literal["full", "partial", "off"]
-_UNCONFINED = "To run it unconfined, but still in a copy, set `enabled = false` under [sandbox]."
+_UNCONFINED = "To run them unconfined, but still in a copy, set `enabled = false` under [sandbox]."
 
 
 def level(sandbox: Sandbox) -> Level:
@@ -33,7 +33,7 @@ def require_partial(sandbox: Sandbox) -> None:
 def cannot_start(cause: str, sandbox: Sandbox) -> UserError:
     causes = ", and ".join(filter(None, (bubblewrap.obstacle(sandbox.network), cause)))
     remedy = way_to_full(sandbox) if sys.platform == "linux" else ""
-    message = f"The command has not run, because its sandbox cannot start: {causes}."
+    message = f"The checks' sandbox cannot start: {causes}."
     return UserError("no_sandbox", " ".join(filter(None, (message, remedy, _UNCONFINED))))
 
 

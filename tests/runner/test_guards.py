@@ -168,6 +168,8 @@ def test_where_no_sandbox_starts_nothing_runs_and_a_retry_goes_on(project):
     project.env["PYTHONPATH"] = str(project.base / "site")
     done = check(project, f"touch {project.base}/ran")
     assert done["result"] == "unchecked" and "enabled = false" in done["reason"]
+    (said,) = (each for each in project.run("doctor").json["checks"] if each["name"] == "sandbox")
+    assert said["remedy"].startswith("The checks' sandbox cannot start")
     project.review(ADD, script={"fix": FIX_ADD})
     failed = project.run("fix", 1)
     assert (failed.status, failed.finding(1)["fix"]["evidence"]) == ("incomplete", "applied")
