@@ -267,6 +267,17 @@ def test_with_no_author_and_no_replacement_fix_points_to_the_editor(project):
     assert project.run("refute", 1).states == ["refuted"]
 
 
+def test_with_no_author_fix_names_the_commands_that_go_on_with_this_review(project):
+    project.configure(agents=False)
+    project.write({"calc.py": "print(missing)\n"})
+    project.script({"fix": {"replace": [["calc.py", "missing", "1"]]}})
+    project.run("review")
+    said = project.run("fix", 1).err
+    assert "`reviewtui done 1`" in said and "`reviewtui retry --author`" in said
+    assert project.run("retry", "--author", "bot").status == "triage"
+    assert project.run("fix", 1).states == ["fixed"]
+
+
 def test_overlapping_lint_fixes_all_land_and_come_out(project):
     source = "import sys\nimport os\nimport re\nimport json\n\nprint(sys, re)\n"
     project.configure(agents=False)

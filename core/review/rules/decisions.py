@@ -45,7 +45,8 @@ def fix(review: Review, finding: Finding, note: str) -> Events:
     if not can_fix(review, finding):
         raise Refused(
             f"No author agent is available for finding {finding.n}. Fix it in your editor "
-            "(e in the dashboard), or install Claude Code or Codex and start a new review."
+            f"(e in the dashboard, or afterwards `reviewtui done {finding.n}`), "
+            "or install an agent and name it with `reviewtui retry --author`."
         )
     note = note if review.agents.author else ""  # a ready replacement takes none
     members = groups.to_fix_with(review, finding)
