@@ -211,6 +211,11 @@ class ReviewView(NamedTuple):
             first.append(f"It is retried at {time.strftime('%H:%M on %b %d', time.localtime(at))}.")
         return [*first, *self.silences, *_notes(self.review)]
 
+    @property
+    def further_notes(self) -> list[str]:
+        """For a page that shows the summary too, since lint's summary is also a note."""
+        return [each for each in self.notes if each != self.summary]
+
 
 def _verdict(view: ReviewView) -> list[str]:
     review = view.review

@@ -49,7 +49,7 @@ def report(view: ReviewView) -> str:
             title: [line for each in group for line in _finding(each, view.code_changed)]
             for title, group in view.sections.items()
         },
-        "Notes": view.notes,
+        "Notes": view.further_notes,
         "Next": [standing.command],
     }
     blocks = (

@@ -278,6 +278,13 @@ def test_with_no_author_fix_names_the_commands_that_go_on_with_this_review(proje
     assert project.run("fix", 1).states == ["fixed"]
 
 
+def test_a_report_says_once_that_lint_is_no_ai(project):
+    project.configure(agents=False)
+    project.write({"calc.py": "print(missing)\n"})
+    assert "no AI review" in project.run("review").json["warnings"][0]
+    assert project.text("show").out.count("no AI review") == 1
+
+
 def test_overlapping_lint_fixes_all_land_and_come_out(project):
     source = "import sys\nimport os\nimport re\nimport json\n\nprint(sys, re)\n"
     project.configure(agents=False)

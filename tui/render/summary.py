@@ -42,7 +42,7 @@ def page(pen: LineWriter, checkout: Checkout, review: Review) -> Lines:
     if view.summary:
         yield from pen.heading("The reviewer's summary")
         yield from markdown.draw(pen, view.summary)
-    if notes := view.notes:
+    if notes := view.further_notes:
         yield from pen.heading("Notes")
         for note in notes:
             yield from pen.prose(note, lead=[("• ", "warn")])
