@@ -49,12 +49,20 @@ class Checks(Episode):
         review = self.settled()
         wanted = ["fixed" if 1 in numbers else "open", "flagged" if 2 in numbers else "open"]
         assert review.states == wanted, review
-        assert 1 not in numbers or review.finding(1)["fix"]["evidence"] == "checked", review
+        if 1 in numbers:
+            checked = review.finding(1)["fix"]["evidence"] == "checked"
+            assert checked or (2 in numbers and self.good_fix_came_late()), review
         verdicts = Counter(each["fix"] for each in self.recorded_as("CheckRan"))
         assert max(verdicts.values()) == 1, "a fix got two verdicts"
         self.check_tree(numbers)
         self.project.run("undo", *numbers)
         self.check_tree(())
+
+    def good_fix_came_late(self):
+        """After the bad one was checked and left in the tree, so that its check failed before."""
+        steps = [kind for kind, _ in self.events() if kind in ("FixApplied", "CheckRan")]
+        (last,) = self.recorded_as("FixApplied")[-1]["changes"]
+        return steps[-4:] == ["FixApplied", "CheckRan"] * 2 and last["path"] == FILES[1]
 
     def check_by_itself(self):
         if self.rng.random() < 0.5:

@@ -73,7 +73,11 @@ class WarmStart:
 
     def homes(self):
         """For each fork that became a worker, by its pid, the ledger's folder."""
-        return {int(each.stem): os.readlink(each) for each in Path(self.folder).glob("*.worker")}
+        found = {}
+        for each in Path(self.folder).glob("*.worker"):
+            with contextlib.suppress(FileNotFoundError):  # a new fork has just got that pid
+                found[int(each.stem)] = os.readlink(each)
+        return found
 
     def _ask(self, argv, cwd, env, files, timeout):
         with socket.socket(socket.AF_UNIX) as server:
