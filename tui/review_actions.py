@@ -7,7 +7,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from reviewtui.core.engine.api import actions, catalog, dashboard
-from reviewtui.core.errors import Refused
 from reviewtui.core.review.model.review import Review
 from reviewtui.core.store import drafts
 from reviewtui.core.text.safe import plural
@@ -97,8 +96,6 @@ class ReviewActions:
             self._submit_with_note(review)
 
     def _submit_with_note(self, review: Review) -> None:
-        if why := dashboard.objection_to_note(review):
-            raise Refused(why)
         client, checkout = self._client, self._client.writer
 
         def typed(text: str) -> None:
@@ -122,11 +119,14 @@ class ReviewActions:
                 self._notice.say("The review is held. Your note goes with its next round.")
 
         def objection(text: str) -> str | None:
+            if why := dashboard.objection_to_note(self._board.state.review or review):
+                return why
             plain = self._board.key("submit")
             return None if text.strip() else f"Type a note, or submit without one with {plain}."
 
         title, text = "Send the next round. Tell the reviewer:", self._unsent.get(review.id, "")
-        self._board.prompt.ask(Question(title, text, typed, answered, dismissed, objection))
+        question = Question(title, text, typed, answered, dismissed, objection)
+        self._board.prompt.ask(question, dashboard.objection_to_note(review) or "")
 
     def _end(self, review: Review) -> None:
         end = partial(self._act, "end", review)

@@ -92,7 +92,6 @@ async def test_a_key_that_cannot_apply_says_why_and_moves_nothing(inside):
     inside.review(ADD, DIVIDE)
     async with dashboard(inside) as board:
         for key, why in {
-            "y": "only a flagged fix can be kept",
             "U": "there is nothing to undo",
             "p": "Only an open, unclassified finding",
             "c": "This review is not held",

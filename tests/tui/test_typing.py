@@ -8,6 +8,23 @@ from tests.support.project import ADD, DIVIDE, MEAN
 from tests.tui.driving import dashboard, locked
 
 
+@pytest.mark.parametrize("key", ["a", "y", "ctrl+n"])
+async def test_words_after_a_refused_key_stay_words(inside, key):
+    inside.review(ADD, DIVIDE, script={"ask": {"reply": "Both.", "until": "go"}})
+    inside.run("ask", 1, "--note", "which way?", "--detach")
+    if key == "ctrl+n":
+        inside.run("cancel")
+    async with dashboard(inside) as board:
+        await board.press("1", key, *"first", "enter")
+        assert (board.board.prompt.input.value, board.states) == ("first", ["open", "open"])
+        assert board.board.prompt.question
+        if key == "a":
+            (inside.agent / "go").touch()
+            await board.sees("Both.")
+            await board.press("enter")
+            await board.sees("you ask: first")
+
+
 async def test_a_required_note_is_asked_for_until_it_is_given(inside):
     inside.review(ADD, script={"fix": {"write": {"other.py": "LIMIT = 2\n"}}})
     inside.run("fix", 1)

@@ -83,7 +83,9 @@ class FindingActions:
 
     def _decide_chosen(self, action: Action) -> None:
         numbers = self._findings.chosen(action.alone)
-        if why := self._objection(action.rule, numbers, action.asks):
+        why = self._objection(action.rule, numbers, action.asks)
+        # A note's field opens even so, or the words that follow would be taken for commands.
+        if why and not (action.asks and numbers):
             raise Refused(why)
         if action.asks:
             self._notice.clear()  # old news would stand right above the note
@@ -95,7 +97,8 @@ class FindingActions:
                 kept += [self._review.finding(n).advised_rebuttal for n in numbers]
             if action.rule == "overrule":
                 kept += [_rebuttal(self._review.finding(n)) for n in numbers]
-            self._take_note(drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), "")))
+            draft = drafts.Draft(action.rule, tuple(numbers), next(filter(None, kept), ""))
+            self._take_note(draft, why or "")
         else:
             self._decide(action, numbers)
 
