@@ -70,6 +70,7 @@ def animate(folder, chromium, convert, work):
     with project.environment():
         frames = asyncio.run(tour(demo["checkout"], demo["id"]))
     for index, (svg, seconds) in enumerate(frames):
+        svg = svg.replace(sys.executable, "python")  # no picture names its maker's folders
         to_png(svg, frame := Path(work, f"{index}.png"), chromium, work)
         argv += ["-delay", str(seconds * 100), frame]
     subprocess.run([*argv, "+dither", "-layers", "optimize", Path(folder, "tour.gif")], check=True)
