@@ -12,9 +12,11 @@ from reviewtui.core.runner import own_git
 from reviewtui.core.runner.copies import Copy
 from reviewtui.core.runner.reach import Reach, home
 
+# No --new-session: `process` has made one, with no terminal. The sandbox must stay in its group,
+# since --die-with-parent misses a parent that dies while the sandbox starts.
 _APART = (
     "--unshare-user-try", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try",
-    "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+    "--die-with-parent", "--cap-drop", "ALL",
 )  # fmt: skip
 _OWN = {"/proc": ("--proc",), "/dev": ("--dev",)}
 Mounts = dict[str, tuple[str, ...]]  # by the path inside: the arguments that go before it

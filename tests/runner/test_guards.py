@@ -2,14 +2,21 @@
 
 import contextlib
 import json
+import os
+import random
 import socket
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from reviewtui.core import process
+from reviewtui.core.runner import bubblewrap
 from tests.runner.conftest import at_level, check, passes, python
 from tests.support.project import ADD, FIX_ADD, until
+from tests.support.terminal import Terminal
 
 TRIES = """
 import json, sys
@@ -140,6 +147,33 @@ def test_a_server_that_a_run_detaches_ends_with_it(confined):
         confined, python(f"import subprocess; subprocess.Popen({daemon}, start_new_session=True)")
     )
     until(lambda: not confined.processes(mark), "the server to end")
+
+
+def test_a_sandbox_ends_with_its_group_although_its_parent_died_as_it_started(full):
+    mark, delay = str(full.base / "early"), random.Random(0).uniform
+    argv = bubblewrap._argv({"/": ("--ro-bind", "/"), **bubblewrap._OWN}, network=False)
+    argv += ["/bin/sh", "-c", "sleep 40; :", mark]
+
+    def kill_early(seconds):
+        with open(os.devnull) as nothing, process.started(argv, "/", None, nothing.fileno()) as run:
+            time.sleep(seconds)
+            run.kill()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(kill_early, [delay(0, 0.03) for _ in range(400)]))
+    until(lambda: not full.processes(mark), "the sandboxes to end", 10)
+
+
+def test_the_users_terminal_is_out_of_reach(confined):
+    tries = "(: </dev/tty) 2>/dev/null && echo open-$? || echo shut-$((1 + 1))"
+    confined.configure(f"check = {json.dumps(tries)}")
+    own_terminal = "import fcntl, os, termios; os.setsid(); fcntl.ioctl(0, termios.TIOCSCTTY, 0)"
+    for argv, wanted in ((["sh", "-c", tries], "open-0"), (["reviewtui", "check"], "shut-2")):
+        terminal = Terminal(confined, *python(f"{own_terminal}; os.execvp({argv[0]!r}, {argv})"))
+        try:
+            assert terminal.expect_any(["open-0", "shut-2"]) == wanted
+        finally:
+            terminal.kill()
 
 
 def test_unconfined_it_still_runs_in_a_copy_and_without_credentials(project):
