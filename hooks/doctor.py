@@ -16,7 +16,7 @@ from reviewtui.core.agents.base import Agent, AgentSpec, Diagnosis
 from reviewtui.core.agents.registry import CLIENTS, COMMANDS
 from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import agent_choice, role_choice
 from reviewtui.core.engine.api import catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -119,7 +119,7 @@ def _ledger(checkout: Checkout) -> Iterator[Diagnosis]:
     checkout.ledger.verify()
     yield Diagnosis("ledger", "ok", checkout.home)
     for client in LIVE_CLIENTS:
-        ids = [each.id for each in agent_choice.open_sessions(checkout) if each.client == client]
+        ids = [each.id for each in role_choice.open_sessions(checkout) if each.client == client]
         if ids:
             yield Diagnosis(f"{client} session", "ok", ", ".join(ids))
         else:

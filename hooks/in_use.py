@@ -7,7 +7,7 @@ from reviewtui.core.agents.base import Diagnosis
 from reviewtui.core.agents.registry import CLIENTS
 from reviewtui.core.config import templates
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import role_choice
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
 from reviewtui.core.review.model.agent_names import LINT, LIVE_CLIENTS, named
@@ -32,7 +32,7 @@ def find(cwd: str) -> Use:
         checkout = Checkout.open(cwd)
         config = checkout.config()
         workflow = templates.workflow(config, config.workflow)
-        chooser = agent_choice.RoleChooser(checkout, config, None, repairs_hooks=False)
+        chooser = role_choice.RoleChooser(checkout, config, None, repairs_hooks=False)
     except (UserError, OSError):
         return Use()  # doctor's other checks name the fault
     try:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from textwrap import indent
 
-from reviewtui.core.engine import agent_choice, outgoing, queries
+from reviewtui.core.engine import outgoing, queries, role_choice
 from reviewtui.core.engine.api import actions, catalog, waiting
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -150,7 +150,7 @@ def _go_on(checkout: Checkout, before: Review, review: Review, options: Namespac
 def _hand_over(checkout: Checkout, review_id: str, options: Namespace) -> bool:
     if not (options.reviewer or options.author):
         return False
-    session = agent_choice.calling_session(checkout)
+    session = role_choice.calling_session(checkout)
     caller = session.agent if session else None
     for note in actions.hand_over(checkout, review_id, options.reviewer, options.author, caller):
         output.progress(f"warning: {note}")

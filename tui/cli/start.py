@@ -4,7 +4,7 @@ import os
 import stat
 from argparse import Namespace
 
-from reviewtui.core.engine import agent_choice, holding
+from reviewtui.core.engine import holding, role_choice
 from reviewtui.core.engine.api import catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -39,7 +39,7 @@ def _asked(options: Namespace) -> start.StartOptions:
 
 
 def _from_here(checkout: Checkout, asked: start.StartOptions) -> start.StartOptions:
-    if session := agent_choice.calling_session(checkout):
+    if session := role_choice.calling_session(checkout):
         from reviewtui.core.engine.api.sandbox import require_not_reviewing
 
         require_not_reviewing(checkout)

@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from collections.abc import Collection
 
-from reviewtui.core.engine import agent_choice, queries
+from reviewtui.core.engine import queries, role_choice
 from reviewtui.core.engine.api import actions, waiting
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.prompts import live_messages
@@ -49,7 +49,7 @@ def settle(
     checkout: Checkout, review_id: str, timeout: float | None = None, extra: Collection[str] = ()
 ) -> Review:
     """The review once its work has settled, the time has run out, or the caller must not block."""
-    line, session = output.StatusLine(), agent_choice.calling_session(checkout)
+    line, session = output.StatusLine(), role_choice.calling_session(checkout)
 
     def on_tick(review: Review) -> bool:
         line.show(lambda: _doing(checkout, review))
@@ -116,7 +116,7 @@ def finish(checkout: Checkout, review: Review, options: Namespace) -> int:
     if until := getattr(options, "wait", None):
         next_round = progress.rounds_reviewed(review) + 1
         return follow(checkout, review.id, options, next_round if until == "round" else None)
-    session = agent_choice.calling_session(checkout)
+    session = role_choice.calling_session(checkout)
     takes_part = session and session.agent in (
         review.agents.author,
         *review.reviewers,

@@ -127,7 +127,7 @@ def retry(checkout: Checkout, review_id: str) -> Review:
 
 def _follow_restarts(checkout: Checkout, review_id: str) -> None:
     """Going on with a session that has ended could only fail, so its successor takes its part."""
-    from reviewtui.core.engine.agent_choice import after_restarts
+    from reviewtui.core.engine.role_choice import after_restarts
 
     review = catalog.adopt(checkout, review_id)
     reviewers, author = after_restarts(checkout.of(review), review)
@@ -147,7 +147,7 @@ def hand_over(
     caller: str | None = None,
 ) -> tuple[str, ...]:
     """Give parts to other agents, from now on. Returns what the user should know of the choice."""
-    from reviewtui.core.engine.agent_choice import RoleChooser
+    from reviewtui.core.engine.role_choice import RoleChooser
 
     review = catalog.adopt(checkout, review_id)
     own = checkout.of(review)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from reviewtui.core.engine import agent_choice, holding
+from reviewtui.core.engine import holding, role_choice
 from reviewtui.core.engine.api import new_settings, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.effects import locate_findings
@@ -107,7 +107,7 @@ class ForgeThreads:
         ):
             target = Target("files", status.head, files=named)
             change = diffs.collect(tree, target, status, True)
-        session = agent_choice.calling_session(checkout)
+        session = role_choice.calling_session(checkout)
         asked = start.StartOptions(
             _kind(thread),
             docs=scope.docs,

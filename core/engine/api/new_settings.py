@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from reviewtui.core.config import rule_folders, templates
 from reviewtui.core.config.load import Config
-from reviewtui.core.engine import agent_choice, holding
+from reviewtui.core.engine import holding, role_choice
 from reviewtui.core.engine.api.aiming import StartOptions as StartOptions
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -41,7 +41,7 @@ def of(
     config.require_trust("exclude")
     if mode != "report":
         config.require_trust_to_fix()
-    chooser = agent_choice.RoleChooser(checkout, config, asked.asker)
+    chooser = role_choice.RoleChooser(checkout, config, asked.asker)
     cast = chooser.cast(workflow, asked.reviewer, asked.author, asked.verifier, needs_reviewer)
     if mode.startswith("auto") and cast.author is None and cast.reviewer not in (LINT, None):
         raise UserError(

@@ -6,7 +6,7 @@ import threading
 from typing import Any
 
 from reviewtui.core.disk import is_within
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import role_choice
 from reviewtui.core.engine.api import actions, catalog, start
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.engine.live import wake
@@ -40,7 +40,7 @@ def request_line(root: str, session: str, fields: dict[str, Any]) -> str:
 
 def require_not_reviewing(checkout: Checkout) -> None:
     """A session that was asked for a review must not hand that job on to another review."""
-    if (session := agent_choice.calling_session(checkout)) is None:
+    if (session := role_choice.calling_session(checkout)) is None:
         return
     with checkout.ledger.connection() as db:
         mail = mailbox.head(db, session.id)

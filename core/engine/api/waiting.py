@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from reviewtui.core.engine import agent_choice
+from reviewtui.core.engine import role_choice
 from reviewtui.core.engine.api import actions, catalog
 from reviewtui.core.engine.checkout import Checkout
 from reviewtui.core.errors import UserError
@@ -46,7 +46,7 @@ def wait(
 ) -> Left:
     """Until the review has ended, is held or has failed, or there is another reason to return."""
     deadline = None if timeout is None else time.monotonic() + timeout
-    session, read_only = agent_choice.calling_session(checkout), may_only_read(checkout)
+    session, read_only = role_choice.calling_session(checkout), may_only_read(checkout)
 
     def reason(review: Review) -> Why | None:
         on_tick(review)
